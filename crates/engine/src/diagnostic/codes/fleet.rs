@@ -1,0 +1,3 @@
+//! Findings about variables, layers and the wiring between units.
+
+codes! {}

@@ -1,0 +1,3 @@
+//! Findings about ignore rules and plans.
+
+codes! {}

@@ -1,0 +1,3 @@
+//! Findings about state addresses.
+
+codes! {}

@@ -1,0 +1,3 @@
+//! Findings about Terraform and OpenTofu modules.
+
+codes! {}

@@ -1,0 +1,3 @@
+//! Findings about Terragrunt files.
+
+codes! {}

@@ -1,0 +1,3 @@
+//! Findings about replacement triggers and comparisons.
+
+codes! {}

@@ -1,0 +1,142 @@
+//! Errors and warnings on their way to an answer.
+
+use std::ops::{Deref, DerefMut};
+
+use super::{Code, Severity, Span, codes};
+
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// An error or a warning. It is boxed so that a `Result` stays small on the path where nothing fails.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Details {
+    pub code: &'static Code,
+    pub severity: Severity,
+    pub message: String,
+    pub span: Option<Span>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub suggestion: Option<String>,
+    /// The text may quote the environment, so output meant for posting shows the code's summary instead.
+    pub quotes_environment: bool,
+}
+
+/// A [`Fault`] from a code and a format string.
+macro_rules! fault {
+    ($code:expr, $($message:tt)+) => { $crate::diagnostic::Fault::new(&$code, format!($($message)+)) };
+}
+
+/// Returns early with a [`Fault`].
+macro_rules! bail {
+    ($($fault:tt)+) => { return Err($crate::diagnostic::fault!($($fault)+)) };
+}
+
+pub(crate) use {bail, fault};
+
+impl Fault {
+    #[cold]
+    pub fn new(code: &'static Code, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            code,
+            severity: code.severity,
+            message: message.into(),
+            span: None,
+            notes: Vec::new(),
+            help: None,
+            suggestion: None,
+            quotes_environment: false,
+        }))
+    }
+
+    /// `what` is past the field `name` of [`crate::limits::Limits`].
+    pub fn limit(what: &str, name: &str, limit: impl Into<u64>) -> Self {
+        fault!(codes::LIMIT_EXCEEDED, "{what} (the limit `{name}` is {})", limit.into())
+    }
+
+    /// Places the fault, unless something nearer to its cause already has.
+    pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
+        self.span = self.span.or(span.into());
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
+        self.help = help.into();
+        self
+    }
+
+    pub fn suggest(mut self, hcl: impl Into<String>) -> Self {
+        self.suggestion = Some(hcl.into());
+        self
+    }
+
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
+    }
+
+    pub fn is(&self, code: &Code) -> bool {
+        self.code.name == code.name
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Whether the real tool would fail here too. Only then may `try`, `can` or an untaken branch swallow the fault.
+    pub fn is_recoverable(&self) -> bool {
+        let ours = [&codes::LIMIT_EXCEEDED, &codes::CANCELLED, &codes::CYCLE, &codes::UNSUPPORTED, &codes::UNAVAILABLE];
+        !ours.iter().any(|code| self.is(code))
+    }
+
+    /// Drops all text that could quote a value.
+    pub fn censored(mut self, reason: &str) -> Self {
+        self.message = format!("{} (details are withheld: {reason})", self.code.summary);
+        self.notes.clear();
+        (self.help, self.suggestion) = (None, None);
+        self
+    }
+}
+
+impl Deref for Fault {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Fault {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+/// Attaches a place to the fault of a result.
+pub(crate) trait At {
+    fn at(self, span: impl Into<Option<Span>>) -> Self;
+}
+
+impl<T> At for Result<T> {
+    #[inline]
+    fn at(self, span: impl Into<Option<Span>>) -> Self {
+        self.map_err(|fault| fault.at(span))
+    }
+}
+
+/// A hint naming the candidate that `name` is most likely a misspelling of.
+pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    const LONGEST_NAME: usize = 100;
+    let tolerance = name.len().div_ceil(3).min(4);
+    let near = candidates.into_iter().filter(|candidate| {
+        *candidate != name && name.len() <= LONGEST_NAME && candidate.len().abs_diff(name.len()) <= tolerance
+    });
+    let (distance, best) = near.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min()?;
+    (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{best}`?"))
+}

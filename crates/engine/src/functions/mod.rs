@@ -1,0 +1,5 @@
+//! The built-in functions of Terragrunt and OpenTofu.
+
+mod context;
+
+pub(crate) use context::{Context, Dialect, Shared};

@@ -1,0 +1,42 @@
+//! Bounds that keep hostile input from exhausting time, memory or the stack.
+
+use serde::{Deserialize, Serialize};
+
+/// How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes in one file.
+    pub file_size: u64,
+    /// Levels of nesting in one value or document.
+    pub nesting: u32,
+    /// Keys in one object literal.
+    pub object_keys: u32,
+    /// Configurations, templates, stacks and modules that load one another in a chain.
+    pub load_depth: u32,
+    /// Evaluation steps for one unit.
+    pub steps: u64,
+    /// Approximate bytes in one value, counting a shared part each time it appears.
+    pub value_size: u64,
+    /// Decimal digits before or after the point of a number, and the width of a `format` verb.
+    pub number_digits: u32,
+    /// Resource and module instances in one unit.
+    pub instances: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            file_size: 64 << 20,
+            nesting: 128,
+            object_keys: 10_000,
+            load_depth: 24,
+            steps: 10_000_000,
+            value_size: 128 << 20,
+            number_digits: 10_000,
+            instances: 100_000,
+        }
+    }
+}

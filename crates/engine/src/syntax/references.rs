@@ -1,0 +1,98 @@
+//! The names that an expression uses, found without evaluating it.
+
+use super::{Body, Expr, ExprKind, Loop, Part, Step, StepKind};
+use crate::diagnostic::Range;
+use crate::value::Str;
+
+/// A use of a name that no enclosing `for` binds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reference<'a> {
+    pub root: &'a Str,
+    pub steps: &'a [Step],
+    pub range: Range,
+}
+
+impl Expr {
+    /// Calls `visit` for each reference, in source order and in dead branches too.
+    pub fn references<'a>(&'a self, visit: &mut dyn FnMut(Reference<'a>)) {
+        Walk { bound: Vec::new(), visit }.expr(self);
+    }
+}
+
+impl Body {
+    /// Calls `visit` for each reference in the attributes of this body and of all blocks inside it.
+    pub fn references<'a>(&'a self, visit: &mut dyn FnMut(Reference<'a>)) {
+        self.attributes.iter().for_each(|attribute| attribute.value.references(visit));
+        self.blocks.iter().for_each(|block| block.body.references(visit));
+    }
+}
+
+struct Walk<'a, 'v> {
+    bound: Vec<&'a Str>,
+    visit: &'v mut dyn FnMut(Reference<'a>),
+}
+
+impl<'a> Walk<'a, '_> {
+    fn expr(&mut self, expr: &'a Expr) {
+        match &expr.kind {
+            ExprKind::Literal(_) => {}
+            ExprKind::Template(parts) => self.parts(parts),
+            ExprKind::Wrapped(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
+            ExprKind::Tuple(items) => self.all(items.iter()),
+            ExprKind::Object(items) => self.all(items.iter().flat_map(|(key, value)| [key, value])),
+            ExprKind::Reference(root, steps) => {
+                if !self.bound.contains(&root) {
+                    (self.visit)(Reference { root, steps, range: expr.range });
+                }
+                self.steps(steps);
+            }
+            ExprKind::Traversal(source, steps) => {
+                self.expr(source);
+                self.steps(steps);
+            }
+            ExprKind::Call(call) => self.all(call.args.iter()),
+            ExprKind::Binary(_, operands) => self.all(operands.iter()),
+            ExprKind::Conditional(operands) => self.all(operands.iter()),
+            ExprKind::For(each) => {
+                self.within(&each.head, |walk| walk.all(each.key.iter().chain([&each.value]).chain(&each.filter)));
+            }
+        }
+    }
+
+    fn all(&mut self, exprs: impl Iterator<Item = &'a Expr>) {
+        exprs.for_each(|expr| self.expr(expr));
+    }
+
+    fn steps(&mut self, steps: &'a [Step]) {
+        for step in steps {
+            match &step.kind {
+                StepKind::Attribute(_) => {}
+                StepKind::Index(key) => self.expr(key),
+                StepKind::Splat(each) => self.steps(each),
+            }
+        }
+    }
+
+    fn parts(&mut self, parts: &'a [Part]) {
+        for part in parts {
+            match part {
+                Part::Text(_) => {}
+                Part::Interpolation(expr) => self.expr(expr),
+                Part::If { condition, then, otherwise } => {
+                    self.expr(condition);
+                    self.parts(then);
+                    self.parts(otherwise);
+                }
+                Part::For { head, body } => self.within(head, |walk| walk.parts(body)),
+            }
+        }
+    }
+
+    fn within(&mut self, head: &'a Loop, body: impl FnOnce(&mut Self)) {
+        self.expr(&head.collection);
+        let outer = self.bound.len();
+        self.bound.extend(head.key.iter().chain([&head.value]));
+        body(self);
+        self.bound.truncate(outer);
+    }
+}

@@ -1,0 +1,177 @@
+//! Lists, sets, tuples, maps and objects.
+
+use std::sync::Arc;
+
+use super::{Data, Marks, Str, Type, Value, set_order};
+
+/// What is inside a value, worked out once when it is built so that nobody has to walk it again.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Summary {
+    pub size: u64,
+    pub depth: u16,
+    pub marks: Marks,
+    pub has_unknown: bool,
+}
+
+impl Summary {
+    const NODE_SIZE: u64 = size_of::<[u64; 4]>() as u64;
+
+    pub fn leaf(text_len: usize, has_unknown: bool) -> Self {
+        Self { size: Self::NODE_SIZE + text_len as u64, depth: 0, marks: Marks::NONE, has_unknown }
+    }
+
+    fn of<'a>(members: impl Iterator<Item = (usize, &'a Value)>) -> Self {
+        members.fold(Self { depth: 1, ..Self::leaf(0, false) }, |whole, (key_len, member)| {
+            let part = member.summary();
+            Self {
+                size: whole.size.saturating_add(part.size).saturating_add(key_len as u64),
+                depth: whole.depth.max(part.depth.saturating_add(1)),
+                marks: whole.marks | part.marks | member.marks(),
+                has_unknown: whole.has_unknown | part.has_unknown,
+            }
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum SeqKind {
+    Tuple,
+    List(Type),
+    Set(Type),
+}
+
+#[derive(Debug)]
+pub(crate) struct Seq {
+    kind: SeqKind,
+    items: Vec<Value>,
+    pub(super) summary: Summary,
+}
+
+impl Seq {
+    pub fn kind(&self) -> &SeqKind {
+        &self.kind
+    }
+
+    pub fn items(&self) -> &[Value] {
+        &self.items
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self.kind, SeqKind::Set(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum MapKind {
+    Object,
+    Map(Type),
+}
+
+#[derive(Debug)]
+pub(crate) struct Map {
+    kind: MapKind,
+    entries: Vec<(Str, Value)>,
+    pub(super) summary: Summary,
+}
+
+impl Map {
+    pub fn kind(&self) -> &MapKind {
+        &self.kind
+    }
+
+    /// In key order.
+    pub fn entries(&self) -> &[(Str, Value)] {
+        &self.entries
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(key, _)| key.as_str())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        const SHORT: usize = 16;
+        // Equality rejects on length alone, so scanning a short map beats ordering its keys.
+        if self.entries.len() <= SHORT {
+            return self.entries.iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value);
+        }
+        let index = self.entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+        Some(&self.entries[index].1)
+    }
+}
+
+impl Value {
+    /// A list, set or tuple. The members of a list or set must already have its element type.
+    pub(crate) fn seq(kind: SeqKind, mut items: Vec<Value>) -> Self {
+        let mut marks = Marks::NONE;
+        if matches!(kind, SeqKind::Set(_)) {
+            // Which members are equal reveals their values, so their marks move to the set.
+            marks = items.iter().fold(marks, |marks, item| marks | item.deep_marks());
+            items.iter_mut().for_each(|item| *item = item.unmarked());
+            items = set_order::arrange(items);
+        }
+        let summary = Summary::of(items.iter().map(|item| (0, item)));
+        Self::new(Data::Seq(Arc::new(Seq { kind, items, summary }))).with_marks(marks)
+    }
+
+    pub(crate) fn tuple(items: Vec<Value>) -> Self {
+        Self::seq(SeqKind::Tuple, items)
+    }
+
+    pub(crate) fn list(element: Type, items: Vec<Value>) -> Self {
+        Self::seq(SeqKind::List(element), items)
+    }
+
+    pub(crate) fn set(element: Type, items: Vec<Value>) -> Self {
+        Self::seq(SeqKind::Set(element), items)
+    }
+
+    pub(crate) fn string_list<S: Into<Str>>(items: impl IntoIterator<Item = S>) -> Self {
+        Self::list(Type::String, items.into_iter().map(Self::string).collect())
+    }
+
+    /// A map or object from normalized keys in any order. Of equal keys the last wins.
+    pub(crate) fn keyed(kind: MapKind, mut entries: Vec<(Str, Value)>) -> Self {
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.dedup_by(|later, kept| {
+                let repeated = later.0 == kept.0;
+                if repeated {
+                    std::mem::swap(later, kept);
+                }
+                repeated
+            });
+        }
+        let summary = Summary::of(entries.iter().map(|(key, value)| (key.len(), value)));
+        Self::new(Data::Map(Arc::new(Map { kind, entries, summary })))
+    }
+
+    pub(crate) fn object(entries: Vec<(Str, Value)>) -> Self {
+        Self::keyed(MapKind::Object, entries)
+    }
+
+    pub(crate) fn map(element: Type, entries: Vec<(Str, Value)>) -> Self {
+        Self::keyed(MapKind::Map(element), entries)
+    }
+
+    /// An object with fixed attribute names.
+    pub(crate) fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        Self::object(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// The same collection with each member replaced by one of its type. Any other value is returned as it is.
+    pub(crate) fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
+        match self.data() {
+            Data::Seq(seq) => Self::seq(seq.kind.clone(), seq.items.iter().map(change).collect()).standing_for(self),
+            Data::Map(map) => {
+                let entries = map.entries.iter().map(|(key, value)| (key.clone(), change(value)));
+                Self::keyed(map.kind.clone(), entries.collect()).standing_for(self)
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The members of any collection; none for other values.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Value> {
+        self.as_slice().unwrap_or_default().iter().chain(self.entries().map(|(_, value)| value))
+    }
+}

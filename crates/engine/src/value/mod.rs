@@ -1,0 +1,235 @@
+//! Values: immutable, cheap to clone, typed as the real tools type them, and possibly unknown.
+
+mod collection;
+mod equality;
+mod fingerprint;
+mod marks;
+mod number;
+mod output;
+mod path;
+mod set_order;
+mod types;
+mod unknown;
+
+use std::sync::Arc;
+
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+pub(crate) use collection::{Map, MapKind, Seq, SeqKind};
+pub(crate) use fingerprint::{Digest, Fingerprinter};
+pub(crate) use marks::Marks;
+pub(crate) use number::Number;
+pub(crate) use output::{Masking, quote_hcl};
+pub(crate) use path::{Key, ValuePath, is_identifier};
+pub(crate) use types::{Attr, Type};
+pub(crate) use unknown::{Origin, OriginKind, Piece, TextBuilder, Unknown};
+
+use crate::diagnostic::{Fault, FileId, Range, Result, Span};
+use crate::limits::Limits;
+use collection::Summary;
+
+/// Text that is inline when short and shared when long.
+pub(crate) type Str = ecow::EcoString;
+
+/// An HCL value.
+///
+/// It serializes as JSON with exact numbers, and with `null` for what is unknown.
+#[derive(Clone)]
+pub struct Value {
+    data: Data,
+    /// The marks in the low byte, and above them one more than the id of the file where the value was last named.
+    /// The site fills what would be padding, so findings can point at a value without a second evaluation.
+    marks_and_file: u32,
+    offset: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Data {
+    Null(Type),
+    Bool(bool),
+    Number(Number),
+    String(Str),
+    Seq(Arc<Seq>),
+    Map(Arc<Map>),
+    Unknown(Arc<Unknown>),
+}
+
+/// `text` in Unicode normal form C, in which the tools hold every string and key.
+pub(crate) fn normalize(text: Str) -> Str {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        return text;
+    }
+    text.nfc().collect::<String>().into()
+}
+
+impl Value {
+    pub(crate) const NULL: Self = Self::new(Data::Null(Type::Any));
+
+    const fn new(data: Data) -> Self {
+        Self { data, marks_and_file: 0, offset: 0 }
+    }
+
+    pub(crate) fn null(ty: Type) -> Self {
+        Self::new(Data::Null(ty))
+    }
+
+    pub(crate) fn string(text: impl Into<Str>) -> Self {
+        Self::normal_string(normalize(text.into()))
+    }
+
+    /// A string that is known to be normalized, such as a key.
+    pub(crate) fn normal_string(text: Str) -> Self {
+        Self::new(Data::String(text))
+    }
+
+    pub(crate) fn data(&self) -> &Data {
+        &self.data
+    }
+
+    /// Whether this is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null(_))
+    }
+
+    /// Whether this value itself is unknown. A known collection may still hold unknown members.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.data, Data::Unknown(_))
+    }
+
+    /// The bool, if this is one.
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Data::Bool(value) = self.data { Some(value) } else { None }
+    }
+
+    /// The number, if this is a whole one that fits.
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_number()?.to_i64()
+    }
+
+    /// The text, if this is a string.
+    pub fn as_text(&self) -> Option<&str> {
+        self.as_str().map(Str::as_str)
+    }
+
+    /// The members, if this is a list, set or tuple.
+    pub fn as_slice(&self) -> Option<&[Value]> {
+        self.as_seq().map(Seq::items)
+    }
+
+    /// The member called `key`, if this is a map or object that has one.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_map()?.get(key)
+    }
+
+    /// The members of a map or object in key order; none for any other value.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.as_map().into_iter().flat_map(Map::entries).map(|(key, value)| (key.as_str(), value))
+    }
+
+    pub(crate) fn as_number(&self) -> Option<&Number> {
+        if let Data::Number(number) = &self.data { Some(number) } else { None }
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&Str> {
+        if let Data::String(text) = &self.data { Some(text) } else { None }
+    }
+
+    pub(crate) fn as_seq(&self) -> Option<&Seq> {
+        if let Data::Seq(seq) = &self.data { Some(seq) } else { None }
+    }
+
+    pub(crate) fn as_map(&self) -> Option<&Map> {
+        if let Data::Map(map) = &self.data { Some(map) } else { None }
+    }
+
+    pub(crate) fn as_unknown(&self) -> Option<&Arc<Unknown>> {
+        if let Data::Unknown(unknown) = &self.data { Some(unknown) } else { None }
+    }
+
+    /// Whether nothing in this value is unknown, at any depth.
+    pub fn is_wholly_known(&self) -> bool {
+        !self.summary().has_unknown
+    }
+
+    /// Approximate bytes, counting a shared part each time it appears.
+    pub(crate) fn size(&self) -> u64 {
+        self.summary().size
+    }
+
+    /// Refuses a value that is too large or too deep to walk safely.
+    pub(crate) fn check_limits(&self, limits: &Limits) -> Result<()> {
+        let summary = self.summary();
+        if summary.size > limits.value_size {
+            return Err(Fault::limit("this value is too large", "value_size", limits.value_size));
+        }
+        if u32::from(summary.depth) > limits.nesting {
+            return Err(Fault::limit("this value is nested too deeply", "nesting", limits.nesting));
+        }
+        self.as_number().map_or(Ok(()), |number| number.check_magnitude(limits))
+    }
+
+    #[inline]
+    fn summary(&self) -> Summary {
+        match &self.data {
+            Data::Seq(seq) => seq.summary,
+            Data::Map(map) => map.summary,
+            Data::String(text) => Summary::leaf(text.len(), false),
+            Data::Unknown(unknown) => Summary::leaf(unknown.text_len(), true),
+            Data::Null(_) | Data::Bool(_) | Data::Number(_) => Summary::leaf(0, false),
+        }
+    }
+
+    /// Where this value was last given a name: an attribute, or a key of an object.
+    pub(crate) fn site(&self) -> Option<Span> {
+        let file = FileId((self.marks_and_file >> 8).checked_sub(1)?);
+        Some(Span { file, range: Range { start: self.offset, end: self.offset } })
+    }
+
+    pub(crate) fn with_site(mut self, site: Option<Span>) -> Self {
+        let (file, offset) = site.map_or((0, 0), |site| (site.file.0 + 1, site.range.start));
+        self.marks_and_file = (self.marks_and_file & 0xff) | (file << 8);
+        self.offset = offset;
+        self
+    }
+
+    /// This value with the site of `original`, and its marks added.
+    pub(crate) fn standing_for(self, original: &Value) -> Self {
+        self.with_site(original.site()).with_marks(original.marks())
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::new(Data::Bool(value))
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Self {
+        Self::new(Data::Number(number))
+    }
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Number::literal(number).into()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::string(text)
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::string(text)
+    }
+}
+
+impl From<Unknown> for Value {
+    fn from(unknown: Unknown) -> Self {
+        Self::new(Data::Unknown(Arc::new(unknown)))
+    }
+}

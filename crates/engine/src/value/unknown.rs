@@ -1,0 +1,282 @@
+//! Values that the files alone do not determine.
+//!
+//! An unknown is a symbol with an identity: computing the same thing from the same unknowns gives the same symbol.
+//! That is what lets two addresses be *possibly* equal, and two revisions unchanged *if their unknowns are*.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Data, Digest, Fingerprinter, Marks, Str, Type, Value};
+
+const DOMAIN: &str = "gruntle unknown v1";
+
+/// Why something cannot be known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum OriginKind {
+    /// Differs in every run: `timestamp()`, `uuid()`.
+    Volatile,
+    /// Needs a process, a cloud or a key: `run_cmd`, `get_aws_account_id`, sops, a provider's function.
+    External,
+    /// An environment variable that is not set and has no default.
+    Environment,
+    /// The output of a dependency.
+    Output,
+    /// A variable or backend setting that is given no value here.
+    Input,
+    /// A data source, or an attribute that a provider computes.
+    Provider,
+    /// A file or module that cannot be read from here.
+    Unavailable,
+    /// Something that gruntle cannot reproduce exactly.
+    Unsupported,
+    /// Stands in for an expression whose error is reported, so that the rest can go on.
+    Error,
+    /// Terragrunt's accident: converting a bare null gives an unknown, which it later writes as `""`.
+    NullConversion,
+}
+
+impl OriginKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Volatile => "volatile",
+            Self::External => "external",
+            Self::Environment => "environment",
+            Self::Output => "output",
+            Self::Input => "input",
+            Self::Provider => "provider",
+            Self::Unavailable => "unavailable",
+            Self::Unsupported => "unsupported",
+            Self::Error => "error",
+            Self::NullConversion => "null-conversion",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Origin {
+    pub kind: OriginKind,
+    /// For people, as in `get_aws_account_id()`. It never quotes a marked value.
+    pub label: Str,
+}
+
+/// A stretch of a partly known string.
+#[derive(Clone, Debug)]
+pub(crate) enum Piece {
+    Text(Str),
+    Hole(Arc<Unknown>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Unknown {
+    pub ty: Type,
+    pub id: Digest,
+    pub never_null: bool,
+    /// The sources that it is computed from, sorted.
+    origins: Arc<[Origin]>,
+    /// What is known of a string's text; empty when nothing is.
+    pieces: Vec<Piece>,
+}
+
+impl Unknown {
+    /// Enough to tell a user why; more would make long chains of unknowns quadratic.
+    const ORIGINS_OF_A_KIND: usize = 8;
+
+    /// A new symbol. Two are the same when their kind, label and `identity` are.
+    pub fn source(kind: OriginKind, label: impl Into<Str>, ty: Type, identity: &[Value]) -> Self {
+        let label = label.into();
+        let mut id = Fingerprinter::new(DOMAIN);
+        identity.iter().fold(id.text(kind.name()).text(&label), Fingerprinter::value);
+        Self { ty, id: id.finish(), never_null: false, origins: [Origin { kind, label }].into(), pieces: Vec::new() }
+    }
+
+    /// The result of `operation` on `inputs`, of which some are or hold unknowns.
+    pub fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value>) -> Self {
+        let (mut id, mut origins) = (Fingerprinter::new(DOMAIN), Vec::new());
+        id.text("derived").text(operation);
+        for input in inputs {
+            id.value(input);
+            input.visit_unknowns(&mut |unknown| origins.extend(unknown.origins.iter().cloned()));
+        }
+        Self { ty, id: id.finish(), never_null: false, origins: Self::gather(origins), pieces: Vec::new() }
+    }
+
+    fn gather(mut origins: Vec<Origin>) -> Arc<[Origin]> {
+        origins.sort_unstable();
+        origins.dedup();
+        let kinds = origins.chunk_by(|a, b| a.kind == b.kind);
+        kinds.flat_map(|kind| kind.iter().take(Self::ORIGINS_OF_A_KIND).cloned()).collect()
+    }
+
+    pub fn not_null(self) -> Self {
+        Self { never_null: true, ..self }
+    }
+
+    /// The same symbol converted to `ty`.
+    pub fn converted(&self, ty: Type) -> Self {
+        let pieces = if ty == Type::String { self.pieces.clone() } else { Vec::new() };
+        Self { ty, pieces, id: self.id, never_null: self.never_null, origins: self.origins.clone() }
+    }
+
+    /// This symbol under a more precise name, such as that of the attribute through which it was reached.
+    pub fn relabelled(self, kind: OriginKind, label: Str) -> Self {
+        Self { origins: [Origin { kind, label }].into(), ..self }
+    }
+
+    pub fn origins(&self) -> &[Origin] {
+        &self.origins
+    }
+
+    pub fn comes_from(&self, kind: OriginKind) -> bool {
+        self.origins.iter().any(|origin| origin.kind == kind)
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    pub(super) fn text_len(&self) -> usize {
+        self.pieces
+            .iter()
+            .map(|piece| if let Piece::Text(text) = piece { text.len() } else { size_of::<Digest>() })
+            .sum()
+    }
+}
+
+/// The known text with each hole as `${origin}`, as in `state-${get_aws_account_id()}`.
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.pieces.is_empty() {
+            let labels: Vec<&str> = self.origins.iter().map(|origin| origin.label.as_str()).collect();
+            return write!(f, "${{{}}}", labels.join(", "));
+        }
+        self.pieces.iter().try_for_each(|piece| match piece {
+            Piece::Text(text) => f.write_str(text),
+            Piece::Hole(hole) => hole.fmt(f),
+        })
+    }
+}
+
+impl Value {
+    /// The unknown result of `operation` on `inputs`, with all their marks.
+    pub(crate) fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value> + Clone) -> Self {
+        let marks = inputs.clone().into_iter().fold(Marks::NONE, |marks, input| marks | input.deep_marks());
+        Value::from(Unknown::derived(operation, ty, inputs)).with_marks(marks)
+    }
+
+    /// What an expression is taken to be once its error has been reported.
+    pub(crate) fn failed() -> Self {
+        Unknown::source(OriginKind::Error, "an error", Type::Any, &[]).into()
+    }
+
+    pub(crate) fn visit_unknowns(&self, visit: &mut dyn FnMut(&Unknown)) {
+        match self.data() {
+            Data::Unknown(unknown) => visit(unknown),
+            _ if self.is_wholly_known() => {}
+            _ => self.members().for_each(|member| member.visit_unknowns(visit)),
+        }
+    }
+
+    /// Whether an unknown in this value has an origin of this kind.
+    pub(crate) fn comes_from(&self, kind: OriginKind) -> bool {
+        let mut found = false;
+        self.visit_unknowns(&mut |unknown| found |= unknown.comes_from(kind));
+        found
+    }
+
+    /// The origins of all unknowns in this value, sorted.
+    pub(crate) fn origins(&self) -> Arc<[Origin]> {
+        let mut origins = Vec::new();
+        self.visit_unknowns(&mut |unknown| origins.extend(unknown.origins.iter().cloned()));
+        Unknown::gather(origins)
+    }
+}
+
+/// Joins strings that may be unknown, keeping the known text around the holes.
+#[derive(Default)]
+pub(crate) struct TextBuilder {
+    pieces: Vec<Piece>,
+    tail: String,
+    marks: Marks,
+    len: usize,
+}
+
+impl TextBuilder {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { tail: String::with_capacity(bytes), ..Self::default() }
+    }
+
+    /// Bytes so far, a hole counting as a digest.
+    pub fn size(&self) -> u64 {
+        self.len as u64
+    }
+
+    pub fn mark(&mut self, marks: Marks) {
+        self.marks |= marks;
+    }
+
+    pub fn push_str(&mut self, text: &str) {
+        self.tail.push_str(text);
+        self.len += text.len();
+    }
+
+    /// Appends a primitive or an unknown. Any other value is refused with `false`.
+    pub fn push(&mut self, value: &Value) -> bool {
+        self.mark(value.marks());
+        match value.data() {
+            Data::String(text) => self.push_str(text),
+            Data::Bool(value) => self.push_str(if *value { "true" } else { "false" }),
+            Data::Number(number) => self.push_str(&number.to_string()),
+            Data::Unknown(unknown) if unknown.ty == Type::Any || unknown.ty.is_primitive() => {
+                self.push_unknown(unknown)
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn push_unknown(&mut self, unknown: &Arc<Unknown>) {
+        if unknown.pieces.is_empty() {
+            self.close_text();
+            self.pieces.push(Piece::Hole(unknown.clone()));
+            self.len += size_of::<Digest>();
+        }
+        for piece in &unknown.pieces {
+            match piece {
+                Piece::Text(text) => self.push_str(text),
+                Piece::Hole(hole) => self.push_unknown(hole),
+            }
+        }
+    }
+
+    fn close_text(&mut self) {
+        if !self.tail.is_empty() {
+            self.pieces.push(Piece::Text(super::normalize(self.tail.as_str().into())));
+            self.tail.clear();
+        }
+    }
+
+    /// The string. Its identity depends on its pieces alone, not on how they were joined.
+    pub fn finish(mut self) -> Value {
+        if self.pieces.is_empty() {
+            return Value::string(self.tail.as_str()).with_marks(self.marks);
+        }
+        self.close_text();
+        if let [Piece::Hole(only)] = &self.pieces[..] {
+            return Value::from(only.converted(Type::String).not_null()).with_marks(self.marks);
+        }
+        let (mut id, mut origins) = (Fingerprinter::new(DOMAIN), Vec::new());
+        id.text("text");
+        for piece in &self.pieces {
+            match piece {
+                Piece::Text(text) => id.count(0).text(text),
+                Piece::Hole(hole) => {
+                    origins.extend(hole.origins.iter().cloned());
+                    id.count(1).digest(&hole.id)
+                }
+            };
+        }
+        let origins = Unknown::gather(origins);
+        let unknown = Unknown { ty: Type::String, id: id.finish(), never_null: true, origins, pieces: self.pieces };
+        Value::from(unknown).with_marks(self.marks)
+    }
+}

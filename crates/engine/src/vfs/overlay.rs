@@ -1,0 +1,87 @@
+//! Unsaved edits laid over another file system.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::Arc;
+
+use super::{DirEntry, FileKind, MemoryVfs, Vfs, path};
+
+/// A [`Vfs`] in which written and removed paths hide those of `base`.
+#[derive(Clone)]
+pub(crate) struct Overlay {
+    base: Arc<dyn Vfs>,
+    written: MemoryVfs,
+    removed: BTreeSet<String>,
+    edited: bool,
+}
+
+impl Overlay {
+    pub fn new(base: Arc<dyn Vfs>) -> Self {
+        Self { base, written: MemoryVfs::new(), removed: BTreeSet::new(), edited: false }
+    }
+
+    pub fn write(&mut self, path: &str, content: Vec<u8>) {
+        self.written.remove(path);
+        self.written.insert(path, content);
+        self.edited = true;
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.written.remove(path);
+        if self.base.kind(path).is_ok() {
+            self.removed.insert(path.to_owned());
+        }
+        self.edited = true;
+    }
+
+    /// Lets `base` show again at and below `path`.
+    pub fn revert(&mut self, path: &str) {
+        self.written.remove(path);
+        self.removed.retain(|removed| !path::is_within(removed, path));
+    }
+
+    fn base_at(&self, path: &str) -> io::Result<&dyn Vfs> {
+        if self.edited && path::ancestors(path).any(|above| self.removed.contains(above)) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        Ok(&*self.base)
+    }
+
+    fn edits(&self) -> Option<&MemoryVfs> {
+        self.edited.then_some(&self.written)
+    }
+}
+
+impl Vfs for Overlay {
+    fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        match self.edits().and_then(|edits| edits.read(path, limit).ok()) {
+            Some(content) => Ok(content),
+            None => self.base_at(path)?.read(path, limit),
+        }
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<DirEntry>> {
+        let below = self.base_at(path).and_then(|base| base.list(path));
+        let Some(edits) = self.edits() else { return below };
+        let (mut entries, below) = match edits.list(path) {
+            Ok(written) => (written, below.unwrap_or_default()),
+            Err(_) => (Vec::new(), below?),
+        };
+        entries.extend(below.into_iter().filter(|entry| {
+            let child = path::child(path, &entry.name);
+            !self.removed.contains(&child) && edits.kind(&child).is_err()
+        }));
+        Ok(entries)
+    }
+
+    fn kind(&self, path: &str) -> io::Result<FileKind> {
+        match self.edits().and_then(|edits| edits.kind(path).ok()) {
+            Some(kind) => Ok(kind),
+            None => self.base_at(path)?.kind(path),
+        }
+    }
+
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        self.base_at(path)?.read_link(path)
+    }
+}

@@ -1,0 +1,121 @@
+//! POSIX paths as text. Nothing here looks at a file system, so `..` is resolved by spelling, as the tools do.
+
+/// Whether `path` is already what [`clean`] would make of it.
+fn is_clean(path: &str) -> bool {
+    let relative = path.strip_prefix('/').unwrap_or(path);
+    path == "/" || relative.as_bytes().split(|&byte| byte == b'/').all(|segment| !matches!(segment, b"" | b"." | b".."))
+}
+
+/// Drops empty and `.` segments and resolves `..`. Nothing left is `.`.
+pub fn clean(path: &str) -> String {
+    if is_clean(path) {
+        return path.to_owned();
+    }
+    let absolute = path.starts_with('/');
+    let mut kept: Vec<&str> = Vec::with_capacity(16);
+    for segment in path.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." if kept.last().is_some_and(|last| *last != "..") => drop(kept.pop()),
+            ".." if absolute => {}
+            _ => kept.push(segment),
+        }
+    }
+    match (absolute, kept.join("/")) {
+        (true, joined) => ["/", &joined].concat(),
+        (false, joined) if joined.is_empty() => ".".to_owned(),
+        (false, joined) => joined,
+    }
+}
+
+/// The non-empty parts joined and cleaned; empty when all are.
+pub fn join(parts: &[&str]) -> String {
+    let parts: Vec<&str> = parts.iter().copied().filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() { String::new() } else { clean(&parts.join("/")) }
+}
+
+/// `path` made absolute against the folder `base`, and cleaned.
+pub fn resolve(base: &str, path: &str) -> String {
+    if path.starts_with('/') {
+        return clean(path);
+    }
+    let joined = child(base, path);
+    if is_clean(&joined) { joined } else { clean(&joined) }
+}
+
+/// The entry `name` of the clean folder `dir`.
+pub fn child(dir: &str, name: &str) -> String {
+    [if dir == "/" { "" } else { dir }, "/", name].concat()
+}
+
+/// The folder that holds a clean absolute path; `/` has none.
+pub fn parent(path: &str) -> Option<&str> {
+    match memchr::memrchr(b'/', path.as_bytes())? {
+        _ if path.len() == 1 => None,
+        0 => Some("/"),
+        slash => Some(&path[..slash]),
+    }
+}
+
+/// The folder that holds a clean absolute path, or `/` for `/`.
+pub fn dir(path: &str) -> &str {
+    parent(path).unwrap_or("/")
+}
+
+/// The last segment of a clean path.
+pub fn name(path: &str) -> &str {
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |slash| &path[slash + 1..])
+}
+
+/// A clean absolute path, then each folder above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| parent(path))
+}
+
+/// What is left of `path` below the folder `dir`: empty for `dir` itself, none for a path outside it.
+pub fn strip<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+    match path.strip_prefix(dir)? {
+        rest if rest.is_empty() || dir == "/" => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// Whether `path` is `dir` or lies below it.
+pub fn is_within(path: &str, dir: &str) -> bool {
+    strip(path, dir).is_some()
+}
+
+/// The way from the folder `from` to `to`, both clean and absolute.
+pub fn relative(from: &str, to: &str) -> String {
+    let mut way = String::new();
+    for above in ancestors(from) {
+        if let Some(rest) = strip(to, above) {
+            way.push_str(rest);
+            break;
+        }
+        way.push_str("../");
+    }
+    if way.ends_with('/') {
+        way.pop();
+    }
+    if way.is_empty() { ".".to_owned() } else { way }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cleans() {
+        for (path, cleaned) in [("", "."), ("/", "/"), ("/../a//b/", "/a/b"), ("a/../../b", "../b"), ("./a/..", ".")] {
+            assert_eq!(clean(path), cleaned);
+        }
+    }
+
+    #[test]
+    fn finds_the_way_between_folders() {
+        for (from, to, way) in [("/a", "/a", "."), ("/a/b", "/a", ".."), ("/a/b", "/a/bc", "../bc"), ("/", "/a", "a")] {
+            assert_eq!(relative(from, to), way);
+        }
+    }
+}
