@@ -1,0 +1,12 @@
+//! Folders on disk and git revisions as file systems for the [`gruntle`] engine.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod disk;
+mod lfs;
+mod locate;
+mod native;
+
+pub use disk::DiskVfs;
+pub use locate::{Located, locate, vfs_path};

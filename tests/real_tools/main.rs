@@ -1,0 +1,3 @@
+//! Comparisons with the real Terragrunt and OpenTofu, run by `cargo xtask e2e`.
+
+mod isolation;

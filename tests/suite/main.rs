@@ -1,0 +1,1 @@
+//! Tests of the whole product that need no other tool than git.

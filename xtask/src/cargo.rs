@@ -1,0 +1,54 @@
+//! Building the workspace.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::{self, Finish};
+
+/// How much a build is optimised.
+#[derive(Clone, Copy)]
+pub enum Profile {
+    /// For tests.
+    Dev,
+    /// For measurements and for users.
+    Release,
+}
+
+impl Profile {
+    /// Cargo's name for the profile.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dev => "dev",
+            Self::Release => "release",
+        }
+    }
+
+    /// Where Cargo puts what it builds with the profile.
+    pub fn dir(self) -> PathBuf {
+        target_dir().join(match self {
+            Self::Dev => "debug",
+            Self::Release => "release",
+        })
+    }
+}
+
+/// Cargo with `args`, at the repository's root.
+pub fn cargo(args: &[&str]) -> Command {
+    let mut command = process::command("cargo");
+    command.args(args);
+    command
+}
+
+/// Cargo's target folder.
+pub fn target_dir() -> PathBuf {
+    crate::repository().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// Builds the `gruntle` binary and gives its path.
+pub fn build_cli(profile: Profile) -> Result<PathBuf> {
+    cargo(&["build", "--package", "gruntle-cli", "--profile", profile.name()]).run()?;
+    Ok(profile.dir().join(format!("gruntle{}", env::consts::EXE_SUFFIX)))
+}
