@@ -9,3 +9,5 @@ mod limits;
 mod syntax;
 mod value;
 mod vfs;
+
+pub use vfs::{DirEntry, FileKind, MemoryVfs, Shareable, Vfs};
