@@ -40,6 +40,16 @@ pub(crate) enum SeqKind {
     Set(Type),
 }
 
+impl SeqKind {
+    /// The type of every member; none for a tuple.
+    pub fn element(&self) -> Option<&Type> {
+        match self {
+            Self::Tuple => None,
+            Self::List(element) | Self::Set(element) => Some(element),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Seq {
     kind: SeqKind,
@@ -65,6 +75,13 @@ impl Seq {
 pub(crate) enum MapKind {
     Object,
     Map(Type),
+}
+
+impl MapKind {
+    /// The type of every member; none for an object.
+    pub fn element(&self) -> Option<&Type> {
+        if let Self::Map(element) = self { Some(element) } else { None }
+    }
 }
 
 #[derive(Debug)]
@@ -168,6 +185,11 @@ impl Value {
             }
             _ => self.clone(),
         }
+    }
+
+    /// Whether this is a set whose unknown members may turn out equal to others.
+    pub(crate) fn has_unknown_length(&self) -> bool {
+        self.as_seq().is_some_and(|seq| seq.is_set() && seq.items.len() > 1) && !self.is_wholly_known()
     }
 
     /// The members of any collection; none for other values.

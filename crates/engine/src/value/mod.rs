@@ -1,14 +1,18 @@
 //! Values: immutable, cheap to clone, typed as the real tools type them, and possibly unknown.
 
 mod collection;
+mod convert;
 mod equality;
 mod fingerprint;
+mod from_json;
 mod marks;
 mod number;
 mod output;
 mod path;
 mod set_order;
+mod to_json;
 mod types;
+mod unify;
 mod unknown;
 
 use std::sync::Arc;
