@@ -4,9 +4,13 @@
 #![warn(missing_docs)]
 
 mod disk;
+#[cfg(feature = "git")]
+mod git;
 mod lfs;
 mod locate;
 mod native;
 
 pub use disk::DiskVfs;
+#[cfg(feature = "git")]
+pub use git::GitVfs;
 pub use locate::{Located, locate, vfs_path};
