@@ -1,12 +1,13 @@
 //! Building the workspace.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
 use crate::process::{self, Finish};
+use crate::tools::Toolset;
 
 /// How much a build is optimised.
 #[derive(Clone, Copy)]
@@ -51,4 +52,22 @@ pub fn target_dir() -> PathBuf {
 pub fn build_cli(profile: Profile) -> Result<PathBuf> {
     cargo(&["build", "--package", "gruntle-cli", "--profile", profile.name()]).run()?;
     Ok(profile.dir().join(format!("gruntle{}", env::consts::EXE_SUFFIX)))
+}
+
+/// Cargo's name for WebAssembly without an operating system.
+pub const WASM: &str = "wasm32-unknown-unknown";
+
+/// Cargo with `args`, building for [`WASM`]. Where the installed Rust lacks that target, another is provisioned.
+pub fn cargo_for_wasm(args: &[&str]) -> Result<Command> {
+    let mut command = cargo(args);
+    command.args(["--target", WASM]);
+    let library = process::command("rustc").args(["--print", "target-libdir", "--target", WASM]).read()?;
+    if !Path::new(library.trim()).is_dir() {
+        let rust = Toolset::provide("wasm", &["rust", "rust-std-wasm32-unknown-unknown"])?;
+        // Its linker has to be found, while Cargo and the C compiler stay the user's.
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths(env::split_paths(&inherited).chain([rust.bin()]))?;
+        command.env("RUSTC", rust.bin().join("rustc")).env("PATH", path);
+    }
+    Ok(command)
 }

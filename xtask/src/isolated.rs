@@ -1,5 +1,6 @@
 //! Runs the real tools where they can reach nothing. Terragrunt calls clouds even in `render`.
 
+use std::ffi::OsStr;
 use std::process::Command;
 use std::{env, fs};
 
@@ -14,7 +15,7 @@ pub fn real_tools() -> Result<Toolset> {
 }
 
 /// `program` in a network namespace that has loopback alone, with dummy credentials and no other environment.
-pub fn command(tools: &Toolset, program: &str) -> Result<Command> {
+pub fn command(tools: &Toolset, program: impl AsRef<OsStr>) -> Result<Command> {
     let unshare = process::require("unshare", "util-linux (the real tools are run on Linux only)")?;
     let ip = process::require("ip", "iproute2")?;
     let home = files::cache()?.join("empty-home");

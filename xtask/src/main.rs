@@ -1,1 +1,80 @@
-fn main() {}
+//! `cargo xtask`: the project's own tasks.
+
+mod compare;
+mod stages;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use xtask::cargo::{self, Profile, cargo};
+use xtask::process::{self, Finish};
+
+fn main() -> ExitCode {
+    let args: Vec<String> = env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    match run(&args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(args: &[&str]) -> Result<()> {
+    match args {
+        ["test", names @ ..] => stages::run(names),
+        ["e2e", filters @ ..] => e2e(filters),
+        ["conformance", options @ ..] => conformance(options),
+        ["compare", names @ ..] => compare::run(names),
+        [compare::STOPWATCH, command @ ..] => compare::stopwatch(command),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{}", usage());
+            Ok(())
+        }
+        _ => bail!("no such task\n\n{}", usage()),
+    }
+}
+
+fn usage() -> String {
+    let (stages, comparisons) = (names(stages::ALL), names(compare::ALL));
+    format!(
+        "\
+usage: cargo xtask TASK
+
+  test [STAGE...]         everything that a change must pass, or some of: {stages}
+  e2e [FILTER...]         comparisons with the real Terragrunt and OpenTofu
+  conformance [ARG...]    the recorded cases in ../shared/conformance; ARGs go to its run.py
+  compare [NAME...]       whole-process times and memory, or some of: {comparisons}"
+    )
+}
+
+fn names<T>(table: &[(&str, T)]) -> String {
+    table.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+}
+
+/// The rows of `table` that `wanted` names, or all when it names none.
+fn select<'a, T>(table: &'a [(&'a str, T)], wanted: &[&str]) -> Result<Vec<&'a (&'a str, T)>> {
+    if wanted.is_empty() {
+        return Ok(table.iter().collect());
+    }
+    let find = |name: &&str| {
+        let row = table.iter().find(|(known, _)| known == name);
+        row.with_context(|| format!("`{name}` is not one of {}", names(table)))
+    };
+    wanted.iter().map(find).collect()
+}
+
+fn e2e(filters: &[&str]) -> Result<()> {
+    xtask::isolated::real_tools()?;
+    let mut test = cargo(&["test", "--package", "gruntle-tests", "--test", "real_tools", "--"]);
+    test.args(filters).env("GRUNTLE_BIN", cargo::build_cli(Profile::Dev)?).run()
+}
+
+fn conformance(options: &[&str]) -> Result<()> {
+    let cases = xtask::conformance_cases().context("there is no ../shared/conformance beside the checkout")?;
+    let mut python = process::command(process::require("python3", "Python 3")?);
+    python.arg(cases.join("run.py")).arg(cargo::build_cli(Profile::Dev)?).args(options);
+    python.args(["--known", "tests/known-failures.txt"]).run()
+}

@@ -1,0 +1,31 @@
+//! `cargo xtask test`: everything that a change must pass. A stage that lacks a tool fails; none is skipped.
+
+mod lint;
+mod rust;
+mod wasm32;
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+type Stage = fn() -> Result<()>;
+
+pub const ALL: &[(&str, Stage)] = &[
+    ("format", lint::format),
+    ("clippy", lint::clippy),
+    ("rust", rust::run),
+    ("wasm32", wasm32::run),
+    // The hosts.
+];
+
+pub fn run(names: &[&str]) -> Result<()> {
+    let mut times = Vec::new();
+    for (name, stage) in crate::select(ALL, names)? {
+        eprintln!("\n== {name}");
+        let start = Instant::now();
+        stage().with_context(|| format!("the stage `{name}` failed"))?;
+        times.push(format!("{name} ({} s)", start.elapsed().as_secs()));
+    }
+    eprintln!("\npassed: {}", times.join(", "));
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! The trees that benchmarks run on, kept in the cache.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::files;
+use crate::process::{self, Finish};
+
+/// A unit of every [`standard`] tree.
+pub const UNIT: &str = "account-0/us-east-1/dev/cache";
+
+/// The tree of `benches/make_tree.py`.
+pub fn standard(units: usize) -> Result<PathBuf> {
+    variant(&units.to_string(), units, |_| Ok(()))
+}
+
+/// 1,000 units, after an edit to the chart values that a tenth of them hash.
+pub fn edited() -> Result<PathBuf> {
+    variant("edited", 1000, edit)
+}
+
+/// A git work tree that holds [`edited`], with [`standard`] as its packed `HEAD`.
+pub fn edited_in_git() -> Result<PathBuf> {
+    variant("edited-in-git", 1000, |dir| {
+        for step in ["init --quiet", "add --all", "commit --quiet --message=tree", "gc --quiet"] {
+            let mut git = process::command("git");
+            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(step.split(' '));
+            git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(dir).read()?;
+        }
+        edit(dir)
+    })
+}
+
+/// 1,000 units that all read one YAML file of 1 MB.
+pub fn large_yaml() -> Result<PathBuf> {
+    variant("large-yaml", 1000, |dir| {
+        let mut yaml = files::read(&dir.join("company.yaml"))? + "teams:\n";
+        while yaml.len() < 1_000_000 {
+            let id = yaml.len();
+            writeln!(yaml, "  team-{id}:\n    budget: {id}\n    regions: [us-east-1, eu-west-1]")?;
+        }
+        files::write(&dir.join("company.yaml"), yaml)
+    })
+}
+
+/// 1,000 units, each of which takes an output of the one before.
+pub fn chain() -> Result<PathBuf> {
+    files::cached("trees/chain", include_str!("trees.rs"), |dir| {
+        files::write(&dir.join("unit-0/terragrunt.hcl"), "inputs = {}\n")?;
+        (1..1000).try_for_each(|number| {
+            let block = format!("config_path = \"../unit-{}\"\n  mock_outputs = {{ id = {number} }}", number - 1);
+            let config = format!("dependency \"up\" {{\n  {block}\n}}\ninputs = {{ id = dependency.up.outputs.id }}\n");
+            files::write(&dir.join(format!("unit-{number}/terragrunt.hcl")), config)
+        })
+    })
+}
+
+/// Twenty copies of `tree`, side by side.
+pub fn twenty_of(tree: &Path) -> Result<PathBuf> {
+    files::cached("trees/copies", &tree.canonicalize()?.to_string_lossy(), |dir| {
+        (0..20).try_for_each(|number| files::copy_tree(tree, &dir.join(format!("copy-{number}"))))
+    })
+}
+
+fn edit(dir: &Path) -> Result<()> {
+    files::write(&dir.join("modules/cache/values.yaml"), "chart: cache\nreplicas: 2\n")
+}
+
+fn variant(name: &str, units: usize, change: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let script = crate::repository().join("benches/make_tree.py");
+    files::cached(&format!("trees/{name}"), &(files::read(&script)? + include_str!("trees.rs")), |dir| {
+        process::command(process::require("python3", "Python 3")?)
+            .arg(&script)
+            .arg(dir)
+            .arg(units.to_string())
+            .run()?;
+        change(dir)
+    })
+}
