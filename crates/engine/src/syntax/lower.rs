@@ -1,0 +1,334 @@
+//! Builds our tree from what hcl-rs makes of a skeleton.
+//!
+//! Everything is visited in source order, which is the order of the skeleton's segments. The recursion is bounded
+//! by the limits of hcl-rs on nesting and on chains of operators.
+
+use std::iter::Peekable;
+use std::slice;
+
+use hcl::edit::expr::{self as parsed, Expression, TraversalOperator};
+use hcl::edit::structure::{self, Structure};
+use hcl::edit::{Decorated, Span, parser};
+
+use super::rejection::{restate, unexpected};
+use super::skeleton::{Cursor, Segment, Sequence, Skeleton, Style, starts_name};
+use super::source::Source;
+use super::template::{self, Token};
+use super::{Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Loop, Step, StepKind, UnaryOp};
+use crate::diagnostic::{Range, Result};
+use crate::value::{Number, Str, Value, normalize};
+
+pub(super) fn body(skeleton: Skeleton) -> Result<Body> {
+    let body = parser::parse_body(&skeleton.text).map_err(|error| restate(&skeleton, &error))?;
+    Lower::new(&skeleton).body(&body)
+}
+
+pub(super) fn expression(skeleton: Skeleton) -> Result<Expr> {
+    let expression = parser::parse_expr(&skeleton.text).map_err(|error| restate(&skeleton, &error))?;
+    Lower::new(&skeleton).expr(&expression)
+}
+
+pub(super) fn number(source: &Source, range: Range) -> Result<Value> {
+    let number = Number::parse(range.of(source.text), source.limits).map_err(|fault| source.locate(fault, range))?;
+    number.map(Value::from).ok_or_else(|| source.error(range, "this is not a valid number"))
+}
+
+type Operators<'a> = Peekable<slice::Iter<'a, Decorated<TraversalOperator>>>;
+
+struct Lower<'a> {
+    source: Source<'a>,
+    origins: &'a [Range],
+    segments: slice::Iter<'a, Segment>,
+    /// How many `[*]` enclose the step being lowered. To hcl-rs they are a flat list.
+    splats: u32,
+}
+
+impl<'a> Lower<'a> {
+    fn new(skeleton: &'a Skeleton) -> Self {
+        Self { source: skeleton.source, origins: &skeleton.origins, segments: skeleton.segments.iter(), splats: 0 }
+    }
+
+    /// The part of the source that `node` was made from.
+    fn range(&self, node: &impl Span) -> Range {
+        match node.span().and_then(|span| self.origins.get(span)) {
+            Some([first, .., last]) => first.to(*last),
+            Some([only]) => *only,
+            _ => Range::default(),
+        }
+    }
+
+    /// The skeleton spells literals and names alike, so hcl-rs lets a literal pass where a name belongs.
+    fn name(&self, range: Range) -> Result<Str> {
+        if !self.source.first_byte(range).is_some_and(starts_name) {
+            return Err(Cursor { source: self.source, at: range.start as usize }.expected("a name"));
+        }
+        Ok(normalize(range.of(self.source.text).into()))
+    }
+
+    fn string(&self, quoted: Range) -> Result<Str> {
+        let inside = Range { start: quoted.start.saturating_add(1), end: quoted.end.saturating_sub(1) };
+        Ok(normalize(template::unescape(&self.source, inside)?.as_ref().into()))
+    }
+
+    fn body(&mut self, body: &structure::Body) -> Result<Body> {
+        let attribute_count = body.iter().filter(|item| item.is_attribute()).count();
+        let mut attributes = Vec::with_capacity(attribute_count);
+        let mut blocks = Vec::with_capacity(body.len() - attribute_count);
+        for item in body.iter() {
+            match item {
+                Structure::Attribute(attribute) => {
+                    let range = self.range(&attribute.key);
+                    attributes.push(Attribute { name: self.name(range)?, range, value: self.expr(&attribute.value)? });
+                }
+                Structure::Block(block) => blocks.push(self.block(block)?),
+            }
+        }
+        Ok(Body { attributes, blocks })
+    }
+
+    fn block(&mut self, block: &structure::Block) -> Result<Block> {
+        let mut range = self.range(&block.ident);
+        let (kind, mut labels) = (self.name(range)?, Vec::with_capacity(block.labels.len()));
+        for label in &block.labels {
+            let label = self.range(label);
+            labels.push(if self.source.first_byte(label) == Some(b'"') {
+                self.string(label)
+            } else {
+                self.name(label)
+            }?);
+            range = range.to(label);
+        }
+        Ok(Block { kind, labels, range, body: self.body(&block.body)? })
+    }
+
+    fn expr(&mut self, expression: &Expression) -> Result<Expr> {
+        let range = self.range(expression);
+        let kind = match expression {
+            Expression::Array(array) => self.bracketed(array, range),
+            Expression::Parenthesis(inner) => self.expr(inner.inner()).map(|inner| ExprKind::Wrapped(Box::new(inner))),
+            Expression::Traversal(traversal) => self.traversal(traversal),
+            Expression::FuncCall(call) => self.call(call),
+            Expression::UnaryOp(operation) => self.unary(operation),
+            Expression::BinaryOp(operation) => return self.binary(operation),
+            Expression::Conditional(conditional) => self.conditional(conditional),
+            Expression::ForExpr(each) => self.for_expr(each),
+            _ => self.term(range),
+        };
+        Ok(Expr { kind: kind?, range: self.source.place(range) })
+    }
+
+    fn all<'e>(&mut self, expressions: impl Iterator<Item = &'e Expression>, count: usize) -> Result<Box<[Expr]>> {
+        let mut all = Vec::with_capacity(count);
+        for expression in expressions {
+            all.push(self.expr(expression)?);
+        }
+        Ok(all.into())
+    }
+
+    fn term(&self, range: Range) -> Result<ExprKind> {
+        Ok(ExprKind::Literal(match (self.source.first_byte(range), range.of(self.source.text)) {
+            (Some(b'"'), _) => Value::normal_string(self.string(range)?),
+            (Some(b'0'..=b'9'), _) => number(&self.source, range)?,
+            (_, "true") => true.into(),
+            (_, "false") => false.into(),
+            (_, "null") => Value::NULL,
+            _ => return Ok(ExprKind::Reference(self.name(range)?, Box::default())),
+        }))
+    }
+
+    /// A tuple, or the template or object that the skeleton spells as one.
+    fn bracketed(&mut self, array: &parsed::Array, range: Range) -> Result<ExprKind> {
+        if let Some(&Segment::Start(offset, style)) = self.segments.as_slice().first()
+            && array.span().is_some_and(|span| span.start == offset)
+        {
+            self.segments.next();
+            return Ok(template::assemble(self.tokens(array, style)?, style));
+        }
+        if self.source.first_byte(range) == Some(b'[') {
+            return self.all(array.iter(), array.len()).map(ExprKind::Tuple);
+        }
+        let (mut items, mut flat) = (Vec::with_capacity(array.len() / 2), array.iter());
+        while let (Some(key), Some(value)) = (flat.next(), flat.next()) {
+            items.push((self.key(key)?, self.expr(value)?));
+        }
+        Ok(ExprKind::Object(items.into()))
+    }
+
+    fn key(&mut self, key: &Expression) -> Result<Expr> {
+        let range = self.range(key);
+        if !matches!(key, Expression::Null(_) | Expression::Variable(_))
+            || !self.source.first_byte(range).is_some_and(starts_name)
+        {
+            return self.expr(key);
+        }
+        Ok(Expr { kind: ExprKind::Literal(Value::normal_string(self.name(range)?)), range: self.source.place(range) })
+    }
+
+    fn tokens(&mut self, array: &parsed::Array, style: Style) -> Result<Vec<Token<'a>>> {
+        let (mut tokens, mut expressions) = (Vec::with_capacity(2 * array.len() + 1), array.iter());
+        loop {
+            match self.segments.next() {
+                Some(&Segment::Text { range, strip_start, strip_end }) => {
+                    let first = tokens.len();
+                    if style == Style::Quoted {
+                        tokens.push(Token::Text(template::unescape(&self.source, range)?));
+                    } else {
+                        let lines = range.of(self.source.text).split_inclusive('\n');
+                        tokens.extend(lines.map(|line| Token::Text(template::undouble(line))));
+                    }
+                    if let (true, Some(Token::Text(text))) = (strip_start, tokens.get_mut(first)) {
+                        template::narrow(text, str::trim_start);
+                    }
+                    if let (true, Some(Token::Text(text))) = (strip_end, tokens.last_mut()) {
+                        template::narrow(text, str::trim_end);
+                    }
+                }
+                Some(Segment::Sequence(Sequence::Else)) => tokens.push(Token::Close { is_else: true }),
+                Some(Segment::Sequence(Sequence::EndIf | Sequence::EndFor)) => {
+                    tokens.push(Token::Close { is_else: false })
+                }
+                Some(&Segment::Sequence(sequence)) => {
+                    let expression = expressions.next().ok_or_else(|| unexpected(self.source, self.range(array)))?;
+                    tokens.push(match sequence {
+                        Sequence::If => Token::If(self.expr(expression)?),
+                        Sequence::For { key, value } => Token::For(Box::new(self.head(key, value, expression)?)),
+                        _ => Token::Interpolation(self.expr(expression)?),
+                    });
+                }
+                _ => return Ok(tokens),
+            }
+        }
+    }
+
+    fn traversal(&mut self, traversal: &parsed::Traversal) -> Result<ExprKind> {
+        let source = self.expr(&traversal.expr)?;
+        let steps = self.steps(&mut traversal.operators.iter().peekable())?;
+        Ok(match source.kind {
+            ExprKind::Reference(root, _) => ExprKind::Reference(root, steps),
+            _ => ExprKind::Traversal(Box::new(source), steps),
+        })
+    }
+
+    fn steps(&mut self, operators: &mut Operators) -> Result<Box<[Step]>> {
+        let mut steps = Vec::with_capacity(operators.len());
+        while let Some(operator) = operators.next() {
+            let range = self.range(operator);
+            let kind = match operator.value() {
+                TraversalOperator::GetAttr(name) => self.dotted(self.range(name))?,
+                TraversalOperator::AttrSplat(_) => StepKind::Splat(self.dotted_steps(operators)?),
+                // A template or an object right after a term looks like an index in the skeleton.
+                _ if self.source.first_byte(range) != Some(b'[') => return Err(unexpected(self.source, range)),
+                TraversalOperator::Index(key) => StepKind::Index(self.expr(key)?),
+                _ => {
+                    self.splats += 1;
+                    self.source.check_depth(self.splats, range)?;
+                    let each = self.steps(operators)?;
+                    self.splats -= 1;
+                    StepKind::Splat(each)
+                }
+            };
+            steps.push(Step { kind, range: self.source.place(range) });
+        }
+        Ok(steps.into())
+    }
+
+    /// The steps that `.*` applies to each element: those written with a dot.
+    fn dotted_steps(&self, operators: &mut Operators) -> Result<Box<[Step]>> {
+        let mut steps = Vec::new();
+        while let Some(operator) = operators.peek() {
+            let range = self.range(*operator);
+            match operator.value() {
+                TraversalOperator::GetAttr(name) => {
+                    steps.push(Step { kind: self.dotted(self.range(name))?, range: self.source.place(range) });
+                }
+                TraversalOperator::AttrSplat(_) => {
+                    let fault = self.source.error(range, "one `.*` cannot stand inside another");
+                    return Err(fault.help("write `[*]` instead".to_owned()));
+                }
+                _ => break,
+            }
+            operators.next();
+        }
+        Ok(steps.into())
+    }
+
+    /// The name or number after a dot.
+    fn dotted(&self, range: Range) -> Result<StepKind> {
+        if !self.source.first_byte(range).is_some_and(|byte| byte.is_ascii_digit()) {
+            return self.name(range).map(StepKind::Attribute);
+        }
+        if range.of(self.source.text).contains('.') {
+            let fault = self.source.error(range, "two indexes in a row cannot both be written with a dot");
+            return Err(fault.help("write them in brackets, as in `[0][1]`".to_owned()));
+        }
+        let kind = ExprKind::Literal(number(&self.source, range)?);
+        Ok(StepKind::Index(Expr { kind, range: self.source.place(range) }))
+    }
+
+    fn call(&mut self, call: &parsed::FuncCall) -> Result<ExprKind> {
+        let mut name = Str::new();
+        for part in &call.name.namespace {
+            name.push_str(&self.name(self.range(part))?);
+            name.push_str("::");
+        }
+        let last = self.name(self.range(&call.name.name))?;
+        let name = if name.is_empty() { last } else { name + last };
+        let args = self.all(call.args.iter(), call.args.len())?;
+        Ok(ExprKind::Call(Box::new(Call { name, args, expand_last: call.args.expand_final() })))
+    }
+
+    fn unary(&mut self, operation: &parsed::UnaryOp) -> Result<ExprKind> {
+        let operand = self.expr(&operation.expr)?;
+        if *operation.operator.value() == parsed::UnaryOperator::Not {
+            return Ok(ExprKind::Unary(UnaryOp::Not, Box::new(operand)));
+        }
+        if let ExprKind::Literal(value) = &operand.kind
+            && let Some(number) = value.as_number()
+        {
+            return Ok(ExprKind::Literal(number.negate().into()));
+        }
+        Ok(ExprKind::Unary(UnaryOp::Negate, Box::new(operand)))
+    }
+
+    fn binary(&mut self, operation: &parsed::BinaryOp) -> Result<Expr> {
+        use parsed::BinaryOperator as Parsed;
+        let operator = match operation.operator.value() {
+            Parsed::Or => BinaryOp::Or,
+            Parsed::And => BinaryOp::And,
+            Parsed::Eq => BinaryOp::Equal,
+            Parsed::NotEq => BinaryOp::NotEqual,
+            Parsed::Less => BinaryOp::Less,
+            Parsed::LessEq => BinaryOp::LessOrEqual,
+            Parsed::Greater => BinaryOp::Greater,
+            Parsed::GreaterEq => BinaryOp::GreaterOrEqual,
+            Parsed::Plus => BinaryOp::Add,
+            Parsed::Minus => BinaryOp::Subtract,
+            Parsed::Mul => BinaryOp::Multiply,
+            Parsed::Div => BinaryOp::Divide,
+            Parsed::Mod => BinaryOp::Modulo,
+        };
+        let (left, right) = (self.expr(&operation.lhs_expr)?, self.expr(&operation.rhs_expr)?);
+        Ok(Expr { range: left.range.to(right.range), kind: ExprKind::Binary(operator, Box::new([left, right])) })
+    }
+
+    fn conditional(&mut self, conditional: &parsed::Conditional) -> Result<ExprKind> {
+        let parsed::Conditional { cond_expr, true_expr, false_expr, .. } = conditional;
+        Ok(ExprKind::Conditional(Box::new([self.expr(cond_expr)?, self.expr(true_expr)?, self.expr(false_expr)?])))
+    }
+
+    fn head(&mut self, key: Option<Range>, value: Range, collection: &Expression) -> Result<Loop> {
+        let key = key.map(|key| self.name(key)).transpose()?;
+        Ok(Loop { key, value: self.name(value)?, collection: self.expr(collection)? })
+    }
+
+    fn for_expr(&mut self, each: &parsed::ForExpr) -> Result<ExprKind> {
+        let parsed::ForIntro { key_var, value_var, collection_expr, .. } = &each.intro;
+        Ok(ExprKind::For(Box::new(For {
+            head: self.head(key_var.as_ref().map(|key| self.range(key)), self.range(value_var), collection_expr)?,
+            key: each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
+            value: self.expr(&each.value_expr)?,
+            grouped: each.grouping,
+            filter: each.cond.as_ref().map(|filter| self.expr(&filter.expr)).transpose()?,
+        })))
+    }
+}
