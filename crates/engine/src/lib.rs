@@ -4,10 +4,13 @@
 #![allow(dead_code, unused_imports)]
 
 mod diagnostic;
+mod eval;
 mod functions;
+mod host;
 mod limits;
 mod syntax;
 mod value;
 mod vfs;
+mod world;
 
 pub use vfs::{DirEntry, FileKind, MemoryVfs, Shareable, Vfs};

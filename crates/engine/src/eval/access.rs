@@ -1,0 +1,161 @@
+//! Names, attributes, indexes and splats.
+
+use super::{Evaluator, Mode};
+use crate::diagnostic::{At, Fault, Result, bail, codes, did_you_mean, fault};
+use crate::limits::Limits;
+use crate::syntax::{Step, StepKind};
+use crate::value::{Data, Marks, OriginKind, SeqKind, Str, Type, Unknown, Value};
+
+impl Evaluator<'_, '_> {
+    pub(super) fn reference(&mut self, root: &Str, steps: &[Step]) -> Result<Value> {
+        let (start, taken) = match self.names.iter().rev().find(|(name, _)| name == root) {
+            Some((_, value)) => (value.clone(), 0),
+            None => self.scope.resolve(self.run, root, steps)?,
+        };
+        match steps.get(taken..) {
+            Some(rest @ [_, ..]) => self.traverse(&start, rest),
+            _ => Ok(start),
+        }
+    }
+
+    pub(super) fn traverse(&mut self, start: &Value, mut steps: &[Step]) -> Result<Value> {
+        // Plain attributes are followed by reference, which spares shared values a count of their owners.
+        let (mut inner, mut marks) = (start, start.marks());
+        while let [step, rest @ ..] = steps
+            && let Some(member) = step.as_attribute().and_then(|name| inner.get(name))
+        {
+            (inner, marks, steps) = (member, marks | member.marks(), rest);
+        }
+        let mut value = inner.clone().with_marks(marks);
+        for step in steps {
+            self.seen |= value.marks();
+            let next = match &step.kind {
+                StepKind::Attribute(name) => attribute(&value, name),
+                StepKind::Index(key) => index(&value, &self.value(key)?, self.run.limits()),
+                StepKind::Splat(each) => self.splat(&value, each),
+            };
+            value = match next {
+                Err(fault)
+                    if fault.is_recoverable() && value.marks().has(Marks::MOCK) && self.mode != Mode::Attempt =>
+                {
+                    beyond_mock(&value, step)
+                }
+                next => next.at(self.span(step.range))?,
+            };
+        }
+        Ok(value)
+    }
+
+    fn splat(&mut self, source: &Value, each: &[Step]) -> Result<Value> {
+        let is_sequence = |ty: &Type| matches!(ty, Type::List(_) | Type::Set(_) | Type::Tuple(_));
+        let (items, element) = match source.data() {
+            Data::Null(ty) if is_sequence(ty) => bail!(codes::INVALID_VALUE, "a null {ty} cannot be splatted"),
+            Data::Null(_) => (&[][..], None),
+            Data::Unknown(unknown) => {
+                let element = unknown.ty.element().filter(|_| is_sequence(&unknown.ty));
+                let any = Value::derived("element", element.cloned().unwrap_or(Type::Any), [source]);
+                let result = self.traverse(&any, each)?;
+                let ty = if element.is_some() { Type::list(result.ty()) } else { Type::Any };
+                return Ok(Value::derived("splat", ty, [source, &result]));
+            }
+            Data::Seq(seq) => match seq.kind() {
+                SeqKind::Tuple => (seq.items(), None),
+                SeqKind::List(element) | SeqKind::Set(element) => (seq.items(), Some(element)),
+            },
+            _ => (std::slice::from_ref(source), None),
+        };
+        let results = items.iter().map(|item| self.traverse(item, each)).collect::<Result<Vec<_>>>();
+        let results = results.map_err(|fault| source.marks().guard(fault))?;
+        let result = match (element, results.first()) {
+            (None, _) => Value::tuple(results),
+            (Some(_), Some(first)) => Value::list(first.ty(), results),
+            (Some(element), None) => {
+                let sample = Unknown::source(OriginKind::Error, "no element", element.clone(), &[]).into();
+                Value::list(self.traverse(&sample, each)?.ty(), results)
+            }
+        };
+        self.built(result.with_marks(source.marks()))
+    }
+}
+
+/// What a mock lacks, the real output may well have.
+fn beyond_mock(mock: &Value, step: &Step) -> Value {
+    let label = match step.as_name().filter(|_| !mock.marks().has(Marks::CONFIDENTIAL)) {
+        Some(name) => format!("the output `{name}`, which has no mock"),
+        None => "an output that has no mock".to_owned(),
+    };
+    Value::from(Unknown::source(OriginKind::Output, label, Type::Any, &[])).with_marks(mock.marks())
+}
+
+/// `value.name`.
+pub(crate) fn attribute(value: &Value, name: &Str) -> Result<Value> {
+    match value.data() {
+        Data::Map(_) => member(value, name, Marks::NONE),
+        Data::Unknown(unknown) if matches!(unknown.ty, Type::Any | Type::Map(_) | Type::Object(_)) => {
+            unknown_member(value, &unknown.ty, &Value::normal_string(name.clone()))
+        }
+        Data::Seq(seq) if seq.items().first().is_some_and(|first| first.get(name).is_some()) => {
+            Err(fault!(codes::INVALID_VALUE, "{} has no attribute `{name}`", value.describe())
+                .help(format!("write `[0].{name}` for one element, or `[*].{name}` for all")))
+        }
+        _ => bail!(codes::INVALID_VALUE, "{} has no attribute `{name}`", value.describe()),
+    }
+}
+
+/// `value[key]`.
+pub(crate) fn index(value: &Value, key: &Value, limits: &Limits) -> Result<Value> {
+    let key_type = match value.data() {
+        Data::Map(_) => Type::String,
+        Data::Seq(seq) if !seq.is_set() => Type::Number,
+        Data::Seq(_) => bail!(codes::INVALID_VALUE, "a set has no order to index; convert it with `tolist` first"),
+        Data::Unknown(unknown) => match unknown.ty {
+            Type::Any => Type::Any,
+            Type::Map(_) | Type::Object(_) => Type::String,
+            Type::List(_) | Type::Tuple(_) => Type::Number,
+            _ => bail!(codes::INVALID_VALUE, "{} cannot be indexed", value.describe()),
+        },
+        _ => bail!(codes::INVALID_VALUE, "{} cannot be indexed", value.describe()),
+    };
+    let Some(key) = key.convert(&key_type, limits).ok().filter(|key| !key.is_null()) else {
+        bail!(codes::INVALID_VALUE, "{} cannot be indexed by {}", value.describe(), key.describe());
+    };
+    if value.is_unknown() || key.is_unknown() {
+        return unknown_member(value, &value.ty(), &key);
+    }
+    if let Some(name) = key.as_str() {
+        return member(value, name, key.marks());
+    }
+    let (items, marks) = (value.as_slice().unwrap_or_default(), value.marks() | key.marks());
+    match key.as_i64().and_then(|position| items.get(usize::try_from(position).ok()?)) {
+        Some(item) => Ok(item.clone().with_marks(marks)),
+        None => Err(marks.guard(fault!(
+            codes::INVALID_VALUE,
+            "there is no index {key} in a list of length {}",
+            items.len()
+        ))),
+    }
+}
+
+fn member(value: &Value, name: &str, key_marks: Marks) -> Result<Value> {
+    let marks = value.marks() | key_marks;
+    value.get(name).map(|member| member.clone().with_marks(marks)).ok_or_else(|| marks.guard(missing(value, name)))
+}
+
+#[cold]
+fn missing(value: &Value, name: &str) -> Fault {
+    const MOST_KEYS_TO_COMPARE: usize = 64;
+    let keys = value.entries().map(|(key, _)| key).take(MOST_KEYS_TO_COMPARE);
+    fault!(codes::INVALID_VALUE, "this object has no attribute `{name}`").help(did_you_mean(name, keys))
+}
+
+fn unknown_member(value: &Value, ty: &Type, key: &Value) -> Result<Value> {
+    let member = match (ty, key.as_str(), key.as_i64()) {
+        (Type::Object(_), Some(name), _) => ty.attribute(name),
+        (Type::Tuple(elements), _, Some(position)) => usize::try_from(position).ok().and_then(|at| elements.get(at)),
+        _ => Some(ty.element().unwrap_or(&Type::Any)),
+    };
+    match member {
+        Some(member) => Ok(Value::derived("member", member.clone(), [value, key])),
+        None => Err(key.marks().guard(fault!(codes::INVALID_VALUE, "this {ty} has no member {key}"))),
+    }
+}

@@ -1,0 +1,60 @@
+//! `condition ? a : b`, whose result has a type that suits both branches.
+
+use super::{Evaluator, Mode};
+use crate::diagnostic::{Result, bail, codes, fault};
+use crate::syntax::Expr;
+use crate::value::{Type, Unknown, Value};
+
+impl Evaluator<'_, '_> {
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Result<Value> {
+        let condition = self.typed(condition, &Type::Bool, "the condition")?;
+        let taken = condition.as_bool();
+        let then = self.branch(then, taken == Some(true))?;
+        let otherwise = self.branch(otherwise, taken == Some(false))?;
+        let marks = condition.marks() | then.marks() | otherwise.marks();
+        let ty = self.common_type(&then, &otherwise)?;
+        let Some(taken) = taken else {
+            let never_null = |value: &Value| value.as_unknown().map_or(!value.is_null(), |unknown| unknown.never_null);
+            let mut unknown = Unknown::derived("?:", ty, [&condition, &then, &otherwise]);
+            unknown.never_null = never_null(&then) && never_null(&otherwise);
+            return Ok(Value::from(unknown).with_marks(marks | then.deep_marks() | otherwise.deep_marks()));
+        };
+        let result = (if taken { then } else { otherwise }).convert(&ty, self.run.limits()).map_err(|fault| {
+            let inconsistent = fault!(codes::INVALID_VALUE, "the two results have no common type: {}", fault.message);
+            if fault.is_recoverable() { marks.guard(inconsistent) } else { fault }
+        })?;
+        Ok(result.with_marks(marks))
+    }
+
+    /// A branch that is not known to be taken has a value and a type, but no errors or warnings.
+    fn branch(&mut self, expr: &Expr, taken: bool) -> Result<Value> {
+        if taken { self.value(expr) } else { self.tentatively(|this| this.value(expr)) }
+    }
+
+    pub(super) fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let reported = self.run.record.faults.len();
+        let result = self.in_mode(Mode::Lenient, work);
+        self.run.record.faults.truncate(reported);
+        result
+    }
+
+    fn common_type(&mut self, then: &Value, otherwise: &Value) -> Result<Type> {
+        self.spend_on(then)?;
+        self.spend_on(otherwise)?;
+        match [then.ty(), otherwise.ty()] {
+            [Type::Any, ty] if then.is_null() => Ok(ty),
+            [ty, Type::Any] if otherwise.is_null() => Ok(ty),
+            [Type::Any, _] | [_, Type::Any] => Ok(Type::Any),
+            [a, b] if a == b => Ok(a),
+            types => match Type::unify(&types) {
+                Some(ty) => Ok(ty),
+                None => bail!(
+                    codes::INVALID_VALUE,
+                    "the two results have no common type: {} and {}",
+                    then.describe(),
+                    otherwise.describe()
+                ),
+            },
+        }
+    }
+}

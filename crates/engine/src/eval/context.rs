@@ -1,0 +1,190 @@
+//! What the evaluator does for the functions that it calls: files, templates and caches.
+
+use std::sync::Arc;
+
+use super::{Located, Scope, evaluate};
+use crate::diagnostic::{Anchor, Fault, Result, Span, bail, codes, did_you_mean, fault};
+use crate::functions::{Context, Dialect, Shared};
+use crate::limits::Limits;
+use crate::syntax::{self, Expr, Step};
+use crate::value::{OriginKind, Str, Type, Unknown, Value};
+use crate::vfs::FileKind;
+use crate::world::{Content, Run};
+
+pub(super) struct Caller<'a, 'w> {
+    pub run: &'a mut Run<'w>,
+    pub scope: &'a dyn Scope,
+    pub span: Option<Span>,
+}
+
+impl Caller<'_, '_> {
+    /// `path` with a leading `~` replaced, as the file functions do.
+    fn expand_home(&mut self, path: &str) -> Result<Option<String>> {
+        let Some(rest) = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
+            return Ok(None);
+        };
+        match self.home_dir().as_str() {
+            Some(home) => Ok(Some([home, rest].concat())),
+            None => bail!(codes::UNAVAILABLE, "{path} is in the home folder, which is not known"),
+        }
+    }
+
+    fn locate(&mut self, path: &str) -> Result<Located> {
+        let expanded = self.expand_home(path)?;
+        self.scope.locate(self.run, expanded.as_deref().unwrap_or(path))
+    }
+
+    fn text_of(&self, content: &Content) -> Result<Value> {
+        // The fault belongs to the call, since the file may be meant to be binary.
+        let name = || self.run.world.display(self.run.world.files.path(content.file));
+        let text = content.text().map_err(|_| fault!(codes::NOT_UTF8, "{} is not UTF-8 text", name()))?;
+        Ok(content.derive("text", || Value::string(text)))
+    }
+
+    fn render(&mut self, template: &Str, anchor: Anchor, variables: &Value) -> Result<Value> {
+        let limits = self.run.limits();
+        // The tree is shared by every file with this text, so its faults are placed afterwards.
+        let parse = || Ok(Arc::new(syntax::parse_template(template, Anchor::Nowhere, limits)?) as Shared);
+        let shared = match self.run.world.once("template", template, &parse) {
+            Ok(shared) => shared,
+            Err(fault) => return Err(syntax::parse_template(template, anchor, limits).err().unwrap_or(fault)),
+        };
+        let Some(expr) = shared.downcast_ref::<Expr>() else { bail!(codes::UNSUPPORTED, "this is not a template") };
+        let scope = TemplateScope { outer: self.scope, variables };
+        let mut undefined = None;
+        expr.references(&mut |reference| {
+            if undefined.is_none() && variables.get(reference.root).is_none() {
+                undefined = Some(scope.undefined(reference.root).at(anchor.span(reference.range)));
+            }
+        });
+        let file = if let Anchor::File(file) = anchor { Some(file) } else { None };
+        undefined.map_or_else(|| self.run.nested(file, |run| evaluate(run, &scope, anchor, expr)), Err)
+    }
+}
+
+impl Context for Caller<'_, '_> {
+    fn dialect(&self) -> Dialect {
+        self.scope.dialect()
+    }
+
+    fn limits(&self) -> &Limits {
+        self.run.limits()
+    }
+
+    fn spend(&mut self, steps: u64) -> Result<()> {
+        self.run.spend(steps)
+    }
+
+    fn read_text(&mut self, path: &str) -> Result<Value> {
+        match self.locate(path)? {
+            Located::Generated(text) => Ok(text),
+            Located::Path(path) => self.run.read(&path).and_then(|content| self.text_of(content)),
+        }
+    }
+
+    fn read_with(&mut self, path: &str, purpose: &'static str, compute: fn(&[u8]) -> Value) -> Result<Value> {
+        Ok(match self.locate(path)? {
+            Located::Generated(text) => match text.as_str() {
+                Some(known) => compute(known.as_bytes()).with_marks(text.marks()),
+                None => Value::derived(purpose, Type::String, [&text]),
+            },
+            Located::Path(path) => {
+                let content = self.run.read(&path)?;
+                content.derive(purpose, || compute(content.bytes()))
+            }
+        })
+    }
+
+    fn kind(&mut self, path: &str) -> Result<Option<FileKind>> {
+        match self.locate(path)? {
+            Located::Generated(_) => Ok(Some(FileKind::File)),
+            Located::Path(path) => self.run.kind(&path),
+        }
+    }
+
+    fn list(&mut self, path: &str) -> Result<Vec<(Str, FileKind)>> {
+        let entries = self.scope.list(self.run, path)?;
+        self.run.spend(entries.len() as u64 * 8)?;
+        Ok(entries)
+    }
+
+    fn working_dir(&mut self) -> Value {
+        self.scope.working_dir(self.run)
+    }
+
+    fn home_dir(&mut self) -> Value {
+        let unknown =
+            || Unknown::source(OriginKind::Environment, "the home folder", Type::String, &[]).not_null().into();
+        self.run.env("HOME").unwrap_or_else(unknown)
+    }
+
+    fn render_file(&mut self, path: &str, variables: &Value) -> Result<Value> {
+        let (text, anchor) = match self.locate(path)? {
+            Located::Generated(text) => (text, self.span.map_or(Anchor::Nowhere, Anchor::Computed)),
+            Located::Path(path) => {
+                let content = self.run.read(&path)?;
+                (self.text_of(content)?, Anchor::File(content.file))
+            }
+        };
+        let Some(template) = text.as_str() else {
+            return Ok(Value::derived("template", Type::Any, [&text, variables]));
+        };
+        Ok(self.render(template, anchor, variables)?.with_marks(text.marks()))
+    }
+
+    fn render_text(&mut self, template: &Str, variables: &Value) -> Result<Value> {
+        self.render(template, self.span.map_or(Anchor::Nowhere, Anchor::Computed), variables)
+    }
+
+    fn ask_host(&mut self, function: &str, args: &[Value]) -> Result<Option<Value>> {
+        self.run.ask_host(function, args, self.scope.base_dir())
+    }
+
+    fn once(&mut self, purpose: &'static str, text: &Str, compute: &dyn Fn() -> Result<Shared>) -> Result<Shared> {
+        self.run.world.once(purpose, text, compute)
+    }
+
+    fn overriding(&mut self, winner: Value, loser: &Value) -> Value {
+        self.run.overriding(winner, loser)
+    }
+}
+
+/// A template sees its variables and its caller's files, and none of its caller's names.
+struct TemplateScope<'a> {
+    outer: &'a dyn Scope,
+    variables: &'a Value,
+}
+
+impl TemplateScope<'_> {
+    fn undefined(&self, name: &str) -> Fault {
+        fault!(codes::UNDEFINED_NAME, "the template uses `{name}`, which is not among its variables")
+            .help(did_you_mean(name, self.variables.entries().map(|(key, _)| key)))
+    }
+}
+
+impl Scope for TemplateScope<'_> {
+    fn dialect(&self) -> Dialect {
+        if self.outer.dialect() == Dialect::Tofu { Dialect::Tofu } else { Dialect::TerragruntTemplate }
+    }
+
+    fn base_dir(&self) -> &str {
+        self.outer.base_dir()
+    }
+
+    fn resolve(&self, _: &mut Run, root: &Str, _: &[Step]) -> Result<(Value, usize)> {
+        let value = self.variables.get(root).ok_or_else(|| self.undefined(root))?;
+        Ok((value.clone().with_marks(self.variables.marks()), 0))
+    }
+
+    fn working_dir(&self, run: &mut Run) -> Value {
+        self.outer.working_dir(run)
+    }
+
+    fn locate(&self, run: &mut Run, path: &str) -> Result<Located> {
+        self.outer.locate(run, path)
+    }
+
+    fn list(&self, run: &mut Run, path: &str) -> Result<Vec<(Str, FileKind)>> {
+        self.outer.list(run, path)
+    }
+}

@@ -1,0 +1,134 @@
+//! `for`, in expressions and in templates.
+
+use super::Evaluator;
+use crate::diagnostic::{At, Result, bail, codes, fault};
+use crate::syntax::{Expr, ExprKind, For, Loop};
+use crate::value::{Data, Marks, Number, Str, Type, Value};
+
+/// What a loop has produced so far.
+#[derive(Default)]
+struct Harvest {
+    items: Vec<Value>,
+    entries: Vec<(Str, Value)>,
+    /// The keys, values and conditions of rounds that an unknown left open.
+    open: Vec<Value>,
+    marks: Marks,
+}
+
+impl Evaluator<'_, '_> {
+    /// The collection of a loop, and whether its members can be counted.
+    pub(super) fn collection(&mut self, head: &Loop) -> Result<(Value, bool)> {
+        let collection = self.value(&head.collection)?;
+        let countable = match collection.data() {
+            // Unknown members of a set may turn out to be one.
+            Data::Seq(seq) => !seq.is_set() || seq.items().len() < 2 || collection.is_wholly_known(),
+            Data::Map(_) => true,
+            Data::Unknown(unknown) if !unknown.ty.is_primitive() => false,
+            _ => {
+                let fault =
+                    fault!(codes::INVALID_VALUE, "`for` needs a collection, but this is {}", collection.describe());
+                return Err(fault.at(self.span(head.collection.range)));
+            }
+        };
+        Ok((collection, countable))
+    }
+
+    /// Runs `body` for each member. Where they cannot be counted it runs once, on a symbol for any member, so that
+    /// the unknown result has an identity that covers all that the body reads.
+    pub(super) fn each(
+        &mut self,
+        head: &Loop,
+        collection: &Value,
+        countable: bool,
+        body: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut round = |this: &mut Self, key: &dyn Fn() -> Value, value: &Value| {
+            let outer = this.names.len();
+            this.names.extend(head.key.iter().map(|name| (name.clone(), key())));
+            this.names.push((head.value.clone(), value.clone()));
+            let result = this.run.spend(1).and_then(|()| body(this));
+            this.names.truncate(outer);
+            result.map_err(|fault| collection.marks().guard(fault))
+        };
+        match collection.data() {
+            _ if !countable => {
+                // The depth keeps the symbols of nested loops over one collection apart.
+                let depth = Value::from(self.names.len() as i64);
+                let symbol = |role| Value::derived(role, Type::Any, [collection, &depth]);
+                self.tentatively(|this| round(this, &|| symbol("any key"), &symbol("any member")))
+            }
+            Data::Seq(seq) => seq.items().iter().enumerate().try_for_each(|(position, item)| {
+                round(self, &|| if seq.is_set() { item.clone() } else { Number::count(position as i64).into() }, item)
+            }),
+            Data::Map(map) => (map.entries().iter())
+                .try_for_each(|(key, item)| round(self, &|| Value::normal_string(key.clone()), item)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn for_expression(&mut self, each: &For) -> Result<Value> {
+        let (collection, countable) = self.collection(&each.head)?;
+        if let Some(filter @ Expr { kind: ExprKind::Literal(_), .. }) = &each.filter {
+            // The tools check a condition's type even when there is nothing to filter.
+            self.typed(filter, &Type::Bool, "the condition")?;
+        }
+        let mut harvest = Harvest { marks: collection.marks(), ..Harvest::default() };
+        self.each(&each.head, &collection, countable, &mut |this| this.round(each, &mut harvest))?;
+
+        let Harvest { items, entries, open, marks } = harvest;
+        let result = match &each.key {
+            None => Value::tuple(items),
+            Some(key) => gather(entries, each.grouped).map_err(|fault| marks.guard(fault)).at(self.span(key.range))?,
+        };
+        if countable && open.is_empty() {
+            return self.built(result.with_marks(marks));
+        }
+        let operation = if each.grouped { "for grouped" } else { "for" };
+        Ok(Value::derived(operation, Type::Any, open.iter().chain([&collection, &result])).with_marks(marks))
+    }
+
+    fn round(&mut self, each: &For, harvest: &mut Harvest) -> Result<()> {
+        let condition = match &each.filter {
+            Some(filter) => self.typed(filter, &Type::Bool, "the condition")?,
+            None => true.into(),
+        };
+        harvest.marks |= condition.marks();
+        let produce = |this: &mut Self| {
+            let key = each.key.as_ref().map(|key| this.typed(key, &Type::String, "a key")).transpose()?;
+            Ok((key, this.value(&each.value)?))
+        };
+        let (key, value) = match condition.as_bool() {
+            Some(false) => return Ok(()),
+            Some(true) => produce(self)?,
+            None => self.tentatively(produce)?,
+        };
+        harvest.marks |= key.as_ref().map_or(Marks::NONE, Value::marks);
+        match (key, &each.key) {
+            (key, _) if condition.is_unknown() || key.as_ref().is_some_and(Value::is_unknown) => {
+                let position = Value::from(harvest.items.len() as i64);
+                harvest.open.extend([position, condition, key.unwrap_or(Value::NULL), value]);
+            }
+            (Some(key), Some(key_expr)) => {
+                let value = self.run.bind(value, self.anchor.span(key_expr.range));
+                harvest.entries.extend(key.as_str().map(|key| (key.clone(), value)));
+            }
+            _ => harvest.items.push(value),
+        }
+        Ok(())
+    }
+}
+
+fn gather(mut entries: Vec<(Str, Value)>, grouped: bool) -> Result<Value> {
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    if grouped {
+        let groups = entries.chunk_by(|a, b| a.0 == b.0).map(|group| {
+            let values = Value::tuple(group.iter().map(|(_, value)| value.clone()).collect());
+            (group[0].0.clone(), values.with_site(group[0].1.site()))
+        });
+        return Ok(Value::object(groups.collect()));
+    }
+    if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        bail!(codes::INVALID_VALUE, "two items have the key `{}`; put `...` after the value to group them", pair[0].0);
+    }
+    Ok(Value::object(entries))
+}

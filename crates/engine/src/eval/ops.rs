@@ -1,0 +1,125 @@
+//! Unary and binary operators.
+
+use std::cmp::Ordering;
+
+use super::{Evaluator, Mode};
+use crate::diagnostic::{At, Fault, Result};
+use crate::syntax::{BinaryOp, Expr, UnaryOp};
+use crate::value::{Marks, Number, Type, Unknown, Value};
+
+/// The unknown result of an operator, which is never null.
+fn undecided<const N: usize>(operator: &str, ty: Type, operands: [&Value; N]) -> Value {
+    let marks = operands.iter().fold(Marks::NONE, |marks, operand| marks | operand.deep_marks());
+    Value::from(Unknown::derived(operator, ty, operands).not_null()).with_marks(marks)
+}
+
+fn symbol(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Or => "||",
+        BinaryOp::And => "&&",
+        BinaryOp::Equal => "==",
+        BinaryOp::NotEqual => "!=",
+        BinaryOp::Less => "<",
+        BinaryOp::LessOrEqual => "<=",
+        BinaryOp::Greater => ">",
+        BinaryOp::GreaterOrEqual => ">=",
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply => "*",
+        BinaryOp::Divide => "/",
+        BinaryOp::Modulo => "%",
+    }
+}
+
+impl Evaluator<'_, '_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Result<Value> {
+        let (name, ty) = if op == UnaryOp::Not { ("!", Type::Bool) } else { ("negate", Type::Number) };
+        let value = self.typed(operand, &ty, "the operand")?;
+        let known =
+            value.as_bool().map(|value| Value::from(!value)).or(value.as_number().map(|number| number.negate().into()));
+        Ok(known.map_or_else(|| undecided(name, ty, [&value]), |result| result.with_marks(value.marks())))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, [left, right]: &[Expr; 2]) -> Result<Value> {
+        let order = |wanted: Ordering, or_equal: bool| {
+            move |a: &Number, b: &Number| Ok(Value::from(a.compare(b) == wanted || (or_equal && a.equals(b))))
+        };
+        let operands = [left, right];
+        match op {
+            BinaryOp::Or | BinaryOp::And => self.logical(op, operands),
+            BinaryOp::Equal | BinaryOp::NotEqual => self.equality(op, operands),
+            BinaryOp::Less => self.numeric(op, Type::Bool, operands, &order(Ordering::Less, false)),
+            BinaryOp::LessOrEqual => self.numeric(op, Type::Bool, operands, &order(Ordering::Less, true)),
+            BinaryOp::Greater => self.numeric(op, Type::Bool, operands, &order(Ordering::Greater, false)),
+            BinaryOp::GreaterOrEqual => self.numeric(op, Type::Bool, operands, &order(Ordering::Greater, true)),
+            BinaryOp::Add => self.numeric(op, Type::Number, operands, &|a, b| a.add(b).map(Value::from)),
+            BinaryOp::Subtract => self.numeric(op, Type::Number, operands, &|a, b| a.subtract(b).map(Value::from)),
+            BinaryOp::Multiply => self.numeric(op, Type::Number, operands, &|a, b| a.multiply(b).map(Value::from)),
+            BinaryOp::Divide => self.numeric(op, Type::Number, operands, &|a, b| a.divide(b).map(Value::from)),
+            BinaryOp::Modulo => self.numeric(op, Type::Number, operands, &|a, b| a.remainder(b).map(Value::from)),
+        }
+    }
+
+    fn numeric(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        [left, right]: [&Expr; 2],
+        apply: &dyn Fn(&Number, &Number) -> Result<Value>,
+    ) -> Result<Value> {
+        const STEPS_FOR_BIG_NUMBERS: u64 = 16;
+        let left = self.typed(left, &Type::Number, "the left operand")?;
+        let right = self.typed(right, &Type::Number, "the right operand")?;
+        let Some((a, b)) = left.as_number().zip(right.as_number()) else {
+            return Ok(undecided(symbol(op), ty, [&left, &right]));
+        };
+        if a.as_small().and(b.as_small()).is_none() {
+            self.run.spend(STEPS_FOR_BIG_NUMBERS)?;
+        }
+        self.built(apply(a, b)?.with_marks(left.marks() | right.marks()))
+    }
+
+    fn equality(&mut self, op: BinaryOp, [left, right]: [&Expr; 2]) -> Result<Value> {
+        let (left, right) = (self.value(left)?, self.value(right)?);
+        self.spend_on(if left.size() < right.size() { &left } else { &right })?;
+        Ok(match left.equals(&right) {
+            Some(equal) => {
+                Value::from(equal == (op == BinaryOp::Equal)).with_marks(left.deep_marks() | right.deep_marks())
+            }
+            None => undecided(symbol(op), Type::Bool, [&left, &right]),
+        })
+    }
+
+    /// Both sides are evaluated, and an error on one is dropped when the other decides.
+    fn logical(&mut self, op: BinaryOp, [left_expr, right_expr]: [&Expr; 2]) -> Result<Value> {
+        let decisive = op == BinaryOp::Or;
+        let (left, left_fault) = self.logical_operand(left_expr)?;
+        let (right, right_fault) = self.logical_operand(right_expr)?;
+        let marks = left.marks() | right.marks();
+        // The tools take a null for false here, as long as something else settles the result.
+        let truth = |value: &Value| (!value.is_unknown()).then(|| value.as_bool() == Some(true));
+        if truth(&left) == Some(decisive) || truth(&right) == Some(decisive) {
+            return Ok(Value::from(decisive).with_marks(marks));
+        }
+        if let Some(fault) = left_fault.or(right_fault.filter(|_| !left.is_unknown())) {
+            return Err(fault);
+        }
+        if left.is_unknown() || right.is_unknown() {
+            return Ok(undecided(symbol(op), Type::Bool, [&left, &right]));
+        }
+        self.require(&left, &Type::Bool, "the left operand").at(self.span(left_expr.range))?;
+        self.require(&right, &Type::Bool, "the right operand").at(self.span(right_expr.range))?;
+        Ok(Value::from(!decisive).with_marks(marks))
+    }
+
+    /// A bool, a null or an unknown, the last with the error that it stands for.
+    fn logical_operand(&mut self, expr: &Expr) -> Result<(Value, Option<Fault>)> {
+        let mode = if self.mode == Mode::Lenient { Mode::Attempt } else { self.mode };
+        match self.in_mode(mode, |this| this.value(expr)) {
+            Ok(value) if value.is_null() => Ok((value, None)),
+            Ok(value) => Ok((self.require(&value, &Type::Bool, "this operand").at(self.span(expr.range))?, None)),
+            Err(fault) if fault.is_recoverable() => Ok((Value::failed(), Some(fault))),
+            Err(fault) => Err(fault),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! How the real tools would be started.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::limits::Limits;
+use crate::value::Value;
+
+/// The tool whose rules apply where OpenTofu and Terraform differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Tool {
+    /// OpenTofu.
+    #[default]
+    Tofu,
+    /// Terraform.
+    Terraform,
+}
+
+/// What a column number counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Columns {
+    /// Unicode code points.
+    #[default]
+    Characters,
+    /// UTF-16 code units, as editors and JavaScript count.
+    Utf16,
+}
+
+/// What to evaluate and in which surroundings. Paths are those of the file system given to the engine.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The folder whose units are evaluated. Paths in answers are relative to it.
+    pub dir: String,
+    /// Nothing outside this folder is read. The default is `repo_root`, and without that, no confinement.
+    pub root: Option<String>,
+    /// What `get_repo_root()` returns. The default is `root`, and without that, an unknown.
+    pub repo_root: Option<String>,
+    /// The environment, for `get_env`, `TF_VAR_*` and the backends.
+    pub env: BTreeMap<String, String>,
+    /// What `get_terraform_command()` returns.
+    pub command: String,
+    /// The tool that Terragrunt runs.
+    pub tool: Tool,
+    /// What `get_platform()` returns.
+    pub platform: String,
+    /// Values for Terragrunt's `feature` flags, as on its command line.
+    pub features: BTreeMap<String, String>,
+    /// The real outputs of units, each an object, by the unit's path.
+    pub outputs: BTreeMap<String, Value>,
+    /// Local folders that stand for remote sources, by the source without its `//` subfolder or its query.
+    pub source_map: BTreeMap<String, String>,
+    /// Bounds on the input.
+    pub limits: Limits,
+    /// How many units are evaluated at once. The default is one per core.
+    pub threads: Option<u16>,
+    /// What column numbers count.
+    pub columns: Columns,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self::new("/")
+    }
+}
+
+impl Setup {
+    /// Evaluates the units in and below `dir`, as `plan` would with an empty environment.
+    pub fn new(dir: impl Into<String>) -> Self {
+        Self {
+            dir: dir.into(),
+            root: None,
+            repo_root: None,
+            env: BTreeMap::new(),
+            command: "plan".to_owned(),
+            tool: Tool::default(),
+            platform: "linux".to_owned(),
+            features: BTreeMap::new(),
+            outputs: BTreeMap::new(),
+            source_map: BTreeMap::new(),
+            limits: Limits::default(),
+            threads: None,
+            columns: Columns::default(),
+        }
+    }
+}

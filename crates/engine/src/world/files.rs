@@ -1,0 +1,224 @@
+//! The cache over the [`Vfs`]. Links and confinement are settled here, so they hold for every host.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::{Arc, OnceLock};
+
+use super::Content;
+use super::sharded::Sharded;
+use crate::diagnostic::FileId;
+use crate::value::{Str, Value};
+use crate::vfs::{FileKind, Overlay, Vfs, path};
+
+/// As on Linux, a longer chain of links is taken for a cycle.
+const MOST_LINKS: u32 = 40;
+
+/// Why a path gives nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Refusal {
+    Missing,
+    OutsideRoot,
+    GitFolder,
+    LinkCycle,
+    WrongKind(FileKind),
+    TooLarge,
+    System(Arc<String>),
+}
+
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            io::ErrorKind::FileTooLarge => Self::TooLarge,
+            _ => Self::System(Arc::new(error.to_string())),
+        }
+    }
+}
+
+/// What a path leads to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Target {
+    pub real: FileId,
+    pub kind: FileKind,
+}
+
+/// Names in order. A link's kind is `Symlink`.
+pub(crate) type Listing = Box<[(Str, FileKind)]>;
+
+/// The copy that a stack would generate at some path.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Mount {
+    pub source: Str,
+    /// What Terragrunt would write to `terragrunt.values.hcl` in the copy.
+    pub values: Option<Value>,
+}
+
+pub(super) struct Node {
+    pub path: Str,
+    pub target: OnceLock<Result<Target, Refusal>>,
+    pub listing: OnceLock<Result<Listing, Refusal>>,
+    pub content: OnceLock<Result<Box<Content>, Refusal>>,
+    /// Set when the target depends on more than this path and its parents: on a link or a mount.
+    pub indirect: OnceLock<()>,
+}
+
+pub(crate) struct Files {
+    pub vfs: Overlay,
+    pub(super) root: Str,
+    pub(super) nodes: boxcar::Vec<Node>,
+    pub(super) ids: Sharded<Str, FileId>,
+    pub(super) mounts: BTreeMap<String, Mount>,
+    /// The nodes that are indirect.
+    pub(super) indirect: boxcar::Vec<FileId>,
+    size_limit: u64,
+}
+
+impl Files {
+    pub(super) fn new(vfs: Arc<dyn Vfs>, root: &str, size_limit: u64) -> Self {
+        Self {
+            vfs: Overlay::new(vfs),
+            root: root.into(),
+            nodes: boxcar::Vec::new(),
+            ids: Sharded::default(),
+            mounts: BTreeMap::new(),
+            indirect: boxcar::Vec::new(),
+            size_limit: size_limit.min(u32::MAX.into()),
+        }
+    }
+
+    /// The id of a clean absolute path, whether or not anything is there.
+    pub fn id(&self, path: &str) -> FileId {
+        if let Some(id) = self.ids.read(path).get(path) {
+            return *id;
+        }
+        *self.ids.write(path).entry(path.into()).or_insert_with_key(|path| {
+            let (target, listing, content, indirect) = Default::default();
+            FileId(self.nodes.push(Node { path: path.clone(), target, listing, content, indirect }) as u32)
+        })
+    }
+
+    pub fn path(&self, id: FileId) -> &Str {
+        &self.node(id).path
+    }
+
+    pub fn mounts(&self) -> &BTreeMap<String, Mount> {
+        &self.mounts
+    }
+
+    pub(super) fn node(&self, id: FileId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    pub(super) fn target(&self, id: FileId) -> Result<Target, Refusal> {
+        self.follow(id, 0)
+    }
+
+    fn follow(&self, id: FileId, links: u32) -> Result<Target, Refusal> {
+        let node = self.node(id);
+        if let Some(known) = node.target.get() {
+            return known.clone();
+        }
+        // Not inside the lock: following a link may come back to this node.
+        let target = self.resolve(id, links);
+        if links == 0 || target != Err(Refusal::LinkCycle) {
+            node.target.get_or_init(|| target.clone());
+        }
+        target
+    }
+
+    fn resolve(&self, id: FileId, links: u32) -> Result<Target, Refusal> {
+        const LONGEST_PATH: usize = 4096;
+        let here = self.path(id).as_str();
+        let folder = Target { real: id, kind: FileKind::Dir };
+        let elsewhere = |path: &str| {
+            self.note_indirect(id);
+            if links < MOST_LINKS { self.follow(self.id(path), links + 1) } else { Err(Refusal::LinkCycle) }
+        };
+        match path::strip(here, &self.root) {
+            None => return Err(Refusal::OutsideRoot),
+            Some("") => return self.vfs.kind(here).map(|_| folder).map_err(Refusal::from),
+            Some(_) if here.len() > LONGEST_PATH || here.contains('\0') => return Err(Refusal::Missing),
+            Some(_) => {}
+        }
+        let name = path::name(here);
+        if name.eq_ignore_ascii_case(".git") {
+            return Err(Refusal::GitFolder);
+        }
+        if let Some(mount) = self.mounts.get(here) {
+            return elsewhere(&mount.source);
+        }
+        let parent_id = self.id(path::dir(here));
+        let parent = self.follow(parent_id, links);
+        if self.node(parent_id).indirect.get().is_some() {
+            self.note_indirect(id);
+        }
+        let found = parent.and_then(|parent| match parent {
+            Target { kind: FileKind::Dir, real } if real != parent_id => elsewhere(&path::child(self.path(real), name)),
+            Target { kind: FileKind::Dir, .. } => match self.own_kind(here, parent_id)? {
+                FileKind::Symlink => elsewhere(&path::resolve(path::dir(here), &self.vfs.read_link(here)?)),
+                kind => Ok(Target { real: id, kind }),
+            },
+            _ => Err(Refusal::Missing),
+        });
+        if found == Err(Refusal::Missing) && self.mounted_below(here).next().is_some() { Ok(folder) } else { found }
+    }
+
+    fn note_indirect(&self, id: FileId) {
+        self.node(id).indirect.get_or_init(|| _ = self.indirect.push(id));
+    }
+
+    /// A folder that has been listed answers for its entries, which saves a system call each.
+    fn own_kind(&self, here: &str, parent: FileId) -> Result<FileKind, Refusal> {
+        let Some(Ok(listing)) = self.node(parent).listing.get() else { return Ok(self.vfs.kind(here)?) };
+        let found = listing.binary_search_by(|(name, _)| name.as_str().cmp(path::name(here)));
+        found.map(|index| listing[index].1).map_err(|_| Refusal::Missing)
+    }
+
+    /// For each mount below `dir`, the entry of `dir` that leads to it.
+    fn mounted_below<'a>(&'a self, dir: &str) -> impl Iterator<Item = &'a str> {
+        let prefix = if self.mounts.is_empty() { String::new() } else { path::child(dir, "") };
+        let from = self.mounts.range(prefix.clone()..);
+        from.map_while(move |(mounted, _)| mounted.strip_prefix(&prefix)?.split('/').next())
+    }
+
+    pub(super) fn listing(&self, id: FileId) -> Result<&Listing, Refusal> {
+        let Target { real, kind } = self.target(id)?;
+        let listing = self.node(id).listing.get_or_init(|| {
+            let mut entries: Vec<(Str, FileKind)> =
+                self.mounted_below(self.path(id)).map(|name| (name.into(), FileKind::Dir)).collect();
+            match kind {
+                FileKind::Dir if real != id => entries.extend(self.listing(real)?.iter().cloned()),
+                FileKind::Dir => match self.vfs.list(self.path(id)).map_err(Refusal::from) {
+                    Err(Refusal::Missing) if !entries.is_empty() => {}
+                    listed => {
+                        let named = listed?.into_iter().filter(|entry| is_plain_name(&entry.name));
+                        entries.extend(named.map(|entry| (entry.name.as_str().into(), entry.kind)));
+                    }
+                },
+                other => return Err(Refusal::WrongKind(other)),
+            }
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.dedup_by(|a, b| a.0 == b.0);
+            Ok(entries.into())
+        });
+        listing.as_ref().map_err(Refusal::clone)
+    }
+
+    pub(super) fn content(&self, id: FileId) -> Result<&Content, Refusal> {
+        let Target { real, kind } = self.target(id)?;
+        if kind != FileKind::File {
+            return Err(Refusal::WrongKind(kind));
+        }
+        let content =
+            self.node(real).content.get_or_init(|| match self.vfs.read(self.path(real), self.size_limit)? {
+                bytes if bytes.len() as u64 > self.size_limit => Err(Refusal::TooLarge),
+                bytes => Ok(Box::new(Content::new(real, bytes))),
+            });
+        content.as_deref().map_err(Refusal::clone)
+    }
+}
+
+/// A host's listing must not lead the walk back into the folder or out of it.
+fn is_plain_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && !name.contains('/')
+}

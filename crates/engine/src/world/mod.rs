@@ -1,0 +1,61 @@
+//! The engine's view of its surroundings: each file fetched once, and a record of who looked at what.
+
+mod changes;
+mod content;
+mod files;
+mod memo;
+mod once;
+mod parallel;
+mod report;
+mod run;
+mod sharded;
+mod source;
+mod trace;
+
+use std::sync::Arc;
+
+pub(crate) use changes::Changes;
+pub(crate) use content::Content;
+pub(crate) use files::{Files, Mount};
+pub(crate) use memo::Memo;
+pub(crate) use parallel::par_map;
+pub(crate) use run::{Read, Record, Run};
+pub(crate) use source::Source;
+pub(crate) use trace::{Binding, Trace};
+
+use crate::host::{Host, Setup};
+use crate::vfs::{Vfs, path};
+
+/// Hash maps need no random seed here, and never decide the order of an answer.
+pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
+pub(crate) type HashSet<K> = std::collections::HashSet<K, foldhash::fast::FixedState>;
+
+pub(crate) struct World {
+    /// With clean absolute paths and its defaults filled in.
+    pub setup: Setup,
+    pub host: Arc<dyn Host>,
+    pub files: Files,
+    once: once::Once,
+}
+
+impl World {
+    pub fn new(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, mut setup: Setup) -> Self {
+        setup.dir = path::resolve("/", &setup.dir);
+        let absolute = |folder: &String| path::resolve(&setup.dir, folder);
+        let (root, repo_root) = (setup.root.as_ref().map(absolute), setup.repo_root.as_ref().map(absolute));
+        (setup.root, setup.repo_root) = (root.clone().or(repo_root.clone()), repo_root.or(root));
+        let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
+        Self { setup, host, files, once: once::Once::default() }
+    }
+
+    /// An absolute path as answers and messages show it.
+    pub fn display(&self, absolute: &str) -> String {
+        path::relative(&self.setup.dir, absolute)
+    }
+
+    /// Forgets what is known of these absolute paths, and says which earlier reads no longer hold.
+    pub fn refresh(&mut self, paths: &[String]) -> Changes {
+        self.once.trim();
+        self.files.refresh(paths)
+    }
+}

@@ -1,0 +1,287 @@
+//! One thread's evaluation of one thing, and the record that it leaves.
+
+use super::files::{Listing, Refusal};
+use super::{Content, Trace, World};
+use crate::diagnostic::{Fault, FileId, Result, bail, codes, fault};
+use crate::limits::Limits;
+use crate::value::{Marks, Str, Value};
+use crate::vfs::{FileKind, path};
+
+/// One look at a path: at its content, at its entries, or only at whether it is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Read(u32);
+
+impl Read {
+    pub fn content(id: FileId) -> Self {
+        Self(id.0 * 3)
+    }
+
+    pub fn listing(id: FileId) -> Self {
+        Self(id.0 * 3 + 1)
+    }
+
+    pub fn probe(id: FileId) -> Self {
+        Self(id.0 * 3 + 2)
+    }
+
+    pub fn id(self) -> FileId {
+        FileId(self.0 / 3)
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What an evaluation looked at and what it found wrong.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub reads: Vec<Read>,
+    /// The environment variables that were asked for, set or not.
+    pub variables: Vec<Str>,
+    pub faults: Vec<Fault>,
+}
+
+impl Record {
+    /// The files whose content was asked for.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.reads.iter().filter(|read| **read == Read::content(read.id())).map(|read| read.id())
+    }
+
+    /// The folders whose entries were asked for.
+    pub fn folders(&self) -> impl Iterator<Item = FileId> {
+        self.reads.iter().filter(|read| **read == Read::listing(read.id())).map(|read| read.id())
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.faults.iter().any(Fault::is_error)
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.reads.extend_from_slice(&other.reads);
+        self.variables.extend_from_slice(&other.variables);
+        self.faults.extend_from_slice(&other.faults);
+    }
+
+    pub(super) fn drop_repeats(&mut self) {
+        self.reads.sort_unstable();
+        self.reads.dedup();
+        self.variables.sort_unstable();
+        self.variables.dedup();
+        if self.faults.len() > 1 {
+            let mut seen = super::HashSet::default();
+            self.faults.retain(|fault| seen.insert(fault.clone()));
+        }
+    }
+}
+
+pub(crate) struct Run<'w> {
+    pub world: &'w World,
+    pub record: Record,
+    /// Present only while explaining a value.
+    pub trace: Option<Trace>,
+    pub(super) steps: u64,
+    /// The step at which the limit and the host are next consulted.
+    checkpoint: u64,
+    /// How deep the evaluator is in expressions, across all files that it has entered.
+    pub depth: u32,
+    /// The files and folders that are being loaded, outermost first.
+    pub(super) loading: Vec<Option<FileId>>,
+    pub(super) deepest_load: usize,
+    /// Set by what makes a result unfit to share with other units.
+    pub(super) private: bool,
+}
+
+impl<'w> Run<'w> {
+    const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
+
+    pub fn new(world: &'w World) -> Self {
+        let record = Record { reads: Vec::with_capacity(64), ..Record::default() };
+        Self {
+            world,
+            record,
+            trace: None,
+            steps: 0,
+            checkpoint: 0,
+            depth: 0,
+            loading: Vec::new(),
+            deepest_load: 0,
+            private: false,
+        }
+    }
+
+    pub fn finish(mut self) -> Record {
+        self.record.drop_repeats();
+        self.record
+    }
+
+    pub fn limits(&self) -> &'w Limits {
+        &self.world.setup.limits
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: u64) -> Result<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > self.checkpoint { self.check_in() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check_in(&mut self) -> Result<()> {
+        let limit = self.limits().steps;
+        let stop = if self.steps > limit {
+            Fault::limit("this unit takes too many steps to evaluate", "steps", limit)
+        } else if self.world.host.is_cancelled() {
+            fault!(codes::CANCELLED, "the evaluation was cancelled")
+        } else {
+            self.checkpoint = self.steps.saturating_add(Self::STEPS_BETWEEN_CHECKS).min(limit);
+            return Ok(());
+        };
+        self.private = true;
+        Err(stop)
+    }
+
+    /// Notes that the result depends on who is asking, so that no cache keeps it.
+    pub fn keep_private(&mut self) {
+        self.private = true;
+    }
+
+    pub fn report(&mut self, fault: Fault) {
+        // Once a run is out of steps or cancelled, all that follows fails too; the first fault says it all.
+        let halted = self.steps > self.checkpoint && !fault.is_recoverable();
+        if !(halted && self.record.faults.last().is_some_and(|last| last.message == fault.message)) {
+            self.record.faults.push(fault);
+        }
+    }
+
+    /// The value, or nothing once its fault has been reported.
+    pub fn recover<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.report(fault)).ok()
+    }
+
+    /// Runs `work`, and fails with the gravest error that it reports instead of reporting any.
+    pub fn strictly<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let start = self.record.faults.len();
+        let result = work(self);
+        let errors = self.record.faults.extract_if(start.., |fault| fault.is_error());
+        errors.min_by_key(Fault::is_recoverable).map_or(result, Err)
+    }
+
+    /// Runs `work` on behalf of `file`, refusing cycles and chains that are too long.
+    pub fn loading<T>(&mut self, file: FileId, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.refuse_cycle(Some(file))?;
+        self.nested(Some(file), work)
+    }
+
+    /// Runs `work` one level of loading deeper. A template may call itself and stop in time, so here `file` is in a
+    /// cycle only once the chain is too long.
+    pub fn nested<T>(&mut self, file: Option<FileId>, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let limit = self.limits().load_depth;
+        if self.loading.len() >= limit as usize {
+            self.private = true;
+            self.refuse_cycle(file)?;
+            return Err(Fault::limit("too many files load one another", "load_depth", limit));
+        }
+        self.loading.push(file);
+        self.deepest_load = self.deepest_load.max(self.loading.len());
+        let result = work(self);
+        self.loading.pop();
+        result
+    }
+
+    fn refuse_cycle(&mut self, file: Option<FileId>) -> Result<()> {
+        let Some(start) = self.loading.iter().rposition(|outer| file.is_some() && *outer == file) else {
+            return Ok(());
+        };
+        self.private = true;
+        let names: Vec<String> =
+            self.loading[start..].iter().chain([&file]).flatten().map(|id| self.name(*id)).collect();
+        bail!(codes::CYCLE, "these load each other in a cycle: {}", names.join(" → "))
+    }
+
+    fn name(&self, id: FileId) -> String {
+        self.world.display(self.world.files.path(id))
+    }
+
+    /// The content of the file at a clean absolute path.
+    pub fn read(&mut self, path: &str) -> Result<&'w Content> {
+        self.read_id(self.world.files.id(path))
+    }
+
+    pub fn read_id(&mut self, id: FileId) -> Result<&'w Content> {
+        self.record.reads.push(Read::content(id));
+        let content = self.world.files.content(id).map_err(|refusal| self.refused(id, &refusal))?;
+        self.record.reads.push(Read::content(content.file));
+        Ok(content)
+    }
+
+    /// The entries of a folder in name order, links among them not followed.
+    pub fn list(&mut self, path: &str) -> Result<&'w Listing> {
+        let id = self.world.files.id(path);
+        self.record.reads.push(Read::listing(id));
+        self.world.files.listing(id).map_err(|refusal| self.refused(id, &refusal))
+    }
+
+    /// The entries of a folder with links followed, less those that lead nowhere. A missing folder has none.
+    pub fn list_followed(&mut self, dir: &str) -> Result<Vec<(Str, FileKind)>> {
+        if self.kind(dir)? != Some(FileKind::Dir) {
+            return Ok(Vec::new());
+        }
+        let mut entries = Vec::new();
+        for (name, kind) in self.list(dir)? {
+            let kind = match kind {
+                _ if name == ".git" => None,
+                FileKind::Symlink => self.kind(&path::child(dir, name))?,
+                other => Some(*other),
+            };
+            entries.extend(kind.map(|kind| (name.clone(), kind)));
+        }
+        Ok(entries)
+    }
+
+    /// What a path names once links are followed; none if nothing is there.
+    pub fn kind(&mut self, path: &str) -> Result<Option<FileKind>> {
+        Ok(self.follow(path)?.map(|(_, kind)| kind))
+    }
+
+    /// Where a path really leads, through links and the copies of stacks.
+    pub fn follow(&mut self, path: &str) -> Result<Option<(FileId, FileKind)>> {
+        let id = self.world.files.id(path);
+        self.record.reads.push(Read::probe(id));
+        match self.world.files.target(id) {
+            Ok(target) => Ok(Some((target.real, target.kind))),
+            Err(Refusal::Missing) => Ok(None),
+            Err(refusal) => Err(self.refused(id, &refusal)),
+        }
+    }
+
+    fn refused(&self, id: FileId, refusal: &Refusal) -> Fault {
+        let name = self.name(id);
+        match refusal {
+            Refusal::Missing => fault!(codes::FILE_NOT_FOUND, "{name} does not exist"),
+            Refusal::WrongKind(FileKind::Dir) => fault!(codes::FILE_NOT_FOUND, "{name} is a folder, not a file"),
+            Refusal::WrongKind(FileKind::File) => fault!(codes::FILE_NOT_FOUND, "{name} is a file, not a folder"),
+            Refusal::WrongKind(_) => fault!(codes::UNAVAILABLE, "{name} is a pipe or device, so it is not read"),
+            Refusal::OutsideRoot => fault!(codes::UNAVAILABLE, "{name} leads outside the root, so it is not read"),
+            Refusal::GitFolder => fault!(codes::UNAVAILABLE, "{name} leads into .git, so it is not read"),
+            Refusal::LinkCycle => fault!(codes::CYCLE, "{name} leads into a cycle of symbolic links"),
+            Refusal::TooLarge => Fault::limit(&format!("{name} is too large"), "file_size", self.limits().file_size),
+            Refusal::System(error) => fault!(codes::UNAVAILABLE, "{name} cannot be read: {error}"),
+        }
+    }
+
+    /// An environment variable, marked as one.
+    pub fn env(&mut self, name: &str) -> Option<Value> {
+        self.record.variables.push(name.into());
+        let text = self.world.setup.env.get(name).cloned().or_else(|| self.world.host.env(name))?;
+        Some(Value::string(text).with_marks(Marks::ENVIRONMENT))
+    }
+
+    /// The host's answer to an impure call made in the folder `dir`.
+    pub fn ask_host(&mut self, function: &str, args: &[Value], dir: &str) -> Result<Option<Value>> {
+        if !args.iter().all(Value::is_wholly_known) {
+            return Ok(None);
+        }
+        let answer = self.world.host.call(function, args, dir);
+        answer.map_err(|error| fault!(codes::FUNCTION_FAILED, "the host failed to answer {function}: {error}"))
+    }
+}

@@ -1,0 +1,85 @@
+//! Source addresses of modules and stacks, and the local folders that they lead to.
+
+use super::World;
+use crate::vfs::path;
+
+/// A source address such as `git::https://example.com/modules.git//vpc?ref=v1`, in its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Source<'a> {
+    /// What is fetched whole: all before the `//`.
+    pub package: &'a str,
+    /// The folder inside the package; empty for its top.
+    pub subdir: &'a str,
+    /// All after the `?`.
+    pub query: &'a str,
+}
+
+impl<'a> Source<'a> {
+    pub fn parse(address: &'a str) -> Self {
+        let (address, query) = address.split_once('?').unwrap_or((address, ""));
+        let after_scheme = address.find("://").map_or(0, |scheme| scheme + 3);
+        let (package, subdir) = match address[after_scheme..].find("//") {
+            Some(slashes) => {
+                (&address[..after_scheme + slashes], address[after_scheme + slashes..].trim_start_matches('/'))
+            }
+            None => (address, ""),
+        };
+        Self { package, subdir, query }
+    }
+
+    /// The `ref` or `version` that pins the source.
+    pub fn pin(&self) -> Option<&'a str> {
+        self.query.split('&').find_map(|pair| pair.strip_prefix("ref=").or(pair.strip_prefix("version=")))
+    }
+
+    /// The package as a path, if Terragrunt takes it for one. In a `module` block only `./` and `../` start a path.
+    pub fn local_path(&self) -> Option<&'a str> {
+        if let Some(local) = self.package.strip_prefix("file://").or(self.package.strip_prefix("file::")) {
+            return Some(local);
+        }
+        let first = self.package.split('/').next().unwrap_or_default();
+        let known_host = ["github.com", "gitlab.com", "bitbucket.org"].contains(&first)
+            || first.ends_with(".amazonaws.com")
+            || first.ends_with(".googleapis.com");
+        (!known_host && !first.contains(':')).then_some(self.package)
+    }
+}
+
+impl World {
+    /// The folder that the user or the host offers for a remote package.
+    pub fn mapped_package(&self, source: &Source) -> Option<String> {
+        let bare = |package: &'_ str| {
+            let package = package.split_once("::").map_or(package, |(_, rest)| rest);
+            package.trim_end_matches('/').trim_end_matches(".git").to_owned()
+        };
+        let mapped = self.setup.source_map.iter().find(|(package, _)| bare(package) == bare(source.package));
+        let folder = mapped.map(|(_, folder)| folder.clone()).or_else(|| {
+            self.host.source(&[source.package, if source.query.is_empty() { "" } else { "?" }, source.query].concat())
+        })?;
+        Some(path::resolve(&self.setup.dir, &folder))
+    }
+
+    /// The absolute folder of a package that Terragrunt would copy or fetch, if it can be had here.
+    pub fn package_dir(&self, source: &Source, base: &str) -> Option<String> {
+        source.local_path().map(|local| path::resolve(base, local)).or_else(|| self.mapped_package(source))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_addresses() {
+        let source = Source::parse("git::https://example.com/m.git//a/b?depth=1&ref=v1");
+        assert_eq!(
+            (source.package, source.subdir, source.pin()),
+            ("git::https://example.com/m.git", "a/b", Some("v1"))
+        );
+        assert_eq!(Source::parse("tfr:///acme/vpc/aws?version=1").package, "tfr:///acme/vpc/aws");
+        assert_eq!(Source::parse("../modules//vpc").local_path(), Some("../modules"));
+        for remote in ["git@example.com:a/b.git", "github.com/a/b", "tfr:///a/b/c", "s3::https://example.com/a"] {
+            assert_eq!(Source::parse(remote).local_path(), None);
+        }
+    }
+}
