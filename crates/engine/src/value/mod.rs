@@ -9,6 +9,7 @@ mod marks;
 mod number;
 mod output;
 mod path;
+mod restore;
 mod set_order;
 mod to_json;
 mod types;
@@ -25,6 +26,7 @@ pub(crate) use marks::Marks;
 pub(crate) use number::Number;
 pub(crate) use output::{Masking, quote_hcl};
 pub(crate) use path::{Key, ValuePath, is_identifier};
+pub(crate) use restore::{ExactPath, ExactStep, Typing};
 pub(crate) use types::{Attr, Type};
 pub(crate) use unknown::{Origin, OriginKind, Piece, TextBuilder, Unknown};
 
