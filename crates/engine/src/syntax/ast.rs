@@ -149,6 +149,17 @@ impl Expr {
             _ => None,
         }
     }
+
+    /// Whether this is `a.b` or `a[0]`, which the tools refuse to evaluate as the key of an object. It parses, because
+    /// the `providers` of a module have such keys.
+    pub fn is_ambiguous_key(&self) -> bool {
+        let is_fixed = |step: &Step| match &step.kind {
+            StepKind::Attribute(_) => true,
+            StepKind::Index(key) => matches!(key.kind, ExprKind::Literal(_)),
+            StepKind::Splat(_) => false,
+        };
+        matches!(&self.kind, ExprKind::Reference(_, steps) if steps.iter().all(is_fixed))
+    }
 }
 
 impl Step {

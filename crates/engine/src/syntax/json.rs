@@ -1,6 +1,7 @@
 //! HCL's JSON syntax.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 
 use foldhash::fast::FixedState;
@@ -35,6 +36,13 @@ pub(crate) fn parse_json_literals(text: &str, anchor: Anchor, limits: &Limits) -
     Reader { source: Source::new(text, anchor, limits), anchor, templates: false }.file(&Shape::ATTRIBUTES)
 }
 
+const COMMENT: &str = "//";
+
+/// Whether the tools read this attribute with no scope, in which case its strings are not templates.
+fn is_plain_text(block: &str, attribute: &str) -> bool {
+    matches!((block, attribute), ("variable", "default" | "description") | ("output", "description"))
+}
+
 /// A JSON value as it is written: a slice of the file, and so its own position.
 type Raw<'a> = &'a RawValue;
 
@@ -62,7 +70,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn file(&self, shape: &Shape) -> Result<Body> {
         let text = self.source.text.get(self.source.start..).unwrap_or_default();
-        self.body(serde_json::from_str(text).map_err(|error| self.invalid(text, &error))?, shape, 1)
+        self.body(serde_json::from_str(text).map_err(|error| self.invalid(text, &error))?, "", shape, 1)
     }
 
     fn range(&self, slice: &str) -> Range {
@@ -129,18 +137,19 @@ impl<'a> Reader<'a> {
         if raw.get().starts_with('[') { self.elements(raw, depth) } else { Ok(vec![raw]) }
     }
 
-    fn body(&self, raw: Raw<'a>, shape: &Shape, depth: u32) -> Result<Body> {
-        let (mut body, mut seen) = (Body::default(), std::collections::HashSet::with_hasher(FixedState::default()));
+    fn body(&self, raw: Raw<'a>, kind: &str, shape: &Shape, depth: u32) -> Result<Body> {
+        let (mut body, mut seen) = (Body::default(), HashSet::with_hasher(FixedState::default()));
         for (key, value) in self.properties(raw, depth)? {
             let (name, range) = (self.name(key)?, self.range(key.get()));
-            if let Some(&(_, labels, inner)) = shape.blocks.iter().find(|(kind, ..)| *kind == name) {
+            if let Some(&(_, labels, inner)) = shape.blocks.iter().find(|block| block.0 == name) {
                 let head = Block { kind: name, labels: Vec::new(), range, body: Body::default() };
                 self.blocks(head, value, (labels, inner), depth + 1, &mut body.blocks)?;
-            } else if name != "//" {
+            } else if name != COMMENT {
                 if !seen.insert(name.clone()) {
                     return Err(set_twice(self.source, &name, range));
                 }
-                body.attributes.push(Attribute { name, range, value: self.expr(value, depth + 1)? });
+                let reader = Self { templates: self.templates && !is_plain_text(kind, &name), ..*self };
+                body.attributes.push(Attribute { name, range, value: reader.expr(value, depth + 1)? });
             }
         }
         Ok(body)
@@ -151,7 +160,7 @@ impl<'a> Reader<'a> {
         let (labels, shape) = form;
         if head.labels.len() == labels {
             for content in if raw.get() == "null" { Vec::new() } else { self.one_or_many(raw, depth)? } {
-                out.push(Block { body: self.body(content, shape, depth)?, ..head.clone() });
+                out.push(Block { body: self.body(content, &head.kind, shape, depth)?, ..head.clone() });
             }
             return Ok(());
         }
@@ -171,11 +180,7 @@ impl<'a> Reader<'a> {
     fn expr(&self, raw: Raw<'a>, depth: u32) -> Result<Expr> {
         let range = self.range(raw.get());
         let kind = match raw.get().as_bytes().first() {
-            Some(b'{') => {
-                let entries = self.entries(raw, depth)?;
-                let item = |(key, value)| Ok((self.expr(key, depth + 1)?, self.expr(value, depth + 1)?));
-                ExprKind::Object(entries.into_iter().map(item).collect::<Result<_>>()?)
-            }
+            Some(b'{') => self.object(raw, depth)?,
             Some(b'[') => {
                 let elements = self.elements(raw, depth)?.into_iter();
                 ExprKind::Tuple(elements.map(|element| self.expr(element, depth + 1)).collect::<Result<_>>()?)
@@ -187,6 +192,19 @@ impl<'a> Reader<'a> {
             _ => ExprKind::Literal(lower::number(&self.source, range)?),
         };
         Ok(Expr { kind, range })
+    }
+
+    fn object(&self, raw: Raw<'a>, depth: u32) -> Result<ExprKind> {
+        let (mut items, mut seen) = (Vec::new(), HashSet::with_hasher(FixedState::default()));
+        for (key, value) in self.entries(raw, depth)? {
+            let key = self.expr(key, depth + 1)?;
+            // Without a provider's schema a nested block looks like an object, and it may have many comments.
+            if key.as_literal_str().is_some_and(|name| name != COMMENT && !seen.insert(name.clone())) {
+                return Err(self.source.error(key.range, "this key is repeated, which JSON syntax does not allow"));
+            }
+            items.push((key, self.expr(value, depth + 1)?));
+        }
+        Ok(ExprKind::Object(items.into()))
     }
 
     fn string(&self, raw: Raw<'a>, range: Range) -> Result<ExprKind> {

@@ -6,10 +6,10 @@ use foldhash::fast::FixedState;
 
 use super::skeleton::{Cursor, Scanner};
 use super::source::Source;
-use super::{Attribute, Block, Body, Expr, ExprKind, Part, lower};
+use super::{Attribute, Block, Body, Call, Expr, ExprKind, Part, lower};
 use crate::diagnostic::{Anchor, Range, Result};
 use crate::limits::Limits;
-use crate::value::{Str, Value};
+use crate::value::{Str, Value, normalize};
 
 const KEY: &str = "terragrunt";
 
@@ -25,7 +25,7 @@ pub(crate) struct Legacy {
 
 /// Parses a file that has a top-level `terragrunt` block or object; `None` for any other.
 pub(crate) fn parse_legacy(text: &str, anchor: Anchor, limits: &Limits) -> Result<Option<Legacy>> {
-    let source = Source::new(text, anchor, limits);
+    let source = Source::new(text, anchor, limits).without_directives();
     if !memchr::memmem::find_iter(text.as_bytes(), KEY).any(|start| looks_like_key(source, start)) {
         return Ok(None);
     }
@@ -110,7 +110,13 @@ impl Reader<'_> {
             self.in_config = key.text == KEY && labels.is_empty() && self.cursor.peek() == Some(b'{');
             self.found = self.found.or(self.in_config.then_some(key.range));
         }
-        Ok(Item { key, labels, value: self.node()? })
+        // Each label may become an object around the value.
+        let outer = self.depth;
+        self.depth = outer.saturating_add(u32::try_from(labels.len()).unwrap_or(u32::MAX));
+        self.cursor.source.check_depth(self.depth, key.range)?;
+        let value = self.node()?;
+        self.depth = outer;
+        Ok(Item { key, labels, value })
     }
 
     /// A key or label, and the space after it.
@@ -123,7 +129,7 @@ impl Reader<'_> {
             while let Some(dot) = self.cursor.eat(b'.') {
                 range = range.to(self.cursor.name().unwrap_or(dot));
             }
-            Word { text: crate::value::normalize(range.of(self.cursor.source.text).into()), range }
+            Word { text: normalize(range.of(self.cursor.source.text).into()), range }
         };
         self.cursor.skip_lines()?;
         Ok(Some(word))
@@ -294,7 +300,7 @@ fn list(elements: Vec<Expr>, range: Range) -> Expr {
     match <[Expr; 1]>::try_from(elements.into_iter().map(as_list).collect::<Vec<_>>()) {
         Ok([only]) => only,
         Err(lists) => {
-            let call = super::Call { name: "concat".into(), args: lists.into(), expand_last: false };
+            let call = Call { name: "concat".into(), args: lists.into(), expand_last: false };
             Expr { kind: ExprKind::Call(Box::new(call)), range }
         }
     }

@@ -13,6 +13,8 @@ mod rejection;
 mod skeleton;
 mod source;
 mod template;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use ast::*;
 pub(crate) use computed::parse_computed;

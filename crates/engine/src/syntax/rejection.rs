@@ -47,7 +47,9 @@ pub(super) fn unexpected(source: Source, range: Range) -> Fault {
     let found = describe(Cursor { source, at: range.start as usize });
     let is_term = source.first_byte(range).is_some_and(|byte| !byte.is_ascii_punctuation() || b"\"{_".contains(&byte));
     let missing = is_term.then_some("a comma, an operator or a line break may be missing before it");
-    source.error(found.range, format!("unexpected {}", found.words)).help(found.help.or(missing).map(String::from))
+    source
+        .error(found.range, format!("unexpected {}", found.words.trim_start_matches("a ").trim_start_matches("the ")))
+        .help(found.help.or(missing).map(String::from))
 }
 
 /// Restates an error of hcl-rs, which speaks of the skeleton, in terms of the source.

@@ -12,6 +12,8 @@ pub(super) struct Source<'a> {
     /// Where reading starts.
     pub start: usize,
     pub limits: &'a Limits,
+    /// Whether `%{` opens a directive. In HCL 1 it is text.
+    pub directives: bool,
     anchor: Anchor,
     /// For text that was decoded from a string, whose offsets mean nothing in the file: the range of that string.
     pin: Option<Range>,
@@ -20,7 +22,7 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, anchor: Anchor, limits: &'a Limits) -> Self {
         let start = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-        Self { text, start, limits, anchor, pin: None }
+        Self { text, start, limits, directives: true, anchor, pin: None }
     }
 
     pub fn pinned(self, range: Range) -> Self {
@@ -30,6 +32,10 @@ impl<'a> Source<'a> {
     /// The same source, to be read only within `range`.
     pub fn part(self, range: Range) -> Self {
         Self { text: self.text.get(..range.end as usize).unwrap_or(self.text), start: range.start as usize, ..self }
+    }
+
+    pub fn without_directives(self) -> Self {
+        Self { directives: false, ..self }
     }
 
     /// `range` of the text as a range of the file.

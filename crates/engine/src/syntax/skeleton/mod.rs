@@ -42,16 +42,24 @@ pub(super) struct Scanner<'a> {
     cursor: Cursor<'a>,
     out: Skeleton<'a>,
     depth: u32,
+    /// The tools refuse a file that ends at a heredoc's marker. An expression given alone may end there.
+    is_file: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(source: Source<'a>) -> Self {
         let room = (source.text.len().saturating_sub(source.start) / 2).clamp(32, 512);
         let (text, origins) = (String::with_capacity(room), Vec::with_capacity(room));
-        Self { cursor: Cursor::new(source), out: Skeleton { source, text, origins, segments: Vec::new() }, depth: 0 }
+        Self {
+            cursor: Cursor::new(source),
+            out: Skeleton { source, text, origins, segments: Vec::new() },
+            depth: 0,
+            is_file: false,
+        }
     }
 
     pub fn file(mut self) -> Result<Skeleton<'a>> {
+        self.is_file = true;
         self.body()?;
         self.finish("an argument or a block")
     }
@@ -151,11 +159,12 @@ impl<'a> Scanner<'a> {
         if self.cursor.peek() != Some(b'"') {
             return Ok(self.cursor.name());
         }
-        let fault = |scanner: &Self| scanner.out.source.error(scanner.cursor.here(), "a label cannot be a template");
-        self.plain_string().map(Some).ok_or_else(|| {
-            let at_label = fault(self);
-            self.quoted().err().unwrap_or(at_label)
-        })
+        if let Some(label) = self.plain_string() {
+            return Ok(Some(label));
+        }
+        let start = self.cursor.here();
+        self.quoted()?;
+        Err(self.out.source.error(start.to(self.cursor.here()), "a label cannot be a template"))
     }
 
     /// Scans up to the token that ends the expression, and leaves that.

@@ -77,7 +77,7 @@ impl<'a> Scanner<'a> {
     /// Takes the string that is next if it is complete and has no sequence.
     pub(super) fn plain_string(&mut self) -> Option<Range> {
         let rest = self.cursor.rest();
-        let end = 1 + quoted_text_length(rest.get(1..)?);
+        let end = 1 + self.quoted_text_length(rest.get(1..)?);
         (rest.get(end) == Some(&b'"')).then(|| self.cursor.take(end + 1))
     }
 
@@ -139,7 +139,7 @@ impl<'a> Scanner<'a> {
             Style::Quoted => self.quoted_text(open)?,
             Style::Heredoc | Style::IndentedHeredoc => self.heredoc_text(open)?,
             Style::Bare => {
-                let range = self.cursor.take(text_length(self.cursor.rest()));
+                let range = self.cursor.take(self.text_length(self.cursor.rest()));
                 (range, if self.cursor.peek().is_some() { Stop::Sequence } else { Stop::End(self.cursor.here()) })
             }
         };
@@ -151,7 +151,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn quoted_text(&mut self, open: &Open) -> Result<(Range, Stop)> {
-        let range = self.cursor.take(quoted_text_length(self.cursor.rest()));
+        let range = self.cursor.take(self.quoted_text_length(self.cursor.rest()));
         match self.cursor.peek() {
             Some(b'"') => Ok((range, Stop::End(self.cursor.take(1)))),
             Some(b'$' | b'%') => Ok((range, Stop::Sequence)),
@@ -167,11 +167,16 @@ impl<'a> Scanner<'a> {
         let mut starts_line = source.get(..start).is_some_and(|before| before.ends_with('\n'));
         loop {
             let (rest, line_start) = (self.cursor.rest(), self.cursor.at);
-            let length = line_text_length(rest);
+            let length = self.line_text_length(rest);
             let line = self.cursor.take(length);
             match self.cursor.peek() {
                 Some(b'$' | b'%') => return Ok((Range::new(start, self.cursor.at), Stop::Sequence)),
                 _ if starts_line && line.of(source).trim() == open.marker => {
+                    if self.is_file && self.cursor.peek().is_none() {
+                        let fault =
+                            self.out.source.error(line, "the line that closes a heredoc must end in a line break");
+                        return Err(fault.help("add a line break at the end of the file".to_owned()));
+                    }
                     let end = line_start + line.of(source).trim_end().len();
                     return Ok((Range::new(start, line_start), Stop::End(Range::new(end - open.marker.len(), end))));
                 }
@@ -229,39 +234,46 @@ impl<'a> Scanner<'a> {
         self.cursor.skip_lines()?;
         Ok(name)
     }
-}
 
-/// Whether the `{` at `brace` opens a sequence: it follows `$` or `%`, and that is not doubled.
-fn opens_sequence(text: &[u8], brace: usize) -> bool {
-    match text.get(..brace).unwrap_or_default() {
-        [.., b'$', b'$'] | [.., b'%', b'%'] => false,
-        before => matches!(before, [.., b'$' | b'%']),
-    }
-}
-
-/// Bytes up to the first sequence.
-fn text_length(text: &[u8]) -> usize {
-    memchr::memchr_iter(b'{', text).find(|&brace| opens_sequence(text, brace)).map_or(text.len(), |brace| brace - 1)
-}
-
-/// Bytes up to the first sequence or line feed.
-fn line_text_length(text: &[u8]) -> usize {
-    let stop = |found| {
-        if text.get(found) == Some(&b'\n') { Some(found) } else { opens_sequence(text, found).then(|| found - 1) }
-    };
-    memchr::memchr2_iter(b'{', b'\n', text).find_map(stop).unwrap_or(text.len())
-}
-
-/// Bytes up to the first sequence, closing quote or line break.
-fn quoted_text_length(text: &[u8]) -> usize {
-    let mut bytes = text.iter().enumerate();
-    while let Some((offset, byte)) = bytes.next() {
-        match byte {
-            b'"' | b'\n' | b'\r' => return offset,
-            b'{' if opens_sequence(text, offset) => return offset - 1,
-            b'\\' if matches!(text.get(offset + 1), Some(b'"' | b'\\')) => drop(bytes.next()),
-            _ => {}
+    /// Whether the `{` at `brace` opens a sequence: it follows `$` or `%`, and that is not doubled.
+    fn opens_sequence(&self, text: &[u8], brace: usize) -> bool {
+        match text.get(..brace).unwrap_or_default() {
+            [.., b'$', b'$'] | [.., b'%', b'%'] => false,
+            [.., b'%'] => self.out.source.directives,
+            before => before.ends_with(b"$"),
         }
     }
-    text.len()
+
+    /// Bytes up to the first sequence.
+    fn text_length(&self, text: &[u8]) -> usize {
+        memchr::memchr_iter(b'{', text)
+            .find(|&brace| self.opens_sequence(text, brace))
+            .map_or(text.len(), |brace| brace - 1)
+    }
+
+    /// Bytes up to the first sequence or line feed.
+    fn line_text_length(&self, text: &[u8]) -> usize {
+        let stop = |found| {
+            if text.get(found) == Some(&b'\n') {
+                Some(found)
+            } else {
+                self.opens_sequence(text, found).then(|| found - 1)
+            }
+        };
+        memchr::memchr2_iter(b'{', b'\n', text).find_map(stop).unwrap_or(text.len())
+    }
+
+    /// Bytes up to the first sequence, closing quote or line break.
+    fn quoted_text_length(&self, text: &[u8]) -> usize {
+        let mut bytes = text.iter().enumerate();
+        while let Some((offset, byte)) = bytes.next() {
+            match byte {
+                b'"' | b'\n' | b'\r' => return offset,
+                b'{' if self.opens_sequence(text, offset) => return offset - 1,
+                b'\\' if matches!(text.get(offset + 1), Some(b'"' | b'\\')) => drop(bytes.next()),
+                _ => {}
+            }
+        }
+        text.len()
+    }
 }
