@@ -180,7 +180,10 @@ impl<'a> Lower<'a> {
                         template::narrow(text, str::trim_start);
                     }
                     if let (true, Some(Token::Text(text))) = (strip_end, tokens.last_mut()) {
-                        template::narrow(text, str::trim_end);
+                        template::narrow(
+                            text,
+                            if style == Style::Quoted { str::trim_end } else { template::trim_line_end },
+                        );
                     }
                 }
                 Some(Segment::Sequence(Sequence::Else)) => tokens.push(Token::Close { is_else: true }),
@@ -216,7 +219,7 @@ impl<'a> Lower<'a> {
             let kind = match operator.value() {
                 TraversalOperator::GetAttr(name) => self.dotted(self.range(name))?,
                 TraversalOperator::AttrSplat(_) => StepKind::Splat(self.dotted_steps(operators)?),
-                // A template or an object right after a term looks like an index in the skeleton.
+                // A template or an object right after a variable named `in` or `if`.
                 _ if self.source.first_byte(range) != Some(b'[') => return Err(unexpected(self.source, range)),
                 TraversalOperator::Index(key) => StepKind::Index(self.expr(key)?),
                 _ => {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::skeleton::Style;
 use super::source::Source;
 use super::{Expr, ExprKind, Loop, Part};
@@ -77,6 +79,16 @@ pub(super) fn narrow(text: &mut Cow<str>, keep: impl FnOnce(&str) -> &str) {
     };
 }
 
+/// What a `~` leaves of the line before it. The tools take `$` or `%` and one more character as a text of their own
+/// when a line feed follows, so `~` then reaches only the line feed.
+pub(super) fn trim_line_end(line: &str) -> &str {
+    let trimmed = line.trim_end();
+    match line.strip_suffix('\n') {
+        Some(kept) if trimmed.ends_with(['$', '%']) && kept.len() == trimmed.len() + 1 => kept,
+        _ => trimmed,
+    }
+}
+
 pub(super) fn assemble(mut tokens: Vec<Token>, style: Style) -> ExprKind {
     if style == Style::IndentedHeredoc {
         dedent(&mut tokens);
@@ -136,6 +148,8 @@ fn dedent(tokens: &mut [Token]) {
     let indents = lines.iter().map(|line| line.chars().take_while(|letter| letter.is_whitespace()).count());
     let least = indents.min().unwrap_or(0);
     for line in lines {
-        narrow(line, |line| line.char_indices().nth(least).and_then(|(start, _)| line.get(start..)).unwrap_or(""));
+        narrow(line, |line| {
+            line.grapheme_indices(true).nth(least).and_then(|(start, _)| line.get(start..)).unwrap_or("")
+        });
     }
 }

@@ -15,6 +15,7 @@ mod text;
 pub(super) use cursor::{Cursor, starts_name};
 pub(super) use text::{Segment, Sequence, Style};
 
+use super::rejection::unexpected;
 use super::source::Source;
 use crate::diagnostic::{Range, Result};
 
@@ -173,7 +174,18 @@ impl<'a> Scanner<'a> {
         let mut after_term = false;
         loop {
             if until == Until::Bracket { self.cursor.skip_lines() } else { self.cursor.skip_space() }?;
+            let before = self.cursor.here();
+            if after_term && self.would_read_as_index() {
+                return Err(unexpected(self.out.source, before));
+            }
             if self.term()? {
+                let term = before.to(self.cursor.here());
+                if until != Until::Bracket
+                    && self.out.text.ends_with("[*]")
+                    && term.of(self.out.source.text).contains('\n')
+                {
+                    return Err(self.out.source.error(term, "`[*]` must be written on one line"));
+                }
                 after_term = true;
                 continue;
             }
@@ -201,6 +213,12 @@ impl<'a> Scanner<'a> {
             after_term = is_splat || operator == "...";
         }
         if after_term { Ok(()) } else { Err(self.cursor.expected("an expression")) }
+    }
+
+    /// Whether a template or object is next that, spelt as a tuple, would index the term before it.
+    fn would_read_as_index(&self) -> bool {
+        matches!(self.cursor.rest(), [b'"' | b'{', ..] | [b'<', b'<', ..])
+            && !["in", "if"].iter().any(|keyword| self.out.text.ends_with(keyword))
     }
 
     /// Scans a literal, a name or a pair of brackets, if one is next.

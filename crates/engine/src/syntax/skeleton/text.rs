@@ -169,15 +169,19 @@ impl<'a> Scanner<'a> {
             let (rest, line_start) = (self.cursor.rest(), self.cursor.at);
             let length = self.line_text_length(rest);
             let line = self.cursor.take(length);
+            let content = line.of(source);
+            if content.strip_suffix('\r').unwrap_or(content).contains('\r') {
+                return Err(self.out.source.error(line, "a carriage return in a heredoc must be part of a line break"));
+            }
             match self.cursor.peek() {
                 Some(b'$' | b'%') => return Ok((Range::new(start, self.cursor.at), Stop::Sequence)),
-                _ if starts_line && line.of(source).trim() == open.marker => {
+                _ if starts_line && content.trim() == open.marker => {
                     if self.is_file && self.cursor.peek().is_none() {
                         let fault =
                             self.out.source.error(line, "the line that closes a heredoc must end in a line break");
                         return Err(fault.help("add a line break at the end of the file".to_owned()));
                     }
-                    let end = line_start + line.of(source).trim_end().len();
+                    let end = line_start + content.trim_end().len();
                     return Ok((Range::new(start, line_start), Stop::End(Range::new(end - open.marker.len(), end))));
                 }
                 Some(_) => self.cursor.at += 1,

@@ -91,6 +91,8 @@ fn heredocs() {
     assert_trees(&[
         ("<<EOF\nEOF.txt\nEOF is here\\n\n  EOF  ", r#""EOF.txt\nEOF is here\\n\n""#),
         ("[<<EOF\nEOF\n, <<EOF\nb\nEOF\n]", r#"["", "b\n"]"#),
+        ("<<EOF\n$\t\n${~ 1}\nEOF", r#"<"$\t" 1 "\n">"#),
+        ("<<-EOF\n  \u{301}a\n  b\n EOF", r#""a\nb\n""#),
         ("<<EOF\n${1}EOF\nEOF", r#"<1 "EOF\n">"#),
         ("<<-EOF\r\n    a\r\n \r\n  b\r\nEOF\r", r#""  a\r\n \r\nb\r\n""#),
         ("<<-EOF\n  a\n${1}\n  EOF", r#"<"  a\n" 1 "\n">"#),
@@ -161,6 +163,8 @@ fn invalid_text_is_refused_with_its_cause_and_place() {
         ("a = <<E\nx\nE", "the line that closes a heredoc must end in a line break @E"),
         ("a = [1]\n[0]", "expected the name of an argument or block, found `[` @[0]"),
         ("a = f(x) +\n1", "expected an expression, found the end of the line @"),
+        ("a = x[\n*]", "`[*]` must be written on one line @["),
+        ("a = <<E\nx\ry\nE\n", "a carriage return in a heredoc must be part of a line break @x\ry"),
         ("a = [1 2]", "unexpected number @2]"),
         ("a = x \"${y}\"", "unexpected string @\"${y}\""),
         ("a = b ? c", "expected `:`, found the end of the text @"),
