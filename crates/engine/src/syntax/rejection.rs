@@ -56,7 +56,11 @@ pub(super) fn unexpected(source: Source, range: Range) -> Fault {
 pub(super) fn restate(skeleton: &Skeleton, error: &Error) -> Fault {
     let source = skeleton.source;
     let end = Range::new(source.text.len(), source.text.len());
-    let range = skeleton.origins.get(error.location().offset()).copied().unwrap_or(end);
+    // At the end of the text, the offset is that of the last byte and only the column goes past it.
+    let location = error.location();
+    let is_past_line = location.column() > error.line().chars().count();
+    let is_at_end = is_past_line && skeleton.text.as_bytes().get(location.offset()) != Some(&b'\n');
+    let range = skeleton.origins.get(location.offset()).copied().filter(|_| !is_at_end).unwrap_or(end);
     let cursor = Cursor { source, at: range.start as usize };
     let says = |phrase| error.message().contains(phrase);
     if says("nesting depth") {

@@ -79,14 +79,11 @@ pub(super) fn narrow(text: &mut Cow<str>, keep: impl FnOnce(&str) -> &str) {
     };
 }
 
-/// What a `~` leaves of the line before it. The tools take `$` or `%` and one more character as a text of their own
-/// when a line feed follows, so `~` then reaches only the line feed.
+/// What a `~` leaves of the line before it. The tools take `$` or `%` and one more byte as a text of their own when a
+/// line break follows, so `~` then reaches only the line break.
 pub(super) fn trim_line_end(line: &str) -> &str {
-    let trimmed = line.trim_end();
-    match line.strip_suffix('\n') {
-        Some(kept) if trimmed.ends_with(['$', '%']) && kept.len() == trimmed.len() + 1 => kept,
-        _ => trimmed,
-    }
+    let mut without_break = ["\r\n", "\n"].into_iter().filter_map(|line_break| line.strip_suffix(line_break));
+    without_break.find(|kept| matches!(kept.as_bytes(), [.., b'$' | b'%', _])).unwrap_or_else(|| line.trim_end())
 }
 
 pub(super) fn assemble(mut tokens: Vec<Token>, style: Style) -> ExprKind {

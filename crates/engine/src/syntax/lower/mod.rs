@@ -3,18 +3,19 @@
 //! Everything is visited in source order, which is the order of the skeleton's segments. The recursion is bounded
 //! by the limits of hcl-rs on nesting and on chains of operators.
 
-use std::iter::Peekable;
+mod steps;
+
 use std::slice;
 
-use hcl::edit::expr::{self as parsed, Expression, TraversalOperator};
+use hcl::edit::expr::{self as parsed, Expression};
 use hcl::edit::structure::{self, Structure};
-use hcl::edit::{Decorated, Span, parser};
+use hcl::edit::{Span, parser};
 
 use super::rejection::{restate, unexpected};
 use super::skeleton::{Cursor, Segment, Sequence, Skeleton, Style, starts_name};
 use super::source::Source;
 use super::template::{self, Token};
-use super::{Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Loop, Step, StepKind, UnaryOp};
+use super::{Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Loop, UnaryOp};
 use crate::diagnostic::{Range, Result};
 use crate::value::{Number, Str, Value, normalize};
 
@@ -33,13 +34,11 @@ pub(super) fn number(source: &Source, range: Range) -> Result<Value> {
     number.map(Value::from).ok_or_else(|| source.error(range, "this is not a valid number"))
 }
 
-type Operators<'a> = Peekable<slice::Iter<'a, Decorated<TraversalOperator>>>;
-
 struct Lower<'a> {
     source: Source<'a>,
     origins: &'a [Range],
     segments: slice::Iter<'a, Segment>,
-    /// How many `[*]` enclose the step being lowered. To hcl-rs they are a flat list.
+    /// How many `[*]` enclose the step being lowered.
     splats: u32,
 }
 
@@ -201,71 +200,6 @@ impl<'a> Lower<'a> {
                 _ => return Ok(tokens),
             }
         }
-    }
-
-    fn traversal(&mut self, traversal: &parsed::Traversal) -> Result<ExprKind> {
-        let source = self.expr(&traversal.expr)?;
-        let steps = self.steps(&mut traversal.operators.iter().peekable())?;
-        Ok(match source.kind {
-            ExprKind::Reference(root, _) => ExprKind::Reference(root, steps),
-            _ => ExprKind::Traversal(Box::new(source), steps),
-        })
-    }
-
-    fn steps(&mut self, operators: &mut Operators) -> Result<Box<[Step]>> {
-        let mut steps = Vec::with_capacity(operators.len());
-        while let Some(operator) = operators.next() {
-            let range = self.range(operator);
-            let kind = match operator.value() {
-                TraversalOperator::GetAttr(name) => self.dotted(self.range(name))?,
-                TraversalOperator::AttrSplat(_) => StepKind::Splat(self.dotted_steps(operators)?),
-                // A template or an object right after a variable named `in` or `if`.
-                _ if self.source.first_byte(range) != Some(b'[') => return Err(unexpected(self.source, range)),
-                TraversalOperator::Index(key) => StepKind::Index(self.expr(key)?),
-                _ => {
-                    self.splats += 1;
-                    self.source.check_depth(self.splats, range)?;
-                    let each = self.steps(operators)?;
-                    self.splats -= 1;
-                    StepKind::Splat(each)
-                }
-            };
-            steps.push(Step { kind, range: self.source.place(range) });
-        }
-        Ok(steps.into())
-    }
-
-    /// The steps that `.*` applies to each element: those written with a dot.
-    fn dotted_steps(&self, operators: &mut Operators) -> Result<Box<[Step]>> {
-        let mut steps = Vec::new();
-        while let Some(operator) = operators.peek() {
-            let range = self.range(*operator);
-            match operator.value() {
-                TraversalOperator::GetAttr(name) => {
-                    steps.push(Step { kind: self.dotted(self.range(name))?, range: self.source.place(range) });
-                }
-                TraversalOperator::AttrSplat(_) => {
-                    let fault = self.source.error(range, "one `.*` cannot stand inside another");
-                    return Err(fault.help("write `[*]` instead".to_owned()));
-                }
-                _ => break,
-            }
-            operators.next();
-        }
-        Ok(steps.into())
-    }
-
-    /// The name or number after a dot.
-    fn dotted(&self, range: Range) -> Result<StepKind> {
-        if !self.source.first_byte(range).is_some_and(|byte| byte.is_ascii_digit()) {
-            return self.name(range).map(StepKind::Attribute);
-        }
-        if range.of(self.source.text).contains('.') {
-            let fault = self.source.error(range, "two indexes in a row cannot both be written with a dot");
-            return Err(fault.help("write them in brackets, as in `[0][1]`".to_owned()));
-        }
-        let kind = ExprKind::Literal(number(&self.source, range)?);
-        Ok(StepKind::Index(Expr { kind, range: self.source.place(range) }))
     }
 
     fn call(&mut self, call: &parsed::FuncCall) -> Result<ExprKind> {
