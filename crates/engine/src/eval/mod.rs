@@ -234,6 +234,11 @@ impl Evaluator<'_, '_> {
             let computed;
             let key = match &key_expr.kind {
                 ExprKind::Literal(key) if key.as_str().is_some() => key,
+                _ if key_expr.is_ambiguous_key() => {
+                    let fault = Fault::new(&codes::INVALID_VALUE, "this key could be a name or a reference");
+                    let help = "put a reference in parentheses, or a name in quotes";
+                    return Err(fault.help(help.to_owned()).at(self.span(key_expr.range)));
+                }
                 _ => {
                     computed = self.typed(key_expr, &Type::String, "a key")?;
                     &computed
