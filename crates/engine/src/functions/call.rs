@@ -1,12 +1,13 @@
 //! What every call needs: counting and converting arguments, and carrying marks and unknowns to the result.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::signature::{Arity, Kind, Param, reject};
 use super::{Context, Dialect};
 use crate::diagnostic::{Fault, Result, codes};
 use crate::limits::Limits;
-use crate::value::{Marks, OriginKind, Unknown, Value};
+use crate::value::{Marks, OriginKind, Str, Unknown, Value};
 
 type Body = fn(&mut dyn Context, &[Value]) -> Result<Value>;
 
@@ -163,4 +164,30 @@ pub(super) fn check_size(bytes: u64, limits: &Limits) -> Result<()> {
         return Err(Fault::limit("the result of this call is too large", "value_size", limits.value_size));
     }
     Ok(())
+}
+
+/// What `compute` makes of `text`, shared between units.
+pub(super) fn once<T: Send + Sync + 'static>(
+    cx: &mut dyn Context,
+    purpose: &'static str,
+    text: &Str,
+    compute: &dyn Fn() -> Result<T>,
+) -> Result<Arc<T>> {
+    let shared = cx.once(purpose, text, &|| Ok(Arc::new(compute()?)))?;
+    shared.downcast().or_else(|_| compute().map(Arc::new))
+}
+
+/// A document's value. A long one is decoded once, however many units read it.
+pub(super) fn decoded_once(
+    cx: &mut dyn Context,
+    purpose: &'static str,
+    text: &Str,
+    decode: fn(&str, &Limits) -> Result<Value>,
+) -> Result<Value> {
+    const WORTH_SHARING: usize = 64;
+    let limits = cx.limits().clone();
+    if text.len() < WORTH_SHARING {
+        return decode(text, &limits);
+    }
+    Ok(Value::clone(&*once(cx, purpose, text, &|| decode(text, &limits))?))
 }

@@ -3,9 +3,30 @@
 //! Each family is a file of ordinary functions with a table on top. [`call`] does what they all need.
 
 mod call;
+mod charsets;
 mod context;
+mod conversions;
+mod csv;
+mod digests;
+mod encodings;
+mod files;
+mod format;
+mod glob;
+mod impure;
+mod lists;
+mod maps;
+mod network;
+mod numbers;
+mod paths;
+mod regex;
+mod sets;
 mod signature;
 mod strings;
+mod terragrunt_lists;
+mod time;
+mod timestamp;
+mod versions;
+mod yaml;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -18,7 +39,34 @@ pub(crate) use context::{Context, Dialect, Shared};
 use crate::diagnostic::Result;
 use crate::value::{OriginKind, Type, Unknown, Value};
 
-const FAMILIES: &[&[Function]] = &[strings::FUNCTIONS];
+const FAMILIES: &[&[Function]] = &[
+    charsets::FUNCTIONS,
+    conversions::FUNCTIONS,
+    csv::FUNCTIONS,
+    digests::FUNCTIONS,
+    encodings::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    impure::FUNCTIONS,
+    lists::FUNCTIONS,
+    maps::FUNCTIONS,
+    network::FUNCTIONS,
+    numbers::FUNCTIONS,
+    paths::FUNCTIONS,
+    regex::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+    terragrunt_lists::FUNCTIONS,
+    time::FUNCTIONS,
+    versions::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
+
+const ONLY_TOFU: &[Dialect] = &[Dialect::Tofu];
+const ONLY_TERRAGRUNT: &[Dialect] = &[Dialect::Terragrunt];
+const OLD_TABLE: &[Dialect] = &[Dialect::Terragrunt, Dialect::TerragruntTemplate];
+/// Functions that Terragrunt adds to the old table, which is all that its templates see.
+const NOT_IN_TEMPLATES: &[Dialect] = &[Dialect::Terragrunt, Dialect::Tofu];
 
 fn table(dialect: Dialect) -> impl Iterator<Item = &'static Function> {
     FAMILIES.iter().copied().flatten().filter(move |function| function.is_in(dialect))

@@ -119,7 +119,11 @@ fn to_collection(value: &Value, to: &Type, element: &Type, limits: &Limits) -> R
             Ok::<_, Mismatch>(())
         })
     };
-    let mixed = || mismatch!("all members of a {to} must have one type");
+    // The real tool may know a type that an unknown lacks here.
+    let mixed = || match value.is_wholly_known() {
+        true => Err(mismatch!("all members of a {to} must have one type")),
+        false => Ok(Value::derived("convert", to.filled_from(&Type::Any), [value])),
+    };
 
     let mut members: Vec<Value> = value.members().cloned().collect();
     convert_all(&mut members, element)?;
@@ -128,16 +132,16 @@ fn to_collection(value: &Value, to: &Type, element: &Type, limits: &Limits) -> R
         ty = declared.cloned().unwrap_or(Type::Any);
     } else if !members.is_empty() && ty.has_any() {
         let types: Vec<Type> = members.iter().map(Value::ty).collect();
-        let unified = Type::unify(&types).ok_or_else(mixed)?;
+        let Some(unified) = Type::unify(&types) else { return mixed() };
         let is_open = unified == Type::Any && types.iter().any(|ty| *ty != Type::Any);
         if is_open && entries.is_none() {
-            return Err(mixed());
+            return mixed();
         }
         convert_all(&mut members, &unified)?;
         ty = members.iter().map(Value::ty).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
         if unified.has_any() {
             if members.iter().map(Value::ty).any(|other| other != ty && other != Type::Any) {
-                return Err(mixed());
+                return mixed();
             }
             convert_all(&mut members, &ty)?;
         }

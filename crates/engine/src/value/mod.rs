@@ -234,6 +234,12 @@ impl From<String> for Value {
     }
 }
 
+impl From<Str> for Value {
+    fn from(text: Str) -> Self {
+        Self::string(text)
+    }
+}
+
 impl From<Unknown> for Value {
     fn from(unknown: Unknown) -> Self {
         Self::new(Data::Unknown(Arc::new(unknown)))
