@@ -10,3 +10,15 @@ dependencies:
   # WebAssembly, where the installed Rust lacks the target.
   - rust=1.96
   - rust-std-wasm32-unknown-unknown=1.96
+  # Licences.
+  - cargo-deny=0.19
+  # Go. The C compiler is the system's.
+  - go-nocgo=1.26
+  # Python.
+  - cffi=2
+  - maturin=1.12
+  - mypy=2.3
+  - pip
+  - pytest=9
+  - python=3.11
+  - ruff=0.16
