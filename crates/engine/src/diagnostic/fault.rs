@@ -140,3 +140,14 @@ pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = 
     let (distance, best) = near.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min()?;
     (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{best}`?"))
 }
+
+/// The links of a cycle or path joined by arrows, with the middle of a long one left out.
+pub(crate) fn chain(links: &[impl AsRef<str>]) -> String {
+    const SHOWN_AT_EACH_END: usize = 4;
+    let mut links: Vec<&str> = links.iter().map(AsRef::as_ref).collect();
+    let gap = format!("… {} more …", links.len().saturating_sub(2 * SHOWN_AT_EACH_END));
+    if links.len() > 2 * SHOWN_AT_EACH_END + 1 {
+        links.splice(SHOWN_AT_EACH_END..links.len() - SHOWN_AT_EACH_END, [gap.as_str()]);
+    }
+    links.join(" → ")
+}

@@ -10,7 +10,7 @@ mod span;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use codes::Code;
-pub(crate) use fault::{At, Fault, Result, bail, did_you_mean, fault};
+pub(crate) use fault::{At, Fault, Result, bail, chain, did_you_mean, fault};
 pub(crate) use span::{Anchor, FileId, Range, Span};
 
 /// How bad a finding is.

@@ -52,13 +52,13 @@ impl Evaluator<'_, '_> {
         if let Some(function) = functions::lookup(name, dialect) {
             return function.call(&mut Caller { run: self.run, scope: self.scope, span }, args);
         }
+        if functions::is_from_provider(name, dialect) {
+            return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);
+        }
         let hint = if dialect != Dialect::Tofu && functions::lookup(name, Dialect::Tofu).is_some() {
             Some("OpenTofu has it, but Terragrunt embeds the functions of Terraform 0.15.3".to_owned())
         } else {
-            did_you_mean(
-                name,
-                functions::names(dialect).chain(self.scope.function_names().iter().copied()).map(|name| name as &str),
-            )
+            did_you_mean(name, functions::names(dialect).chain(self.scope.function_names()).map(|name| name as &str))
         };
         Err(fault!(codes::UNDEFINED_NAME, "there is no function called `{name}`").help(hint))
     }

@@ -52,8 +52,8 @@ pub(crate) trait Scope {
     }
 
     /// The functions that [`Scope::call`] defines, for hints.
-    fn function_names(&self) -> &'static [&'static str] {
-        &[]
+    fn function_names(&self) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// The folder that the tool runs in.

@@ -11,13 +11,15 @@ pub(super) struct Summary {
     pub depth: u16,
     pub marks: Marks,
     pub has_unknown: bool,
+    /// Something inside is not a known tuple, object, string, bool, finite number or bare null.
+    pub beyond_json: bool,
 }
 
 impl Summary {
     const NODE_SIZE: u64 = size_of::<[u64; 4]>() as u64;
 
     pub fn leaf(text_len: usize, has_unknown: bool) -> Self {
-        Self { size: Self::NODE_SIZE + text_len as u64, depth: 0, marks: Marks::NONE, has_unknown }
+        Self { size: Self::NODE_SIZE + text_len as u64, depth: 0, marks: Marks::NONE, has_unknown, beyond_json: false }
     }
 
     fn of<'a>(members: impl Iterator<Item = (usize, &'a Value)>) -> Self {
@@ -28,6 +30,7 @@ impl Summary {
                 depth: whole.depth.max(part.depth.saturating_add(1)),
                 marks: whole.marks | part.marks | member.marks(),
                 has_unknown: whole.has_unknown | part.has_unknown,
+                beyond_json: whole.beyond_json || !member.is_plain_json(),
             }
         })
     }
@@ -190,6 +193,17 @@ impl Value {
     /// Whether this is a set whose unknown members may turn out equal to others.
     pub(crate) fn has_unknown_length(&self) -> bool {
         self.as_seq().is_some_and(|seq| seq.is_set() && seq.items.len() > 1) && !self.is_wholly_known()
+    }
+
+    /// Whether a trip through JSON would give this value back with the same types.
+    pub(crate) fn is_plain_json(&self) -> bool {
+        match self.data() {
+            Data::Bool(_) | Data::String(_) | Data::Null(Type::Any) => true,
+            Data::Null(_) | Data::Unknown(_) => false,
+            Data::Number(number) => !number.is_infinite(),
+            Data::Seq(seq) => matches!(seq.kind, SeqKind::Tuple) && !seq.summary.beyond_json,
+            Data::Map(map) => matches!(map.kind, MapKind::Object) && !map.summary.beyond_json,
+        }
     }
 
     /// The members of any collection; none for other values.

@@ -51,6 +51,8 @@ pub(crate) struct Mount {
     pub source: Str,
     /// What Terragrunt would write to `terragrunt.values.hcl` in the copy.
     pub values: Option<Value>,
+    /// The folder of the stack, if that has an `autoinclude` for the copy.
+    pub patched_by: Option<Str>,
 }
 
 pub(super) struct Node {
@@ -103,6 +105,11 @@ impl Files {
 
     pub fn mounts(&self) -> &BTreeMap<String, Mount> {
         &self.mounts
+    }
+
+    /// Whether a stack's copy is at `dir` or below it.
+    pub fn leads_to_mount(&self, dir: &str) -> bool {
+        self.mounts.contains_key(dir) || self.mounted_below(dir).next().is_some()
     }
 
     pub(super) fn node(&self, id: FileId) -> &Node {

@@ -13,6 +13,7 @@ mod source;
 mod trace;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use changes::Changes;
 pub(crate) use content::Content;
@@ -36,6 +37,8 @@ pub(crate) struct World {
     pub host: Arc<dyn Host>,
     pub files: Files,
     once: once::Once,
+    /// Set once the host has cancelled the current run.
+    interrupted: AtomicBool,
 }
 
 impl World {
@@ -45,7 +48,19 @@ impl World {
         let (root, repo_root) = (setup.root.as_ref().map(absolute), setup.repo_root.as_ref().map(absolute));
         (setup.root, setup.repo_root) = (root.clone().or(repo_root.clone()), repo_root.or(root));
         let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
-        Self { setup, host, files, once: once::Once::default() }
+        Self { setup, host, files, once: once::Once::default(), interrupted: AtomicBool::new(false) }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        if self.host.is_cancelled() {
+            self.interrupted.store(true, Ordering::Relaxed);
+        }
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    /// Whether a run was cancelled since this was last asked.
+    pub fn take_interruption(&mut self) -> bool {
+        std::mem::take(self.interrupted.get_mut())
     }
 
     /// An absolute path as answers and messages show it.

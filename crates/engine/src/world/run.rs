@@ -130,7 +130,7 @@ impl<'w> Run<'w> {
         let limit = self.limits().steps;
         let stop = if self.steps > limit {
             Fault::limit("this unit takes too many steps to evaluate", "steps", limit)
-        } else if self.world.host.is_cancelled() {
+        } else if self.world.is_cancelled() {
             fault!(codes::CANCELLED, "the evaluation was cancelled")
         } else {
             self.checkpoint = self.steps.saturating_add(Self::STEPS_BETWEEN_CHECKS).min(limit);
@@ -143,6 +143,14 @@ impl<'w> Run<'w> {
     /// Notes that the result depends on who is asking, so that no cache keeps it.
     pub fn keep_private(&mut self) {
         self.private = true;
+    }
+
+    /// Runs work whose result is fit to share even if it asks who is calling, because that is always the same.
+    pub fn on_its_own<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (private, reported) = (self.private, self.record.faults.len());
+        let result = work(self);
+        self.private = private || (self.private && !self.record.faults[reported..].iter().all(Fault::is_recoverable));
+        result
     }
 
     pub fn report(&mut self, fault: Fault) {

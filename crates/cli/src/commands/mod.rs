@@ -1,0 +1,36 @@
+//! One module per command, each with its `Args` and its `run`.
+
+mod check;
+mod completions;
+mod help;
+mod render;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::options::Options;
+use crate::output::{Output, Status};
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        pub enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(&self, options: &Options, out: &mut Output) -> Result<Status> {
+                match self {
+                    $(Self::$variant(args) => $module::run(args, options, out),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Check => check,
+    Render => render,
+    Completions => completions,
+    Help => help,
+}

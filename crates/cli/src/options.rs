@@ -1,0 +1,132 @@
+//! The flags that every command shares, and the engine that they describe.
+
+use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, ColorChoice, ValueEnum};
+use gruntle::{Engine, Limits, Setup, Tool};
+use gruntle_fs::{DiskVfs, locate, vfs_path};
+
+use crate::progress::Progress;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ToolName {
+    Tofu,
+    Terraform,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Show sensitive values and credentials instead of masking them
+    #[arg(long, global = true)]
+    pub show_sensitive: bool,
+    /// Read nothing outside this folder [default: the enclosing git work tree]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Hand no environment variables to get_env and the backends
+    #[arg(long, global = true)]
+    no_env: bool,
+    /// What get_terraform_command() returns
+    #[arg(long, global = true, value_name = "NAME", default_value = "plan")]
+    command: String,
+    /// Whose rules apply where the tools differ
+    #[arg(long, global = true, value_enum, default_value = "tofu")]
+    tool: ToolName,
+    /// Set a Terragrunt feature flag
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = pair)]
+    feature: Vec<(String, String)>,
+    /// A JSON file of real outputs, as {UNIT: {NAME: VALUE}}
+    #[arg(long, global = true, value_name = "FILE")]
+    outputs: Option<PathBuf>,
+    /// Read a remote module or stack source from a local folder
+    #[arg(long, global = true, value_name = "SOURCE=DIR", value_parser = mapping)]
+    source_map: Vec<(String, String)>,
+    /// Change a limit on the input, such as steps=50000000
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = limit)]
+    limit: Vec<(String, u64)>,
+    /// How many units to evaluate at once [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+fn pair(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').context("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+/// A source may hold a `=` of its own, in its query.
+fn mapping(text: &str) -> Result<(String, String)> {
+    let (source, dir) = text.rsplit_once('=').context("expected SOURCE=DIR")?;
+    Ok((source.to_owned(), dir.to_owned()))
+}
+
+fn limit(text: &str) -> Result<(String, u64)> {
+    let (name, value) = pair(text)?;
+    let limit = (name, value.parse()?);
+    limits(std::slice::from_ref(&limit))?;
+    Ok(limit)
+}
+
+fn limits(given: &[(String, u64)]) -> Result<Limits> {
+    Ok(serde_json::from_value(serde_json::Value::Object(
+        given.iter().map(|(name, value)| (name.clone(), (*value).into())).collect(),
+    ))?)
+}
+
+fn folder(path: &Path) -> Result<String> {
+    vfs_path(path).with_context(|| format!("cannot open {}", path.display()))
+}
+
+impl Options {
+    /// How to evaluate `dir`.
+    pub fn setup(&self, dir: &Path) -> Result<Setup> {
+        let located = locate(dir).with_context(|| format!("cannot open the folder {}", dir.display()))?;
+        let mut setup = Setup::new(located.dir);
+        setup.repo_root = located.repo_root;
+        setup.root = self.root.as_deref().map(folder).transpose()?;
+        if !self.no_env {
+            let variables =
+                std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+            setup.env = variables.collect();
+        }
+        setup.command.clone_from(&self.command);
+        setup.tool = match self.tool {
+            ToolName::Tofu => Tool::Tofu,
+            ToolName::Terraform => Tool::Terraform,
+        };
+        setup.platform = std::env::consts::OS.replace("macos", "darwin");
+        setup.features = self.feature.iter().cloned().collect();
+        if let Some(file) = &self.outputs {
+            setup.outputs =
+                read_outputs(file).with_context(|| format!("cannot read the outputs in {}", file.display()))?;
+        }
+        for (source, dir) in &self.source_map {
+            setup.source_map.insert(source.clone(), folder(Path::new(dir))?);
+        }
+        setup.limits = limits(&self.limit)?;
+        setup.threads = self.threads;
+        Ok(setup)
+    }
+
+    /// Asks an engine over `dir`, with a progress line if that takes long.
+    ///
+    /// Neither the engine nor the answer is freed, since the process is about to end.
+    pub fn ask<T>(&self, dir: &Path, question: impl FnOnce(&mut Engine) -> T) -> Result<ManuallyDrop<T>> {
+        let (vfs, _line) = Progress::watch(DiskVfs);
+        let mut engine = ManuallyDrop::new(Engine::new(vfs, self.setup(dir)?));
+        Ok(ManuallyDrop::new(question(&mut engine)))
+    }
+}
+
+fn read_outputs(file: &Path) -> Result<BTreeMap<String, gruntle::Value>> {
+    Ok(serde_json::from_str(std::fs::read_to_string(file)?.trim_start_matches('\u{feff}'))?)
+}

@@ -1,0 +1,97 @@
+//! Standard output: buffered, coloured only where wanted, and safe for text from users' files.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+
+use anstyle::{AnsiColor, Style};
+use clap::ColorChoice;
+use gruntle::{Diagnostic, Severity};
+use serde::Serialize;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// The exit status. Wrong usage is 2, which the argument parser gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Fine = 0,
+    Errors = 1,
+    /// With `--exit-code`, when there are changes and no errors.
+    Changes = 3,
+}
+
+impl Status {
+    pub fn of<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Self {
+        if diagnostics.into_iter().any(|each| each.severity == Severity::Error) { Self::Errors } else { Self::Fine }
+    }
+}
+
+/// `text` with its control characters made visible, so that it can neither start a line nor steer the terminal.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let steers = |character: char| {
+        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars().map(|each| if steers(each) { each.escape_default().to_string() } else { each.to_string() }).collect()
+}
+
+/// `1 unit`, `2 units`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `write!` to it is for people: styles are dropped unless colour is on.
+pub struct Output {
+    stdout: BufWriter<io::StdoutLock<'static>>,
+    pub colored: bool,
+}
+
+impl Output {
+    pub fn new(color: ColorChoice) -> Self {
+        match color {
+            ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+            ColorChoice::Auto => {}
+        }
+        let colored = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        Self { stdout: BufWriter::with_capacity(1 << 18, io::stdout().lock()), colored }
+    }
+
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments) -> io::Result<()> {
+        let text = arguments.to_string();
+        if self.colored { self.raw(&text) } else { write!(self.stdout, "{}", anstream::adapter::strip_str(&text)) }
+    }
+
+    /// Text for another program, exactly as it is.
+    pub fn raw(&mut self, text: &str) -> io::Result<()> {
+        self.stdout.write_all(text.as_bytes())
+    }
+
+    pub fn json(&mut self, document: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.stdout, document)?;
+        self.raw("\n")
+    }
+
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.stdout.flush()
+    }
+
+    /// Reports an error that kept the engine from being asked. `--json` still gets its one document.
+    pub fn fail(&mut self, error: &anyhow::Error, json: bool) -> Status {
+        let message = format!("{error:#}");
+        // There is nowhere left to report a failure to report.
+        let _ = if json {
+            let diagnostic = serde_json::json!({ "severity": "error", "code": "invalid-request", "message": message });
+            self.json(&serde_json::json!({ "diagnostics": [diagnostic] })).and_then(|()| self.finish())
+        } else {
+            writeln!(anstream::stderr(), "{RED}{BOLD}error{BOLD:#}: {}", visible(&message))
+        };
+        Status::Errors
+    }
+}

@@ -1,0 +1,125 @@
+//! Diagnostics for people, drawn with the lines that they point at.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use gruntle::{Diagnostic, Location, Severity};
+
+use crate::output::{Output, count, visible};
+
+/// Beyond this many findings of one kind, more of them teach nothing. `--json` has all.
+const MOST_OF_A_KIND: usize = 20;
+const MOST_UNITS_NAMED: usize = 5;
+const MOST_LINES_SHOWN: u32 = 4;
+
+/// One diagnostic for each distinct fault, naming the units that have it.
+pub fn fold<'a>(by_unit: impl IntoIterator<Item = (&'a String, &'a Vec<Diagnostic>)>) -> Vec<Diagnostic> {
+    let mut units: BTreeMap<&Diagnostic, Vec<String>> = BTreeMap::new();
+    for (unit, diagnostics) in by_unit {
+        diagnostics.iter().for_each(|diagnostic| units.entry(diagnostic).or_default().push(unit.clone()));
+    }
+    let folded = units.into_iter().map(|(diagnostic, units)| {
+        let mut diagnostic = diagnostic.clone();
+        diagnostic.units = units;
+        diagnostic
+    });
+    folded.collect()
+}
+
+/// `a, b and 3 more`.
+pub fn name_units(units: &[String]) -> String {
+    let named = units[..units.len().min(MOST_UNITS_NAMED)].join(", ");
+    if units.len() > MOST_UNITS_NAMED { format!("{named} and {} more", units.len() - MOST_UNITS_NAMED) } else { named }
+}
+
+/// Draws diagnostics whose files are relative to `dir`.
+pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> io::Result<()> {
+    let mut drawn: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut files: HashMap<PathBuf, String> = HashMap::new();
+    for diagnostic in diagnostics {
+        let of_its_kind = drawn.entry(diagnostic.code).or_default();
+        *of_its_kind += 1;
+        if *of_its_kind <= MOST_OF_A_KIND {
+            let file = diagnostic.location.as_ref().map(|location| shortest(dir, &location.file));
+            let text = file.clone().map(|file| &*files.entry(file).or_insert_with_key(|file| source_text(file)));
+            let renderer = if out.colored { Renderer::styled() } else { Renderer::plain() };
+            let name = file.map(|file| visible(&file.to_string_lossy()).into_owned());
+            writeln!(
+                out,
+                "{}\n",
+                renderer.render(&groups(diagnostic, name.unwrap_or_default(), text.map_or("", String::as_str)))
+            )?;
+        }
+    }
+    for (code, total) in drawn.into_iter().filter(|(_, total)| *total > MOST_OF_A_KIND) {
+        writeln!(
+            out,
+            "… and {} of the kind {code}; --json lists all.\n",
+            count(total - MOST_OF_A_KIND, "more finding")
+        )?;
+    }
+    Ok(())
+}
+
+/// A path that works from the current folder, so that terminals and editors can open it.
+fn shortest(dir: &Path, file: &str) -> PathBuf {
+    if dir == Path::new(".") { file.into() } else { dir.join(file) }
+}
+
+/// A file that is not there to read, such as one in a git revision, is shown by its place alone.
+fn source_text(file: &Path) -> String {
+    let text = file.is_file().then(|| std::fs::read_to_string(file).ok()).flatten().unwrap_or_default();
+    text.strip_prefix('\u{feff}').map_or(text.clone(), str::to_owned)
+}
+
+fn groups<'a>(diagnostic: &'a Diagnostic, file: String, text: &'a str) -> Vec<Group<'a>> {
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let mut group = Group::with_title(level.primary_title(visible(&diagnostic.message)).id(diagnostic.code));
+    if let Some(location) = &diagnostic.location {
+        group = match excerpt(location, text).filter(|_| !diagnostic.message.contains("sensitive")) {
+            Some(snippet) => group.element(snippet.path(file)),
+            None => {
+                group.element(Origin::path(file).line(location.line as usize).char_column(location.column as usize))
+            }
+        };
+    }
+    let own_file = |unit: &String| {
+        diagnostic
+            .location
+            .as_ref()
+            .is_some_and(|at| Path::new(&at.file).parent() == Some(Path::new(if unit == "." { "" } else { unit })))
+    };
+    let units = match &diagnostic.units[..] {
+        [] => None,
+        [only] if own_file(only) => None,
+        units => Some(format!("in {}: {}", count(units.len(), "unit"), name_units(units))),
+    };
+    for note in units.iter().chain(&diagnostic.notes) {
+        group = group.element(Level::NOTE.message(visible(note).into_owned()));
+    }
+    let suggestion =
+        diagnostic.suggestion.iter().flat_map(|hcl| hcl.lines()).map(|line| format!("\n{}", visible(line)));
+    let help: String = diagnostic.help.iter().map(|help| visible(help).into_owned()).chain(suggestion).collect();
+    vec![if help.is_empty() { group } else { group.element(Level::HELP.message(help)) }]
+}
+
+/// The first lines of the stretch, with the stretch underlined.
+fn excerpt<'a>(location: &Location, text: &'a str) -> Option<Snippet<'a, annotate_snippets::Annotation<'a>>> {
+    let line_start =
+        |line: u32| text.split_inclusive('\n').take(line.saturating_sub(1) as usize).map(str::len).sum::<usize>();
+    let fits = location.end_line - location.line < MOST_LINES_SHOWN;
+    let last_line = if fits { location.end_line } else { location.line };
+    let (from, last) = (line_start(location.line), line_start(last_line));
+    let lines = text.get(from..line_start(last_line + 1))?.trim_end();
+    let offset = |start: usize, column: u32| {
+        let rest = lines.get(start..).unwrap_or_default();
+        rest.char_indices().nth(column.saturating_sub(1) as usize).map_or(lines.len(), |(offset, _)| start + offset)
+    };
+    let start = offset(0, location.column);
+    let end = if fits { offset(last - from, location.end_column) } else { lines.len() };
+    let annotation = AnnotationKind::Primary.span(start..end.max(start));
+    (!lines.is_empty())
+        .then(|| Snippet::source(lines).line_start(location.line as usize).fold(false).annotation(annotation))
+}

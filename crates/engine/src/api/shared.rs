@@ -1,0 +1,81 @@
+//! Parts of several answers.
+
+use serde::Serialize;
+
+use crate::diagnostic::{Fault, codes, did_you_mean, fault};
+use crate::tree::{self, Entry, Session, Tree, Unit};
+use crate::value::{Masking, Value, ValuePath};
+use crate::vfs::path;
+
+/// What makes a folder a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum UnitKind {
+    /// A Terragrunt configuration.
+    Terragrunt,
+    /// A plain root module.
+    RootModule,
+    /// The project file's `layers` block.
+    Layered,
+}
+
+impl UnitKind {
+    pub(crate) fn of(unit: &Unit) -> Self {
+        match unit.kind {
+            tree::UnitKind::Terragrunt(_) => Self::Terragrunt,
+            tree::UnitKind::Root => Self::RootModule,
+            tree::UnitKind::Layered(_) => Self::Layered,
+        }
+    }
+}
+
+/// A part of a value that the files do not determine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UnknownPart {
+    /// Where it is, as in `inputs.tags.Account`.
+    pub path: String,
+    /// What it is computed from, as in `get_aws_account_id()`.
+    pub origin: String,
+    /// Why that is unknown: `volatile`, `external`, `environment`, `output`, `input`, `provider`, `unavailable`,
+    /// `unsupported` or `error`.
+    pub kind: &'static str,
+    /// For a string that is partly known, its text with each hole as `${origin}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+impl UnknownPart {
+    /// The unknowns in a value that is already masked.
+    pub(crate) fn all_in(value: &Value) -> Vec<Self> {
+        let mut parts = Vec::new();
+        value.walk(&mut ValuePath::default(), &mut |path, member| {
+            if let Some(unknown) = member.as_unknown() {
+                let labels: Vec<&str> = unknown.origins().iter().map(|origin| origin.label.as_str()).collect();
+                parts.push(Self {
+                    path: path.to_string(),
+                    origin: labels.join(", "),
+                    kind: unknown.origins().first().map_or("error", |origin| origin.kind.name()),
+                    text: (!unknown.pieces().is_empty()).then(|| unknown.to_string()),
+                });
+            }
+            !member.is_wholly_known()
+        });
+        parts
+    }
+}
+
+pub(crate) fn masking(show_sensitive: bool) -> Masking {
+    if show_sensitive { Masking::Nothing } else { Masking::Sensitive }
+}
+
+/// The unit that a request names by its path from the evaluated folder.
+pub(crate) fn find_unit<'a>(session: &Session, tree: &'a Tree, unit: &str) -> Result<&'a Entry, Fault> {
+    tree.entry(&path::resolve(&session.world.setup.dir, unit)).ok_or_else(|| {
+        let hint = did_you_mean(unit, tree.entries.iter().map(|entry| entry.unit.path.as_str()));
+        fault!(codes::INVALID_REQUEST, "there is no unit at {unit}").help(hint)
+    })
+}

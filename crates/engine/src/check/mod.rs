@@ -1,0 +1,58 @@
+//! Findings over a whole tree.
+//!
+//! Each deployment is examined once and leaves a small verdict, which is kept until something that it read changes.
+//! Findings that concern several units are made from the verdicts.
+
+mod findings;
+
+use std::sync::Arc;
+
+pub(crate) use findings::Finding;
+
+use crate::diagnostic::FileId;
+use crate::tree::{Session, Tree, Unit};
+use crate::world::{Changes, HashMap, Record, Run, par_map};
+
+/// What is known of one deployment once its module has been examined.
+struct Verdict {
+    unit: Arc<Unit>,
+    record: Record,
+}
+
+impl Verdict {
+    fn reach(session: &Session, unit: &Arc<Unit>) -> Self {
+        let run = Run::new(session.world);
+        Self { unit: unit.clone(), record: run.finish() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Checker {
+    verdicts: HashMap<FileId, Verdict>,
+}
+
+impl Checker {
+    pub fn forget(&mut self, changes: &Changes) {
+        self.verdicts.retain(|_, verdict| !changes.affect(&verdict.record));
+    }
+
+    /// Every finding once, with the units that it concerns, as the project's policy has it.
+    pub fn findings<'a>(&'a mut self, session: &Session, tree: &'a Tree) -> Vec<Finding<'a>> {
+        let is_new =
+            |unit: &&Arc<Unit>| self.verdicts.get(&unit.id).is_none_or(|verdict| !Arc::ptr_eq(&verdict.unit, unit));
+        let new: Vec<&Arc<Unit>> = tree.deployed().map(|entry| &entry.unit).filter(is_new).collect();
+        let reached = par_map(&new, |unit| Verdict::reach(session, unit));
+        self.verdicts.extend(reached.into_iter().map(|verdict| (verdict.unit.id, verdict)));
+        let verdicts: Vec<&Verdict> = tree.deployed().filter_map(|entry| self.verdicts.get(&entry.unit.id)).collect();
+
+        let mut findings = findings::Findings::default();
+        tree.loose_faults().for_each(|fault| findings.add(fault, None));
+        for (entry, verdict) in tree.deployed().zip(&verdicts) {
+            entry.faults().chain(&verdict.record.faults).for_each(|fault| findings.add(fault, Some(&entry.unit)));
+        }
+        for (fault, units) in tree.ordering_cycles(session.world) {
+            findings.add_joint(fault, units);
+        }
+        findings.under(session.project)
+    }
+}

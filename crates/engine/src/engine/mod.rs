@@ -1,0 +1,162 @@
+//! The long-lived engine: it owns every cache, and keeps them true as files change.
+
+mod pool;
+
+use std::sync::Arc;
+
+use crate::check::Checker;
+use crate::host::{Host, Setup};
+use crate::project::Project;
+use crate::terragrunt::Mocks;
+use crate::tree::{Caches, Session, Survey, Tree};
+use crate::vfs::{Shareable, Vfs, path};
+use crate::world::{Changes, World};
+use pool::Pool;
+
+/// Answers questions about one folder, and evaluates again only what an edit touches.
+///
+/// Each operation is a method that takes a request from [`crate::api`]. None fails: what is wrong with the input
+/// is in the answer's diagnostics.
+pub struct Engine {
+    pool: Arc<Pool>,
+    world: World,
+    caches: Caches,
+    project: Option<Project>,
+    survey: Option<Survey>,
+    results: Results,
+    /// Absolute paths that have changed since the last answer.
+    changed: Vec<String>,
+}
+
+#[derive(Default)]
+struct Results {
+    /// One for each value of [`Mocks`].
+    trees: [Tree; 2],
+    checker: Checker,
+}
+
+impl Results {
+    fn forget(&mut self, changes: &Changes, resurveyed: bool) {
+        self.trees.iter_mut().for_each(|tree| tree.forget(changes, resurveyed));
+        self.checker.forget(changes);
+    }
+}
+
+impl Engine {
+    /// An engine over `vfs` for which everything impure is unknown.
+    pub fn new(vfs: impl Vfs + 'static, setup: Setup) -> Self {
+        Self::with_host(vfs, (), setup)
+    }
+
+    /// An engine that asks `host` for what the files do not say.
+    pub fn with_host(vfs: impl Vfs + 'static, host: impl Host + 'static, setup: Setup) -> Self {
+        let pool = Arc::new(Pool::new(setup.threads));
+        Self::in_pool(pool, World::new(Arc::new(vfs), Arc::new(host), setup))
+    }
+
+    fn in_pool(pool: Arc<Pool>, world: World) -> Self {
+        Self {
+            pool,
+            world,
+            caches: Caches::default(),
+            project: None,
+            survey: None,
+            results: Results::default(),
+            changed: Vec::new(),
+        }
+    }
+
+    /// An engine on the same threads and host over other files, such as another revision.
+    pub(crate) fn sibling(&self, vfs: Arc<dyn Vfs>, setup: Setup) -> Self {
+        Self::in_pool(self.pool.clone(), World::new(vfs, self.world.host.clone(), setup))
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Makes `path` hold `content`, whatever the file system says. A relative path starts at the evaluated folder.
+    pub fn set_file(&mut self, path: &str, content: impl Into<Vec<u8>>) {
+        let path = self.note_change(path);
+        self.world.files.vfs.write(&path, content.into());
+    }
+
+    /// Makes a file or folder absent, whatever the file system says.
+    pub fn remove_file(&mut self, path: &str) {
+        let path = self.note_change(path);
+        self.world.files.vfs.remove(&path);
+    }
+
+    /// Says that a file or folder was changed, added or removed in the file system, and drops any edits to it.
+    pub fn reload(&mut self, path: &str) {
+        let path = self.note_change(path);
+        self.world.files.vfs.revert(&path);
+    }
+
+    fn note_change(&mut self, path: &str) -> String {
+        let path = path::resolve(&self.world.setup.dir, path);
+        if self.changed.last() != Some(&path) {
+            self.changed.push(path.clone());
+        }
+        path
+    }
+
+    /// Runs `work` on a thread with a large stack, once the caches agree with the files.
+    pub(crate) fn run<T: Shareable>(&mut self, work: impl FnOnce(&mut Self) -> T + Shareable) -> T {
+        self.pool.clone().run(|| {
+            self.catch_up();
+            let answer = work(self);
+            // A cancelled run leaves results that nobody may be given again.
+            if self.world.take_interruption() {
+                (self.caches, self.project, self.survey, self.results) = Default::default();
+            }
+            answer
+        })
+    }
+
+    fn catch_up(&mut self) {
+        let changes = self.world.refresh(&std::mem::take(&mut self.changed));
+        if changes.is_empty() {
+            return;
+        }
+        self.caches.forget(&changes);
+        let new_project = self.project.take_if(|project| changes.affect(&project.record)).is_some();
+        if new_project {
+            self.results.checker = Checker::default();
+        }
+        self.survey.take_if(|survey| new_project || changes.affect(&survey.record));
+        self.results.forget(&changes, self.survey.is_none());
+    }
+
+    /// Runs `work` without looking for units.
+    pub(crate) fn with_session<T: Shareable>(&mut self, work: impl FnOnce(&Session) -> T + Shareable) -> T {
+        self.run(|Self { world, caches, project, .. }| {
+            work(&Session { world, caches, project: project.get_or_insert_with(|| Project::load(world)) })
+        })
+    }
+
+    /// Runs `work` on the evaluated tree.
+    pub(crate) fn with_tree<T: Shareable>(
+        &mut self,
+        mocks: Mocks,
+        work: impl FnOnce(&Session, &Tree) -> T + Shareable,
+    ) -> T {
+        self.with_checker(mocks, |session, tree, _| work(session, tree))
+    }
+
+    pub(crate) fn with_checker<T: Shareable>(
+        &mut self,
+        mocks: Mocks,
+        work: impl FnOnce(&Session, &Tree, &mut Checker) -> T + Shareable,
+    ) -> T {
+        self.run(|Self { world, caches, project, survey, results, .. }| {
+            let project = project.get_or_insert_with(|| Project::load(world));
+            let survey = survey.get_or_insert_with(|| {
+                Survey::take(world, caches, project, &mut |changes| results.forget(changes, true))
+            });
+            let (session, tree) = (Session { world, caches, project }, &mut results.trees[mocks as usize]);
+            tree.update(&session, survey, mocks);
+            work(&session, tree, &mut results.checker)
+        })
+    }
+}

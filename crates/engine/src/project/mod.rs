@@ -1,0 +1,133 @@
+//! `gruntle.hcl`, the optional project file.
+
+mod layers;
+mod policy;
+
+pub(crate) use layers::Layers;
+pub(crate) use policy::Policy;
+
+use crate::diagnostic::{Anchor, Result, bail, codes, did_you_mean, fault};
+use crate::eval::{Scope, evaluate};
+use crate::functions::Dialect;
+use crate::syntax::{self, Block, Body, Step};
+use crate::value::{Str, Type, Value};
+use crate::vfs::path;
+use crate::world::{Record, Run, World};
+
+pub(crate) const PROJECT_FILE: &str = "gruntle.hcl";
+const BLOCKS: [&str; 4] = ["allow", "finding", "ignore", "layers"];
+
+pub(crate) struct Project {
+    /// The folder of the file, in which its unit paths start; the evaluated folder if there is no file.
+    pub dir: String,
+    pub anchor: Anchor,
+    body: Body,
+    pub layers: Option<Layers>,
+    pub policy: Policy,
+    pub record: Record,
+}
+
+impl Project {
+    /// Reads the file in the evaluated folder or the nearest one above it.
+    pub fn load(world: &World) -> Self {
+        let run = &mut Run::new(world);
+        let holds_file = |dir: &&str| run.kind(&path::child(dir, PROJECT_FILE)).is_ok_and(|kind| kind.is_some());
+        let found = path::ancestors(&world.setup.dir).find(holds_file);
+        let parsed = found.and_then(|dir| {
+            let parsed = parse(run, &path::child(dir, PROJECT_FILE));
+            run.recover(parsed)
+        });
+        let (anchor, body) = parsed.unwrap_or((Anchor::Nowhere, Body::default()));
+        let dir = found.unwrap_or(&world.setup.dir).to_owned();
+        let mut reader = Reader { run, anchor, dir: &dir };
+        reader.expect(&body, &[], &BLOCKS);
+        let (layers, policy) = (Layers::read(&mut reader, &body), Policy::read(&mut reader, &body));
+        Self { dir, anchor, body, layers, policy, record: std::mem::take(&mut run.record) }
+    }
+
+    pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.body.blocks_of(kind)
+    }
+}
+
+fn parse(run: &mut Run, path: &str) -> Result<(Anchor, Body)> {
+    let content = run.read(path)?;
+    let anchor = Anchor::File(content.file);
+    Ok((anchor, syntax::parse_body(content.text()?, anchor, run.limits())?))
+}
+
+/// Expressions in the project file see OpenTofu's functions and only the names that their block defines.
+struct ProjectScope<'a> {
+    dir: &'a str,
+}
+
+impl Scope for ProjectScope<'_> {
+    fn dialect(&self) -> Dialect {
+        Dialect::Tofu
+    }
+
+    fn base_dir(&self) -> &str {
+        self.dir
+    }
+
+    fn resolve(&self, _: &mut Run, root: &Str, _: &[Step]) -> Result<(Value, usize)> {
+        bail!(codes::UNDEFINED_NAME, "there is no variable called `{root}` here")
+    }
+}
+
+/// Reads settings, reporting those that are unknown, missing or of the wrong type.
+struct Reader<'a, 'w> {
+    run: &'a mut Run<'w>,
+    anchor: Anchor,
+    dir: &'a str,
+}
+
+impl Reader<'_, '_> {
+    fn expect(&mut self, body: &Body, attributes: &[&str], blocks: &[&str]) {
+        let arguments = body.attributes.iter().map(|each| ("an argument", &each.name, each.range, attributes));
+        let nested = body.blocks.iter().map(|each| ("a block", &each.kind, each.range, blocks));
+        for (what, name, range, known) in
+            arguments.chain(nested).filter(|(_, name, _, known)| !known.contains(&name.as_str()))
+        {
+            let fault = fault!(codes::INVALID_BLOCK, "{what} called `{name}` is not expected here");
+            self.run.report(fault.help(did_you_mean(name, known.iter().copied())).at(self.anchor.span(range)));
+        }
+    }
+
+    fn optional(&mut self, block: &Block, name: &str, ty: &Type) -> Option<Value> {
+        let attribute = block.body.attribute(name)?;
+        let site = self.anchor.span(attribute.range);
+        let value =
+            evaluate(self.run, &ProjectScope { dir: self.dir }, self.anchor, &attribute.value).and_then(|value| {
+                let converted = value.convert(ty, self.run.limits()).ok();
+                let usable = converted.filter(|value| {
+                    value.is_wholly_known() && !value.is_null() && !value.members().any(Value::is_null)
+                });
+                usable.ok_or_else(|| fault!(codes::INVALID_VALUE, "`{name}` must be a {ty}").at(site))
+            });
+        self.run.recover(value).map(|value| value.with_site(site))
+    }
+
+    fn required(&mut self, block: &Block, name: &str, ty: &Type) -> Option<Value> {
+        if block.body.attribute(name).is_none() {
+            self.run.report(
+                fault!(codes::INVALID_BLOCK, "this block needs the argument `{name}`")
+                    .at(self.anchor.span(block.range)),
+            );
+        }
+        self.optional(block, name, ty)
+    }
+
+    fn label<'b>(&mut self, block: &'b Block, meaning: &str) -> Option<&'b Str> {
+        let [label] = &block.labels[..] else {
+            let fault = fault!(codes::INVALID_BLOCK, "this block takes one label, {meaning}");
+            self.run.report(fault.at(self.anchor.span(block.range)));
+            return None;
+        };
+        Some(label)
+    }
+}
+
+fn strings(list: Option<Value>) -> Vec<Str> {
+    list.iter().flat_map(Value::members).filter_map(Value::as_str).cloned().collect()
+}

@@ -1,0 +1,175 @@
+//! An evaluated configuration: one file's, or a unit's once its includes are merged.
+//!
+//! Records are objects in the shape that `terragrunt render --json` gives them. Any field may be unknown, and
+//! `Value::site` says where it was written.
+
+use super::schema::{Absent, SETTINGS};
+use crate::diagnostic::{Fault, FileId, Span};
+use crate::value::{Str, Value};
+
+/// A labelled block.
+#[derive(Clone, Debug)]
+pub(crate) struct Named {
+    pub name: Str,
+    pub span: Option<Span>,
+    pub fields: Value,
+}
+
+impl Named {
+    /// A field, unless it is null.
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        self.fields.get(name).filter(|value| !value.is_null())
+    }
+
+    /// The record with its label as `name`.
+    fn labelled(&self) -> Value {
+        with_fields(&self.fields, [("name", Value::normal_string(self.name.clone()))]).with_site(self.span)
+    }
+}
+
+/// `record` with more fields, which replace any of the same name.
+pub(super) fn with_fields<'a>(record: &Value, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let known = record.as_map().map_or(&[][..], |map| map.entries()).iter().cloned();
+    Value::object(known.chain(fields.into_iter().map(|(name, value)| (name.into(), value))).collect())
+        .standing_for(record)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Dependency {
+    pub block: Named,
+    /// The absolute path of the file that `config_path` leads to, if it is enabled, known and there.
+    pub target: Option<Str>,
+    pub outputs: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Terraform {
+    pub copy_lock_file: Option<Value>,
+    pub include_in_copy: Option<Value>,
+    pub exclude_from_copy: Option<Value>,
+    pub before_hooks: Vec<Named>,
+    pub after_hooks: Vec<Named>,
+    pub error_hooks: Vec<Named>,
+    pub extra_arguments: Vec<Named>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Errors {
+    pub retry: Vec<Named>,
+    pub ignore: Vec<Named>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Config {
+    /// The `source` of the `terraform` block.
+    pub source: Option<Value>,
+    pub terraform: Option<Terraform>,
+    pub remote_state: Option<Value>,
+    pub generate: Vec<Named>,
+    pub inputs: Option<Value>,
+    pub locals: Option<Value>,
+    pub dependency: Vec<Dependency>,
+    /// The `paths` of the `dependencies` block, as written.
+    pub dependencies: Option<Vec<Value>>,
+    pub feature: Vec<Named>,
+    pub exclude: Option<Value>,
+    pub errors: Option<Errors>,
+    pub engine: Option<Value>,
+    /// The plain top-level attributes that are set.
+    pub settings: Vec<(&'static str, Value)>,
+    /// The included files.
+    pub includes: Vec<FileId>,
+    /// An error in the includes, locals or dependency blocks, which fails every unit that depends on this one.
+    pub early_fault: Option<Fault>,
+}
+
+fn by_name<'a>(blocks: impl IntoIterator<Item = &'a Named>, record: impl Fn(&Named) -> Value) -> Value {
+    Value::object(blocks.into_iter().map(|block| (block.name.clone(), record(block))).collect())
+}
+
+fn or_null(value: &Option<Value>) -> Value {
+    value.clone().unwrap_or(Value::NULL)
+}
+
+impl Config {
+    pub fn setting(&self, name: &str) -> Option<&Value> {
+        self.settings.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+    }
+
+    /// What `terragrunt render --json` prints.
+    pub fn to_value(&self) -> Value {
+        self.shaped(false)
+    }
+
+    /// What `read_terragrunt_config` returns, in which dependencies have their outputs.
+    pub(super) fn to_value_with_outputs(&self) -> Value {
+        self.shaped(true)
+    }
+
+    fn shaped(&self, with_outputs: bool) -> Value {
+        let dependency = self.dependency.iter().map(|each| (each.block.name.clone(), each.shaped(with_outputs)));
+        let paths = self.dependencies.as_ref().map(|paths| Value::record([("paths", Value::tuple(paths.clone()))]));
+        let mut entries: Vec<(Str, Value)> = Vec::with_capacity(20);
+        let mut put = |name: &str, value: Option<Value>| entries.extend(value.map(|value| (name.into(), value)));
+        put("dependencies", Some(or_null(&paths)));
+        put("dependency", Some(Value::object(dependency.collect())));
+        put("engine", self.engine.clone());
+        put("errors", self.errors.as_ref().map(Errors::shaped));
+        put("exclude", self.exclude.clone());
+        put("feature", Some(by_name(&self.feature, Named::labelled)));
+        put("generate", Some(by_name(&self.generate, |block| block.fields.clone().with_site(block.span))));
+        put("inputs", Some(or_null(&self.inputs)));
+        put("locals", Some(or_null(&self.locals)));
+        put("remote_state", self.remote_state.clone());
+        put("terraform", self.terraform.as_ref().map(|terraform| terraform.shaped(&self.source)));
+        for (name, _, absent) in
+            SETTINGS.iter().filter(|(name, ..)| *name != "prevent_destroy" && self.setting(name).is_none())
+        {
+            put(name, Some(Absent::value(*absent)));
+        }
+        self.settings.iter().for_each(|(name, value)| put(name, Some(value.clone())));
+        Value::object(entries)
+    }
+}
+
+impl Terraform {
+    fn shaped(&self, source: &Option<Value>) -> Value {
+        Value::record([
+            ("after_hook", by_name(&self.after_hooks, Named::labelled)),
+            ("before_hook", by_name(&self.before_hooks, Named::labelled)),
+            ("copy_terraform_lock_file", or_null(&self.copy_lock_file)),
+            ("error_hook", by_name(&self.error_hooks, Named::labelled)),
+            ("exclude_from_copy", or_null(&self.exclude_from_copy)),
+            ("extra_arguments", by_name(&self.extra_arguments, Named::labelled)),
+            ("include_in_copy", or_null(&self.include_in_copy)),
+            ("source", or_null(source)),
+        ])
+    }
+}
+
+impl Errors {
+    fn shaped(&self) -> Value {
+        let listed =
+            |blocks: &[Named]| (!blocks.is_empty()).then(|| Value::tuple(blocks.iter().map(Named::labelled).collect()));
+        Value::record(
+            listed(&self.ignore)
+                .map(|ignore| ("ignore", ignore))
+                .into_iter()
+                .chain([("retry", or_null(&listed(&self.retry)))]),
+        )
+    }
+}
+
+impl Dependency {
+    fn shaped(&self, with_outputs: bool) -> Value {
+        let fields = self
+            .block
+            .fields
+            .entries()
+            .map(|(name, value)| (if name == "skip_outputs" { "skip" } else { name }, value.clone()));
+        let outputs = self.outputs.clone().filter(|_| with_outputs);
+        let name = Value::normal_string(self.block.name.clone());
+        Value::record(fields.chain([("inputs", Value::NULL), ("name", name), ("outputs", or_null(&outputs))]))
+            .with_site(self.block.span)
+    }
+}

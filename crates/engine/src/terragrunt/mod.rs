@@ -1,0 +1,81 @@
+//! Terragrunt's configuration language: includes and their merging, dependencies, features and stacks.
+
+mod config;
+mod credentials;
+mod decode;
+mod dependency;
+mod feature;
+mod file;
+mod functions;
+mod include;
+mod json_pass;
+mod locals;
+mod merge;
+mod schema;
+mod scope;
+mod stack;
+mod unit;
+mod values;
+
+use std::sync::Arc;
+
+pub(crate) use config::{Config, Dependency, Named, Terraform};
+pub(crate) use credentials::conceal_credentials;
+pub(crate) use file::{File, is_legacy_unit};
+pub(crate) use stack::{Component, Stack};
+pub(crate) use values::is_missing_values;
+
+use crate::diagnostic::{FileId, Result};
+use crate::value::{Str, Value};
+use crate::world::{Changes, Memo};
+
+/// The files that make a folder a unit. The first that exists wins.
+pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];
+pub(crate) const LEGACY_FILE: &str = "terraform.tfvars";
+pub(crate) const STACK_FILE: &str = "terragrunt.stack.hcl";
+pub(crate) const STACK_FOLDER: &str = ".terragrunt-stack";
+
+/// What stands for the outputs of a dependency when the real ones are not supplied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mocks {
+    /// Its `mock_outputs`, as before the first apply.
+    Shown,
+    /// An unknown, since a verdict must hold for the real outputs too.
+    Unknown,
+}
+
+#[derive(Default)]
+pub(crate) struct Caches {
+    files: Memo<FileId, Result<Arc<File>>>,
+    /// The results of `read_terragrunt_config`.
+    configs: Memo<(FileId, Mocks), Result<Value>>,
+    /// The nearest path of a name, searching upwards from a folder.
+    found: Memo<(FileId, Str), Option<Value>>,
+    stacks: Memo<FileId, Arc<Stack>>,
+}
+
+impl Caches {
+    pub fn forget(&mut self, changes: &Changes) {
+        self.files.forget(changes);
+        self.configs.forget(changes);
+        self.found.forget(changes);
+        self.stacks.forget(changes);
+    }
+}
+
+/// What stays the same throughout the evaluation of one unit or stack, whichever files it reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    pub caches: &'a Caches,
+    pub mocks: Mocks,
+    /// The folder in which Terragrunt is started.
+    pub original_dir: &'a str,
+    /// Feature defaults that `plan` feeds back as if they were on its command line.
+    fed_back: &'a [(Str, Value)],
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(caches: &'a Caches, mocks: Mocks, original_dir: &'a str) -> Self {
+        Self { caches, mocks, original_dir, fed_back: &[] }
+    }
+}

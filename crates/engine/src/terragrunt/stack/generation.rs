@@ -1,0 +1,96 @@
+//! Where each block of a stack would be copied to, and from where.
+
+use super::Component;
+use crate::diagnostic::{At, FileId, Result, Severity, bail, codes, fault};
+use crate::terragrunt::{Invocation, STACK_FILE, UNIT_FILES, include};
+use crate::value::Value;
+use crate::vfs::{FileKind, path};
+use crate::world::{HashSet, Mount, Run, Source};
+
+impl Invocation<'_> {
+    /// The copies that `terragrunt stack generate` would make for the stack in `dir`, by destination.
+    pub fn generate(self, run: &mut Run, dir: &str) -> Vec<(String, Mount)> {
+        let stack = self.stack(run, &path::child(dir, STACK_FILE));
+        // A stack that generates one of the stacks that generated it would never end.
+        let lineage: Vec<FileId> = (path::ancestors(dir)
+            .filter(|above| *above == dir || run.world.files.mounts().contains_key(*above)))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .filter_map(|above| Some(run.follow(above).ok()??.0))
+        .collect();
+        let (mut copies, mut taken) = (Vec::new(), HashSet::default());
+        for component in &stack.components {
+            let copy = component.copy(run, dir, &lineage).at(component.span);
+            match run.recover(copy).flatten() {
+                Some((destination, mount)) if taken.insert(destination.clone()) => copies.push((destination, mount)),
+                Some(_) => run.report(
+                    fault!(codes::INVALID_STACK, "`{}` has the path of an earlier block", component.name)
+                        .at(component.span),
+                ),
+                None => {}
+            }
+        }
+        copies
+    }
+}
+
+impl Component {
+    /// None if it cannot be had here, or if its error is already reported.
+    fn copy(&self, run: &mut Run, dir: &str, lineage: &[FileId]) -> Result<Option<(String, Mount)>> {
+        let (kind, name) = (self.kind(), &self.name);
+        let (Some(source), Some(relative)) = (self.fields.get("source"), self.fields.get("path")) else {
+            return Ok(None);
+        };
+        let (Some(address), Some(text), Some(destination)) =
+            (source.as_text(), relative.as_text(), self.destination(dir))
+        else {
+            let unknown = [source, relative]
+                .into_iter()
+                .find_map(|value| include::not_known(value, &format!("the {kind} `{name}`")));
+            return unknown.map_or(Ok(None), |fault| Err(fault.with_severity(Severity::Warning)));
+        };
+        if name.trim().is_empty() || text.trim().is_empty() || address.trim().is_empty() {
+            bail!(codes::INVALID_STACK, "the {kind} `{name}` needs a name, a source and a path that are not empty");
+        }
+        if text.starts_with('/') || !path::is_within(&destination, &self.base(dir)) || destination == dir {
+            let fault = fault!(
+                codes::INVALID_STACK,
+                "the path of the {kind} `{name}` must be relative and lead into the stack's folder"
+            );
+            return Err(fault.at(relative.site()));
+        }
+        let folder = self
+            .source_folder(run, address, dir, lineage)
+            .map_err(|fault| source.marks().guard(fault))
+            .at(source.site())?;
+        let values = self.fields.get("values").cloned();
+        let patched_by = self.autoinclude.as_ref().map(|_| dir.into());
+        Ok(Some((destination, Mount { source: folder.into(), values, patched_by })))
+    }
+
+    fn source_folder(&self, run: &mut Run, address: &str, dir: &str, lineage: &[FileId]) -> Result<String> {
+        let (kind, name, source) = (self.kind(), &self.name, Source::parse(address));
+        let Some(package) = run.world.package_dir(&source, dir) else {
+            let fault = fault!(codes::REMOTE_STACK, "the {kind} `{name}` has a remote source, so it is not evaluated");
+            return Err(fault.help("map it to a local folder with `--source-map SOURCE=FOLDER`".to_owned()));
+        };
+        let folder = path::join(&[&package, source.subdir]);
+        let shown = run.world.display(&folder);
+        let Some((real, FileKind::Dir)) = run.follow(&folder)? else {
+            bail!(codes::INVALID_STACK, "the source of the {kind} `{name}`, {shown}, is not a folder");
+        };
+        let files = run.world.files.path(real);
+        if lineage.iter().any(|outer| path::is_within(run.world.files.path(*outer), files)) {
+            bail!(
+                codes::CYCLE,
+                "stacks generate each other in a cycle: the source of `{name}`, {shown}, holds a stack that led here"
+            );
+        }
+        let expected = if self.is_stack { STACK_FILE } else { UNIT_FILES[1] };
+        let validated = !self.is_set("no_validation") && !self.is_set("no_dot_terragrunt_stack");
+        if validated && run.kind(&path::child(&folder, expected))?.is_none() {
+            bail!(codes::INVALID_STACK, "the source of the {kind} `{name}`, {shown}, holds no {expected}");
+        }
+        Ok(folder)
+    }
+}

@@ -1,0 +1,229 @@
+//! The stages in which Terragrunt evaluates a file together with those that it includes.
+
+use super::config::{Config, Dependency, Named};
+use super::decode::Decoder;
+use super::file::File;
+use super::include::{self, Include};
+use super::json_pass::through_json;
+use super::merge::{Merger, Strategy};
+use super::scope::{FileScope, LocalValues};
+use super::stack::Autoinclude;
+use super::{Invocation, dependency, feature, schema};
+use crate::diagnostic::{Anchor, Result};
+use crate::eval::{Scope, evaluate_attribute};
+use crate::syntax::Body;
+use crate::value::{Str, Value};
+use crate::world::Run;
+
+/// One file on its way through the stages.
+struct Layer<'a> {
+    file: &'a File,
+    /// The scope as it is before the stages add to it.
+    bare: FileScope<'a>,
+    flags: Vec<Named>,
+    feature: Option<Value>,
+    local: Option<Value>,
+    dependency: Vec<Dependency>,
+    /// All of it, if an exposed include was needed whole before the dependencies were known.
+    decoded: Option<Config>,
+}
+
+impl<'a> Layer<'a> {
+    fn new(run: &mut Run, file: &'a File, bare: FileScope<'a>) -> Self {
+        let flags =
+            Decoder { run, scope: &bare, anchor: file.anchor() }.all_named(&file.body, "feature", &schema::FEATURE);
+        Self { file, bare, flags, feature: None, local: None, dependency: Vec::new(), decoded: None }
+    }
+
+    fn scope<'s>(&'s self, include: Option<&'s Value>, dependency: Option<&'s Value>) -> FileScope<'s> {
+        FileScope {
+            local: LocalValues::Done(self.local.as_ref()),
+            feature: self.feature.as_ref(),
+            include,
+            dependency,
+            ..self.bare
+        }
+    }
+
+    /// Features, locals and `dependency` blocks.
+    fn evaluate_head(&mut self, run: &mut Run, fed_back: &'a [(Str, Value)], include: Option<&Value>) {
+        self.bare.invocation.fed_back = fed_back;
+        self.feature = feature::variable(run, &self.flags, fed_back);
+        self.local = self.file.locals.evaluate(run, &self.scope(include, None), self.file.anchor());
+        self.dependency = dependency_blocks(run, &self.scope(include, None), self.file.anchor(), &self.file.body);
+    }
+
+    /// The file's locals, features and dependencies alone.
+    fn head(&self, run: &mut Run) -> Config {
+        let locals = self.local.as_ref().map(|local| through_json(run, local));
+        Config { locals, feature: self.flags.clone(), dependency: self.dependency.clone(), ..Config::default() }
+    }
+
+    fn decode(&mut self, run: &mut Run, include: Option<&Value>, dependency: Option<&Value>) -> Config {
+        self.decoded.take().unwrap_or_else(|| {
+            let scope = self.scope(include, dependency);
+            let rest = Decoder { run, scope: &scope, anchor: self.file.anchor() }.config(&self.file.body);
+            let Config { locals, feature, dependency, .. } = self.head(run);
+            Config { locals, feature, dependency, ..rest }
+        })
+    }
+}
+
+pub(super) fn dependency_blocks(run: &mut Run, scope: &dyn Scope, anchor: Anchor, body: &Body) -> Vec<Dependency> {
+    let blocks = Decoder { run, scope, anchor }.all_named(body, "dependency", &schema::DEPENDENCY);
+    blocks.into_iter().map(|block| Dependency { block, target: None, outputs: None }).collect()
+}
+
+/// Folds `own` with each merged include's part, from the last include to the first.
+fn fold<T>(run: &mut Run, includes: &[Include], parts: Vec<T>, own: T, merge: impl Fn(&mut Merger, T, T) -> T) -> T {
+    let merged = includes.iter().zip(parts).rev().filter(|(include, _)| include.strategy != Strategy::NoMerge);
+    merged.fold(own, |child, (include, parent)| {
+        merge(&mut Merger { run, deep: include.strategy == Strategy::Deep }, parent, child)
+    })
+}
+
+/// The `include` variable, from a value for each exposed include.
+fn exposed(includes: &[Include], complete: bool, mut value_of: impl FnMut(usize) -> Value) -> Option<Value> {
+    if !complete {
+        return Some(Value::failed());
+    }
+    match includes {
+        [] => None,
+        [only] if only.label.is_empty() && only.expose => Some(value_of(0)),
+        _ => {
+            let shown = includes.iter().enumerate().filter(|(_, include)| include.expose);
+            Some(Value::object(shown.map(|(index, include)| (include.label.clone(), value_of(index))).collect()))
+        }
+    }
+}
+
+/// A look at the unit's own scope once everything in it is defined.
+type Inspect<'a> = &'a mut dyn FnMut(&mut Run, &dyn Scope);
+
+impl Invocation<'_> {
+    /// The merged configuration of the unit whose file is at `path`. Faults are reported, and the rest goes on.
+    pub fn unit(self, run: &mut Run, path: &str) -> Config {
+        self.inspect_unit(run, path, &mut |_, _| ())
+    }
+
+    /// As [`Self::unit`], and calls `inspect` with the scope of the unit's `inputs`.
+    pub fn inspect_unit(self, run: &mut Run, path: &str, inspect: Inspect) -> Config {
+        let id = run.world.files.id(path);
+        let config = File::parse(run, id).and_then(|file| {
+            let autoinclude = Autoinclude::of_unit(run, self)?;
+            Ok(self.evaluate(run, path, &file, Some(autoinclude.as_ref()), inspect))
+        });
+        config.unwrap_or_else(|fault| {
+            let fault = fault.at(Anchor::File(id).span(Default::default()));
+            run.report(fault.clone());
+            Config { early_fault: Some(fault), inputs: Some(Value::failed()), ..Config::default() }
+        })
+    }
+
+    /// The result of `read_terragrunt_config` for a unit-like file.
+    pub(super) fn read(self, run: &mut Run, path: &str) -> Result<Value> {
+        let file = File::load(run, self.caches, path)?;
+        run.strictly(|run| Ok(self.evaluate(run, path, &file, None, &mut |_, _| ()).to_value_with_outputs()))
+    }
+
+    /// `unit` is absent for a file that is only being read; otherwise it holds the unit's autoinclude, if any.
+    fn evaluate(
+        self,
+        run: &mut Run,
+        path: &str,
+        file: &File,
+        unit: Option<Option<&Autoinclude>>,
+        inspect: Inspect,
+    ) -> Config {
+        let first_fault = run.record.faults.len();
+        let bare = FileScope { legacy: file.legacy_variables.is_some(), ..FileScope::new(self, path) };
+        let (includes, complete) = include::load_all(run, &bare, file);
+        let fed_back;
+        let mut own = Layer::new(run, file, FileScope { includes: &includes, ..bare });
+        let mut layers: Vec<Layer> = (includes.iter())
+            .map(|include| {
+                let scope = FileScope { file_path: &include.path, includes: std::slice::from_ref(include), ..bare };
+                Layer::new(run, &include.file, scope)
+            })
+            .collect();
+
+        let flags = layers.iter().map(|layer| layer.flags.clone()).collect();
+        let flags =
+            fold(run, &includes, flags, own.flags.clone(), |merger, parent, child| merger.features(parent, child));
+        let feeds_back = unit.is_some() && run.world.setup.command != "render";
+        fed_back = if feeds_back { feature::fed_back(run, &flags) } else { self.fed_back.to_vec() };
+
+        layers.iter_mut().for_each(|layer| layer.evaluate_head(run, &fed_back, None));
+        let mut waits_for_outputs = false;
+        let mut include = exposed(&includes, complete, |index| {
+            let layer = &mut layers[index];
+            if layer.file.has_dependencies() {
+                waits_for_outputs = true;
+                return layer.head(run).to_value();
+            }
+            let config = layer.decode(run, None, None);
+            layer.decoded.insert(config).to_value()
+        });
+        own.evaluate_head(run, &fed_back, include.as_ref());
+        let early_fault = run.record.faults[first_fault..].iter().find(|fault| fault.is_error()).cloned();
+
+        let autoinclude = unit.flatten();
+        let blocks = layers.iter().map(|layer| layer.dependency.clone()).collect();
+        let mut dependencies = fold(run, &includes, blocks, own.dependency.clone(), |merger, parent, child| {
+            merger.dependencies(parent, child)
+        });
+        if let Some(autoinclude) = autoinclude {
+            let blocks = autoinclude.dependencies(run, self);
+            dependencies = Merger { run, deep: false }.dependencies(dependencies, blocks);
+        }
+        let dependency = dependency::resolve_all(run, &mut dependencies, bare.config_dir(), self.mocks);
+        // A missing include may have declared any dependency.
+        let dependency = if complete { dependency } else { Some(Value::failed()) };
+
+        let parents: Vec<Config> =
+            layers.iter_mut().map(|layer| layer.decode(run, None, dependency.as_ref())).collect();
+        if waits_for_outputs {
+            include = exposed(&includes, complete, |index| {
+                with_outputs(&parents[index], &dependencies).to_value_with_outputs()
+            });
+        }
+        let mut config = own.decode(run, include.as_ref(), dependency.as_ref());
+        inspect(run, &own.scope(include.as_ref(), dependency.as_ref()));
+
+        let own_paths = config.dependencies.clone().filter(|_| bare.legacy);
+        config = fold(run, &includes, parents, config, |merger, parent, child| merger.configs(parent, child));
+        if let Some(variables) = &file.legacy_variables {
+            // Terragrunt 0.18 let a child's dependencies replace its parent's.
+            config.dependencies = own_paths.or(config.dependencies);
+            config.inputs = legacy_inputs(run, &bare, file, variables);
+        }
+        if let Some(autoinclude) = autoinclude {
+            let patch = autoinclude.config(run, self, dependency.as_ref());
+            config = Config { locals: config.locals.clone(), ..Merger { run, deep: false }.configs(config, patch) };
+        }
+        dependency::check_paths(run, config.dependencies.as_deref().unwrap_or_default(), bare.config_dir());
+        for fault in includes.iter().flat_map(|include| &include.file.faults).chain(&file.faults) {
+            run.report(fault.clone());
+        }
+        let includes = includes.iter().map(|include| include.file.id).collect();
+        Config { dependency: dependencies, includes, early_fault, ..config }
+    }
+}
+
+/// `config` with the outputs of the unit's dependencies of the same names.
+fn with_outputs(config: &Config, resolved: &[Dependency]) -> Config {
+    let mut config = config.clone();
+    for own in &mut config.dependency {
+        own.outputs =
+            resolved.iter().find(|each| each.block.name == own.block.name).and_then(|each| each.outputs.clone());
+    }
+    config
+}
+
+fn legacy_inputs(run: &mut Run, scope: &FileScope, file: &File, variables: &Body) -> Option<Value> {
+    let inputs = variables
+        .attributes
+        .iter()
+        .map(|each| (each.name.clone(), evaluate_attribute(run, scope, file.anchor(), each)));
+    (!variables.attributes.is_empty()).then(|| Value::object(inputs.collect()))
+}

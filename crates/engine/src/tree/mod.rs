@@ -1,0 +1,155 @@
+//! The units under the evaluated folder, and how they relate.
+
+mod graph;
+mod roles;
+mod survey;
+mod unit;
+mod walk;
+
+use std::sync::Arc;
+
+pub(crate) use roles::Role;
+pub(crate) use survey::Survey;
+pub(crate) use unit::{Layered, Unit, UnitKind};
+
+use crate::diagnostic::{Fault, FileId, codes, fault};
+use crate::project::Project;
+use crate::terragrunt::Mocks;
+use crate::world::{Changes, HashMap, Record, Run, World, par_map};
+use crate::{terraform, terragrunt};
+use walk::{Form, Found};
+
+#[derive(Default)]
+pub(crate) struct Caches {
+    pub terragrunt: terragrunt::Caches,
+    pub terraform: terraform::Caches,
+}
+
+impl Caches {
+    pub fn forget(&mut self, changes: &Changes) {
+        self.terragrunt.forget(changes);
+        self.terraform.forget(changes);
+    }
+}
+
+/// All that is shared by the units of one tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Session<'a> {
+    pub world: &'a World,
+    pub caches: &'a Caches,
+    pub project: &'a Project,
+}
+
+/// A unit with what only the whole tree can tell about it.
+pub(crate) struct Entry {
+    pub unit: Arc<Unit>,
+    pub role: Role,
+    /// A dependency cycle, or the error in a dependency that fails this unit too.
+    inherited: Option<Fault>,
+}
+
+impl Entry {
+    /// Everything wrong with the unit's configuration, short of loading its module.
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        self.unit
+            .record
+            .faults
+            .iter()
+            .chain(self.inherited.iter().filter(|fault| !self.unit.record.faults.contains(fault)))
+    }
+}
+
+pub(crate) struct StackEntry {
+    pub path: String,
+    pub role: Role,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    /// In the order of their folders.
+    pub entries: Vec<Entry>,
+    pub stacks: Vec<StackEntry>,
+    /// What is wrong outside any unit or stack.
+    pub faults: Vec<Fault>,
+    by_folder: HashMap<FileId, usize>,
+    /// Every unit evaluated so far that still holds, dependencies outside the evaluated folder included.
+    evaluated: HashMap<FileId, Arc<Unit>>,
+    /// What deciding the roles read.
+    record: Record,
+    is_current: bool,
+}
+
+impl Tree {
+    /// The units that would be applied.
+    pub fn deployments(&self) -> Vec<&Unit> {
+        self.deployed().map(|entry| &*entry.unit).collect()
+    }
+
+    pub fn deployed(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.role == Role::Deployment)
+    }
+
+    /// The unit in an absolute folder.
+    pub fn get(&self, dir: &str) -> Option<&Unit> {
+        self.entry(dir).map(|entry| &*entry.unit)
+    }
+
+    pub fn entry(&self, dir: &str) -> Option<&Entry> {
+        self.entries.binary_search_by(|entry| entry.unit.dir.as_str().cmp(dir)).ok().map(|index| &self.entries[index])
+    }
+
+    /// The faults of the tree itself and of the stacks that are deployed.
+    pub fn loose_faults(&self) -> impl Iterator<Item = &Fault> {
+        self.faults
+            .iter()
+            .chain(self.stacks.iter().filter(|stack| stack.role == Role::Deployment).flat_map(|stack| &stack.faults))
+    }
+
+    /// Drops the units that read something that has changed.
+    pub fn forget(&mut self, changes: &Changes, resurveyed: bool) {
+        let before = self.evaluated.len();
+        self.evaluated.retain(|_, unit| !changes.affect(&unit.record));
+        self.is_current &= !resurveyed && self.evaluated.len() == before && !changes.affect(&self.record);
+    }
+
+    /// Evaluates the units that are new or forgotten.
+    pub fn update(&mut self, session: &Session, survey: &Survey, mocks: Mocks) {
+        if self.is_current {
+            return;
+        }
+        let units = self.evaluate(session, &survey.units, mocks);
+        let mut run = Run::new(session.world);
+        (self.entries, self.stacks) = roles::assign(&mut run, session, survey, units);
+        if self.entries.is_empty() && survey.own_module {
+            let own = Found::new(session.world, &session.world.setup.dir, Form::Root);
+            let entry = |unit| Entry { unit, role: Role::Deployment, inherited: None };
+            self.entries = self.evaluate(session, &[own], mocks).into_iter().map(entry).collect();
+        }
+        self.by_folder = self.entries.iter().enumerate().map(|(index, entry)| (entry.unit.id, index)).collect();
+        self.inherit_faults(session, mocks);
+        self.record = run.finish();
+        self.faults = [&session.project.record.faults[..], &survey.record.faults].concat();
+        if self.entries.is_empty() && self.stacks.is_empty() && !self.faults.iter().any(Fault::is_error) {
+            self.faults.push(no_units(survey));
+        }
+        self.is_current = true;
+    }
+
+    fn evaluate(&mut self, session: &Session, found: &[Found], mocks: Mocks) -> Vec<Arc<Unit>> {
+        let is_new = |found: &&Found| self.evaluated.get(&found.id).is_none_or(|unit| unit.form != found.form);
+        let new: Vec<&Found> = found.iter().filter(is_new).collect();
+        let units = par_map(&new, |found| Arc::new(Unit::evaluate(session, found, mocks)));
+        self.evaluated.extend(units.into_iter().map(|unit| (unit.id, unit)));
+        found.iter().filter_map(|found| self.evaluated.get(&found.id).cloned()).collect()
+    }
+}
+
+fn no_units(survey: &Survey) -> Fault {
+    let fault = fault!(
+        codes::NO_UNITS,
+        "no units found: there is no terragrunt.hcl, stack or root module in this folder or below"
+    );
+    let Some(guess) = survey.layers_guess() else { return fault };
+    fault.help("for a tree of variable files, write this to gruntle.hcl".to_owned()).suggest(guess)
+}

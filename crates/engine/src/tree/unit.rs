@@ -1,0 +1,114 @@
+//! One unit's own configuration, without its module.
+
+use super::Session;
+use super::walk::{Form, Found};
+use crate::diagnostic::{FileId, codes, fault};
+use crate::project::Layers;
+use crate::terragrunt::{Config, Invocation, Mocks, Named};
+use crate::value::{Str, Value};
+use crate::vfs::{FileKind, path};
+use crate::world::{Record, Run};
+
+pub(crate) struct Unit {
+    /// Its folder, as answers show it.
+    pub path: String,
+    pub dir: Str,
+    /// The id of `dir`.
+    pub id: FileId,
+    /// The file that makes it a unit; a root module has none.
+    pub file: Option<FileId>,
+    pub kind: UnitKind,
+    /// The folders named by its enabled `dependency` blocks and by `dependencies`.
+    pub needs: Vec<FileId>,
+    pub record: Record,
+    pub(super) form: Form,
+}
+
+pub(crate) enum UnitKind {
+    Terragrunt(Box<Config>),
+    /// A plain root module.
+    Root,
+    Layered(Layered),
+}
+
+/// A unit that the project's `layers` block describes.
+#[derive(Default)]
+pub(crate) struct Layered {
+    /// Absolute and existing, weakest first.
+    pub var_files: Vec<String>,
+    /// The absolute folder of its module.
+    pub source: Option<String>,
+    /// Named for the backend's type.
+    pub backend: Option<Named>,
+}
+
+impl Unit {
+    pub fn config(&self) -> Option<&Config> {
+        if let UnitKind::Terragrunt(config) = &self.kind { Some(config) } else { None }
+    }
+
+    pub(super) fn evaluate(session: &Session, found: &Found, mocks: Mocks) -> Self {
+        let mut run = Run::new(session.world);
+        let mut unit = Self::evaluate_in(&mut run, session, found, mocks);
+        unit.record = run.finish();
+        unit
+    }
+
+    /// The unit evaluated again on `run`, which may be tracing. Its record is left on the run.
+    pub fn reevaluate(&self, run: &mut Run, session: &Session, mocks: Mocks) -> Self {
+        Self::evaluate_in(run, session, &Found { id: self.id, form: self.form }, mocks)
+    }
+
+    fn evaluate_in(run: &mut Run, session: &Session, found: &Found, mocks: Mocks) -> Self {
+        let files = &session.world.files;
+        let dir = files.path(found.id);
+        let proceed = run.spend(1);
+        let (file, kind) = match (found.form, &session.project.layers) {
+            _ if run.recover(proceed).is_none() => (None, UnitKind::Terragrunt(Box::default())),
+            (Form::Terragrunt(name), _) => {
+                let file = path::child(dir, name);
+                let config = Invocation::new(&session.caches.terragrunt, mocks, dir).unit(run, &file);
+                (Some(files.id(&file)), UnitKind::Terragrunt(Box::new(config)))
+            }
+            (Form::Layered, Some(layers)) => (
+                Some(files.id(&path::child(dir, &layers.unit_file))),
+                UnitKind::Layered(layered(run, session, layers, dir)),
+            ),
+            _ => (None, UnitKind::Root),
+        };
+        let mut needs = Vec::new();
+        if let UnitKind::Terragrunt(config) = &kind {
+            needs.extend(config.dependency.iter().filter_map(|each| Some(files.id(path::dir(each.target.as_ref()?)))));
+            let listed = config.dependencies.iter().flatten().filter_map(Value::as_text);
+            needs.extend(listed.map(|written| files.id(&path::resolve(dir, written))));
+        }
+        let path = session.world.display(dir);
+        Self { path, dir: dir.clone(), id: found.id, file, kind, needs, record: Record::default(), form: found.form }
+    }
+}
+
+fn layered(run: &mut Run, session: &Session, layers: &Layers, dir: &str) -> Layered {
+    let project = session.project;
+    run.record.reads.extend(&project.record.reads);
+    let mut levels: Vec<&str> = path::ancestors(dir).take_while(|level| path::is_within(level, &project.dir)).collect();
+    levels.reverse();
+    let shared =
+        levels.into_iter().flat_map(|level| layers.each_level.iter().map(move |name| path::resolve(level, name)));
+    let mut var_files: Vec<String> =
+        shared.filter(|file| run.kind(file).is_ok_and(|kind| kind == Some(FileKind::File))).collect();
+    var_files.push(path::child(dir, &layers.unit_file));
+
+    let names = layers.names(project, dir);
+    let source = layers.source.as_ref().and_then(|attribute| {
+        let source = project.attribute(run, &names, attribute);
+        if source.as_text().is_none() && !source.is_unknown() {
+            run.report(fault!(codes::INVALID_VALUE, "`source` must be a string").at(source.site()));
+        }
+        source.as_text().map(|text| path::resolve(&project.dir, text))
+    });
+    let backend = layers.backend.as_ref().map(|block| {
+        let span = project.anchor.span(block.range);
+        Named { name: block.labels[0].clone(), span, fields: project.object(run, &names, &block.body).with_site(span) }
+    });
+    Layered { var_files, source, backend }
+}

@@ -1,0 +1,124 @@
+//! The search for units and stacks.
+
+use super::Session;
+use crate::diagnostic::{FileId, Severity, codes};
+use crate::terraform;
+use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, is_legacy_unit};
+use crate::value::Str;
+use crate::vfs::{FileKind, path};
+use crate::world::{Record, Run, World, par_map};
+
+const NEVER_ENTERED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
+
+/// What makes a folder a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// A file of this name.
+    Terragrunt(&'static str),
+    Layered,
+    /// A backend block, unless something uses the folder as a module.
+    Root,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    pub id: FileId,
+    pub form: Form,
+}
+
+impl Found {
+    pub fn new(world: &World, dir: &str, form: Form) -> Self {
+        Self { id: world.files.id(dir), form }
+    }
+}
+
+/// What some folders hold.
+#[derive(Default)]
+pub(super) struct Walk {
+    pub units: Vec<Found>,
+    pub stacks: Vec<String>,
+    /// Folders with Terraform files.
+    pub modules: Vec<String>,
+    /// For each variable file, its name and whether its folder has subfolders.
+    pub variable_files: Vec<(Str, bool)>,
+    pub record: Record,
+    unvisited: Vec<String>,
+}
+
+/// Visits the evaluated folder and all below it, a level at a time. Like Terragrunt, it enters no linked folder.
+pub(super) fn walk(session: &Session) -> Walk {
+    const FOLDERS_PER_TASK: usize = 16;
+    let mut all = Walk { unvisited: vec![session.world.setup.dir.clone()], ..Walk::default() };
+    while !all.unvisited.is_empty() {
+        let level = std::mem::take(&mut all.unvisited);
+        let tasks: Vec<&[String]> = level.chunks(FOLDERS_PER_TASK).collect();
+        for mut part in par_map(&tasks, |folders| {
+            let (mut run, mut part) = (Run::new(session.world), Walk::default());
+            folders.iter().for_each(|folder| part.visit(&mut run, session, folder));
+            Walk { record: run.record, ..part }
+        }) {
+            all.units.append(&mut part.units);
+            all.stacks.append(&mut part.stacks);
+            all.modules.append(&mut part.modules);
+            all.variable_files.append(&mut part.variable_files);
+            all.unvisited.append(&mut part.unvisited);
+            all.record.extend(&part.record);
+        }
+    }
+    all.units.sort_by_key(|found| session.world.files.path(found.id));
+    all
+}
+
+impl Walk {
+    fn visit(&mut self, run: &mut Run, session: &Session, dir: &str) {
+        let world = session.world;
+        let entries = match run.spend(1).and_then(|()| run.list(dir)) {
+            Ok(entries) => entries,
+            Err(fault) if dir == world.setup.dir || fault.is(&codes::CANCELLED) => return run.report(fault),
+            Err(fault) => {
+                return run.report(fault.with_severity(Severity::Warning).note("any units in it are not seen"));
+            }
+        };
+        let files = || entries.iter().filter(|(_, kind)| *kind != FileKind::Dir).map(|(name, _)| name);
+        let has = |wanted: &str| files().any(|name| name == wanted);
+        let has_module = files().any(|name| terraform::is_config_file(name, world.setup.tool));
+        let layers = session.project.layers.as_ref();
+
+        let form = match UNIT_FILES.into_iter().find(|name| has(name)) {
+            Some(name) => Some(Form::Terragrunt(name)),
+            None if has(LEGACY_FILE) && is_legacy_unit(run, dir) => Some(Form::Terragrunt(LEGACY_FILE)),
+            None if layers.is_some_and(|layers| has(&layers.unit_file)) => Some(Form::Layered),
+            None => (has_module && terraform::has_backend(run, &session.caches.terraform, dir)).then_some(Form::Root),
+        };
+        self.units.extend(form.map(|form| Found::new(world, dir, form)));
+        self.stacks.extend(has(STACK_FILE).then(|| dir.to_owned()));
+        self.modules.extend(has_module.then(|| dir.to_owned()));
+
+        let queued = self.unvisited.len();
+        // What an earlier `stack generate` left on disk may be stale, so there only the stack's own copies count.
+        let regenerated = path::name(dir) == STACK_FOLDER
+            && run.kind(&path::child(path::dir(dir), STACK_FILE)).is_ok_and(|kind| kind.is_some());
+        for (name, _) in
+            entries.iter().filter(|(name, kind)| *kind == FileKind::Dir && !NEVER_ENTERED.contains(&name.as_str()))
+        {
+            let folder = path::child(dir, name);
+            if !(regenerated || is_between_copies(world, dir)) || world.files.leads_to_mount(&folder) {
+                self.unvisited.push(folder);
+            }
+        }
+        if form.is_none() {
+            let variable_files = files().filter(|name| name.ends_with(".tfvars") || name.ends_with(".tfvars.json"));
+            self.variable_files.extend(variable_files.map(|name| (name.clone(), self.unvisited.len() > queued)));
+        }
+    }
+}
+
+/// Whether `dir` only groups a stack's copies, as `.terragrunt-stack/prod` does for `path = "prod/app"`.
+fn is_between_copies(world: &World, dir: &str) -> bool {
+    let mounts = world.files.mounts();
+    !mounts.is_empty()
+        && world.files.leads_to_mount(dir)
+        && path::ancestors(dir)
+            .take_while(|above| !mounts.contains_key(*above))
+            .any(|above| path::name(above) == STACK_FOLDER)
+}
