@@ -73,13 +73,15 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
     if let Some(text) = written.as_text() {
         let absolute = path::resolve(dir, text);
         let (name, found) = (run.world.display(&absolute), config_file(run, absolute.clone()));
-        // A folder that we may not look into is not known to be missing.
-        if matches!(found, Ok(None)) && !skipped && undecided.is_empty() {
-            let fault = fault!(
-                codes::MISSING_DEPENDENCY,
-                "the dependency `{}` leads to {name}, which holds no unit",
-                block.name
-            );
+        // A folder that we may not look into is not known to be missing, unless no checkout could hold it.
+        let beyond_repository = run.world.setup.repo_root.as_ref().is_some_and(|root| !path::is_within(&absolute, root));
+        let lack = match found {
+            Ok(None) => Some("which holds no unit"),
+            Err(_) if beyond_repository => Some("which is outside the repository"),
+            _ => None,
+        };
+        if let Some(lack) = lack.filter(|_| !skipped && undecided.is_empty()) {
+            let fault = fault!(codes::MISSING_DEPENDENCY, "the dependency `{}` leads to {name}, {lack}", block.name);
             return Err(written.marks().guard(fault));
         }
         dependency.target = found.ok().flatten().map(Str::from);

@@ -15,6 +15,8 @@ pub(super) enum Kind {
     Count,
     Texts,
     TextMap,
+    /// A map whose members are converted to one type.
+    Uniform,
     Object,
     Any,
 }
@@ -23,7 +25,9 @@ impl Kind {
     pub fn ty(self) -> &'static Type {
         static TEXTS: LazyLock<Type> = LazyLock::new(|| Type::list(Type::String));
         static TEXT_MAP: LazyLock<Type> = LazyLock::new(|| Type::map(Type::String));
+        static UNIFORM: LazyLock<Type> = LazyLock::new(|| Type::map(Type::Any));
         match self {
+            Self::Uniform => &UNIFORM,
             Self::Text | Self::Choice(_) => &Type::String,
             Self::Flag => &Type::Bool,
             Self::Count => &Type::Number,
@@ -81,7 +85,7 @@ const fn block(fields: &'static [Field], blocks: &'static [(&'static str, Occurs
 }
 
 use Absent::{EmptyObject, False, Is, Null, Required};
-use Kind::{Any, Choice, Count, Flag, Object, Text, TextMap, Texts};
+use Kind::{Any, Choice, Count, Flag, Object, Text, TextMap, Texts, Uniform};
 use Occurs::{Freely, Labelled, Once};
 
 const IF_EXISTS: Kind = Choice(&["error", "skip", "overwrite", "overwrite_terragrunt"]);
@@ -269,7 +273,7 @@ pub(super) static RETRY: Schema = block(
 );
 
 pub(super) static IGNORE: Schema =
-    block(&[("ignorable_errors", Texts, Required), ("message", Text, Is("")), ("signals", Object, EmptyObject)], &[]);
+    block(&[("ignorable_errors", Texts, Required), ("message", Text, Is("")), ("signals", Uniform, EmptyObject)], &[]);
 
 pub(super) static ENGINE: Schema =
     block(&[("meta", Any, Null), ("source", Text, Required), ("type", Text, Is("")), ("version", Text, Is(""))], &[]);
