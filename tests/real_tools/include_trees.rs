@@ -42,8 +42,12 @@ impl Writer {
                 let value = match kind {
                     "map" if depth > 0 => this.object(depth - 1),
                     "map" => this.pick(&["{}", "{ TAG = 1 }", "tomap({ k = \"TAG\" })"]).to_owned(),
-                    "list" => this.pick(&["[]", "[\"TAG\"]", "[1, { TAG = null }]", "toset([\"b\", \"TAG\"])"]).to_owned(),
-                    _ => this.pick(&["\"TAG\"", "\"\"", "0", "1.5", "false", "null", "local.own", "get_terragrunt_dir()"]).to_owned(),
+                    "list" => {
+                        this.pick(&["[]", "[\"TAG\"]", "[1, { TAG = null }]", "toset([\"b\", \"TAG\"])"]).to_owned()
+                    }
+                    _ => this
+                        .pick(&["\"TAG\"", "\"\"", "0", "1.5", "false", "null", "local.own", "get_terragrunt_dir()"])
+                        .to_owned(),
                 };
                 format!("{key} = {}", value.replace("TAG", &this.tag))
             })
@@ -53,23 +57,49 @@ impl Writer {
 
     fn file(&mut self, tag: &str) -> String {
         self.tag = tag.to_owned();
-        let (text, list, flag) = (&["\"TAG\"", "\"\""][..], &["[\"TAG\"]", "[\"z\", \"TAG\"]", "[]"][..], &["true", "false"][..]);
+        let (text, list, flag) =
+            (&["\"TAG\"", "\"\""][..], &["[\"TAG\"]", "[\"z\", \"TAG\"]", "[]"][..], &["true", "false"][..]);
         let (named, targets) = (&["\"TAG\""][..], &["\"../../a\"", "\"../../b\"", "\"../../c\""][..]);
         let (mocks, counts) = (self.object(1), &["0", "2", "3"][..]);
         let nested = |this: &mut Self| {
             let hooks = ["before_hook \"x\"", "before_hook \"y\"", "after_hook \"x\""];
-            let hooks = hooks.map(|head| this.block(30, head, &[("commands", list), ("execute", &["[\"TAG\"]"])], &[("run_on_error", flag)]));
-            let settings = [("source", named), ("include_in_copy", list), ("exclude_from_copy", list), ("copy_terraform_lock_file", flag)];
+            let hooks = hooks.map(|head| {
+                this.block(30, head, &[("commands", list), ("execute", &["[\"TAG\"]"])], &[("run_on_error", flag)])
+            });
+            let settings = [
+                ("source", named),
+                ("include_in_copy", list),
+                ("exclude_from_copy", list),
+                ("copy_terraform_lock_file", flag),
+            ];
             let arguments = this.block(40, "extra_arguments \"x\"", &[("commands", list)], &[("arguments", list)]);
-            format!("terraform {{\n{}{}{arguments}}}", settings.map(|(name, choices)| this.optional(name, choices)).concat(), hooks.concat())
+            format!(
+                "terraform {{\n{}{}{arguments}}}",
+                settings.map(|(name, choices)| this.optional(name, choices)).concat(),
+                hooks.concat()
+            )
         };
         let handlers = |this: &mut Self| {
-            let retry = this.block(60, "retry \"r\"", &[("retryable_errors", list), ("max_attempts", counts), ("sleep_interval_sec", counts)], &[]);
-            let ignore = this.block(60, "ignore \"i\"", &[("ignorable_errors", list)], &[("message", text), ("signals", &["{ TAG = 1, k = \"TAG\" }"])]);
+            let retry = this.block(
+                60,
+                "retry \"r\"",
+                &[("retryable_errors", list), ("max_attempts", counts), ("sleep_interval_sec", counts)],
+                &[],
+            );
+            let ignore = this.block(
+                60,
+                "ignore \"i\"",
+                &[("ignorable_errors", list)],
+                &[("message", text), ("signals", &["{ TAG = 1, k = \"TAG\" }"])],
+            );
             format!("errors {{\n{retry}{ignore}}}")
         };
         let dependency = |this: &mut Self, head| {
-            let optional = [("mock_outputs", &[mocks.as_str()][..]), ("enabled", flag), ("mock_outputs_allowed_terraform_commands", list)];
+            let optional = [
+                ("mock_outputs", &[mocks.as_str()][..]),
+                ("enabled", flag),
+                ("mock_outputs_allowed_terraform_commands", list),
+            ];
             this.block(25, head, &[("config_path", targets), ("skip_outputs", &["true"])], &optional)
         };
         let generate = format!("generate \"{}\"", self.pick(&[tag, tag, tag, "shared"]));
@@ -80,11 +110,36 @@ impl Writer {
             self.some(30, handlers),
             dependency(self, "dependency \"p\""),
             dependency(self, "dependency \"q\""),
-            self.block(35, "dependencies", &[("paths", &["[]", "[\"../../a\"]", "[\"../../c\", \"../../b\"]", "[\"../../a\", \"../../a\"]"])], &[]),
-            self.block(30, "remote_state", &[("backend", &["\"local\""]), ("config", &["{ TAG = 1 }", "{}"])], &[("disable_init", flag)]),
-            self.block(30, &generate, &[("path", named), ("if_exists", &["\"skip\""]), ("contents", text)], &[("disable", flag)]),
-            self.block(20, "feature \"f\"", &[("default", &["{ TAG = 1, l = [\"TAG\"] }", "{}", "{ k = \"TAG\" }", "true"])], &[]),
-            self.block(20, "exclude", &[("if", flag), ("actions", list)], &[("exclude_dependencies", flag), ("no_run", flag)]),
+            self.block(
+                35,
+                "dependencies",
+                &[("paths", &["[]", "[\"../../a\"]", "[\"../../c\", \"../../b\"]", "[\"../../a\", \"../../a\"]"])],
+                &[],
+            ),
+            self.block(
+                30,
+                "remote_state",
+                &[("backend", &["\"local\""]), ("config", &["{ TAG = 1 }", "{}"])],
+                &[("disable_init", flag)],
+            ),
+            self.block(
+                30,
+                &generate,
+                &[("path", named), ("if_exists", &["\"skip\""]), ("contents", text)],
+                &[("disable", flag)],
+            ),
+            self.block(
+                20,
+                "feature \"f\"",
+                &[("default", &["{ TAG = 1, l = [\"TAG\"] }", "{}", "{ k = \"TAG\" }", "true"])],
+                &[],
+            ),
+            self.block(
+                20,
+                "exclude",
+                &[("if", flag), ("actions", list)],
+                &[("exclude_dependencies", flag), ("no_run", flag)],
+            ),
             self.block(20, "engine", &[("source", named)], &[("version", text), ("meta", &["{ TAG = 1 }"])]),
             [("iam_assume_role_session_name", text), ("prevent_destroy", flag), ("iam_assume_role_duration", counts)]
                 .map(|(name, choices)| self.optional(name, choices))
@@ -99,10 +154,24 @@ impl Writer {
             tree.write(format!("{dir}/{label}.hcl"), self.file(label));
             let strategies = ["\"deep\"", "\"deep\"", "\"deep\"", "\"deep\"", "\"shallow\"", "\"no_merge\""];
             let path = format!("find_in_parent_folders(\"{label}.hcl\")");
-            text += &self.block(100, &format!("include \"{label}\""), &[("path", &[&path])], &[("merge_strategy", &strategies), ("expose", &["true"])]);
+            text += &self.block(
+                100,
+                &format!("include \"{label}\""),
+                &[("path", &[&path])],
+                &[("merge_strategy", &strategies), ("expose", &["true"])],
+            );
         }
         text += &self.file("unit");
-        text += &self.block(30, "generate \"exposed\"", &[("path", &["\"x\""]), ("if_exists", &["\"skip\""]), ("contents", &["jsonencode(try(include.one.locals, 0))", "jsonencode(try(include.one.inputs, 0))"])], &[]);
+        text += &self.block(
+            30,
+            "generate \"exposed\"",
+            &[
+                ("path", &["\"x\""]),
+                ("if_exists", &["\"skip\""]),
+                ("contents", &["jsonencode(try(include.one.locals, 0))", "jsonencode(try(include.one.inputs, 0))"]),
+            ],
+            &[],
+        );
         tree.write(format!("{dir}/unit/terragrunt.hcl"), text);
     }
 }
@@ -118,14 +187,19 @@ fn random_include_trees_render_as_in_terragrunt() {
     let (mut rendered, mut wrong) = (0, Vec::new());
     for number in 0..UNITS {
         let path = format!("{number}/unit");
-        let (ours, real) = (&answer["units"][&path], tree.real_tool("terragrunt", &["render", "--json", "--tf-path=tofu"]).dir(&path).run());
+        let (ours, real) = (
+            &answer["units"][&path],
+            tree.real_tool("terragrunt", &["render", "--json", "--tf-path=tofu"]).dir(&path).run(),
+        );
         let difference = if real.code != 0 || !errors(ours).is_empty() {
-            ((real.code == 0) != errors(ours).is_empty()).then(|| format!("ours: {:?}\nreal: {}", errors(ours), real.stderr))
+            ((real.code == 0) != errors(ours).is_empty())
+                .then(|| format!("ours: {:?}\nreal: {}", errors(ours), real.stderr))
         } else {
             rendered += 1;
             let (ours, real) = (comparable_config(&ours["config"]), comparable_config(&real.json()));
             let mut keys = [&ours, &real].into_iter().flat_map(|config| config.as_object().unwrap().keys());
-            keys.find(|key| ours.get(key) != real.get(key)).map(|key| format!("{key}\nours: {}\nreal: {}", ours[key], real[key]))
+            keys.find(|key| ours.get(key) != real.get(key))
+                .map(|key| format!("{key}\nours: {}\nreal: {}", ours[key], real[key]))
         };
         wrong.extend(difference.map(|difference| format!("{path}: {difference}")));
     }

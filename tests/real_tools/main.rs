@@ -1,3 +1,5 @@
 //! Comparisons with the real Terragrunt and OpenTofu, run by `cargo xtask e2e`.
 
+mod include_trees;
 mod isolation;
+mod plan_inputs;

@@ -16,7 +16,9 @@ esac
 
 fn type_of(value: &Value) -> Value {
     match value {
-        Value::Object(members) => json!(["object", members.iter().map(|(key, member)| (key.clone(), type_of(member))).collect::<Map<_, _>>()]),
+        Value::Object(members) => {
+            json!(["object", members.iter().map(|(key, member)| (key.clone(), type_of(member))).collect::<Map<_, _>>()])
+        }
         Value::Array(items) => json!(["tuple", items.iter().map(type_of).collect::<Vec<_>>()]),
         Value::Number(_) => json!("number"),
         _ => json!("string"),
@@ -28,12 +30,18 @@ fn the_recordings_are_what_terragrunt_passes() {
     let mut wrong = Vec::new();
     for case in PlanCase::all() {
         let tree = case.tree();
-        let wrap = |(name, value): (&String, &Value)| (name.clone(), json!({ "sensitive": false, "type": type_of(value), "value": value }));
+        let wrap = |(name, value): (&String, &Value)| {
+            (name.clone(), json!({ "sensitive": false, "type": type_of(value), "value": value }))
+        };
         tree.write("outputs.json", Value::Object(case.outputs.iter().map(wrap).collect()).to_string());
         tree.write("tofu", STAND_IN);
         let stand_in = tree.path().join("tofu");
         fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).unwrap();
-        let plan = tree.real_tool("terragrunt", &["plan", "--tf-path", stand_in.to_str().unwrap()]).args(&case.args).dir("unit").run();
+        let plan = tree
+            .real_tool("terragrunt", &["plan", "--tf-path", stand_in.to_str().unwrap()])
+            .args(&case.args)
+            .dir("unit")
+            .run();
         let seen = (plan.code == 0).then(|| tree.read("seen"));
         if seen != case.seen {
             wrong.push(format!("{}: {seen:?}\n{}", case.name, plan.stderr));

@@ -1,8 +1,12 @@
 //! What the tests share: temporary trees, the `gruntle` binary and the real tools.
 
+mod plan_cases;
+mod rendered;
 mod run;
 mod tree;
 
+pub use plan_cases::PlanCase;
+pub use rendered::{comparable_config, errors};
 pub use run::{Output, Run, gruntle, gruntle_binary, real_tool};
 pub use tree::Tree;
 pub use xtask::repository;

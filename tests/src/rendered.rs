@@ -12,8 +12,11 @@ pub fn errors(holder: &Value) -> Vec<&str> {
 pub fn comparable_config(config: &Value) -> Value {
     let mut config = rounded(config);
     for holder in ["dependencies", "errors"] {
-        let lists = config.get_mut(holder).and_then(Value::as_object_mut).into_iter().flat_map(|holder| holder.values_mut());
-        lists.filter_map(Value::as_array_mut).for_each(|list| list.sort_by_key(|item| item.get("name").unwrap_or(item).to_string()));
+        let lists =
+            config.get_mut(holder).and_then(Value::as_object_mut).into_iter().flat_map(|holder| holder.values_mut());
+        lists
+            .filter_map(Value::as_array_mut)
+            .for_each(|list| list.sort_by_key(|item| item.get("name").unwrap_or(item).to_string()));
     }
     config
 }

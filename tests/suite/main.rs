@@ -1,1 +1,2 @@
 //! Tests of the whole product that need no other tool than git.
+mod trees;

@@ -16,7 +16,8 @@ fn render_agrees_with_the_recordings() {
         for (name, value) in recorded["env"].as_object().unwrap() {
             run = run.env(name, value.as_str().unwrap());
         }
-        let answer: Value = serde_json::from_str(&run.run().stdout.replace(tree.path().to_str().unwrap(), "/repo")).unwrap();
+        let answer: Value =
+            serde_json::from_str(&run.run().stdout.replace(tree.path().to_str().unwrap(), "/repo")).unwrap();
 
         for (path, expected) in recorded["units"].as_object().unwrap() {
             let (unit, name) = (&answer["units"][path], format!("{}: {path}", case.display()));

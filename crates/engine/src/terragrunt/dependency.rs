@@ -74,7 +74,8 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
         let absolute = path::resolve(dir, text);
         let (name, found) = (run.world.display(&absolute), config_file(run, absolute.clone()));
         // A folder that we may not look into is not known to be missing, unless no checkout could hold it.
-        let beyond_repository = run.world.setup.repo_root.as_ref().is_some_and(|root| !path::is_within(&absolute, root));
+        let beyond_repository =
+            run.world.setup.repo_root.as_ref().is_some_and(|root| !path::is_within(&absolute, root));
         let lack = match found {
             Ok(None) => Some("which holds no unit"),
             Err(_) if beyond_repository => Some("which is outside the repository"),
