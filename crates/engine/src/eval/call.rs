@@ -38,6 +38,10 @@ impl Evaluator<'_, '_> {
         match self.dispatch(&call.name, &args, range) {
             Ok(result) => self.built(result),
             Err(fault) if fault.is(&codes::UNAVAILABLE) => Ok(self.unavailable(&call.name, &args, range, fault, marks)),
+            // OpenTofu stops a template that renders itself at a depth limit, and an untaken branch drops that error.
+            Err(fault) if fault.is(&codes::CYCLE) && self.mode == Mode::Lenient && call.name == "templatefile" => {
+                bail!(codes::FUNCTION_FAILED, "{}", fault.message)
+            }
             Err(fault) => Err(marks.guard(fault)),
         }
     }
@@ -51,6 +55,9 @@ impl Evaluator<'_, '_> {
         }
         if let Some(function) = functions::lookup(name, dialect) {
             return function.call(&mut Caller { run: self.run, scope: self.scope, span }, args);
+        }
+        if functions::is_from_provider(name, dialect) {
+            return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);
         }
         if functions::is_from_provider(name, dialect) {
             return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);

@@ -3,7 +3,7 @@
 use super::encodings::to_base64;
 use super::maps::mapping;
 use super::signature::{function, reject};
-use super::{Context, Function, ONLY_TOFU, glob};
+use super::{Context, Dialect, Function, ONLY_TOFU, glob};
 use crate::diagnostic::Result;
 use crate::value::{Marks, Str, Type, Value};
 use crate::vfs::{FileKind, path};
@@ -52,6 +52,9 @@ fn fileset(cx: &mut dyn Context, folder: &str, pattern: &str) -> Result<Value> {
 
 /// Renders the template in a file. One sensitive variable makes the result sensitive, used or not.
 fn templatefile(cx: &mut dyn Context, path: &str, variables: &Value) -> Result<Value> {
+    if cx.dialect() == Dialect::TerragruntTemplate {
+        reject!("in Terragrunt a template cannot render another");
+    }
     check_names(variables)?;
     let is_sensitive = variables.deep_marks().has(Marks::SENSITIVE);
     Ok(cx.render_file(path, variables)?.with_marks(if is_sensitive { Marks::SENSITIVE } else { Marks::NONE }))

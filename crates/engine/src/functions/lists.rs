@@ -2,12 +2,11 @@
 
 use super::call::check_size;
 use super::conversions::null_accident;
-use super::sets::Seen;
 use super::signature::{Bools, List, Nullable, Rest, Strings, function, reject, rejection};
 use super::strings::count_characters;
 use super::{Context, Dialect, Function};
 use crate::diagnostic::Result;
-use crate::value::{Data, Marks, Number, Piece, Seq, SeqKind, Type, Value};
+use crate::value::{Data, Marks, Number, Piece, Seen, Seq, SeqKind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(alltrue(Bools) -> Bool).unknown_members(),

@@ -2,11 +2,10 @@
 
 use super::call::{check_size, deep_marks};
 use super::lists::{list_like, ordered};
-use super::sets::Seen;
 use super::signature::{List, Nullable, Rest, Strings, Text, function, reject, rejection};
 use super::{Context, Dialect, Function, ONLY_TERRAGRUNT};
 use crate::diagnostic::{Result, did_you_mean};
-use crate::value::{Data, Map, MapKind, Marks, OriginKind, SeqKind, Str, Type, Value};
+use crate::value::{Data, Map, MapKind, Marks, OriginKind, Seen, SeqKind, Str, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(deep_merge(cx, Rest<Nullable>) -> Any).only(ONLY_TERRAGRUNT).structural(),

@@ -1,16 +1,12 @@
 //! Functions on sets.
 
-use std::collections::HashSet;
-
-use foldhash::fast::FixedState;
-
 use super::call::check_size;
 use super::lists::sequence;
 use super::signature::{Rest, Set, function, reject, rejection};
 use super::{Context, Function};
 use crate::diagnostic::Result;
 use crate::limits::Limits;
-use crate::value::{Digest, Fingerprinter, SeqKind, Type, Value};
+use crate::value::{Seen, SeqKind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(setintersection(cx, Rest<Set>) -> Set),
@@ -18,29 +14,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function!(setsubtract(cx, Set, Set) -> Set),
     function!(setunion(cx, Rest<Set>) -> Set).unknown_members(),
 ];
-
-/// Known values of one type, for tests of membership in constant time.
-#[derive(Default)]
-pub(super) struct Seen(HashSet<Digest, FixedState>);
-
-impl Seen {
-    pub fn members_of(collection: &Value) -> Self {
-        Self(collection.members().map(Self::digest).collect())
-    }
-
-    /// Whether the value is new.
-    pub fn insert(&mut self, value: &Value) -> bool {
-        self.0.insert(Self::digest(value))
-    }
-
-    pub fn contains(&self, value: &Value) -> bool {
-        self.0.contains(&Self::digest(value))
-    }
-
-    fn digest(value: &Value) -> Digest {
-        Fingerprinter::new("").value(value).finish()
-    }
-}
 
 /// The sets converted to one type, which an empty set without a type has no say in.
 fn unified(sets: &[Value], limits: &Limits) -> Result<(Type, Vec<Value>)> {

@@ -40,10 +40,13 @@ pub(super) fn characters(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn first_conjunct_end(cluster: &str) -> usize {
-    let mut pairs = cluster.char_indices().zip(cluster.char_indices().skip(1));
-    let joined_as_conjunct = pairs.find(|&((start, _), (offset, next))| {
-        matches!(u32::from(next), 0x900..0x2000 | 0xa800..0xac00 | 0x10a00..0x12000)
-            && cluster[start..offset + next.len_utf8()].graphemes(true).count() == 2
+    let stand_apart = |first: char, second: char| String::from_iter([first, second]).graphemes(true).count() == 2;
+    let mut pairs = cluster.chars().zip(cluster.char_indices().skip(1));
+    // A letter of such a script, which is no mark and follows no prefix, has no other reason to be in the cluster.
+    let joined_as_conjunct = pairs.find(|&(before, (_, next))| {
+        matches!(u32::from(next), 0x900..0x1100 | 0x1700..0x2000 | 0xa980..0xac00 | 0x10a00..0x12000)
+            && stand_apart('a', next)
+            && stand_apart(before, 'a')
     });
     joined_as_conjunct.map_or(cluster.len(), |(_, (offset, _))| offset)
 }

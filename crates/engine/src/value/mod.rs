@@ -10,6 +10,7 @@ mod number;
 mod output;
 mod path;
 mod restore;
+mod seen;
 mod set_order;
 mod to_json;
 mod types;
@@ -27,6 +28,7 @@ pub(crate) use number::Number;
 pub(crate) use output::{Masking, quote_hcl};
 pub(crate) use path::{Key, ValuePath, is_identifier};
 pub(crate) use restore::{ExactPath, ExactStep, Typing};
+pub(crate) use seen::Seen;
 pub(crate) use types::{Attr, Type};
 pub(crate) use unknown::{Origin, OriginKind, Piece, TextBuilder, Unknown};
 

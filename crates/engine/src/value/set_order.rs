@@ -3,21 +3,20 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use super::{Data, Value};
+use super::{Data, Seen, Value};
 
 /// Sorts members and drops repeats. Unknowns come after the known members and null comes last.
 pub(super) fn arrange(items: Vec<Value>) -> Vec<Value> {
     let mut keyed: Vec<(String, Value)> = items.into_iter().map(|item| (composite_key(&item), item)).collect();
     keyed.sort_by(compare);
-    let mut kept: Vec<(String, Value)> = Vec::with_capacity(keyed.len());
-    for candidate in keyed {
-        // Keys round numbers, so members that sort alike may still differ.
-        let mut alike = kept.iter().rev().take_while(|earlier| compare(earlier, &candidate).is_eq());
-        if !candidate.1.is_wholly_known() || !alike.any(|earlier| earlier.1.equals(&candidate.1) == Some(true)) {
-            kept.push(candidate);
-        }
+    let mut kept = Vec::with_capacity(keyed.len());
+    for alike in keyed.chunk_by(|a, b| compare(a, b).is_eq()) {
+        // Keys round numbers and hide unknowns, so members that sort alike may still differ.
+        let mut seen = Seen::default();
+        let items = alike.iter().map(|(_, item)| item);
+        kept.extend(items.filter(|item| alike.len() == 1 || !item.is_wholly_known() || seen.insert(item)).cloned());
     }
-    kept.into_iter().map(|(_, item)| item).collect()
+    kept
 }
 
 fn compare((a_key, a): &(String, Value), (b_key, b): &(String, Value)) -> Ordering {

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod events;
 mod scalar;
 
 use super::call::decoded_once;
