@@ -1,0 +1,190 @@
+//! Making, calling and freeing engines.
+
+use std::ffi::{c_char, c_void};
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use gruntle::{Engine, Setup, Vfs};
+use gruntle_fs::{DiskVfs, GitVfs};
+
+use crate::boundary::{self, Failure, GruntleStatus, Result, fail, finish, guarded};
+use crate::boundary::{GRUNTLE_ERROR_CALLBACK, GRUNTLE_ERROR_CANCELLED, GRUNTLE_ERROR_INTERNAL};
+use crate::boundary::{GRUNTLE_ERROR_INVALID, GRUNTLE_ERROR_IO, GRUNTLE_ERROR_REENTRANT};
+use crate::callback::{self, Callback, GruntleCallback};
+use crate::cancel::GruntleCancel;
+use crate::files::{self, GruntleFile};
+use crate::host::{CallbackHost, CurrentCall};
+
+/// An engine, with all that it has read and computed. Any thread may use it; calls on one engine take turns.
+pub struct GruntleEngine {
+    engine: Mutex<Engine>,
+    host: CallbackHost,
+}
+
+/// What every engine can be given. A null pointer stands for all fields being null.
+#[repr(C)]
+pub struct GruntleOptions {
+    /// The setup as a JSON object, or null for the defaults. It is copied.
+    pub setup: *const c_char,
+    /// Answers what the files cannot, or null. It must stay valid until the engine is freed.
+    pub callback: GruntleCallback,
+    /// Handed to the callback, and otherwise untouched.
+    pub context: *mut c_void,
+}
+
+/// Makes an engine for the folder `dir` on disk. With a `revision`, which may be null, the files are those of that
+/// git revision. The setup's "dir" is ignored, its "repo_root" defaults to the git work tree around `dir`, and its
+/// other folders are paths of the platform, like `dir`.
+///
+/// The caller frees `*engine` with `gruntle_engine_free`. On failure it is null, and the caller frees the message in
+/// `*error` with `gruntle_string_free`; `error` itself may be null. Safe from any thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gruntle_engine_from_dir(
+    dir: *const c_char,
+    revision: *const c_char,
+    options: *const GruntleOptions,
+    engine: *mut *mut GruntleEngine,
+    error: *mut *mut c_char,
+) -> GruntleStatus {
+    let make = || unsafe {
+        let dir = Path::new(boundary::text(dir, "the folder")?);
+        let revision = boundary::optional_text(revision, "the revision")?;
+        create(options, |setup, _| {
+            let unopened = |error| Failure {
+                status: GRUNTLE_ERROR_IO,
+                message: format!("cannot open {}: {error}", dir.display()),
+            };
+            aim(setup, dir).map_err(unopened)?;
+            Ok(match revision {
+                Some(revision) => Arc::new(GitVfs::open(dir, revision).map_err(unopened)?),
+                None => Arc::new(DiskVfs),
+            })
+        })
+    };
+    unsafe { finish(engine, error, make) }
+}
+
+fn aim(setup: &mut Setup, dir: &Path) -> io::Result<()> {
+    let located = gruntle_fs::locate(dir)?;
+    setup.dir = located.dir;
+    for path in setup.root.iter_mut().chain(&mut setup.repo_root).chain(setup.source_map.values_mut()) {
+        let named = |error: io::Error| io::Error::new(error.kind(), format!("{path} in the setup: {error}"));
+        *path = gruntle_fs::vfs_path(Path::new(path)).map_err(named)?;
+    }
+    setup.repo_root = setup.repo_root.take().or(located.repo_root);
+    Ok(())
+}
+
+/// Makes an engine for `count` files in memory, which are copied. Ownership and thread safety are as for
+/// `gruntle_engine_from_dir`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gruntle_engine_from_files(
+    files: *const GruntleFile,
+    count: usize,
+    options: *const GruntleOptions,
+    engine: *mut *mut GruntleEngine,
+    error: *mut *mut c_char,
+) -> GruntleStatus {
+    let make = || unsafe {
+        let files = files::copy(files, count)?;
+        create(options, |_, _| Ok(Arc::new(files)))
+    };
+    unsafe { finish(engine, error, make) }
+}
+
+/// Makes an engine that asks the callback in `options` for its files too. Ownership and thread safety are as for
+/// `gruntle_engine_from_dir`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gruntle_engine_from_callback(
+    options: *const GruntleOptions,
+    engine: *mut *mut GruntleEngine,
+    error: *mut *mut c_char,
+) -> GruntleStatus {
+    let make = || unsafe {
+        create(options, |_, callback| match callback.function {
+            Some(_) => Ok(Arc::new(callback)),
+            None => boundary::null("the callback"),
+        })
+    };
+    unsafe { finish(engine, error, make) }
+}
+
+unsafe fn create(
+    options: *const GruntleOptions,
+    open: impl FnOnce(&mut Setup, Callback) -> Result<Arc<dyn Vfs>> + Send,
+) -> Result<*mut GruntleEngine> {
+    let none = GruntleOptions { setup: std::ptr::null(), callback: None, context: std::ptr::null_mut() };
+    let options = unsafe { options.as_ref() }.unwrap_or(&none);
+    let setup = unsafe { boundary::optional_text(options.setup, "the setup") }?.unwrap_or("{}");
+    let callback = Callback { function: options.callback, context: options.context };
+    let engine = guarded(|| {
+        let setup = serde_json::from_str(setup);
+        let mut setup = setup.or_else(|error| fail(GRUNTLE_ERROR_INVALID, format!("invalid setup: {error}")))?;
+        let (files, host) = (open(&mut setup, callback)?, CallbackHost::new(callback));
+        Ok(Arc::new(GruntleEngine { engine: Mutex::new(Engine::with_host(files, host.clone(), setup)), host }))
+    })?;
+    Ok(Arc::into_raw(engine).cast_mut())
+}
+
+/// Answers one request, a JSON object such as {"operation": "check"}. `cancel` may be null.
+///
+/// The caller frees the JSON in `*answer` with `gruntle_string_free`. On failure it is null, and the caller frees
+/// the message in `*error` likewise; `error` itself may be null. Safe from any thread, and it needs little stack,
+/// since the work is done on the library's own threads. From a callback it gives `GRUNTLE_ERROR_REENTRANT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gruntle_engine_call(
+    engine: *const GruntleEngine,
+    request: *const c_char,
+    cancel: *const GruntleCancel,
+    answer: *mut *mut c_char,
+    error: *mut *mut c_char,
+) -> GruntleStatus {
+    let call = || {
+        if engine.is_null() {
+            return boundary::null("the engine");
+        }
+        if callback::is_running() {
+            return fail(GRUNTLE_ERROR_REENTRANT, "a callback cannot call an engine");
+        }
+        let (request, cancel) = unsafe { (boundary::text(request, "the request")?, cancel.as_ref().cloned()) };
+        // With a share of its own, the call outlives a `gruntle_engine_free` from one of its callbacks.
+        let engine = unsafe {
+            Arc::increment_strong_count(engine);
+            Arc::from_raw(engine)
+        };
+        guarded(move || engine.call(request, cancel)).map(boundary::into_c)
+    };
+    unsafe { finish(answer, error, call) }
+}
+
+impl GruntleEngine {
+    fn call(&self, request: &str, cancel: Option<GruntleCancel>) -> Result<String> {
+        let engine = self.engine.lock();
+        let mut engine = engine.or_else(|_| fail(GRUNTLE_ERROR_INTERNAL, "an earlier call broke this engine"))?;
+        *self.host.current() = CurrentCall { cancel, failure: None };
+        let answer = engine.call(request);
+        let CurrentCall { cancel, failure } = std::mem::take(&mut *self.host.current());
+        if cancel.is_some_and(|cancel| cancel.is_triggered()) {
+            return fail(GRUNTLE_ERROR_CANCELLED, "the call was cancelled");
+        }
+        match failure {
+            Some(message) => fail(GRUNTLE_ERROR_CALLBACK, message),
+            None => answer.or_else(|error| fail(GRUNTLE_ERROR_INVALID, error.to_string())),
+        }
+    }
+}
+
+/// Frees an engine that no other thread is still passing to a function. Null is allowed. Its callback is not called
+/// afterwards, unless this is done from within a call, which then runs to its end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gruntle_engine_free(engine: *mut GruntleEngine) {
+    if !engine.is_null() {
+        let engine = unsafe { Arc::from_raw(engine) };
+        // Freeing nested syntax recurses as deeply as parsing it did. There is nobody to tell of a failure.
+        let _ = guarded(move || {
+            drop(engine);
+            Ok(())
+        });
+    }
+}
