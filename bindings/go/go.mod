@@ -1,0 +1,3 @@
+module gruntle
+
+go 1.25

@@ -1,0 +1,169 @@
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+
+import pytest
+
+import gruntle
+from gruntle import Engine, Host, Kind, Vfs
+
+RUN_CMD = {"terragrunt.hcl": 'inputs = { a = run_cmd("date") }'}
+
+
+def inputs(engine, unit="."):
+    return engine.render()["units"][unit]["config"]["inputs"]
+
+
+def messages(engine):
+    return " ".join(diagnostic["message"] for diagnostic in engine.check()["diagnostics"])
+
+
+class Calls(Host):
+    def __init__(self, answer):
+        self.answer = answer
+
+    def call(self, function, args, dir):
+        return self.answer(function, args, dir)
+
+
+class OneUnit(Vfs):
+    """A unit that hashes `link`, which leads to a file whose content is what `read_data` makes of it."""
+
+    def __init__(self, read_data):
+        self.read_data = read_data
+        self.kinds = {"terragrunt.hcl": Kind.FILE, "data": Kind.FILE, "link": Kind.SYMLINK}
+
+    def read(self, path):
+        return self.read_data() if path == "/data" else b'inputs = { a = file("link") }'
+
+    def list(self, path):
+        return self.kinds.items()
+
+    def kind(self, path):
+        if path != "/" and path[1:] not in self.kinds:
+            raise FileNotFoundError(path)
+        return self.kinds.get(path[1:], Kind.DIR)
+
+    def read_link(self, path):
+        return "data"
+
+
+def throw(error):
+    raise error
+
+
+def test_numbers_are_exact_both_ways():
+    files = {
+        "db/terragrunt.hcl": "",
+        "app/terragrunt.hcl": """
+            dependency "db" { config_path = "../db" }
+            inputs = { big = dependency.db.outputs.big + 1, small = dependency.db.outputs.small, huge = 1e5000 }
+        """,
+    }
+    outputs = {"db": {"big": 2**100, "small": Decimal("0.1234567890123456789012345")}}
+    got = inputs(Engine.from_files(files, outputs=outputs), "app")
+    assert got == {"big": 2**100 + 1, "small": outputs["db"]["small"], "huge": 10**5000}
+
+
+def test_files_hold_any_bytes_under_any_name():
+    files = {"é x/terragrunt.hcl": 'inputs = { a = filebase64("raw") }', "é x/raw": b"\0\xff"}
+    assert inputs(Engine.from_files(files), "é x") == {"a": "AP8="}
+
+
+def test_the_host_supplies_what_files_cannot():
+    class Answers(Host):
+        def env(self, name):
+            return {"STAGE": "prod"}.get(name)
+
+        def outputs(self, unit):
+            return {"id": f"{unit}-1"}
+
+        def call(self, function, args, dir):
+            return f"{function} {args} {dir}"
+
+    config = """
+        dependency "db" { config_path = "../db" }
+        inputs = { stage = get_env("STAGE"), db = dependency.db.outputs.id, said = run_cmd("date") }
+    """
+    engine = Engine.from_files({"app/terragrunt.hcl": config, "db/terragrunt.hcl": ""}, host=Answers())
+    assert inputs(engine, "app") == {"stage": "prod", "db": "db-1", "said": "run_cmd ['date'] /app"}
+
+
+def test_a_declining_host_leaves_an_unknown():
+    assert inputs(Engine.from_files(RUN_CMD, host=Host())) == {"a": None}
+
+
+def test_a_failing_callback_is_an_error_on_the_unit():
+    assert "KeyError: 'x'" in messages(Engine.from_files(RUN_CMD, host=Calls(lambda *_: throw(KeyError("x")))))
+    assert "not a JSON value" in messages(Engine.from_files(RUN_CMD, host=Calls(lambda *_: object())))
+    assert "PermissionError: no" in messages(Engine.from_vfs(OneUnit(lambda: throw(PermissionError("no")))))
+    assert "TypeError" in messages(Engine.from_vfs(OneUnit(lambda: "text")))
+
+
+def test_a_failing_environment_raises():
+    class Sealed(Host):
+        def env(self, name):
+            raise RuntimeError("sealed")
+
+    with pytest.raises(gruntle.CallbackError, match="sealed"):
+        Engine.from_files({"terragrunt.hcl": 'inputs = { a = get_env("A") }'}, host=Sealed()).render()
+
+
+def test_a_custom_vfs_has_links_and_unavailable_content():
+    assert inputs(Engine.from_vfs(OneUnit(lambda: b"text"))) == {"a": "text"}
+    assert inputs(Engine.from_vfs(OneUnit(lambda: throw(gruntle.UnavailableError("v1"))))) == {"a": None}
+
+
+def test_a_callback_cannot_call_the_engine():
+    engine = Engine.from_files(RUN_CMD, host=Calls(lambda *_: engine.check()))
+    assert "ReentrantError" in messages(engine)
+
+
+def test_reads_a_git_revision(tmp_path):
+    (tmp_path / "terragrunt.hcl").write_text("inputs = { a = 1 }")
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        subprocess.run([*git, *step], cwd=tmp_path, check=True, capture_output=True)
+    (tmp_path / "terragrunt.hcl").write_text("inputs = { a = 2 }")
+    assert inputs(Engine.from_dir(tmp_path, revision="HEAD")) == {"a": 1}
+    assert inputs(Engine.from_dir(tmp_path)) == {"a": 2}
+    with pytest.raises(gruntle.OpenError, match="absent"):
+        Engine.from_dir(tmp_path, revision="absent")
+
+
+def test_misuse_raises(tmp_path):
+    with pytest.raises(gruntle.OpenError, match="absent"):
+        Engine.from_dir(tmp_path / "absent")
+    with pytest.raises(ValueError, match="NUL"):
+        Engine.from_dir(f"{tmp_path}\0/absent")
+    with pytest.raises(gruntle.InvalidError, match="comand"):
+        Engine.from_dir(tmp_path, comand="apply")
+    with Engine.from_files({}) as engine, pytest.raises(gruntle.InvalidError, match="typo"):
+        engine.check(typo=True)
+    with pytest.raises(gruntle.ClosedError):
+        engine.check()
+    engine.close()
+
+
+@pytest.mark.parametrize("interruption", ["cancel", "close"])
+def test_other_threads_run_during_a_call(interruption):
+    """The callback runs on the engine's own thread, so it could never start if the caller kept the GIL."""
+    started, resume = threading.Event(), threading.Event()
+    engine = Engine.from_files(RUN_CMD, host=Calls(lambda *_: started.set() or (resume.wait(60) and "done")))
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(inputs, engine)
+        assert started.wait(60)
+        getattr(engine, interruption)()
+        resume.set()
+    if interruption == "cancel":
+        assert isinstance(running.exception(), gruntle.CancelledError)
+        assert inputs(engine) == {"a": "done"}
+    else:
+        assert running.result() == {"a": "done"}
+
+
+def test_threads_share_an_engine():
+    engine = Engine.from_files({"terragrunt.hcl": "inputs = { a = 1 }"})
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda _: inputs(engine), range(64))) == [{"a": 1}] * 64
