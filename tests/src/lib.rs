@@ -7,6 +7,15 @@ mod tree;
 
 pub use plan_cases::PlanCase;
 pub use rendered::{comparable_config, errors};
+mod hosts;
+mod run;
+mod tree;
+
+pub use hosts::{HostCase, host_cases};
 pub use run::{Output, Run, gruntle, gruntle_binary, real_tool};
 pub use tree::Tree;
 pub use xtask::repository;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;

@@ -2,6 +2,8 @@
 
 pub mod cargo;
 pub mod files;
+pub mod hosts;
+pub mod install;
 pub mod isolated;
 pub mod process;
 pub mod tools;

@@ -1,9 +1,11 @@
 //! `cargo xtask`: the project's own tasks.
 
 mod compare;
+mod embed;
 mod stages;
 
 use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
@@ -27,6 +29,10 @@ fn run(args: &[&str]) -> Result<()> {
         ["test", names @ ..] => stages::run(names),
         ["e2e", filters @ ..] => e2e(filters),
         ["conformance", options @ ..] => conformance(options),
+        ["generate", options @ ..] => generate(options),
+        ["install"] => install("/usr/local"),
+        ["install", "--prefix", prefix] => install(prefix),
+        ["embed", names @ ..] => embed::run(names),
         ["compare", names @ ..] => compare::run(names),
         [compare::STOPWATCH, command @ ..] => compare::stopwatch(command),
         [] | ["help" | "--help" | "-h"] => {
@@ -38,7 +44,7 @@ fn run(args: &[&str]) -> Result<()> {
 }
 
 fn usage() -> String {
-    let (stages, comparisons) = (names(stages::ALL), names(compare::ALL));
+    let (stages, comparisons, steps) = (names(stages::ALL), names(compare::ALL), names(embed::ALL));
     format!(
         "\
 usage: cargo xtask TASK
@@ -46,7 +52,10 @@ usage: cargo xtask TASK
   test [STAGE...]         everything that a change must pass, or some of: {stages}
   e2e [FILTER...]         comparisons with the real Terragrunt and OpenTofu
   conformance [ARG...]    the recorded cases in ../shared/conformance; ARGs go to its run.py
-  compare [NAME...]       whole-process times and memory, or some of: {comparisons}"
+  compare [NAME...]       whole-process times and memory, or some of: {comparisons}
+  embed [STEP...]         installs and measures each host outside the checkout, or some of: {steps}
+  generate [--check]      writes the JSON Schema, the C header and the typed parts of the bindings
+  install [--prefix DIR]  installs the C library, which Go needs too, below /usr/local or DIR"
     )
 }
 
@@ -77,4 +86,19 @@ fn conformance(options: &[&str]) -> Result<()> {
     let mut python = process::command(process::require("python3", "Python 3")?);
     python.arg(cases.join("run.py")).arg(cargo::build_cli(Profile::Dev)?).args(options);
     python.args(["--known", "tests/known-failures.txt"]).run()
+}
+
+fn generate(options: &[&str]) -> Result<()> {
+    cargo(&["run", "--quiet", "--package", "xtask-generate", "--"]).args(options).run()
+}
+
+fn install(prefix: &str) -> Result<()> {
+    let pkg_config = xtask::install::c_library(Profile::Release, Path::new(prefix))?;
+    println!("Installed. Unless pkg-config looks there already, add {} to PKG_CONFIG_PATH.", pkg_config.display());
+    Ok(())
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[(figures.len() - 1) / 2].midpoint(figures[figures.len() / 2])
 }

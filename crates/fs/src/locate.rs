@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{fs, io};
 
+use gruntle::Setup;
+
 use crate::native;
 
 /// A folder and the git work tree around it, as paths of [`DiskVfs`](crate::DiskVfs).
@@ -13,6 +15,15 @@ pub struct Located {
     pub dir: String,
     /// The nearest folder at or above `dir` that holds a `.git`.
     pub repo_root: Option<String>,
+}
+
+impl Located {
+    /// The default setup for this folder, with reading confined to its work tree.
+    pub fn setup(&self) -> Setup {
+        let mut setup = Setup::new(&self.dir);
+        setup.repo_root.clone_from(&self.repo_root);
+        setup
+    }
 }
 
 /// Finds `dir`, which may be relative to the current folder, and the git work tree around it.

@@ -83,16 +83,11 @@ pub fn race<const N: usize>(mut contenders: [Contender; N]) -> Result<[Sample; N
     }
     Ok(std::array::from_fn(|index| {
         let (samples, label) = (&samples[index], &contenders[index].label);
-        let (seconds, megabytes) = (median(samples, |s| s.seconds), median(samples, |s| s.megabytes));
+        let (seconds, megabytes) = samples.iter().map(|sample| (sample.seconds, sample.megabytes)).unzip();
+        let (seconds, megabytes) = (crate::median(seconds), crate::median(megabytes));
         println!("{:>11.2} ms {megabytes:>7.1} MB {:>5} runs  {label}", seconds * 1000.0, samples.len());
         Sample { seconds, megabytes }
     }))
-}
-
-fn median(samples: &[Sample], figure: fn(&Sample) -> f64) -> f64 {
-    let mut figures: Vec<f64> = samples.iter().map(figure).collect();
-    figures.sort_by(f64::total_cmp);
-    figures[(figures.len() - 1) / 2].midpoint(figures[figures.len() / 2])
 }
 
 pub enum Goal {

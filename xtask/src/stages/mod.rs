@@ -1,6 +1,10 @@
 //! `cargo xtask test`: everything that a change must pass. A stage that lacks a tool fails; none is skipped.
 
+pub mod c;
+mod generated;
+pub mod go;
 mod lint;
+pub mod python;
 mod rust;
 mod wasm32;
 
@@ -15,7 +19,11 @@ pub const ALL: &[(&str, Stage)] = &[
     ("clippy", lint::clippy),
     ("rust", rust::run),
     ("wasm32", wasm32::run),
-    // The hosts.
+    ("generated", generated::run),
+    ("licences", lint::licences),
+    ("c", c::run),
+    ("python", python::run),
+    ("go", go::run),
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {
