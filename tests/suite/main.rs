@@ -1,2 +1,3 @@
 //! Tests of the whole product that need no other tool than git.
+mod hosts;
 mod trees;
