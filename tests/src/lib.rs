@@ -1,17 +1,14 @@
 //! What the tests share: temporary trees, the `gruntle` binary and the real tools.
 
+mod hosts;
 mod plan_cases;
 mod rendered;
 mod run;
 mod tree;
 
+pub use hosts::{HostCase, host_cases};
 pub use plan_cases::PlanCase;
 pub use rendered::{comparable_config, errors};
-mod hosts;
-mod run;
-mod tree;
-
-pub use hosts::{HostCase, host_cases};
 pub use run::{Output, Run, gruntle, gruntle_binary, real_tool};
 pub use tree::Tree;
 pub use xtask::repository;
