@@ -140,7 +140,7 @@ impl Writer {
                 &[("if", flag), ("actions", list)],
                 &[("exclude_dependencies", flag), ("no_run", flag)],
             ),
-            self.block(20, "engine", &[("source", named)], &[("version", text), ("meta", &["{ TAG = 1 }"])]),
+            self.block(20, "engine", &[("source", named), ("meta", &["{ TAG = 1 }"])], &[("version", text)]),
             [("iam_assume_role_session_name", text), ("prevent_destroy", flag), ("iam_assume_role_duration", counts)]
                 .map(|(name, choices)| self.optional(name, choices))
                 .concat(),
@@ -176,6 +176,17 @@ impl Writer {
     }
 }
 
+/// After some merges Terragrunt prints null for these lists when they are empty.
+fn settled(config: &serde_json::Value) -> serde_json::Value {
+    let mut config = comparable_config(config);
+    for list in
+        ["/dependencies/paths", "/exclude/actions", "/terraform/include_in_copy", "/terraform/exclude_from_copy"]
+    {
+        config.pointer_mut(list).filter(|list| list.as_array().is_some_and(Vec::is_empty)).map(serde_json::Value::take);
+    }
+    config
+}
+
 #[test]
 fn random_include_trees_render_as_in_terragrunt() {
     let seed = std::env::var("GRUNTLE_SEED").map_or(1, |seed| seed.parse().unwrap());
@@ -191,12 +202,16 @@ fn random_include_trees_render_as_in_terragrunt() {
             &answer["units"][&path],
             tree.real_tool("terragrunt", &["render", "--json", "--tf-path=tofu"]).dir(&path).run(),
         );
+        // Terragrunt crashes on some merges, and may then exit 0 having printed nothing.
+        if real.stderr.contains("panic: ") || (real.code == 0 && real.stdout.is_empty()) {
+            continue;
+        }
         let difference = if real.code != 0 || !errors(ours).is_empty() {
             ((real.code == 0) != errors(ours).is_empty())
                 .then(|| format!("ours: {:?}\nreal: {}", errors(ours), real.stderr))
         } else {
             rendered += 1;
-            let (ours, real) = (comparable_config(&ours["config"]), comparable_config(&real.json()));
+            let (ours, real) = (settled(&ours["config"]), settled(&real.json()));
             let mut keys = [&ours, &real].into_iter().flat_map(|config| config.as_object().unwrap().keys());
             keys.find(|key| ours.get(key) != real.get(key))
                 .map(|key| format!("{key}\nours: {}\nreal: {}", ours[key], real[key]))

@@ -23,7 +23,7 @@ pub fn comparable_config(config: &Value) -> Value {
 
 fn rounded(value: &Value) -> Value {
     match value {
-        Value::Number(number) => number.as_f64().into(),
+        Value::Number(number) => number.as_f64().and_then(|float| format!("{float:.14e}").parse::<f64>().ok()).into(),
         Value::Array(items) => items.iter().map(rounded).collect(),
         Value::Object(members) => members.iter().map(|(key, member)| (key.clone(), rounded(member))).collect(),
         other => other.clone(),

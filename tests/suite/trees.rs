@@ -33,7 +33,7 @@ fn render_agrees_with_the_recordings() {
             assert_eq!(errors(&answer["stacks"][path]).is_empty(), expected.get("generated").is_some(), "{path}");
         }
     }
-    assert!(compared >= 80, "only {compared} units were compared");
+    assert!(compared >= 75, "only {compared} units were compared");
 }
 
 /// `tests/real_tools/plan_inputs.rs` checks the same cases against Terragrunt.

@@ -1,7 +1,7 @@
 //! Where `dependency` blocks lead, and what their outputs are taken to be.
 
 use super::config::{Dependency, with_fields};
-use super::json_pass::through_json;
+
 use super::{Mocks, STACK_FILE, UNIT_FILES};
 use crate::diagnostic::{At, Result, bail, codes, fault};
 use crate::value::{Marks, OriginKind, Str, Type, Unknown, Value};
@@ -99,7 +99,7 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
         .relabelled(OriginKind::Output, label)
         .into();
     Ok(Some(match mock {
-        Some(mock) if mocks == Mocks::Shown => through_json(run, mock).with_marks(Marks::MOCK),
+        Some(mock) if mocks == Mocks::Shown => mock.clone().with_marks(Marks::MOCK),
         _ if undecided.is_empty() && place.is_wholly_known() => unknown,
         _ => Value::derived("outputs or mocks", Type::Any, undecided.into_iter().chain([&unknown, &place]).chain(mock)),
     }))

@@ -67,6 +67,14 @@ impl Locals {
         }
     }
 
+    pub fn use_features(&self) -> bool {
+        let mut used = false;
+        self.attributes
+            .iter()
+            .for_each(|local| local.value.references(&mut |reference| used |= reference.root == "feature"));
+        used
+    }
+
     pub fn index_of(&self, name: &str) -> Option<usize> {
         self.attributes.binary_search_by(|local| local.name.as_str().cmp(name)).ok()
     }

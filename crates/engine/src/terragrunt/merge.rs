@@ -145,14 +145,13 @@ impl Merger<'_, '_> {
     }
 
     fn dependency_paths(&self, parent: &Config, child: &Config) -> Option<Vec<Value>> {
-        let (inherited, Some(own)) = (parent.dependencies.as_ref(), &child.dependencies) else {
-            return parent.dependencies.clone();
+        let (Some(inherited), Some(own)) = (&parent.dependencies, &child.dependencies) else {
+            return child.dependencies.clone().or_else(|| parent.dependencies.clone());
         };
         if !self.deep {
-            let mut paths = inherited.map_or_else(|| own.clone(), |inherited| [&inherited[..], own].concat());
-            let mut seen = HashSet::default();
-            paths.retain(|path| inherited.is_none() || path.as_str().is_none_or(|text| seen.insert(text.clone())));
-            return Some(paths);
+            let mut seen: HashSet<&Str> = inherited.iter().filter_map(Value::as_str).collect();
+            let added = own.iter().filter(|path| path.as_str().is_none_or(|text| seen.insert(text)));
+            return Some(inherited.iter().chain(added).cloned().collect());
         }
         // The parent's `dependency` blocks count as paths here, unless the child has a block of the same name.
         let redeclared: HashSet<&Str> = child.dependency.iter().map(|each| &each.block.name).collect();
@@ -160,8 +159,7 @@ impl Merger<'_, '_> {
             || parent.dependency.iter().filter_map(|each| Some((&each.block.name, each.block.field("config_path")?)));
         let in_blocks: HashSet<Option<&Str>> = blocks().map(|(_, path)| path.as_str()).collect();
         let kept = blocks().filter(|(name, _)| !redeclared.contains(name)).map(|(_, path)| path);
-        let listed =
-            inherited.into_iter().flatten().filter(|path| path.is_unknown() || !in_blocks.contains(&path.as_str()));
+        let listed = inherited.iter().filter(|path| path.is_unknown() || !in_blocks.contains(&path.as_str()));
         Some(kept.chain(listed).chain(own).cloned().collect())
     }
 

@@ -47,6 +47,11 @@ impl<'a> Layer<'a> {
 
     /// Features, locals and `dependency` blocks.
     fn evaluate_head(&mut self, run: &mut Run, fed_back: &'a [(Str, Value)], include: Option<&Value>) {
+        if self.bare.invocation.fed_back.len() < fed_back.len() && self.file.locals.use_features() {
+            // Terragrunt evaluates the locals once to find the defaults, when a file still sees only its own flags.
+            self.feature = feature::variable(run, &self.flags, &[]);
+            self.file.locals.evaluate(run, &self.scope(include, None), self.file.anchor());
+        }
         self.bare.invocation.fed_back = fed_back;
         self.feature = feature::variable(run, &self.flags, fed_back);
         self.local = self.file.locals.evaluate(run, &self.scope(include, None), self.file.anchor());
