@@ -53,7 +53,7 @@ impl Merger<'_, '_> {
             dependency: self.dependencies(parent.dependency, child.dependency),
             dependencies,
             feature: self.features(parent.feature, child.feature),
-            exclude: self.replaced(parent.exclude, child.exclude),
+            exclude: self.exclude(parent.exclude, child.exclude),
             errors: either(parent.errors, child.errors, |parent, child| self.errors(parent, child)),
             engine: either(parent.engine, child.engine, |parent, child| self.engine(&parent, child)),
             settings,
@@ -63,6 +63,21 @@ impl Merger<'_, '_> {
 
     fn replaced(&mut self, parent: Option<Value>, child: Option<Value>) -> Option<Value> {
         either(parent, child, |parent, child| self.run.overriding(child, &parent))
+    }
+
+    /// The child's block, whole. A shallow merge turns its empty `actions` into null, which a deep one then fills.
+    fn exclude(&mut self, parent: Option<Value>, child: Option<Value>) -> Option<Value> {
+        let child = child.map(|child| {
+            let actions = match child.get("actions") {
+                Some(own) if self.deep && own.is_null() => {
+                    parent.as_ref().and_then(|parent| parent.get("actions")).cloned()
+                }
+                Some(own) if !self.deep && own.as_slice().is_some_and(<[_]>::is_empty) => Some(Value::NULL),
+                _ => None,
+            };
+            with_fields(&child, actions.map(|actions| ("actions", actions)))
+        });
+        self.replaced(parent, child)
     }
 
     fn inputs(&mut self, parent: &Value, child: &Value) -> Value {
