@@ -8,7 +8,7 @@ use super::{UnitKind, UnknownPart, find_unit, masking};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::terragrunt::{Mocks, conceal_credentials};
-use crate::tree::{self, Entry, Session};
+use crate::tree::{self, Deployment, Entry, Session};
 use crate::value::{Marks, Masking, Value, ValuePath};
 use crate::world::{Run, par_map};
 
@@ -119,12 +119,13 @@ impl Engine {
 }
 
 fn render(session: &Session, entry: &Entry, masking: Masking) -> RenderedUnit {
-    let diagnostics = session.world.diagnostics(entry.faults(), masking);
+    let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
     let config = match entry.unit.config() {
         Some(config) if masking == Masking::Nothing => config.to_value(),
         Some(config) => conceal_credentials(&config.to_value()),
-        None => Value::NULL,
+        None => Deployment::load(&mut run, caches, &entry.unit).render(&mut run, caches),
     };
+    let diagnostics = session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking);
     let config = config.masked(masking);
     let mut mocked = Vec::new();
     config.walk(&mut ValuePath::default(), &mut |path, value| {

@@ -1,5 +1,6 @@
 //! The units under the evaluated folder, and how they relate.
 
+mod deployment;
 mod graph;
 mod roles;
 mod survey;
@@ -8,6 +9,7 @@ mod walk;
 
 use std::sync::Arc;
 
+pub(crate) use deployment::{Deployment, Place};
 pub(crate) use roles::Role;
 pub(crate) use survey::Survey;
 pub(crate) use unit::{Layered, Unit, UnitKind};

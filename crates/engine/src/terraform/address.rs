@@ -1,0 +1,80 @@
+//! Addresses of resources and modules, as text in the tools' own spelling.
+
+use std::fmt::Write;
+
+use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::value::{ExactPath, ExactStep, Masking, Str, Value, quote_hcl};
+
+/// Stands for the keys of a block whose `count` or `for_each` is not known.
+pub(crate) const ANY_KEY: &str = "[*]";
+
+/// An instance key as it follows a name: `[0]`, `["api"]`. One that must not be shown is spelt by its digest.
+pub(super) fn spell_key(key: &Value, masking: Masking) -> Str {
+    match key.as_str() {
+        _ if key.is_unknown() => ANY_KEY.into(),
+        Some(_) if masking.placeholder(key.marks()).is_some() => {
+            ecow::eco_format!("[(hidden {:.12})]", key.fingerprint().to_string())
+        }
+        Some(text) => ecow::eco_format!("[{}]", quote_hcl(text)),
+        None => ecow::eco_format!("[{key}]"),
+    }
+}
+
+/// `address` without any instance key, which names the block that the instance comes from.
+pub(crate) fn without_keys(address: &str) -> String {
+    let (mut bare, mut in_key, mut in_quotes, mut escaped) = (String::new(), false, false, false);
+    for character in address.chars() {
+        match character {
+            _ if escaped => escaped = false,
+            '\\' if in_quotes => escaped = true,
+            '"' => in_quotes = !in_quotes,
+            _ if in_quotes => {}
+            '[' => in_key = true,
+            ']' => in_key = false,
+            _ if in_key => {}
+            _ => bare.push(character),
+        }
+    }
+    bare
+}
+
+/// A reference as an address. A key that is not a constant is spelt as any key.
+pub(super) fn spell_reference(expr: &Expr) -> Option<Str> {
+    let ExprKind::Reference(root, steps) = &expr.kind else { return None };
+    let mut address = root.clone();
+    for step in steps {
+        match &step.kind {
+            StepKind::Attribute(name) => write!(address, ".{name}").ok()?,
+            StepKind::Index(Expr { kind: ExprKind::Literal(key), .. }) => {
+                address.push_str(&spell_key(key, Masking::Nothing));
+            }
+            StepKind::Index(_) => address.push_str(ANY_KEY),
+            StepKind::Splat(_) => return None,
+        }
+    }
+    Some(address)
+}
+
+/// Steps that need no evaluation, as a path.
+pub(super) fn exact_path(first: Option<&Str>, steps: &[Step]) -> Option<ExactPath> {
+    let rest = steps.iter().map(|step| match &step.kind {
+        StepKind::Attribute(name) => Some(ExactStep::Attribute(name.clone())),
+        StepKind::Index(Expr { kind: ExprKind::Literal(key), .. }) => match key.as_str() {
+            Some(name) => Some(ExactStep::Key(name.clone())),
+            None => Some(ExactStep::Index(key.as_i64()?.try_into().ok()?)),
+        },
+        _ => None,
+    });
+    let first = first.map(|name| Some(ExactStep::Attribute(name.clone())));
+    first.into_iter().chain(rest).collect::<Option<_>>().map(ExactPath)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drops_keys_whatever_they_hold() {
+        assert_eq!(without_keys(r#"module.a["x].\"y"].t.n[0]"#), "module.a.t.n");
+    }
+}

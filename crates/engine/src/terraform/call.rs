@@ -1,0 +1,163 @@
+//! From a `module` block to the outputs of its instances.
+
+use super::body::within_limits;
+use super::config::is_local_source;
+use super::declaration::Space;
+use super::evaluate::{Detail, Unread, Walk};
+use super::expand::{Each, Expansion};
+use super::resource::with_argument;
+use super::scope::{Frame, Slot, quietly};
+use super::{Call, Feed, FeedId, Module};
+use crate::diagnostic::{At, codes, did_you_mean, fault};
+use crate::value::{OriginKind, Str, Type, Unknown, Value};
+use crate::vfs::path;
+use crate::world::{Run, Source};
+
+/// A module that could be read.
+struct Child {
+    module: Module,
+    /// Its `path.module`.
+    path: Str,
+}
+
+/// One instance of a call, about to be evaluated.
+struct Calling<'a> {
+    address: Str,
+    arguments: Value,
+    feeds: Vec<(Str, FeedId)>,
+    call: &'a Call,
+    is_open: bool,
+}
+
+impl Walk<'_> {
+    pub fn call(&mut self, run: &mut Run, frame: &Frame, call: &Call) -> Slot {
+        let only = Each::ONLY;
+        let source = call.source.as_ref().map_or_else(Value::failed, |source| frame.names(&only).written(run, source));
+        let child = source.as_text().and_then(|text| find(run, frame, call, text, &source));
+        if let Some(child) = &child {
+            check_arguments(run, call, &child.module);
+        }
+        let expansion = Expansion::of(run, frame, &call.repetition, self.room(run));
+        self.module_instances += expansion.instances.len();
+        let is_open = expansion.unknown_value().is_some();
+        let mut results = Vec::with_capacity(expansion.instances.len());
+        for each in &expansion.instances {
+            if let Err(fault) = run.spend(8) {
+                run.report(fault.at(call.span));
+                return Slot::new(Value::failed(), expansion.feed);
+            }
+            results.push(quietly(run, is_open, |run| {
+                let names = frame.names(each);
+                let (mut arguments, feeds) = names.arguments(run, &call.arguments);
+                let address = ecow::eco_format!("{}module.{}{}", frame.prefix, call.name, each.spelt);
+                if frame.request.detail >= Detail::Settings {
+                    self.call_settings(&address, call, expansion.unknown_value());
+                }
+                if let Some(child) = &child {
+                    return self.child(run, frame, child, Calling { address, arguments, feeds, call, is_open });
+                }
+                let version = call.version.as_ref().map(|version| ("version", names.written(run, version)));
+                for (name, value) in version.into_iter().chain([("source", source.clone())]) {
+                    arguments = with_argument(&arguments, name, value);
+                }
+                self.unread(frame, Calling { address, arguments, feeds, call, is_open })
+            }));
+        }
+        let output_feeds = results.first().map_or(&[][..], |first| &first.output_feeds).iter().enumerate().map(
+            |(index, (name, _))| {
+                let feeds = results.iter().filter_map(|result| Some(result.output_feeds.get(index)?.1));
+                (name.clone(), frame.join(feeds))
+            },
+        );
+        let feed = frame.join(results.iter().map(|result| result.feed).chain([expansion.feed]));
+        let value = within_limits(run, expansion.gather(results.iter().map(|result| result.value.clone()).collect()));
+        Slot {
+            is_keyed: expansion.is_keyed(),
+            output_feeds: output_feeds.collect(),
+            changes: results.iter().any(|result| result.changes),
+            ..Slot::new(value, feed)
+        }
+    }
+
+    fn child(&mut self, run: &mut Run, caller: &Frame, child: &Child, calling: Calling) -> Slot {
+        let module = &child.module;
+        let variables = module.variables().map(|variable| {
+            let feed = calling.feeds.iter().find(|(name, _)| *name == variable.name).map(|(_, feed)| *feed);
+            let value = variable.settle(run, calling.arguments.get(&variable.name).cloned());
+            Some(Slot::new(value.unwrap_or_else(Value::failed), feed.unwrap_or_default()))
+        });
+        let mut slots: Vec<_> = variables.collect();
+        slots.resize(module.graph.nodes.len(), None);
+        let mut frame = Frame {
+            module,
+            prefix: ecow::eco_format!("{}.", calling.address),
+            path: child.path.clone(),
+            slots,
+            is_speculative: caller.is_speculative || calling.is_open,
+            is_deferred: caller.is_deferred || caller.any_changes(&calling.call.depends_on),
+            ..*caller
+        };
+        let folder = run.world.files.id(&path::resolve(caller.request.folder.base(), &child.path));
+        let evaluated = run.loading(folder, |run| {
+            run.spend(module.graph.nodes.len() as u64)?;
+            self.module(run, &mut frame);
+            Ok(())
+        });
+        if run.recover(evaluated.at(calling.call.span)).is_none() || !module.is_complete() {
+            return Slot::new(Value::failed(), FeedId::NOTHING);
+        }
+        let tracked = frame.slots_of(Space::Output).filter(|_| frame.feeds.is_some());
+        let output_feeds: Vec<_> = tracked.map(|(name, slot)| (name.clone(), slot.feed)).collect();
+        let feed = frame.join(output_feeds.iter().map(|(_, feed)| *feed));
+        let changes = frame.slots.iter().flatten().any(|slot| slot.changes);
+        Slot { output_feeds, changes, ..Slot::new(Value::object(frame.values_of(Space::Output)), feed) }
+    }
+
+    /// The outputs are taken to depend on the source and the arguments alone.
+    fn unread(&mut self, frame: &Frame, Calling { address, arguments, feeds, call, .. }: Calling) -> Slot {
+        let identity = std::slice::from_ref(&arguments);
+        let symbol = Unknown::source(OriginKind::Unavailable, "module", Type::Any, identity).not_null();
+        let outputs = Value::from(symbol.relabelled(OriginKind::Unavailable, address.clone()));
+        let behind = frame.join(feeds.iter().map(|(_, feed)| *feed));
+        let feed = frame.feed(|| Feed::Resource { address: address.clone(), attribute: None }, behind);
+        self.found.unread.push(Unread { address, arguments, feeds, span: call.span });
+        Slot::new(outputs, feed)
+    }
+}
+
+fn find(run: &mut Run, frame: &Frame, call: &Call, source: &str, value: &Value) -> Option<Child> {
+    let path = if is_local_source(source) || source.starts_with('/') {
+        let source = source.replace('\\', "/");
+        if source.starts_with('/') { path::clean(&source) } else { path::join(&[&frame.path, &source]) }
+    } else {
+        let remote = Source::parse(source);
+        path::join(&[&run.world.mapped_package(&remote)?, remote.subdir])
+    };
+    let module = frame.request.folder.module_at(run, frame.request.caches, &path);
+    if module.is_empty() {
+        let fault = fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed");
+        run.report(value.marks().guard(fault).at(call.source.as_ref().and_then(|source| source.span())));
+        return None;
+    }
+    Some(Child { module, path: path.into() })
+}
+
+fn check_arguments(run: &mut Run, call: &Call, module: &Module) {
+    if !module.is_complete() {
+        return;
+    }
+    const MOST_HINTS: usize = 16;
+    let undeclared = call.arguments.attributes.iter().filter(|(_, it)| module.variable(&it.name).is_none());
+    for (count, (anchor, attribute)) in undeclared.enumerate() {
+        let names = module.variables().map(|variable| variable.name.as_str());
+        let fault = fault!(codes::INVALID_BLOCK, "`module.{}` has no variable `{}`", call.name, attribute.name);
+        let hint = if count < MOST_HINTS { did_you_mean(&attribute.name, names) } else { None };
+        run.report(fault.help(hint).at(anchor.span(attribute.range)));
+    }
+    let given: crate::world::HashSet<&Str> = call.arguments.attributes.iter().map(|(_, it)| &it.name).collect();
+    for variable in module.variables().filter(|variable| variable.default.is_none() && !given.contains(&variable.name))
+    {
+        let fault = fault!(codes::INVALID_BLOCK, "`module.{}` needs a value for `{}`", call.name, variable.name);
+        run.report(fault.at(call.span));
+    }
+}

@@ -1,0 +1,203 @@
+//! Evaluates a root module and the modules that it calls, each declaration after those that it names.
+
+use std::cell::RefCell;
+
+use super::declaration::{Item, Name, Space};
+use super::expand::Each;
+use super::scope::{Frame, Slot};
+use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver};
+use crate::diagnostic::{Anchor, Result, Span};
+use crate::syntax::Expr;
+use crate::value::{Marks, Masking, Str, Value};
+use crate::world::Run;
+
+/// How much an evaluation gathers besides the instances. Each level includes the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Detail {
+    Values,
+    Feeds,
+    Settings,
+}
+
+pub(crate) struct Request<'a> {
+    pub caches: &'a Caches,
+    pub folder: &'a Folder,
+    pub module: &'a Module,
+    /// An object with a value for each variable of the module.
+    pub variables: &'a Value,
+    pub workspace: &'a dyn Fn(&mut Run) -> Value,
+    /// Which instance keys must not appear in addresses.
+    pub masking: Masking,
+    pub detail: Detail,
+}
+
+/// An instance of a module that cannot be read.
+#[derive(Debug)]
+pub(crate) struct Unread {
+    pub address: Str,
+    /// Its arguments, with `source` and `version`.
+    pub arguments: Value,
+    pub feeds: Vec<(Str, FeedId)>,
+    pub span: Option<Span>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Evaluation {
+    /// Each after those that it refers to.
+    pub instances: Vec<Instance>,
+    pub unread: Vec<Unread>,
+    /// Those of the root module, in name order.
+    pub locals: Vec<(Str, Value)>,
+    pub outputs: Vec<(Str, Value)>,
+    /// All else that has a meaning, such as providers and lifecycles, by a name that may repeat.
+    pub settings: Vec<(Str, Value)>,
+    pub feeds: Feeds,
+}
+
+pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Resolver) -> Evaluation {
+    let feeds = RefCell::default();
+    let mut frame = root_frame(request, Some(&feeds).filter(|_| request.detail >= Detail::Feeds));
+    let mut walk = Walk { resolver, found: Evaluation::default(), module_instances: 0 };
+    walk.module(run, &mut frame);
+    let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
+    Evaluation { locals, outputs, feeds: feeds.take(), ..walk.found }
+}
+
+/// The value of an expression that the tool needs before it plans, and so with variables and locals alone.
+pub(crate) fn evaluate_early(run: &mut Run, request: &Request, anchor: Anchor, expr: &Expr) -> Result<Value> {
+    let (graph, only) = (&request.module.graph, Each::ONLY);
+    let mut frame = Frame { is_strict: true, ..root_frame(request, None) };
+    let (mut wanted, mut open) = (vec![false; graph.nodes.len()], Vec::new());
+    expr.references(&mut |used| open.extend(Name::referred_to(used.root, used.steps).and_then(|it| graph.find(it.0))));
+    while let Some(node) = open.pop() {
+        if !std::mem::replace(&mut wanted[node], true) {
+            open.extend(&graph.needs[node]);
+        }
+    }
+    for &node in graph.order.iter().filter(|node| wanted[**node]) {
+        if let Item::Local(written) = &graph.nodes[node].item {
+            let value = frame.names(&only).written(run, written);
+            frame.slots[node] = Some(Slot::new(run.bind(value, graph.nodes[node].span), FeedId::NOTHING));
+        }
+    }
+    crate::eval::evaluate(run, &frame.names(&only), anchor, expr)
+}
+
+fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -> Frame<'a> {
+    let (module, prefix, path) = (request.module, Str::new(), ".".into());
+    let slots = Vec::with_capacity(module.graph.nodes.len());
+    let mut frame = Frame {
+        request,
+        module,
+        prefix,
+        path,
+        slots,
+        is_speculative: false,
+        is_deferred: false,
+        feeds,
+        is_strict: false,
+    };
+    for variable in module.variables() {
+        let value = request.variables.get(&variable.name).cloned().unwrap_or_else(Value::failed);
+        let feed = frame.feed(|| Feed::Variable(variable.name.clone()), FeedId::NOTHING);
+        frame.slots.push(Some(Slot::new(value, feed)));
+    }
+    frame.slots.resize(module.graph.nodes.len(), None);
+    frame
+}
+
+impl Frame<'_> {
+    pub fn slots_of(&self, space: Space) -> impl Iterator<Item = (&Str, &Slot)> {
+        let nodes = self.module.graph.nodes.iter().zip(&self.slots).filter(move |(node, _)| node.name.space == space);
+        nodes.filter_map(|(node, slot)| Some((&node.name.name, slot.as_ref()?)))
+    }
+
+    pub fn values_of(&self, space: Space) -> Vec<(Str, Value)> {
+        self.slots_of(space).map(|(name, slot)| (name.clone(), slot.value.clone())).collect()
+    }
+}
+
+pub(super) struct Walk<'r> {
+    pub resolver: &'r mut dyn Resolver,
+    pub found: Evaluation,
+    pub module_instances: usize,
+}
+
+impl Walk<'_> {
+    /// How often values are passed round between modules that use each other's outputs. What is left stays unknown.
+    const ROUNDS_OF_A_CYCLE: usize = 3;
+
+    /// How many more instances the unit may have.
+    pub fn room(&self, run: &Run) -> usize {
+        (run.limits().instances as usize).saturating_sub(self.found.instances.len() + self.module_instances)
+    }
+
+    /// Fills a frame whose variables are set.
+    pub fn module(&mut self, run: &mut Run, frame: &mut Frame) {
+        let (module, only) = (frame.module, Each::ONLY);
+        module.graph.reference_faults.iter().for_each(|fault| run.report(fault.clone()));
+        self.resolver.enter(run, &frame.prefix, module);
+        if module.graph.has_call_cycle {
+            self.rehearse(run, frame);
+        }
+        self.declarations(run, frame);
+        for variable in module.variables().filter(|variable| !variable.validations.is_empty()) {
+            let subject = || format!("the value of `{}var.{}` is not valid", frame.prefix, variable.name);
+            for mut fault in frame.names(&only).enforce(run, &variable.validations, subject) {
+                let node = module.graph.find(Name { space: Space::Variable, kind: "", name: &variable.name });
+                let given_at = node.and_then(|node| frame.slots[node].as_ref()?.value.site());
+                fault.span = given_at.filter(|_| run.trace.is_none()).or(fault.span);
+                run.report(fault);
+            }
+        }
+        if frame.request.detail >= Detail::Settings {
+            self.module_settings(run, frame);
+        }
+    }
+
+    fn rehearse(&mut self, run: &mut Run, frame: &mut Frame) {
+        let (found, instances, faults) =
+            (std::mem::take(&mut self.found), self.module_instances, run.record.faults.len());
+        for _ in 0..Self::ROUNDS_OF_A_CYCLE {
+            self.declarations(run, frame);
+            (self.found, self.module_instances) = Default::default();
+        }
+        (self.found, self.module_instances) = (found, instances);
+        run.record.faults.truncate(faults);
+    }
+
+    fn declarations(&mut self, run: &mut Run, frame: &mut Frame) {
+        let (graph, only) = (&frame.module.graph, Each::ONLY);
+        for &node in &graph.order {
+            let declaration = &graph.nodes[node];
+            if matches!(declaration.item, Item::Variable(_)) {
+                continue;
+            }
+            if let Err(fault) = run.spend(4) {
+                return run.report(fault.at(declaration.span));
+            }
+            frame.slots[node] = Some(match &declaration.item {
+                Item::Local(written) => {
+                    let names = frame.names(&only);
+                    let (value, feed) = names.tracked(run, |run| names.written(run, written));
+                    Slot::new(run.bind(value, declaration.span), feed)
+                }
+                Item::Output(declared) => output(run, frame, declared),
+                Item::Resource(resource) => self.resource(run, frame, node, resource),
+                Item::Call(call) => self.call(run, frame, call),
+                Item::Variable(_) | Item::Fragment => continue,
+            });
+        }
+    }
+}
+
+fn output(run: &mut Run, frame: &Frame, output: &Output) -> Slot {
+    let only = Each::ONLY;
+    let names = frame.names(&only);
+    let subject = || format!("a precondition of the output `{}{}` fails", frame.prefix, output.name);
+    names.enforce(run, &output.preconditions, subject).into_iter().for_each(|fault| run.report(fault));
+    let (value, feed) =
+        names.tracked(run, |run| output.value.as_ref().map_or_else(Value::failed, |it| names.written(run, it)));
+    let value = value.with_marks(if output.sensitive { Marks::SENSITIVE } else { Marks::NONE });
+    Slot::new(run.bind(value, output.span), feed)
+}

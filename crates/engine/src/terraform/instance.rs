@@ -1,0 +1,215 @@
+//! One instance of a resource, and what other expressions see of it.
+
+use std::sync::Arc;
+
+use super::{FeedId, Mode, Module, Resource};
+use crate::diagnostic::Span;
+use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Str, Type, Unknown, Value};
+use crate::world::Run;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instance {
+    /// As in `module.app["eu"].helm_release.this[0]`.
+    pub address: Str,
+    /// Where the last key of the address starts, or its length if it has none.
+    pub(super) key_start: usize,
+    pub resource: Arc<Resource>,
+    /// An object of the arguments that are set, with each kind of nested block as a tuple.
+    pub arguments: Value,
+    /// What feeds each argument; empty unless feeds were asked for.
+    pub feeds: Vec<(Str, FeedId)>,
+    pub references: Vec<Reference>,
+    pub prevents_destroy: bool,
+    /// It stands for any number of instances, since some `count` or `for_each` on the way to it is not known.
+    pub is_speculative: bool,
+    /// It is a data source that cannot be read before other changes have been applied.
+    pub is_deferred: bool,
+}
+
+/// An entry of `replace_triggered_by`, evaluated.
+#[derive(Clone, Debug)]
+pub(crate) struct Reference {
+    /// The address of the target without its last key.
+    pub block: Str,
+    /// As it is spelt in an address; empty if the entry has none.
+    pub key: Str,
+    pub path: ExactPath,
+    pub span: Option<Span>,
+}
+
+impl Reference {
+    pub fn address(&self) -> Str {
+        ecow::eco_format!("{}{}", self.block, self.key)
+    }
+}
+
+/// The resource types whose behaviour is known without a provider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    TerraformData,
+    Null,
+    Random,
+    Other,
+}
+
+impl Family {
+    pub fn of(resource: &Resource) -> Self {
+        match resource.kind.as_str() {
+            _ if resource.mode != Mode::Managed => Self::Other,
+            "terraform_data" => Self::TerraformData,
+            "null_resource" => Self::Null,
+            kind if kind.starts_with("random_") => Self::Random,
+            _ => Self::Other,
+        }
+    }
+
+    /// The argument whose change replaces the resource.
+    pub fn replacing_argument(self) -> Option<&'static str> {
+        match self {
+            Self::TerraformData => Some("triggers_replace"),
+            Self::Null => Some("triggers"),
+            Self::Random => Some("keepers"),
+            Self::Other => None,
+        }
+    }
+
+    /// Whether this argument's type is the one that the provider sees.
+    pub fn knows_type_of(self, argument: &str) -> bool {
+        self.replacing_argument() == Some(argument) || (self == Self::TerraformData && argument == "input")
+    }
+}
+
+/// What references to an instance give.
+#[derive(Clone, Debug)]
+pub(crate) struct Attributes {
+    pub whole: Value,
+    /// Where `whole` is unknown, an object of the attributes that are nevertheless known by name.
+    pub named: Value,
+    /// The plan certainly does something to the instance.
+    pub changes: bool,
+}
+
+/// Says what each resource is once it has been planned. Instances come after those that they refer to.
+pub(crate) trait Resolver {
+    /// Called before the resources of a module instance, whose addresses all start with `prefix`.
+    fn enter(&mut self, _run: &mut Run, _prefix: &str, _module: &Module) {}
+
+    fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes;
+}
+
+/// Every resource as it is after an apply.
+pub(crate) struct Applied;
+
+impl Resolver for Applied {
+    fn resolve(&mut self, _: &mut Run, instance: &Instance) -> Attributes {
+        match instance.resource.mode {
+            Mode::Managed => instance.applied(&instance.address, &settled(&instance.arguments, &instance.address)),
+            _ => instance.read(),
+        }
+    }
+}
+
+const ID_OF: &str = "the id of ";
+const LAST_VALUE: &str = "the last value of ";
+
+impl Instance {
+    pub fn family(&self) -> Family {
+        Family::of(&self.resource)
+    }
+
+    /// The address without its last key.
+    pub fn block(&self) -> &str {
+        &self.address[..self.key_start]
+    }
+
+    pub fn key(&self) -> &str {
+        &self.address[self.key_start..]
+    }
+
+    pub fn feed_of(&self, argument: &str) -> FeedId {
+        self.feeds.iter().find(|(name, _)| name == argument).map_or(FeedId::NOTHING, |(_, feed)| *feed)
+    }
+
+    /// The attributes of the object that was created at `address` and has these arguments.
+    pub fn applied(&self, address: &str, arguments: &Value) -> Attributes {
+        let symbol = |label: Str, ty| Value::from(Unknown::source(OriginKind::Provider, label, ty, &[]).not_null());
+        let id = || symbol(ecow::eco_format!("{ID_OF}{address}"), Type::String);
+        let argument = |name, ty| arguments.get(name).cloned().unwrap_or(Value::null(ty));
+        let (whole, named) = match self.family() {
+            Family::TerraformData => {
+                let (input, replace) = (argument("input", Type::Any), argument("triggers_replace", Type::Any));
+                let output = input.unmarked_for_state();
+                let fields = [("id", id()), ("input", input), ("output", output), ("triggers_replace", replace)];
+                (Value::record(fields), Value::NULL)
+            }
+            Family::Null => (
+                Value::record([("id", id()), ("triggers", argument("triggers", Type::map(Type::String)))]),
+                Value::NULL,
+            ),
+            Family::Random | Family::Other => (symbol(address.into(), Type::Any), arguments.clone()),
+        };
+        Attributes { whole, named, changes: false }
+    }
+
+    /// The attributes of a data source, which are taken to depend on its type and arguments alone.
+    pub fn read(&self) -> Attributes {
+        let identity = [self.resource.kind.as_str().into(), self.arguments.clone()];
+        let label = self.resource.address.clone();
+        let symbol = Unknown::source(OriginKind::Provider, "data", Type::Any, &identity).not_null();
+        let kind =
+            if self.is_deferred || is_pending(&self.arguments) { OriginKind::Volatile } else { OriginKind::Provider };
+        let whole = Value::from(symbol.relabelled(kind, label));
+        Attributes { whole, named: self.arguments.clone(), changes: false }
+    }
+}
+
+impl Value {
+    /// A copy that a provider made, which the language no longer knows to be sensitive.
+    fn unmarked_for_state(&self) -> Value {
+        use crate::value::Marks;
+        if !self.deep_marks().has(Marks::SENSITIVE) {
+            return self.clone();
+        }
+        let own = if self.marks().has(Marks::SENSITIVE) { Marks::SECRET } else { Marks::NONE };
+        self.map_members(Value::unmarked_for_state).without_marks(Marks::SENSITIVE).with_marks(own)
+    }
+}
+
+/// `value` as an apply leaves it in the state at `address`: what differs in every run has become some fixed value.
+pub(crate) fn settled(value: &Value, address: &str) -> Value {
+    match value.data() {
+        Data::Unknown(unknown) => match unknown.origins().iter().find(|origin| origin.kind == OriginKind::Volatile) {
+            Some(Origin { label, .. }) => {
+                let (label, identity) = (format!("{LAST_VALUE}{label}"), [address.into(), value.clone()]);
+                let symbol = Unknown::source(OriginKind::Provider, label, unknown.ty.clone(), &identity);
+                Value::from(symbol).standing_for(value)
+            }
+            None => value.clone(),
+        },
+        _ if value.comes_from(OriginKind::Volatile) => value.map_members(|member| settled(member, address)),
+        _ => value.clone(),
+    }
+}
+
+/// Whether an unknown is made of random ids and times alone, so that it equals nothing but itself.
+pub(crate) fn is_fresh(unknown: &Unknown) -> bool {
+    unknown.origins().iter().all(|origin| origin.label.starts_with(ID_OF) || origin.label.starts_with(LAST_VALUE))
+}
+
+/// Whether part of `value` is certainly not known until apply, which a plan counts as a change.
+pub(crate) fn is_pending(value: &Value) -> bool {
+    // A variable or a data source may be the condition that decides whether the volatile part is used at all.
+    let may_decide = |origin: &Origin| match origin.kind {
+        OriginKind::Volatile => false,
+        OriginKind::Provider => origin.label.starts_with("data.") || origin.label.starts_with("ephemeral."),
+        _ => true,
+    };
+    let is_certain =
+        |unknown: &Unknown| unknown.comes_from(OriginKind::Volatile) && !unknown.origins().iter().any(may_decide);
+    let mut found = false;
+    value.visit_unknowns(&mut |unknown| {
+        found |= is_certain(unknown)
+            || unknown.pieces().iter().any(|piece| matches!(piece, Piece::Hole(hole) if is_certain(hole)));
+    });
+    found
+}

@@ -1,0 +1,105 @@
+//! Terraform and OpenTofu modules: their files, their variables, and their evaluation down to resource instances.
+
+mod address;
+mod body;
+mod call;
+mod config;
+mod constant;
+mod constraint;
+mod declaration;
+mod evaluate;
+mod expand;
+mod feeds;
+mod file;
+mod folder;
+mod instance;
+mod lower;
+mod module;
+mod resource;
+mod scope;
+mod settings;
+mod variables;
+
+use std::sync::Arc;
+
+pub(crate) use address::{ANY_KEY, without_keys};
+pub(crate) use config::*;
+pub(crate) use evaluate::{Detail, Evaluation, Request, Unread, evaluate, evaluate_early};
+pub(crate) use feeds::{Feed, FeedId, Feeds};
+pub(crate) use file::is_config_file;
+pub(crate) use folder::{Copied, Folder, Generated};
+pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
+pub(crate) use module::Module;
+pub(crate) use variables::{Channel, Given, read_var_file, receive};
+
+use crate::diagnostic::FileId;
+use crate::value::{Str, Value};
+use crate::vfs::{FileKind, path};
+use crate::world::{Changes, Memo, Run};
+use file::File;
+
+#[derive(Default)]
+pub(crate) struct Caches {
+    files: Memo<FileId, Arc<File>>,
+    modules: Memo<FileId, Module>,
+    var_files: Memo<FileId, Option<Value>>,
+}
+
+impl Caches {
+    pub fn forget(&mut self, changes: &Changes) {
+        self.files.forget(changes);
+        self.modules.forget(changes);
+        self.var_files.forget(changes);
+    }
+
+    /// The configuration files of a folder, in name order.
+    fn files(&self, run: &mut Run, dir: &str) -> Vec<Arc<File>> {
+        let names = config_files(run, dir);
+        let read = |name: Str| {
+            let file = path::child(dir, &name);
+            run.memo(&self.files, run.world.files.id(&file), |run| Arc::new(File::read(run, &file)))
+        };
+        names.into_iter().map(read).collect()
+    }
+
+    /// The module in an absolute folder, with none of its faults reported. A missing folder gives an empty one.
+    pub fn module(&self, run: &mut Run, dir: &str) -> Module {
+        run.memo(&self.modules, run.world.files.id(dir), |run| {
+            let files = self.files(run, dir);
+            Module::new(run, files)
+        })
+    }
+}
+
+fn config_files(run: &mut Run, dir: &str) -> Vec<Str> {
+    let tool = run.world.setup.tool;
+    let Ok(listing) = run.list(dir) else { return Vec::new() };
+    let files = listing.iter().filter(|(name, kind)| *kind != FileKind::Dir && is_config_file(name, tool));
+    files.map(|(name, _)| name.clone()).collect()
+}
+
+/// Whether some configuration file of `dir` holds one of `words`, which is much cheaper to tell than what it declares.
+fn mentions(run: &mut Run, dir: &str, words: &[&str]) -> bool {
+    config_files(run, dir).iter().any(|name| {
+        let bytes = run.read(&path::child(dir, name)).map_or(&[][..], |content| content.bytes());
+        words.iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
+    })
+}
+
+/// Whether the module in `dir` has a `backend` or `cloud` block.
+pub(crate) fn has_backend(run: &mut Run, caches: &Caches, dir: &str) -> bool {
+    if !mentions(run, dir, &["backend", "cloud"]) {
+        return false;
+    }
+    let module = caches.module(run, dir);
+    // A root module must not drop out of sight because the file with its backend has a syntax error.
+    !module.backends().is_empty() || (!module.is_complete() && mentions(run, dir, &["backend \""]))
+}
+
+/// The absolute folders that the `module` blocks in `dir` use.
+pub(crate) fn local_sources(run: &mut Run, caches: &Caches, dir: &str) -> Vec<String> {
+    if !mentions(run, dir, &["source"]) {
+        return Vec::new();
+    }
+    caches.module(run, dir).calls().filter_map(Call::local_source).map(|source| path::resolve(dir, source)).collect()
+}

@@ -1,0 +1,266 @@
+//! A module: its files merged, its names indexed, and the order in which they are evaluated.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use super::config::{Backend, Call, Output, Provider, Refactoring, Repetition, Resource, Variable};
+use super::declaration::{Declaration, Item, Name, Space, Use};
+use super::file::{File, hidden_by};
+use super::scope::is_reserved;
+use crate::diagnostic::{Fault, codes, did_you_mean, fault};
+use crate::eval::evaluation_order;
+use crate::value::Str;
+use crate::world::{HashSet, Run};
+
+/// The part of a module that is costly to work out, and that units share.
+#[derive(Debug, Default)]
+pub(super) struct Graph {
+    /// In name order, with those that a `.tofu` file hides.
+    listed: Vec<Arc<File>>,
+    files: Vec<Arc<File>>,
+    /// In name order.
+    pub nodes: Vec<Arc<Declaration>>,
+    pub needs: Vec<Vec<usize>>,
+    pub order: Vec<usize>,
+    /// Module calls refer to each other, which is allowed as long as no single output depends on itself.
+    pub has_call_cycle: bool,
+    is_partial: bool,
+    /// What keeps the tool from loading the module.
+    load_faults: Vec<Fault>,
+    /// What it only finds when it plans.
+    pub reference_faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Module {
+    pub(super) graph: Arc<Graph>,
+    /// A unit's files that declare no name, such as a generated `provider.tf`.
+    extra: Vec<Arc<File>>,
+}
+
+impl Module {
+    /// `files` are in name order.
+    pub(super) fn new(run: &mut Run, files: Vec<Arc<File>>) -> Self {
+        Self { graph: Arc::new(Graph::new(run, files)), extra: Vec::new() }
+    }
+
+    /// A module of which nothing can be read.
+    pub(super) fn unread(run: &mut Run) -> Self {
+        Self::new(run, vec![Arc::new(File { is_partial: true, ..File::default() })])
+    }
+
+    /// This module with more files, each taking the place of any of its name.
+    pub(super) fn with_files(&self, run: &mut Run, over: Vec<Arc<File>>) -> Self {
+        let listed = &self.graph.listed;
+        let is_inert = |file: &Arc<File>| {
+            file.declares_nothing()
+                && hidden_by(&file.name).is_none()
+                && listed.binary_search_by(|other| other.name.cmp(&file.name)).is_err()
+        };
+        let any_hides = listed.len() != self.graph.files.len() || listed.iter().any(|it| hidden_by(&it.name).is_some());
+        if over.is_empty() || (!any_hides && over.iter().all(is_inert)) {
+            return Self { graph: self.graph.clone(), extra: over };
+        }
+        let by_name: BTreeMap<&Str, &Arc<File>> = listed.iter().chain(&over).map(|file| (&file.name, file)).collect();
+        Self::new(run, by_name.into_values().cloned().collect())
+    }
+
+    pub(super) fn report_load_faults(&self, run: &mut Run) {
+        let faults = self.graph.load_faults.iter().chain(self.extra.iter().flat_map(|file| &file.faults));
+        faults.for_each(|fault| run.report(fault.clone()));
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &File> {
+        self.graph.files.iter().chain(&self.extra).map(|file| &**file)
+    }
+
+    /// Whether all that the module declares could be read. Otherwise nothing can be called absent from it.
+    pub fn is_complete(&self) -> bool {
+        !self.graph.is_partial
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files().next().is_none()
+    }
+
+    fn items(&self, from: Space, to: Space) -> impl Iterator<Item = &Item> {
+        let nodes = &self.graph.nodes;
+        let start = nodes.partition_point(|node| node.name.space < from);
+        nodes[start..].iter().take_while(move |node| node.name.space <= to).map(|node| &node.item)
+    }
+
+    /// In name order.
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        let items = self.items(Space::Variable, Space::Variable);
+        items.filter_map(|item| if let Item::Variable(variable) = item { Some(variable) } else { None })
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
+        let index = self.graph.find(Name { space: Space::Variable, kind: "", name })?;
+        if let Item::Variable(variable) = &self.graph.nodes[index].item { Some(variable) } else { None }
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        let items = self.items(Space::Output, Space::Output);
+        items.filter_map(|item| if let Item::Output(output) = item { Some(output) } else { None })
+    }
+
+    /// Resources of every mode.
+    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+        let items = self.items(Space::Data, Space::Resource);
+        items.filter_map(|item| if let Item::Resource(resource) = item { Some(&**resource) } else { None })
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        let items = self.items(Space::Call, Space::Call);
+        items.filter_map(|item| if let Item::Call(call) = item { Some(call) } else { None })
+    }
+
+    pub fn providers(&self) -> impl Iterator<Item = &Provider> {
+        self.files().flat_map(|file| &file.providers)
+    }
+
+    pub fn refactorings(&self) -> impl Iterator<Item = &Refactoring> {
+        self.files().flat_map(|file| &file.refactorings)
+    }
+
+    /// Every `backend` and `cloud` block, in the order in which the tool loads them: override files last.
+    pub fn backends(&self) -> Vec<&Backend> {
+        let mut backends: Vec<&Backend> = self.files().flat_map(|file| &file.backends).collect();
+        backends.sort_by_key(|backend| (backend.overrides, &backend.file));
+        backends
+    }
+
+    pub fn required_versions(&self) -> Vec<&Str> {
+        let stating = || self.files().filter(|file| !file.required_versions.is_empty());
+        match stating().filter(|file| file.overrides).max_by_key(|file| &file.name) {
+            Some(last_override) => last_override.required_versions.iter().collect(),
+            None => stating().flat_map(|file| &file.required_versions).collect(),
+        }
+    }
+}
+
+impl Graph {
+    fn new(run: &mut Run, listed: Vec<Arc<File>>) -> Self {
+        let hidden: HashSet<String> = listed.iter().filter_map(|file| hidden_by(&file.name)).collect();
+        let files: Vec<_> = listed.iter().filter(|file| !hidden.contains(file.name.as_str())).cloned().collect();
+        let is_partial = files.iter().any(|file| file.is_partial);
+        let start = run.record.faults.len();
+        let nodes = merge(run, &files, is_partial);
+        let own_faults = files.iter().flat_map(|file| file.faults.iter().cloned());
+        let load_faults = own_faults.chain(run.record.faults.drain(start..)).collect();
+        let mut graph = Self { listed, files, nodes, is_partial, load_faults, ..Self::default() };
+        graph.link();
+        graph
+    }
+
+    pub fn find(&self, name: Name<&str>) -> Option<usize> {
+        self.nodes.binary_search_by(|node| node.name.borrowed().cmp(&name)).ok()
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
+    fn link(&mut self) {
+        let mut faults = Vec::new();
+        let mut needs_of = |node: &Arc<Declaration>| {
+            let mut needs = Vec::new();
+            for used in &node.uses {
+                match self.look_up(node, used, faults.len()) {
+                    Ok(needed) => needs.extend(needed.filter(|_| used.orders)),
+                    Err(fault) => faults.push(fault.at(used.span)),
+                }
+            }
+            needs
+        };
+        self.needs = self.nodes.iter().map(&mut needs_of).collect();
+        let order = evaluation_order(&self.needs);
+        for cycle in &order.cycles {
+            let nodes = || cycle.iter().chain(cycle.first()).map(|index| &self.nodes[*index]);
+            if nodes().any(|node| node.name.space == Space::Call) {
+                self.has_call_cycle = true;
+                continue;
+            }
+            const MOST_NAMES: usize = 12;
+            let names: Vec<String> = nodes().take(MOST_NAMES).map(|node| node.name.to_string()).collect();
+            let rest = if cycle.len() >= MOST_NAMES { " → …" } else { "" };
+            let fault = fault!(codes::CYCLE, "these refer to each other in a cycle: {}{rest}", names.join(" → "));
+            faults.push(fault.at(nodes().next().and_then(|node| node.span)));
+        }
+        (self.order, self.reference_faults) = (order.nodes, faults);
+    }
+
+    /// The node that `used` names, if it names one.
+    fn look_up(&self, user: &Declaration, used: &Use, faults_so_far: usize) -> Result<Option<usize>, Fault> {
+        if is_reserved(&used.root) {
+            return check_reserved(user, used).map(|()| None);
+        }
+        let name = Name::referred_to(&used.root, &used.steps).map(|(name, _)| name);
+        let found = name.and_then(|name| self.find(name));
+        // JSON hides nested `dynamic` blocks among plain objects, so a strange name there may be an iterator.
+        let may_be_iterator = user.is_json && name.is_none_or(|name| name.space == Space::Resource);
+        if found.is_some() || self.is_partial || may_be_iterator {
+            return Ok(found);
+        }
+        const MOST_HINTS: usize = 32;
+        Err(self.undeclared(&used.root, name, faults_so_far < MOST_HINTS))
+    }
+
+    #[cold]
+    pub fn undeclared(&self, root: &str, name: Option<Name<&str>>, with_hint: bool) -> Fault {
+        let Some(name) = name else {
+            return fault!(codes::UNDEFINED_NAME, "`{root}` must be followed by a name, as in `{root}.example`");
+        };
+        let alike = self.nodes.iter().filter(|node| node.name.space == name.space && node.name.kind == name.kind);
+        let hint = with_hint.then(|| did_you_mean(name.name, alike.map(|node| node.name.name.as_str())));
+        fault!(codes::UNDEFINED_NAME, "`{name}` is not declared in this module").help(hint.flatten())
+    }
+}
+
+fn check_reserved(user: &Declaration, used: &Use) -> Result<(), Fault> {
+    let repetition = match &user.item {
+        Item::Resource(resource) => &resource.repetition,
+        Item::Call(call) => &call.repetition,
+        _ => &Repetition::Once,
+    };
+    let (root, step) = (used.root.as_str(), used.steps.first().and_then(|step| step.as_name()).map_or("", Str::as_str));
+    let needed = match (root, step, repetition) {
+        ("path", "module" | "root" | "cwd", _)
+        | ("terraform" | "tofu", "workspace" | "env" | "applying", _)
+        | ("count", "index", Repetition::Count(_))
+        | ("each", "key" | "value", Repetition::ForEach(_)) => return Ok(()),
+        ("count", "index", _) => "a block that has `count`",
+        ("each", "key" | "value", _) => "a block that has `for_each`",
+        ("self", ..) => "a provisioner or a postcondition",
+        (_, "", _) => return Err(fault!(codes::UNDEFINED_NAME, "`{root}` must be followed by an attribute")),
+        _ => return Err(fault!(codes::UNDEFINED_NAME, "`{root}` has no attribute `{step}`")),
+    };
+    Err(fault!(codes::UNDEFINED_NAME, "`{root}` can only be used in {needed}"))
+}
+
+/// The declarations of all files in name order, with the overrides applied.
+fn merge(run: &mut Run, files: &[Arc<File>], is_partial: bool) -> Vec<Arc<Declaration>> {
+    let mut by_name: BTreeMap<Name<&str>, Arc<Declaration>> = BTreeMap::new();
+    let (overrides, plain): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.overrides);
+    for declaration in plain.iter().flat_map(|file| &file.declarations) {
+        match by_name.entry(declaration.name.borrowed()) {
+            Entry::Vacant(place) => drop(place.insert(declaration.clone())),
+            Entry::Occupied(first) => {
+                let first = first.get().span.and_then(|span| run.world.locate(span));
+                let mut fault = fault!(codes::INVALID_BLOCK, "`{}` is declared twice", declaration.name);
+                fault.notes.extend(first.map(|first| format!("the first is at {}:{}", first.file, first.line)));
+                run.report(fault.at(declaration.span));
+            }
+        }
+    }
+    for over in overrides.iter().flat_map(|file| &file.declarations) {
+        match by_name.get_mut(&over.name.borrowed()) {
+            Some(base) => *base = Arc::new(base.overridden(run, over)),
+            None if is_partial => {}
+            None => run.report(fault!(codes::INVALID_BLOCK, "there is no `{}` to override", over.name).at(over.span)),
+        }
+    }
+    by_name.into_values().collect()
+}

@@ -1,0 +1,257 @@
+//! The names that the expressions of one module instance can see.
+
+use std::cell::RefCell;
+
+use super::declaration::{Name, Space};
+use super::evaluate::Request;
+use super::expand::Each;
+use super::{Feed, FeedId, Feeds, Module, Written};
+use crate::diagnostic::{Anchor, Result, bail, codes};
+use crate::eval::{self, Located, Scope};
+use crate::functions::Dialect;
+use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::value::{Data, OriginKind, Str, Type, Unknown, Value};
+use crate::vfs::FileKind;
+use crate::world::{Read, Run};
+
+pub(super) fn is_reserved(root: &str) -> bool {
+    matches!(root, "path" | "terraform" | "tofu" | "count" | "each" | "self")
+}
+
+/// What a declaration evaluated to.
+#[derive(Clone, Debug)]
+pub(super) struct Slot {
+    pub value: Value,
+    /// For a resource, its attributes that are known by name, in a collection by key if it has several instances.
+    pub named: Value,
+    pub is_keyed: bool,
+    pub feed: FeedId,
+    /// For a module call, what feeds each output.
+    pub output_feeds: Vec<(Str, FeedId)>,
+    /// The plan certainly does something to the resource, or to one in the module.
+    pub changes: bool,
+}
+
+impl Slot {
+    pub fn new(value: Value, feed: FeedId) -> Self {
+        Self { value, named: Value::NULL, is_keyed: false, feed, output_feeds: Vec::new(), changes: false }
+    }
+}
+
+/// One instance of a module.
+pub(super) struct Frame<'a> {
+    pub request: &'a Request<'a>,
+    pub module: &'a Module,
+    /// What the addresses inside it start with, as in `module.app[0].`.
+    pub prefix: Str,
+    /// `path.module`.
+    pub path: Str,
+    /// By node; none until it is evaluated.
+    pub slots: Vec<Option<Slot>>,
+    pub is_speculative: bool,
+    /// It waits for changes elsewhere, and so do its data sources.
+    pub is_deferred: bool,
+    /// Present if they are to be tracked.
+    pub feeds: Option<&'a RefCell<Feeds>>,
+    /// Whether an undeclared name is an error. Otherwise it has been reported along with the module's others.
+    pub is_strict: bool,
+}
+
+impl<'a> Frame<'a> {
+    pub fn names<'b>(&'b self, each: &'b Each) -> Names<'b> {
+        Names { frame: self, each, used: RefCell::default() }
+    }
+
+    pub fn join(&self, parts: impl Iterator<Item = FeedId>) -> FeedId {
+        self.feeds.map_or(FeedId::NOTHING, |feeds| feeds.borrow_mut().join(parts.collect()))
+    }
+
+    pub fn feed(&self, feed: impl FnOnce() -> Feed, behind: FeedId) -> FeedId {
+        self.feeds.map_or(FeedId::NOTHING, |feeds| feeds.borrow_mut().add(feed(), behind))
+    }
+
+    /// Whether the plan certainly changes something that one of these references names.
+    pub fn any_changes(&self, references: &[Written]) -> bool {
+        references.iter().any(|reference| {
+            let ExprKind::Reference(root, steps) = &reference.expr.kind else { return false };
+            let node = Name::referred_to(root, steps).and_then(|(name, _)| self.module.graph.find(name));
+            node.and_then(|node| self.slots[node].as_ref()).is_some_and(|slot| slot.changes)
+        })
+    }
+}
+
+/// A frame as one instance of a block sees it.
+pub(super) struct Names<'a> {
+    pub frame: &'a Frame<'a>,
+    each: &'a Each,
+    used: RefCell<Vec<FeedId>>,
+}
+
+impl Names<'_> {
+    /// The value of `expr`. A fault is reported, and the value is then unknown.
+    pub fn value(&self, run: &mut Run, anchor: Anchor, bound: &[(Str, Value)], expr: &Expr) -> Value {
+        let result = eval::evaluate_with(run, self, anchor, bound, expr);
+        run.recover(result).unwrap_or_else(Value::failed)
+    }
+
+    pub fn written(&self, run: &mut Run, written: &Written) -> Value {
+        self.value(run, written.anchor, &[], &written.expr)
+    }
+
+    /// The result of `work`, and what fed the expressions that it evaluated.
+    pub fn tracked<'w, T>(&self, run: &mut Run<'w>, work: impl FnOnce(&mut Run<'w>) -> T) -> (T, FeedId) {
+        let Some(feeds) = self.frame.feeds else { return (work(run), FeedId::NOTHING) };
+        self.used.borrow_mut().clear();
+        let start = run.record.reads.len();
+        let result = work(run);
+        let (mut used, mut feeds) = (self.used.take(), feeds.borrow_mut());
+        let mut reads = run.record.reads[start..].to_vec();
+        reads.dedup();
+        for read in reads.into_iter().filter(|read| *read == Read::content(read.id())) {
+            used.push(feeds.add(Feed::File(read.id()), FeedId::NOTHING));
+        }
+        (result, feeds.join(used))
+    }
+
+    fn uses(&self, feed: impl FnOnce() -> FeedId) {
+        if self.frame.feeds.is_some() {
+            let feed = feed();
+            self.used.borrow_mut().push(feed);
+        }
+    }
+
+    fn reserved(&self, run: &mut Run, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+        let Frame { request, path, .. } = self.frame;
+        let unknown = |label: &str| Value::from(Unknown::source(OriginKind::Provider, label, Type::Any, &[]));
+        if matches!(root, "count" | "each") {
+            self.uses(|| self.each.feed);
+        }
+        let value = match (root, steps.first().and_then(Step::as_name).map_or("", Str::as_str)) {
+            ("self", _) => return Ok((unknown("self"), 0)),
+            ("path", "module") => Value::string(path.clone()),
+            ("path", "root") => ".".into(),
+            ("path", "cwd") => request.folder.working_dir().clone(),
+            ("terraform" | "tofu", "workspace" | "env") => (request.workspace)(run),
+            ("terraform" | "tofu", "applying") => unknown("terraform.applying"),
+            ("count", "index") | ("each", "key") if !self.each.key.is_null() => self.each.key.clone(),
+            ("each", "value") if !self.each.key.is_null() => self.each.value.clone(),
+            _ if self.frame.is_strict => bail!(codes::UNDEFINED_NAME, "`{root}` has no such attribute here"),
+            _ => return Ok((Value::failed(), steps.len())),
+        };
+        Ok((value, 1))
+    }
+
+    /// The key in `[key]`, where that takes no evaluation.
+    fn plain_key<'s>(&'s self, step: &'s Step) -> Option<&'s Value> {
+        let StepKind::Index(key) = &step.kind else { return None };
+        match &key.kind {
+            ExprKind::Literal(value) => Some(value),
+            ExprKind::Reference(root, steps) if steps.len() == 1 => match (root.as_str(), steps[0].as_name()?.as_str())
+            {
+                ("count", "index") | ("each", "key") => Some(&self.each.key),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Follows `steps` into a resource as far as its configuration says more than its value does.
+    fn resource(&self, run: &Run, name: Name<&str>, slot: &Slot, steps: &[Step]) -> (Value, usize) {
+        let key = steps.first().filter(|_| slot.is_keyed).and_then(|step| self.plain_key(step));
+        let taken = usize::from(slot.is_keyed);
+        let attribute = steps.get(taken).and_then(Step::as_attribute);
+        self.uses(|| {
+            let masking = self.frame.request.masking;
+            let key = key.filter(|key| !key.is_unknown()).map(|key| super::address::spell_key(key, masking));
+            let address = ecow::eco_format!("{}{name}{}", self.frame.prefix, key.unwrap_or_default());
+            self.frame.feed(|| Feed::Resource { address, attribute: attribute.cloned() }, slot.feed)
+        });
+        let instance = match key {
+            Some(key) => eval::index(&slot.named, key, run.limits()).ok(),
+            None => Some(slot.named.clone()).filter(|_| !slot.is_keyed),
+        };
+        // Only the provider knows whether a collection is a list, a set or a map, and what it adds to one.
+        let is_usable = |value: &&Value| match value.data() {
+            Data::Bool(_) | Data::Number(_) | Data::String(_) => true,
+            Data::Unknown(unknown) => unknown.ty.is_primitive() || unknown.ty == Type::Any,
+            _ => false,
+        };
+        match instance.as_ref().zip(attribute).and_then(|(instance, name)| instance.get(name)).filter(is_usable) {
+            Some(value) => (value.clone(), taken + 1),
+            None => (slot.value.clone(), 0),
+        }
+    }
+}
+
+impl Scope for Names<'_> {
+    fn dialect(&self) -> Dialect {
+        Dialect::Tofu
+    }
+
+    fn base_dir(&self) -> &str {
+        self.frame.request.folder.base()
+    }
+
+    fn resolve(&self, run: &mut Run, root: &Str, steps: &[Step]) -> Result<(Value, usize)> {
+        if is_reserved(root) {
+            return self.reserved(run, root, steps);
+        }
+        let graph = &self.frame.module.graph;
+        let named = Name::referred_to(root, steps);
+        let Some(((name, taken), node)) = named.and_then(|named| Some((named, graph.find(named.0)?))) else {
+            if self.frame.is_strict && !graph.is_partial() {
+                return Err(graph.undeclared(root, named.map(|(name, _)| name), true));
+            }
+            let (label, taken) = named.map_or((root.to_string(), 0), |(name, taken)| (name.to_string(), taken));
+            return Ok((Unknown::source(OriginKind::Unavailable, label, Type::Any, &[]).into(), taken));
+        };
+        let Some(slot) = &self.frame.slots[node] else {
+            let label = format!("{}{name}, which is not evaluated yet", self.frame.prefix);
+            return Ok((Unknown::source(OriginKind::Unsupported, label, Type::Any, &[]).into(), taken));
+        };
+        let rest = &steps[taken..];
+        if matches!(name.space, Space::Resource | Space::Data | Space::Ephemeral) {
+            let (value, further) = self.resource(run, name, slot, rest);
+            return Ok((value, taken + further));
+        }
+        self.uses(|| {
+            let output = rest.get(usize::from(slot.is_keyed)).and_then(Step::as_attribute);
+            slot.output_feeds.iter().find(|(name, _)| Some(name) == output).map_or(slot.feed, |(_, feed)| *feed)
+        });
+        Ok((slot.value.clone(), taken))
+    }
+
+    fn working_dir(&self, _: &mut Run) -> Value {
+        self.frame.request.folder.working_dir().clone()
+    }
+
+    fn locate(&self, run: &mut Run, path: &str) -> Result<Located> {
+        let folder = self.frame.request.folder;
+        let located = folder.locate(run, path);
+        if let (true, Located::Path(real)) = (folder.has_hooks, &located)
+            && run.kind(real)?.is_none()
+        {
+            bail!(codes::UNAVAILABLE, "{} does not exist, unless a hook creates it", run.world.display(real));
+        }
+        Ok(located)
+    }
+
+    fn list(&self, run: &mut Run, path: &str) -> Result<Vec<(Str, FileKind)>> {
+        let start = run.record.reads.len();
+        let entries = self.frame.request.folder.list(run, path);
+        for read in run.record.reads[start..].iter().filter(|read| **read == Read::listing(read.id())) {
+            self.uses(|| self.frame.feed(|| Feed::Folder(read.id()), FeedId::NOTHING));
+        }
+        entries
+    }
+}
+
+/// Runs `work`, dropping the faults that the real tool might never meet.
+pub(super) fn quietly<'w, T>(run: &mut Run<'w>, is_quiet: bool, work: impl FnOnce(&mut Run<'w>) -> T) -> T {
+    let start = run.record.faults.len();
+    let result = work(run);
+    if is_quiet {
+        run.record.faults.extract_if(start.., |fault| fault.is_recoverable() && fault.is_error()).for_each(drop);
+    }
+    result
+}

@@ -1,0 +1,233 @@
+//! A unit together with the module that it runs. All but finding the module is done on request, and once.
+
+mod generate;
+mod given;
+
+use std::cell::OnceCell;
+
+use super::{Unit, UnitKind};
+use crate::diagnostic::{Anchor, Result, codes, fault};
+use crate::eval::Located;
+use crate::syntax::{Expr, ExprKind};
+use crate::terraform::{self, Applied, Caches, Copied, Detail, Evaluation, Folder, Given, Module, Request, Resolver};
+use crate::terragrunt::{Config, Named};
+use crate::value::{Masking, Str, Value};
+use crate::vfs::{FileKind, path};
+use crate::world::{Run, Source};
+
+/// Where a unit's module is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// In the unit's own folder.
+    Own,
+    Local,
+    /// Remote, with a local folder standing in for it.
+    Mapped,
+    Remote,
+    /// The source names a folder that is not there.
+    Missing,
+    /// The source cannot be evaluated.
+    Unknown,
+    /// A layered unit for which the project names no source.
+    None,
+}
+
+pub(crate) struct Deployment<'u> {
+    pub unit: &'u Unit,
+    pub place: Place,
+    folder: Folder,
+    module: OnceCell<Module>,
+    given: OnceCell<Vec<Given>>,
+    variables: OnceCell<Value>,
+}
+
+impl<'u> Deployment<'u> {
+    pub fn load(run: &mut Run, _: &Caches, unit: &'u Unit) -> Self {
+        let (place, folder) = match &unit.kind {
+            UnitKind::Root => (Place::Own, Folder::new(Some(unit.dir.clone()), None)),
+            UnitKind::Layered(layered) => match &layered.source {
+                Some(source) if is_folder(run, source, &Value::NULL) => {
+                    (Place::Local, Folder::new(Some(source.as_str().into()), None))
+                }
+                Some(_) => (Place::Missing, Folder::default()),
+                None => (Place::None, Folder::default()),
+            },
+            UnitKind::Terragrunt(config) => {
+                let (place, mut folder) = copied(run, unit, config);
+                generate::write_all(run, &mut folder, &config.generate);
+                (place, folder)
+            }
+        };
+        Self { unit, place, folder, module: OnceCell::new(), given: OnceCell::new(), variables: OnceCell::new() }
+    }
+
+    /// The absolute folder that the module comes from.
+    pub fn module_dir(&self) -> Option<&str> {
+        self.folder.source.as_deref()
+    }
+
+    /// The module with the unit's own and generated files, if its source can be had.
+    pub fn module(&self, run: &mut Run, caches: &Caches) -> Option<&Module> {
+        self.module_dir()?;
+        // A unit with no files of its own only groups others, or has them written by something else.
+        Some(self.visible_module(run, caches)).filter(|module| !module.is_empty())
+    }
+
+    /// All that can be seen of the module, which with a remote source is the unit's own and generated files.
+    pub fn visible_module(&self, run: &mut Run, caches: &Caches) -> &Module {
+        self.module.get_or_init(|| self.folder.module(run, caches))
+    }
+
+    /// The absolute folder that the tool runs in, as a string that may be partly unknown.
+    pub fn working_dir(&self) -> Value {
+        match self.unit.kind {
+            UnitKind::Layered(_) if self.module_dir().is_none() => Value::string(self.unit.dir.clone()),
+            _ => self.folder.working_dir().clone(),
+        }
+    }
+
+    pub fn runs_in_cache(&self) -> bool {
+        self.folder.copied.is_some()
+    }
+
+    /// Whether the working folder holds this path once the `generate` blocks are written.
+    pub fn has_file(&self, run: &mut Run, relative: &str) -> bool {
+        self.folder.has_file(run, relative)
+    }
+
+    /// The file that the tool would open for a path.
+    pub fn locate(&self, run: &mut Run, path: &str) -> Located {
+        self.folder.locate(run, path)
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
+    /// The `extra_arguments` blocks that list `command`, in order.
+    pub fn extra_arguments<'a>(&self, command: &'a str) -> impl Iterator<Item = &'u Named> + use<'a, 'u> {
+        let blocks = self.unit.config().and_then(|config| config.terraform.as_ref()).map(|it| &it.extra_arguments);
+        blocks.into_iter().flatten().filter(move |block| {
+            block.field("commands").is_some_and(|listed| listed.members().any(|it| it.as_text() == Some(command)))
+        })
+    }
+
+    /// An environment variable as the tool sees it when it runs `command`.
+    pub fn env(&self, run: &mut Run, command: &str, name: &str) -> Option<Value> {
+        let set = self.extra_arguments(command).filter_map(|block| {
+            let variables = block.field("env_vars")?;
+            Some(variables.get(name)?.clone().with_marks(variables.marks()))
+        });
+        set.last().or_else(|| run.env(name))
+    }
+
+    pub fn workspace(&self, run: &mut Run) -> Value {
+        let chosen = self.env(run, &run.world.setup.command, "TF_WORKSPACE").filter(|name| name.as_text() != Some(""));
+        let selected = || {
+            let file = path::child(self.module_dir().filter(|_| !self.runs_in_cache())?, ".terraform/environment");
+            Some(run.read(&file).ok()?.text().ok()?.trim()).filter(|name| !name.is_empty()).map(Value::from)
+        };
+        chosen.or_else(selected).unwrap_or_else(|| "default".into())
+    }
+
+    /// Every value that is given for a variable, weakest first, whether or not the module declares it.
+    pub fn given(&self, run: &mut Run, caches: &Caches) -> &[Given] {
+        self.given.get_or_init(|| given::gather(run, caches, self))
+    }
+
+    /// The object that the module sees as `var`.
+    pub fn variables(&self, run: &mut Run, caches: &Caches) -> &Value {
+        self.variables.get_or_init(|| {
+            let (module, given) = (self.visible_module(run, caches), self.given(run, caches));
+            terraform::receive(run, Some(module).filter(|module| !module.is_empty()), given)
+        })
+    }
+
+    fn with_request<'w, T>(
+        &self,
+        run: &mut Run<'w>,
+        caches: &Caches,
+        (detail, masking): (Detail, Masking),
+        work: impl FnOnce(&mut Run<'w>, &Request) -> T,
+    ) -> T {
+        let (module, variables) = (self.visible_module(run, caches), self.variables(run, caches));
+        let workspace = |run: &mut Run| self.workspace(run);
+        work(run, &Request { caches, folder: &self.folder, module, variables, workspace: &workspace, masking, detail })
+    }
+
+    /// Evaluates all that can be seen of the module. `masking` says which instance keys must not be shown.
+    pub fn evaluate(
+        &self,
+        run: &mut Run,
+        caches: &Caches,
+        detail: Detail,
+        masking: Masking,
+        resolver: &mut dyn Resolver,
+    ) -> Evaluation {
+        self.with_request(run, caches, (detail, masking), |run, request| terraform::evaluate(run, request, resolver))
+    }
+
+    /// The value of an expression that the tool needs before it plans, such as an attribute of the backend.
+    pub fn evaluate_early(&self, run: &mut Run, caches: &Caches, anchor: Anchor, expr: &Expr) -> Result<Value> {
+        if let ExprKind::Literal(value) = &expr.kind {
+            return Ok(value.clone());
+        }
+        self.with_request(run, caches, (Detail::Values, Masking::Sensitive), |run, request| {
+            terraform::evaluate_early(run, request, anchor, expr)
+        })
+    }
+
+    /// The module's `variables`, `locals` and `outputs`, each by name.
+    pub fn render(&self, run: &mut Run, caches: &Caches) -> Value {
+        let Evaluation { locals, outputs, .. } =
+            self.evaluate(run, caches, Detail::Values, Masking::Sensitive, &mut Applied);
+        let variables = self.variables(run, caches).clone();
+        Value::record([
+            ("locals", Value::object(locals)),
+            ("outputs", Value::object(outputs)),
+            ("variables", variables),
+        ])
+    }
+}
+
+fn copied(run: &mut Run, unit: &Unit, config: &Config) -> (Place, Folder) {
+    let written = config.source.as_ref().filter(|source| !source.is_null() && source.as_text() != Some(""));
+    let (place, source, package, subdir) = match written.map(|written| (written, written.as_text().map(Source::parse)))
+    {
+        None => (Place::Own, Some(unit.dir.clone()), Value::string(unit.dir.clone()), ""),
+        Some((written, None)) => (Place::Unknown, None, written.clone(), ""),
+        Some((written, Some(source))) => match run.world.package_dir(&source, &unit.dir) {
+            None => (Place::Remote, None, source.package.into(), source.subdir),
+            Some(package) => {
+                let dir =
+                    if source.subdir.is_empty() { package.clone() } else { path::resolve(&package, source.subdir) };
+                let (place, package) = match source.local_path() {
+                    Some(_) => (Place::Local, package.into()),
+                    None => (Place::Mapped, source.package.into()),
+                };
+                match is_folder(run, &dir, written) {
+                    true => (place, Some(Str::from(dir)), package, source.subdir),
+                    false => (Place::Missing, None, package, source.subdir),
+                }
+            }
+        },
+    };
+    let block = config.terraform.as_ref();
+    let copies_hidden = block.is_some_and(|block| block.include_in_copy.iter().any(|it| it.members().next().is_some()));
+    let copied = Copied { unit_dir: unit.dir.clone(), package, subdir: subdir.into(), copies_hidden };
+    let mut folder = Folder::new(source, Some(copied));
+    folder.has_hooks = block.is_some_and(|block| !block.before_hooks.is_empty() || !block.after_hooks.is_empty());
+    (place, folder)
+}
+
+/// Warns if a module's folder is not there. `source` is what named it.
+fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
+    let reason = match run.kind(dir) {
+        Ok(Some(FileKind::Dir)) => return true,
+        Ok(_) => format!("there is no folder {}", run.world.display(dir)),
+        Err(fault) => fault.message.clone(),
+    };
+    let fault = fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {reason}");
+    run.report(source.marks().guard(fault).at(source.site()));
+    false
+}
