@@ -1,0 +1,67 @@
+//! Findings about state: those of one unit, and those that take the whole tree.
+
+use std::cell::OnceCell;
+use std::sync::OnceLock;
+
+use super::findings::{Finding, Findings};
+use crate::diagnostic::{Fault, codes};
+use crate::state::{self, Address, Collision, Holder, SecondCheckout};
+use crate::tree::{Deployment, Session, Unit};
+use crate::world::{HashMap, Run};
+
+/// What the tree-wide findings need of a unit that has an address.
+pub(super) struct StateVerdict {
+    address: Address,
+    /// Present if the address may depend on the checkout's place, and filled once that has been tried.
+    depends_on_checkout: Option<OnceLock<Option<Fault>>>,
+}
+
+pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -> Option<StateVerdict> {
+    let address = state::resolve(run, &session.caches.terraform, deployment).address;
+    // Whoever runs the tool selects the workspace, so the files are not at fault.
+    run.record.faults.retain(|fault| !fault.is(&codes::STATE_NO_WORKSPACE));
+    let address = address?;
+    let depends_on_checkout = state::may_depend_on_checkout(session.world, &address).then(OnceLock::new);
+    Some(StateVerdict { address, depends_on_checkout })
+}
+
+pub(super) fn check_together<'a>(
+    session: &Session,
+    verdicts: impl Iterator<Item = (&'a Unit, &'a StateVerdict)>,
+    findings: &mut Findings<'a>,
+) {
+    let (mut holders, mut by_line, second) = (Vec::new(), HashMap::default(), OnceCell::new());
+    for (unit, verdict) in verdicts {
+        let holder = Holder { unit, address: &verdict.address };
+        if let Some(tried) = &verdict.depends_on_checkout {
+            let compare = || second.get_or_init(|| SecondCheckout::new(session.world)).compare(&holder);
+            // One unit answers for all whose key the same line sets.
+            let fault = *by_line.entry(verdict.address.site()).or_insert_with(|| tried.get_or_init(compare));
+            fault.iter().for_each(|fault| findings.add(fault, Some(unit)));
+        }
+        holders.push(holder);
+    }
+    add_collisions(session, &holders, &state::collisions(&holders), findings);
+}
+
+/// The findings for `collisions` alone, as the project's policy has them.
+pub(crate) fn collision_findings<'a>(
+    session: &Session,
+    holders: &[Holder<'a>],
+    collisions: &[Collision],
+) -> Vec<Finding<'a>> {
+    let mut findings = Findings::default();
+    add_collisions(session, holders, collisions, &mut findings);
+    findings.under(session.project)
+}
+
+fn add_collisions<'a>(
+    session: &Session,
+    holders: &[Holder<'a>],
+    collisions: &[Collision],
+    findings: &mut Findings<'a>,
+) {
+    for (fault, members) in state::describe_collisions(session.world, holders, collisions) {
+        findings.add_joint(fault, members.iter().map(|member| holders[*member].unit).collect());
+    }
+}

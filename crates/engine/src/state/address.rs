@@ -1,0 +1,152 @@
+//! Where one unit's state is: an object in a store.
+
+use super::backends::{Backend, Naming, hide_query};
+use super::settings::Route;
+use super::text::rewrite;
+use crate::diagnostic::Span;
+use crate::value::{Digest, Fingerprinter, Marks, Masking, TextBuilder, Value};
+use crate::vfs::path;
+use crate::world::World;
+
+/// What a part of an address says about its store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Another name is another store: a bucket, a namespace.
+    Name,
+    /// Where the names hold, such as a region. It is shown unless `usual`, and empty leaves it to the server.
+    Realm { usual: &'static str },
+    /// How the store is reached. Two ways may lead to one store.
+    Way,
+    /// Who reaches it, which matters to a few servers. It is never shown and is no part of the id.
+    Access,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    pub role: Role,
+    pub label: &'static str,
+    pub value: Value,
+}
+
+impl Part {
+    pub fn names_store(&self) -> bool {
+        matches!(self.role, Role::Name | Role::Realm { .. })
+    }
+}
+
+/// The argument that picks the object, and where it is or would be written.
+#[derive(Clone, Debug)]
+pub(super) struct Selector {
+    pub name: &'static str,
+    pub route: Route,
+    pub site: Option<Span>,
+    /// None where the backend's default applies.
+    pub value: Option<Value>,
+}
+
+/// Only what a backend's rules put here can be printed, which keeps credentials out.
+#[derive(Clone, Debug)]
+pub(crate) struct Address {
+    pub(super) backend: &'static Backend,
+    pub(super) object: Value,
+    pub(super) store: Vec<Part>,
+    pub(super) selector: Selector,
+}
+
+impl Address {
+    /// The object, then the parts of the store that are shown.
+    pub(super) fn values(&self) -> impl Iterator<Item = &Value> {
+        let shown = self.store.iter().filter(|part| part.role != Role::Access);
+        std::iter::once(&self.object).chain(shown.map(|part| &part.value))
+    }
+
+    pub(super) fn is_known(&self) -> bool {
+        self.values().all(Value::is_wholly_known)
+    }
+
+    /// Where the argument that picks the object is written.
+    pub fn site(&self) -> Option<Span> {
+        self.selector.site
+    }
+
+    pub(super) fn marks(&self) -> Marks {
+        self.values().fold(Marks::NONE, |marks, value| marks | value.marks())
+    }
+
+    /// Equal for one physical object; none when part of the address is unknown.
+    pub fn id(&self) -> Option<Digest> {
+        self.is_known().then(|| self.digest(|part| part.role != Role::Access))
+    }
+
+    /// A digest of the object and of some parts of the store. Unknowns count as their symbols.
+    pub(super) fn digest(&self, include: impl Fn(&Part) -> bool) -> Digest {
+        let mut digest = Fingerprinter::new("gruntle state v1");
+        digest.text(self.backend.scheme).value(&self.object);
+        for part in self.store.iter().filter(|part| include(part)) {
+            digest.text(part.label).value(&part.value);
+        }
+        digest.finish()
+    }
+
+    /// The name inside the store; none when part of it is unknown.
+    pub fn object(&self, masking: Masking) -> Option<String> {
+        let masked = self.object.masked(masking);
+        let hide = self.backend.naming == Naming::Url && masking != Masking::Nothing;
+        masked.as_text().map(|text| if hide { hide_query(text) } else { text.to_owned() })
+    }
+
+    /// The address for people, on one line, with each unknown part as `${origin}`.
+    pub fn text(&self, world: &World, masking: Masking) -> String {
+        let mut text = String::new();
+        for piece in self.pieces(world) {
+            let piece = piece.masked(masking);
+            match piece.as_unknown() {
+                Some(unknown) => text += &unknown.to_string(),
+                None => text += piece.as_text().unwrap_or_default(),
+            }
+        }
+        text.replace(char::is_control, "\u{fffd}")
+    }
+
+    /// The same text as one string value, unmasked and with its marks.
+    pub(super) fn to_value(&self, world: &World) -> Value {
+        let mut text = TextBuilder::default();
+        self.pieces(world).iter().for_each(|piece| _ = text.push(piece));
+        text.finish()
+    }
+
+    fn pieces(&self, world: &World) -> Vec<Value> {
+        match self.backend.naming {
+            Naming::File => return vec![shorten(world, &self.object)],
+            Naming::Url => return vec![rewrite(&self.object, hide_query)],
+            Naming::Key | Naming::Prefix | Naming::Label => {}
+        }
+        let mut pieces = vec![self.backend.scheme.into()];
+        for part in self.store.iter().filter(|part| part.role == Role::Name) {
+            pieces.extend([part.value.clone(), "/".into()]);
+        }
+        pieces.push(self.object.clone());
+        let mut separator = " (";
+        for part in &self.store {
+            let value = match part.role {
+                Role::Realm { usual } if part.value.as_text() != Some(usual) => part.value.clone(),
+                Role::Way => shorten(world, &part.value),
+                _ => continue,
+            };
+            pieces.extend([separator.into(), part.label.into(), " ".into(), value]);
+            separator = ", ";
+        }
+        pieces.extend((separator == ", ").then(|| ")".into()));
+        pieces
+    }
+}
+
+/// The folder of the checkout: that of the repository, or else the evaluated one.
+pub(super) fn top(world: &World) -> &str {
+    world.setup.repo_root.as_deref().unwrap_or(&world.setup.dir)
+}
+
+/// A path inside the checkout as answers show it. Any other text stays as it is.
+fn shorten(world: &World, value: &Value) -> Value {
+    rewrite(value, |text| if path::is_within(text, top(world)) { world.display(text) } else { text.to_owned() })
+}

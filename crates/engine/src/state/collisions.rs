@@ -1,0 +1,169 @@
+//! Units that share a state object, found by grouping.
+
+use std::hash::Hash;
+
+use super::Holder;
+use super::address::{Address, Part};
+use crate::value::{Digest, OriginKind, Piece, Value};
+use crate::world::HashMap;
+
+/// Within the units of one object name, this many stores with unknown names are compared with all the others.
+/// Beyond that, stores are grouped only by being written alike, which keeps the work linear.
+const MOST_PATTERNS: usize = 16;
+
+pub(crate) struct Collision {
+    /// Positions among the holders, ascending.
+    pub members: Vec<usize>,
+    pub certain: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Name<'a> {
+    Known(&'a str),
+    Symbol(Digest),
+}
+
+/// The collisions among `holders`, in the order of their first members.
+pub(crate) fn collisions(holders: &[Holder]) -> Vec<Collision> {
+    let addresses = &holders.iter().map(|holder| holder.address).collect::<Vec<_>>();
+    // The first unit with each object's name, and each later one beside it. A healthy tree is done after this pass.
+    let mut firsts = HashMap::with_capacity_and_hasher(addresses.len(), Default::default());
+    let mut repeats = Vec::new();
+    for (index, Address { backend, object, .. }) in addresses.iter().enumerate() {
+        let symbol = object.as_unknown().map(|unknown| Name::Symbol(unknown.id));
+        let name = symbol.unwrap_or_else(|| Name::Known(object.as_text().unwrap_or_default()));
+        let first = *firsts.entry((backend.scheme, name)).or_insert(index);
+        repeats.extend((first != index).then_some((first, index)));
+    }
+    repeats.sort_unstable();
+
+    let mut found = Vec::new();
+    for repeats in repeats.chunk_by(|a, b| a.0 == b.0) {
+        let members = std::iter::once(repeats[0].0).chain(repeats.iter().map(|(_, later)| *later));
+        let members = members.filter(|index| is_comparable(addresses[*index])).collect();
+        for members in by_store(addresses, members).into_iter().filter(|members| members.len() > 1) {
+            let known = members.iter().copied().filter(|index| addresses[*index].is_known());
+            let proven = group(known, |index| addresses[index].digest(|_| true));
+            if proven.first().is_none_or(|first| first.len() < members.len()) {
+                found.push(Collision { members, certain: false });
+            }
+            let shared = proven.into_iter().filter(|members| members.len() > 1);
+            found.extend(shared.map(|members| Collision { members, certain: true }));
+        }
+    }
+    found.sort_by_key(|collision| (collision.members.first().copied(), !collision.certain));
+    found
+}
+
+/// Not an address that failed, that differs in every run, or whose key each unit is yet to be given.
+fn is_comparable(address: &Address) -> bool {
+    let is_void = |value: &Value| value.comes_from(OriginKind::Error) || value.comes_from(OriginKind::Volatile);
+    address.is_known() || !(address.object.comes_from(OriginKind::Input) || address.values().any(is_void))
+}
+
+/// `items` by their keys, each group and the groups themselves in the order met.
+pub(super) fn group<K: Hash + Eq>(items: impl Iterator<Item = usize>, key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {
+    let (mut groups, mut positions) = (Vec::<Vec<usize>>::new(), HashMap::default());
+    for item in items {
+        let position = *positions.entry(key(item)).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
+/// Splits units with one object name into those whose stores may have the same names.
+fn by_store(addresses: &[&Address], members: Vec<usize>) -> Vec<Vec<usize>> {
+    let mut stores = group(members.into_iter(), |index| addresses[index].digest(Part::names_store));
+    let names = |store: &[usize]| {
+        let parts = store.first().into_iter().flat_map(|first| &addresses[*first].store);
+        parts.filter(|part| part.names_store()).map(|part| &part.value).collect::<Vec<_>>()
+    };
+    let is_pattern = |store: &[usize]| names(store).iter().any(|name| name.as_text().is_none_or(str::is_empty));
+    let patterns: Vec<usize> = (0..stores.len()).filter(|at| is_pattern(&stores[*at])).take(MOST_PATTERNS).collect();
+    for at in patterns {
+        let mut merged = std::mem::take(&mut stores[at]);
+        let pattern = names(&merged);
+        for other in stores.iter_mut().filter(|other| !pattern.is_empty() && !other.is_empty()) {
+            if pattern.iter().zip(names(other)).all(|(a, b)| could_be_equal(a, b)) {
+                merged.append(other);
+            }
+        }
+        merged.sort_unstable();
+        stores[at] = merged;
+    }
+    stores
+}
+
+#[derive(PartialEq)]
+enum Token {
+    Byte(u8),
+    Hole(Digest),
+}
+
+/// False when the known text rules it out, as for `dev-${id}` and `prod-${id}`. Empty text stands for any.
+fn could_be_equal(a: &Value, b: &Value) -> bool {
+    let (a, b) = (tokens(a), tokens(b));
+    if a.is_empty() || b.is_empty() {
+        return true;
+    }
+    let (mut a, mut b) = (&a[..], &b[..]);
+    while let ([x, rest_a @ ..], [y, rest_b @ ..]) = (a, b)
+        && x == y
+    {
+        (a, b) = (rest_a, rest_b);
+    }
+    while let ([rest_a @ .., x], [rest_b @ .., y]) = (a, b)
+        && x == y
+    {
+        (a, b) = (rest_a, rest_b);
+    }
+    let is_byte = |token: &Token| matches!(token, Token::Byte(_));
+    if a.is_empty() || b.is_empty() {
+        return !a.iter().chain(b).any(is_byte);
+    }
+    let clash = |x: Option<&Token>, y: Option<&Token>| x.is_some_and(is_byte) && y.is_some_and(is_byte);
+    !clash(a.first(), b.first()) && !clash(a.last(), b.last())
+}
+
+fn tokens(value: &Value) -> Vec<Token> {
+    let bytes = |text: &str| text.bytes().map(Token::Byte).collect::<Vec<_>>();
+    match value.as_unknown() {
+        None => bytes(value.as_text().unwrap_or_default()),
+        Some(unknown) if unknown.pieces().is_empty() => vec![Token::Hole(unknown.id)],
+        Some(unknown) => (unknown.pieces().iter())
+            .flat_map(|piece| match piece {
+                Piece::Text(text) => bytes(text),
+                Piece::Hole(hole) => vec![Token::Hole(hole.id)],
+            })
+            .collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::{TextBuilder, Type, Unknown};
+
+    /// Each capital letter is an unknown.
+    fn pattern(spelt: &str) -> Value {
+        let mut text = TextBuilder::default();
+        for letter in spelt.split_inclusive(|_| true) {
+            let unknown = Unknown::source(OriginKind::External, letter, Type::String, &[]);
+            text.push(&if letter.starts_with(char::is_uppercase) { unknown.into() } else { letter.into() });
+        }
+        text.finish()
+    }
+
+    #[test]
+    fn known_text_can_rule_out_equality() {
+        for (a, b) in [("s-A", "s-1"), ("A", "x"), ("A", "B"), ("a-A", "a-b-B"), ("A-x", "y-B")] {
+            assert!(could_be_equal(&pattern(a), &pattern(b)), "{a} {b}");
+        }
+        for (a, b) in [("dev-A", "prod-A"), ("A-dev", "B-prod"), ("a-A", "a-b-A"), ("A-x-B", "A-y-B"), ("a", "ab")] {
+            assert!(!could_be_equal(&pattern(a), &pattern(b)), "{a} {b}");
+        }
+    }
+}

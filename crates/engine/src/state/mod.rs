@@ -1,0 +1,128 @@
+//! Where each unit keeps its state, and which units share it.
+
+mod address;
+mod backends;
+mod checkout;
+mod collisions;
+mod finding;
+mod flags;
+mod proposal;
+mod remote_state;
+mod routes;
+mod settings;
+mod text;
+mod url;
+
+pub(crate) use address::Address;
+pub(crate) use checkout::{SecondCheckout, may_depend_on_checkout};
+pub(crate) use collisions::{Collision, collisions};
+pub(crate) use finding::describe_collisions;
+
+use crate::diagnostic::{At, Result, codes, fault};
+use crate::terraform::Caches;
+use crate::tree::{Deployment, Unit};
+use crate::value::{Str, Value};
+use crate::world::Run;
+use address::{Part, Selector};
+use backends::Naming;
+use routes::Configured;
+use settings::{Route, Settings};
+use text::Holes;
+
+/// What is known of a unit's state.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    /// None when it would take a module that is not here to tell.
+    pub backend: Option<Str>,
+    /// None without a backend, or when the backend would reject its settings.
+    pub address: Option<Address>,
+}
+
+/// A unit and where its state is.
+pub(crate) struct Holder<'a> {
+    pub unit: &'a Unit,
+    pub address: &'a Address,
+}
+
+/// Finds a unit's state, and reports what is wrong with it.
+pub(crate) fn resolve(run: &mut Run, caches: &Caches, deployment: &Deployment) -> State {
+    let workspace = deployment.workspace(run);
+    let state = in_workspace(run, caches, deployment, workspace);
+    if let Some(address) = &state.address {
+        warn_if_in_cache(run, caches, deployment, address);
+    }
+    state
+}
+
+/// The address as one string that two revisions can compare. Only errors are reported.
+pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Value> {
+    // Not the workspace that `.terraform` has selected, since a revision has no such folder.
+    let workspace = deployment.env(run, &run.world.setup.command, "TF_WORKSPACE").unwrap_or(Value::NULL);
+    let start = run.record.faults.len();
+    let state = in_workspace(run, caches, deployment, workspace);
+    let ours = [&codes::STATE_ODD_KEY, &codes::STATE_UNUSED, &codes::STATE_NO_WORKSPACE];
+    run.record.faults.extract_if(start.., |fault| ours.iter().any(|code| fault.is(code))).for_each(drop);
+    Some(state.address?.to_value(run.world))
+}
+
+fn in_workspace(run: &mut Run, caches: &Caches, deployment: &Deployment, workspace: Value) -> State {
+    let configured = routes::configure(run, caches, deployment);
+    let Some(configured) = run.recover(configured).flatten() else { return State::default() };
+    let workspace = Some(workspace).filter(|name| !name.is_null() && !matches!(name.as_text(), Some("" | "default")));
+    let address = locate(run, deployment, &configured, workspace).at(configured.site());
+    State { backend: Some(configured.kind), address: run.recover(address).flatten() }
+}
+
+fn locate(
+    run: &mut Run,
+    deployment: &Deployment,
+    configured: &Configured,
+    workspace: Option<Value>,
+) -> Result<Option<Address>> {
+    let Some(backend) = backends::named(&configured.kind, run.world.setup.tool)? else { return Ok(None) };
+    let Configured { layers, partial, .. } = configured;
+    layers.iter().try_for_each(|layer| backend.check_names(layer))?;
+    let holes = Holes::default();
+    let mut settings = Settings { run, deployment, holes, backend: backend.name, layers, workspace, partial: *partial };
+    if let Some(workspace) = settings.workspace() {
+        let escaped = workspace.sample().contains(|c: char| !c.is_ascii_alphanumeric() && !"-_.~$&+=:@".contains(c));
+        settings.refuse(escaped, "workspace", &workspace, "it holds a character that a URL would escape")?;
+    }
+    let place = (backend.locate)(&mut settings)?;
+
+    let (value, layer) = settings.find(place.selector).unzip();
+    let layer = layer.or_else(|| settings.home());
+    let selector = Selector {
+        name: place.selector,
+        route: layer.map_or(Route::Module, |layer| layer.route),
+        site: value.as_ref().and_then(Value::site).or(layer.and_then(|layer| layer.site)),
+        value,
+    };
+    let restore = |text| settings.holes.restore(text);
+    let store = place.store.iter().map(|(role, label, text)| Part { role: *role, label, value: restore(text) });
+    Ok(Some(Address { backend, object: restore(&place.object), store: store.collect(), selector }))
+}
+
+fn warn_if_in_cache(run: &mut Run, caches: &Caches, deployment: &Deployment, address: &Address) {
+    if address.backend.naming != Naming::File || !deployment.runs_in_cache() {
+        return;
+    }
+    let file = Holes::default().spell(&address.object).unwrap_or_default();
+    let module = deployment.visible_module(run, caches);
+    let keeps_nothing = module.is_complete() && module.resources().next().is_none() && module.calls().next().is_none();
+    if keeps_nothing || !file.contains("/.terragrunt-cache/") {
+        return;
+    }
+    let fault = fault!(codes::STATE_IN_CACHE, "the state is kept inside .terragrunt-cache")
+        .note("it is lost when the cache is cleared, the checkout moves or the module's source changes");
+    let path = r#""${get_original_terragrunt_dir()}/terraform.tfstate""#;
+    run.report(match address.selector.route {
+        Route::RemoteState | Route::RemoteStateFlags if address.selector.name == "path" => fault
+            .help("give the local backend an absolute path, and move the state there".to_owned())
+            .suggest(format!("path = {path}"))
+            .at(address.selector.site),
+        _ => fault
+            .help("add a `remote_state` block that names a lasting place, and move the state there".to_owned())
+            .at(address.selector.site.or_else(|| routes::unit_site(deployment.unit))),
+    });
+}
