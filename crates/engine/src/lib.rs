@@ -12,6 +12,7 @@ mod functions;
 mod host;
 mod limits;
 mod project;
+mod state;
 mod syntax;
 mod terraform;
 mod terragrunt;

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod help;
 mod render;
+mod state;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -31,6 +32,7 @@ macro_rules! commands {
 commands! {
     Check => check,
     Render => render,
+    State => state,
     Completions => completions,
     Help => help,
 }

@@ -9,6 +9,7 @@ mod edit;
 mod json;
 mod render;
 mod shared;
+mod state;
 
 pub use check::*;
 pub use codes::*;
@@ -16,6 +17,7 @@ pub use edit::*;
 pub use json::RequestError;
 pub use render::*;
 pub use shared::*;
+pub use state::*;
 
 use crate::engine::Engine;
 
@@ -24,4 +26,5 @@ json::operations! {
     codes(CodesRequest) -> CodesAnswer;
     edit(EditRequest) -> EditAnswer;
     render(RenderRequest) -> RenderAnswer;
+    state(StateRequest) -> StateAnswer;
 }

@@ -4,25 +4,30 @@
 //! Findings that concern several units are made from the verdicts.
 
 mod findings;
+mod state;
 
 use std::sync::Arc;
 
 pub(crate) use findings::Finding;
+pub(crate) use state::collision_findings;
 
 use crate::diagnostic::FileId;
-use crate::tree::{Session, Tree, Unit};
+use crate::tree::{Deployment, Session, Tree, Unit};
 use crate::world::{Changes, HashMap, Record, Run, par_map};
 
 /// What is known of one deployment once its module has been examined.
 struct Verdict {
     unit: Arc<Unit>,
     record: Record,
+    state: Option<state::StateVerdict>,
 }
 
 impl Verdict {
     fn reach(session: &Session, unit: &Arc<Unit>) -> Self {
-        let run = Run::new(session.world);
-        Self { unit: unit.clone(), record: run.finish() }
+        let mut run = Run::new(session.world);
+        let deployment = Deployment::load(&mut run, &session.caches.terraform, unit);
+        let state = state::check(&mut run, session, &deployment);
+        Self { unit: unit.clone(), record: run.finish(), state }
     }
 }
 
@@ -53,6 +58,8 @@ impl Checker {
         for (fault, units) in tree.ordering_cycles(session.world) {
             findings.add_joint(fault, units);
         }
+        let states = verdicts.iter().filter_map(|verdict| Some((&*verdict.unit, verdict.state.as_ref()?)));
+        state::check_together(session, states, &mut findings);
         findings.under(session.project)
     }
 }

@@ -59,6 +59,11 @@ impl Unit {
         Self::evaluate_in(run, session, &Found { id: self.id, form: self.form }, mocks)
     }
 
+    /// As [`Self::reevaluate`], in a session whose files are the same but where the unit's folder is `dir`.
+    pub fn evaluate_at(&self, run: &mut Run, session: &Session, dir: &str, mocks: Mocks) -> Self {
+        Self::evaluate_in(run, session, &Found::new(session.world, dir, self.form), mocks)
+    }
+
     fn evaluate_in(run: &mut Run, session: &Session, found: &Found, mocks: Mocks) -> Self {
         let files = &session.world.files;
         let dir = files.path(found.id);
