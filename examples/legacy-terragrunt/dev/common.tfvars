@@ -1,0 +1,5 @@
+environment = "dev"
+
+tags = {
+  Owner = "platform"
+}

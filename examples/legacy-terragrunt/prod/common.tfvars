@@ -1,0 +1,5 @@
+environment = "prod"
+
+tags = {
+  Owner = "operations"
+}

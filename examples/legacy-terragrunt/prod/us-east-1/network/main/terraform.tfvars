@@ -1,0 +1,11 @@
+terragrunt = {
+  include {
+    path = "${find_in_parent_folders()}"
+  }
+
+  terraform {
+    source = "../../../../stacks//network"
+  }
+}
+
+cidr = "10.12.0.0/16"
