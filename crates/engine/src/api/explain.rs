@@ -1,0 +1,141 @@
+//! `explain`: where a value was set, and what it overrode.
+
+use serde::{Deserialize, Serialize};
+
+use super::{UnknownPart, find_unit, masking};
+use crate::diagnostic::{Diagnostic, Location, Span};
+use crate::engine::Engine;
+use crate::fleet::{Provenance, Setting, Subject};
+use crate::terragrunt::Mocks;
+use crate::value::{Marks, Masking, Value, ValuePath};
+use crate::world::{Run, World};
+
+/// Asks where values came from.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ExplainRequest {
+    /// The unit's path.
+    pub unit: String,
+    /// A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
+    /// `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs.
+    pub path: Option<String>,
+    /// Shows sensitive values and credentials instead of masking them.
+    pub show_sensitive: bool,
+}
+
+/// Where values came from.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ExplainAnswer {
+    /// One for each leaf, in path order.
+    pub values: Vec<ExplainedValue>,
+    /// The values that are null because they are unknown.
+    pub unknowns: Vec<UnknownPart>,
+    /// What is wrong with the request or the unit.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The story of one value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ExplainedValue {
+    /// Where it is, as in `inputs.tags.Owner`.
+    pub path: String,
+    /// What it finally is.
+    pub value: Value,
+    /// Whether it comes from `mock_outputs`.
+    pub mocked: bool,
+    /// Where it was set. A default of the tool, or a value from the environment, has no place.
+    pub location: Option<Location>,
+    /// What the expression there was computed from.
+    pub uses: Vec<UsedValue>,
+    /// The places that handed it on afterwards, in order.
+    pub through: Vec<Location>,
+    /// The values that it overrode, strongest first.
+    pub overrides: Vec<OverriddenValue>,
+}
+
+/// A part of the expression that set a value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UsedValue {
+    /// As it is written, such as `local.region` or `path_relative_to_include()`.
+    pub expression: String,
+    /// Null if it is unknown.
+    pub value: Value,
+    /// Where that was set.
+    pub location: Option<Location>,
+}
+
+/// A value that lost to a stronger one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct OverriddenValue {
+    /// Null if it is unknown.
+    pub value: Value,
+    /// Where it was set.
+    pub location: Option<Location>,
+}
+
+impl Engine {
+    /// Follows values back through includes, merges, locals, data files and variable files.
+    pub fn explain(&mut self, request: &ExplainRequest) -> ExplainAnswer {
+        let masking = masking(request.show_sensitive);
+        self.with_tree(Mocks::Shown, |session, tree| {
+            let mut run = Run::new(session.world);
+            let subject = find_unit(session, tree, &request.unit).and_then(|entry| {
+                entry.faults().for_each(|fault| run.report(fault.clone()));
+                Subject::trace(&mut run, session, &entry.unit, request.path.as_deref(), masking)
+            });
+            let (mut values, mut unknowns) = (Vec::new(), Vec::new());
+            if let Some(subject) = run.recover(subject) {
+                for (path, value) in subject.leaves(masking) {
+                    let told = tell(session.world, &subject, &path, &value, masking);
+                    let parts = UnknownPart::all_in(&told.value).into_iter();
+                    unknowns.extend(parts.map(|part| UnknownPart { path: told.path.clone(), ..part }));
+                    values.push(told);
+                }
+            }
+            ExplainAnswer { values, unknowns, diagnostics: session.world.diagnostics(&run.finish().faults, masking) }
+        })
+    }
+}
+
+fn tell(world: &World, subject: &Subject, path: &ValuePath, value: &Value, masking: Masking) -> ExplainedValue {
+    /// A larger value is better asked about by its own name.
+    const LARGEST_USE: u64 = 512;
+    let Provenance { site, uses, through, overridden } = subject.provenance(path);
+    let locate = |site: Option<Span>| world.locate(site?);
+    // What a secret was made from, or took the place of, is as secret as it is.
+    let secrecy = if value.marks().has(Marks::CONFIDENTIAL) { Marks::SECRET } else { Marks::NONE };
+    let guarded = |other: &Value| subject.concealed(path, other).with_marks(secrecy);
+
+    let mut used: Vec<UsedValue> = Vec::new();
+    for (span, Setting { value, site }) in uses.into_iter().filter(|(_, used)| used.value.size() <= LARGEST_USE) {
+        let value = guarded(&value);
+        let text = Run::new(world).read_id(span.file).and_then(|content| content.text()).unwrap_or_default();
+        let expression = span.range.of(text).to_owned();
+        // The text of a call may hold the secret, as a default for instance.
+        if masking.placeholder(value.deep_marks()).is_none() && used.iter().all(|it| it.expression != expression) {
+            used.push(UsedValue { expression, value, location: locate(site) });
+        }
+    }
+    let overrides = overridden
+        .into_iter()
+        .map(|loser| OverriddenValue { value: guarded(&loser.value).masked(masking), location: locate(loser.site) });
+    ExplainedValue {
+        path: path.to_string(),
+        value: value.masked(masking),
+        mocked: value.marks().has(Marks::MOCK),
+        location: locate(site),
+        uses: used,
+        through: through.into_iter().filter_map(|site| world.locate(site)).collect(),
+        overrides: overrides.collect(),
+    }
+}

@@ -1,0 +1,137 @@
+//! `list`: the inventory of units, and of the components that they are instances of.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{UnitKind, masking};
+use crate::diagnostic::Diagnostic;
+use crate::engine::Engine;
+use crate::fleet::{Graph, Inventory, StackReads};
+use crate::terragrunt::Mocks;
+use crate::vfs::path;
+use crate::world::{Run, par_map};
+
+/// Asks for the inventory.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ListRequest {
+    /// Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+    /// is in it. A path that does not exist selects the units that would see it if it did.
+    pub reading: Vec<String>,
+    /// Shows sensitive values and the credentials in sources instead of masking them.
+    pub show_sensitive: bool,
+}
+
+/// The inventory.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ListAnswer {
+    /// By path.
+    pub units: BTreeMap<String, ListedUnit>,
+    /// By name.
+    pub components: BTreeMap<String, ListedComponent>,
+    /// What is wrong outside any unit.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One unit in the inventory.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ListedUnit {
+    /// What makes it a unit.
+    pub kind: UnitKind,
+    /// What it is an instance of: its source without protocol and version. Without a source it is the layer called
+    /// `component`, or else the name of its folder.
+    pub component: String,
+    /// The address of its module, or its folder if that is local. An unknown part is written as `${origin}`.
+    pub source: Option<String>,
+    /// The `ref` or `version` in the source.
+    pub version: Option<String>,
+    /// The module's `required_version` and Terragrunt's `terraform_version_constraint`.
+    pub tool_constraints: Vec<String>,
+    /// What the nearest `.opentofu-version` or `.terraform-version` says.
+    pub tool_version: Option<String>,
+    /// Its `terragrunt_version_constraint`.
+    pub terragrunt_constraint: Option<String>,
+    /// The type of its backend, unless it would take a remote module to tell.
+    pub backend: Option<String>,
+    /// The units that it needs.
+    pub dependencies: Vec<String>,
+    /// The files that it and its modules read.
+    pub reads: Vec<String>,
+    /// Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The instances of one component.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ListedComponent {
+    /// Their paths.
+    pub units: Vec<String>,
+    /// How many have each version of the source. The empty key counts those with none.
+    pub versions: BTreeMap<String, u32>,
+    /// How many ask for each version of the tool: by their version file, or else their constraints. The empty key
+    /// counts those with neither.
+    pub tool_versions: BTreeMap<String, u32>,
+}
+
+impl Engine {
+    /// Lists each unit with its source, versions, backend, dependencies and files.
+    pub fn list(&mut self, request: &ListRequest) -> ListAnswer {
+        let masking = masking(request.show_sensitive);
+        self.with_tree(Mocks::Unknown, |session, tree| {
+            let world = session.world;
+            let wanted = request.reading.iter().map(|file| path::resolve(&world.setup.dir, file));
+            let wanted: Vec<_> = wanted.map(|file| (Run::new(world).kind(&file).ok().flatten(), file)).collect();
+            let stacks = StackReads::gather(session);
+            let units = par_map(&Graph::of(world, tree).0, |node| {
+                let unit = &node.entry.unit;
+                let found = Inventory::take(session, &stacks, unit, masking);
+                if !wanted.is_empty() && !wanted.iter().any(|(kind, file)| found.reads.include(file, *kind)) {
+                    return None;
+                }
+                let mut reads: Vec<String> = found.reads.files.iter().map(|file| world.display(file)).collect();
+                reads.sort();
+                let listed = ListedUnit {
+                    kind: UnitKind::of(unit),
+                    component: found.component,
+                    source: found.source,
+                    version: found.version,
+                    tool_constraints: found.tool_constraints,
+                    tool_version: found.tool_version,
+                    terragrunt_constraint: found.terragrunt_constraint,
+                    backend: found.backend,
+                    dependencies: node.dependencies.clone(),
+                    reads,
+                    diagnostics: world.diagnostics(node.entry.faults().chain(&found.faults), masking),
+                };
+                Some((unit.path.clone(), listed))
+            });
+            let units: BTreeMap<String, ListedUnit> = units.into_iter().flatten().collect();
+            ListAnswer {
+                components: components(&units),
+                units,
+                diagnostics: world.diagnostics(tree.loose_faults(), masking),
+            }
+        })
+    }
+}
+
+fn components(units: &BTreeMap<String, ListedUnit>) -> BTreeMap<String, ListedComponent> {
+    let mut components: BTreeMap<String, ListedComponent> = BTreeMap::new();
+    for (path, unit) in units {
+        let component = components.entry(unit.component.clone()).or_default();
+        component.units.push(path.clone());
+        *component.versions.entry(unit.version.clone().unwrap_or_default()).or_default() += 1;
+        let tool = unit.tool_version.clone().unwrap_or_else(|| unit.tool_constraints.join(", "));
+        *component.tool_versions.entry(tool).or_default() += 1;
+    }
+    components
+}

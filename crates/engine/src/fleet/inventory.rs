@@ -1,0 +1,133 @@
+//! What one unit deploys, with what, and from which files.
+
+use super::{Reads, StackReads};
+use crate::diagnostic::Fault;
+use crate::state;
+use crate::tree::{Deployment, Session, Unit, UnitKind};
+use crate::value::{Masking, Value};
+use crate::vfs::path;
+use crate::world::{Run, Source};
+
+/// The files in which version managers such as tenv find the tool's version, strongest first.
+const VERSION_FILES: [&str; 2] = [".opentofu-version", ".terraform-version"];
+
+pub(crate) struct Inventory {
+    pub source: Option<String>,
+    pub version: Option<String>,
+    pub component: String,
+    pub tool_constraints: Vec<String>,
+    pub tool_version: Option<String>,
+    pub terragrunt_constraint: Option<String>,
+    pub backend: Option<String>,
+    pub reads: Reads,
+    /// What went wrong beyond the unit's own configuration.
+    pub faults: Vec<Fault>,
+}
+
+impl Inventory {
+    pub fn take(session: &Session, stacks: &StackReads, unit: &Unit, masking: Masking) -> Self {
+        let (world, caches) = (session.world, &session.caches.terraform);
+        let mut run = Run::new(world);
+        let deployment = Deployment::load(&mut run, caches, unit);
+        let backend = state::resolve(&mut run, caches, &deployment).backend;
+        let required = deployment.visible_module(&mut run, caches).required_versions();
+        // Only evaluating the module shows its child modules and the files that it opens.
+        deployment.render(&mut run, caches);
+        let tool_version = tool_version(&mut run, unit);
+
+        let shown = |value: &Value| text(&value.masked(masking));
+        let setting = |name| unit.config()?.setting(name).and_then(shown);
+        let mut tool_constraints: Vec<String> =
+            required.iter().map(|each| each.to_string()).chain(setting("terraform_version_constraint")).collect();
+        tool_constraints.sort();
+        tool_constraints.dedup();
+        let written = unit.config().and_then(|config| shown(config.source.as_ref()?));
+        let (source, version, component) = match (&unit.kind, written) {
+            (_, Some(written)) => addressed(session, unit, &written, masking),
+            (UnitKind::Layered(layered), _) => {
+                let source = layered.source.as_ref().map(|dir| world.display(dir));
+                (source.clone(), None, source.or_else(|| component_level(session, unit)))
+            }
+            _ => (None, None, None),
+        };
+        let record = run.finish();
+        Self {
+            source,
+            version,
+            component: component.unwrap_or_else(|| path::name(&unit.dir).to_owned()),
+            tool_constraints,
+            tool_version,
+            terragrunt_constraint: setting("terragrunt_version_constraint"),
+            backend: backend.map(String::from),
+            reads: Reads::of(world, stacks, unit, &record),
+            faults: record.faults,
+        }
+    }
+}
+
+/// The text of a string, with each unknown part as `${origin}`.
+fn text(value: &Value) -> Option<String> {
+    let known = value.as_text().filter(|text| !text.is_empty()).map(str::to_owned);
+    known.or_else(|| Some(value.as_unknown()?.to_string()))
+}
+
+/// The source as it is shown, its version, and the source without what tells one version or protocol from another.
+fn addressed(
+    session: &Session,
+    unit: &Unit,
+    written: &str,
+    masking: Masking,
+) -> (Option<String>, Option<String>, Option<String>) {
+    let source = Source::parse(written);
+    let version = source.pin().map(str::to_owned);
+    if let Some(local) = source.local_path() {
+        let folder = match local.starts_with(['$', '(']) {
+            true => path::join(&[local, source.subdir]),
+            false => session.world.display(&path::join(&[&path::resolve(&unit.dir, local), source.subdir])),
+        };
+        return (Some(folder.clone()), version, Some(folder));
+    }
+    let address = source.package.split_once("::").map_or(source.package, |(_, address)| address);
+    let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
+    let (user, place) =
+        rest.split('/').next().and_then(|host| host.rfind('@')).map_or(("", rest), |at| rest.split_at(at + 1));
+    let place = if scheme.is_empty() { place.replacen(':', "/", 1) } else { place.to_owned() };
+    let mut component = place.trim_matches('/').trim_end_matches(".git").to_owned();
+    if path::clean(source.subdir) != "." {
+        component = format!("{component}//{}", path::clean(source.subdir));
+    }
+    let shown = if masking == Masking::Nothing { written.to_owned() } else { without_credentials(written, user) };
+    (Some(shown), version, Some(component))
+}
+
+/// A token may stand where the user's name does, or in the query.
+fn without_credentials(written: &str, user: &str) -> String {
+    let (address, query) = written.split_once('?').unwrap_or((written, ""));
+    let address =
+        if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
+    let shown = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if !matches!(name, "ref" | "version" | "depth" | "archive") => format!("{name}=(sensitive)"),
+        _ => pair.to_owned(),
+    };
+    if query.is_empty() {
+        address
+    } else {
+        format!("{address}?{}", query.split('&').map(shown).collect::<Vec<_>>().join("&"))
+    }
+}
+
+fn component_level(session: &Session, unit: &Unit) -> Option<String> {
+    let [(_, level), _] = session.project.layers.as_ref()?.names(session.project, &unit.dir);
+    text(level.get("component")?)
+}
+
+fn tool_version(run: &mut Run, unit: &Unit) -> Option<String> {
+    let setup = &run.world.setup;
+    let top = setup.repo_root.as_deref().unwrap_or(&setup.dir);
+    let folders = path::ancestors(&unit.dir).take_while(|dir| path::is_within(dir, top));
+    let mut files = folders.flat_map(|dir| VERSION_FILES.map(|name| path::child(dir, name)));
+    // Looking in vain is kept out of the record, or every folder above would seem to matter.
+    let file = files.find(|file| Run::new(run.world).kind(file).is_ok_and(|kind| kind.is_some()))?;
+    let line = run.read(&file).ok()?.text().ok()?.trim_start_matches('\u{feff}').lines().next()?.trim();
+    (!line.is_empty()).then(|| line.to_owned())
+}

@@ -1,0 +1,19 @@
+//! Questions about the fleet: what it holds, in which order it runs, and where a value came from.
+
+mod atlantis;
+mod drawing;
+mod inventory;
+mod order;
+mod provenance;
+mod reads;
+mod scope;
+mod subject;
+
+pub(crate) use atlantis::{atlantis_yaml, when_modified};
+pub(crate) use drawing::{dot, mermaid};
+pub(crate) use inventory::Inventory;
+pub(crate) use order::Graph;
+pub(crate) use provenance::{Provenance, Setting};
+pub(crate) use reads::{Reads, StackReads};
+pub(crate) use scope::{NoUnit, is_unit_folder};
+pub(crate) use subject::{Subject, concealed};

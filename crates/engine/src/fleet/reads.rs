@@ -1,0 +1,87 @@
+//! The paths on which a unit depends, as they are in the repository.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
+use crate::tree::{Session, Unit};
+use crate::value::Str;
+use crate::vfs::{FileKind, path};
+use crate::world::{Read, Record, Run, World};
+
+/// Absolute paths.
+#[derive(Default)]
+pub(crate) struct Reads {
+    /// The files that it reads, or that it finds to be there.
+    pub files: BTreeSet<Str>,
+    /// The folders in which any new or deleted file may matter.
+    pub folders: BTreeSet<Str>,
+    /// What it looks for in vain.
+    pub absent: BTreeSet<Str>,
+}
+
+/// What generating each stack reads, by the folder of each copy that it makes.
+pub(crate) struct StackReads(BTreeMap<String, usize>, Vec<Record>);
+
+impl StackReads {
+    pub fn gather(session: &Session) -> Self {
+        let world = session.world;
+        let above: BTreeSet<&str> =
+            world.files.mounts().keys().flat_map(|copy| path::ancestors(copy).skip(1)).collect();
+        let (mut makers, mut records) = (BTreeMap::new(), Vec::new());
+        for dir in above {
+            let mut run = Run::new(world);
+            if run.kind(&path::child(dir, STACK_FILE)).is_ok_and(|kind| kind.is_some()) {
+                let copies = Invocation::new(&session.caches.terragrunt, Mocks::Unknown, dir).generate(&mut run, dir);
+                makers.extend(copies.into_iter().map(|(copy, _)| (copy, records.len())));
+                records.push(run.finish());
+            }
+        }
+        Self(makers, records)
+    }
+}
+
+impl Reads {
+    /// `module` is the record of all that was done after the unit's own evaluation.
+    pub fn of(world: &World, stacks: &StackReads, unit: &Unit, module: &Record) -> Self {
+        let (mut reads, run) = (Self::default(), &mut Run::new(world));
+        for read in unit.record.reads.iter().chain(&module.reads) {
+            reads.add(run, *read);
+        }
+        // A stack probes the sources of all its copies, of which only this unit's own concerns it.
+        for maker in path::ancestors(&unit.dir).filter_map(|dir| stacks.0.get(dir)) {
+            stacks.1[*maker].files().for_each(|file| reads.add(run, Read::content(file)));
+        }
+        reads
+    }
+
+    fn add(&mut self, run: &mut Run, read: Read) {
+        let files = &run.world.files;
+        let asked = files.path(read.id());
+        let written = in_repository(run.world, asked);
+        let (set, real) = match run.follow(asked) {
+            Ok(Some((real, FileKind::File))) => (&mut self.files, real),
+            Ok(Some((real, FileKind::Dir))) if read == Read::listing(read.id()) => (&mut self.folders, real),
+            Ok(None) => return self.absent.extend([written]),
+            _ => return,
+        };
+        // A link counts as well as what it leads to.
+        set.extend([written, files.path(real).clone()]);
+    }
+
+    /// Whether changing, adding or deleting this absolute path could change the unit. A folder stands for all in it.
+    pub fn include(&self, changed: &str, kind: Option<FileKind>) -> bool {
+        let below = |set: &BTreeSet<Str>| set.iter().any(|read| path::is_within(read, changed));
+        match kind {
+            Some(FileKind::Dir) => below(&self.files) || below(&self.folders),
+            Some(_) => self.files.contains(changed),
+            None => below(&self.absent) || self.folders.contains(path::dir(changed)),
+        }
+    }
+}
+
+/// The path that a stack would copy to `path`, or else `path` itself.
+fn in_repository(world: &World, path: &Str) -> Str {
+    let mounts = world.files.mounts();
+    let copied = path::ancestors(path).find_map(|dir| Some((mounts.get(dir)?, path::strip(path, dir)?)));
+    copied.map_or_else(|| path.clone(), |(mount, rest)| path::resolve(&mount.source, rest).into())
+}
