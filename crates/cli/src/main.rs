@@ -1,8 +1,11 @@
 //! The `gruntle` command: arguments and presentation, over the engine's `api`.
 
 mod commands;
+mod errors;
+mod markdown;
 mod options;
 mod output;
+mod place;
 mod progress;
 mod snippets;
 

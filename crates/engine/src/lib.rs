@@ -8,6 +8,7 @@ mod check;
 mod diagnostic;
 mod engine;
 mod eval;
+mod fleet;
 mod functions;
 mod host;
 mod limits;

@@ -1,8 +1,13 @@
 //! One module per command, each with its `Args` and its `run`.
 
+mod atlantis;
 mod check;
 mod completions;
+mod eval;
+mod explain;
+mod graph;
 mod help;
+mod list;
 mod render;
 mod state;
 
@@ -33,6 +38,11 @@ commands! {
     Check => check,
     Render => render,
     State => state,
+    Explain => explain,
+    Eval => eval,
+    List => list,
+    Graph => graph,
+    Atlantis => atlantis,
     Completions => completions,
     Help => help,
 }

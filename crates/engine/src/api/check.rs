@@ -24,6 +24,8 @@ pub struct CheckRequest {
 pub struct CheckAnswer {
     /// How many deployments were checked.
     pub unit_count: u32,
+    /// Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state.
+    pub is_unit: bool,
     /// Errors first, then by place. Each names the units that it concerns.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -39,7 +41,8 @@ impl Engine {
             };
             let mut diagnostics: Vec<Diagnostic> = checker.findings(session, tree).iter().map(describe).collect();
             diagnostics.sort_by(|a, b| (a.severity, &a.location, a).cmp(&(b.severity, &b.location, b)));
-            CheckAnswer { unit_count: tree.deployed().count() as u32, diagnostics }
+            let is_unit = tree.deployed().any(|entry| entry.unit.path == ".");
+            CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, diagnostics }
         })
     }
 }

@@ -3,18 +3,28 @@
 //! Each operation is a method of [`Engine`]. [`Engine::call`] carries the same operations as JSON, which is how the
 //! C library and the WebAssembly module reach them.
 
+mod atlantis;
 mod check;
 mod codes;
 mod edit;
+mod eval;
+mod explain;
+mod graph;
 mod json;
+mod list;
 mod render;
 mod shared;
 mod state;
 
+pub use atlantis::*;
 pub use check::*;
 pub use codes::*;
 pub use edit::*;
+pub use eval::*;
+pub use explain::*;
+pub use graph::*;
 pub use json::RequestError;
+pub use list::*;
 pub use render::*;
 pub use shared::*;
 pub use state::*;
@@ -22,9 +32,14 @@ pub use state::*;
 use crate::engine::Engine;
 
 json::operations! {
+    atlantis(AtlantisRequest) -> AtlantisAnswer;
     check(CheckRequest) -> CheckAnswer;
     codes(CodesRequest) -> CodesAnswer;
     edit(EditRequest) -> EditAnswer;
+    eval(EvalRequest) -> EvalAnswer;
+    explain(ExplainRequest) -> ExplainAnswer;
+    graph(GraphRequest) -> GraphAnswer;
+    list(ListRequest) -> ListAnswer;
     render(RenderRequest) -> RenderAnswer;
     state(StateRequest) -> StateAnswer;
 }

@@ -4,6 +4,7 @@
 //! Findings that concern several units are made from the verdicts.
 
 mod findings;
+mod fleet;
 mod state;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::world::{Changes, HashMap, Record, Run, par_map};
 struct Verdict {
     unit: Arc<Unit>,
     record: Record,
+    wiring: fleet::Wiring,
     state: Option<state::StateVerdict>,
 }
 
@@ -27,7 +29,8 @@ impl Verdict {
         let mut run = Run::new(session.world);
         let deployment = Deployment::load(&mut run, &session.caches.terraform, unit);
         let state = state::check(&mut run, session, &deployment);
-        Self { unit: unit.clone(), record: run.finish(), state }
+        let wiring = fleet::check(&mut run, session, &deployment);
+        Self { unit: unit.clone(), record: run.finish(), wiring, state }
     }
 }
 
@@ -60,6 +63,7 @@ impl Checker {
         }
         let states = verdicts.iter().filter_map(|verdict| Some((&*verdict.unit, verdict.state.as_ref()?)));
         state::check_together(session, states, &mut findings);
+        fleet::findings(session, &verdicts, &mut findings);
         findings.under(session.project)
     }
 }

@@ -36,7 +36,7 @@ impl Evaluator<'_, '_> {
             args.iter().try_for_each(|arg| self.spend_on(arg))?;
         }
         match self.dispatch(&call.name, &args, range) {
-            Ok(result) => self.built(result),
+            Ok(result) => self.built(result).map(|result| self.run.placed(&call.name, &args, result)),
             Err(fault) if fault.is(&codes::UNAVAILABLE) => Ok(self.unavailable(&call.name, &args, range, fault, marks)),
             // OpenTofu stops a template that renders itself at a depth limit, and an untaken branch drops that error.
             Err(fault) if fault.is(&codes::CYCLE) && self.mode == Mode::Lenient && call.name == "templatefile" => {
@@ -51,7 +51,7 @@ impl Evaluator<'_, '_> {
         if let Some(result) =
             self.scope.call(self.run, &ScopeCall { name, args, span, attempted: self.mode == Mode::Attempt })
         {
-            return result;
+            return result.inspect(|value| self.run.using(self.anchor, range, value));
         }
         if let Some(function) = functions::lookup(name, dialect) {
             return function.call(&mut Caller { run: self.run, scope: self.scope, span }, args);

@@ -173,7 +173,9 @@ impl Evaluator<'_, '_> {
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(items) => self.tuple(items),
             ExprKind::Object(items) => self.object(items),
-            ExprKind::Reference(root, steps) => self.reference(root, steps),
+            ExprKind::Reference(root, steps) => {
+                self.reference(root, steps).inspect(|value| self.run.using(self.anchor, expr.range, value))
+            }
             ExprKind::Traversal(source, steps) => self.value(source).and_then(|value| self.traverse(&value, steps)),
             ExprKind::Call(call) => self.call(call, expr.range),
             ExprKind::Unary(op, operand) => self.unary(*op, operand),

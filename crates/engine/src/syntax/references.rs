@@ -10,12 +10,14 @@ pub(crate) struct Reference<'a> {
     pub root: &'a Str,
     pub steps: &'a [Step],
     pub range: Range,
+    /// It is inside `try` or `can`, so its author expects that it may fail.
+    pub attempted: bool,
 }
 
 impl Expr {
     /// Calls `visit` for each reference, in source order and in dead branches too.
     pub fn references<'a>(&'a self, visit: &mut dyn FnMut(Reference<'a>)) {
-        Walk { bound: Vec::new(), visit }.expr(self);
+        Walk { bound: Vec::new(), attempted: false, visit }.expr(self);
     }
 }
 
@@ -29,6 +31,7 @@ impl Body {
 
 struct Walk<'a, 'v> {
     bound: Vec<&'a Str>,
+    attempted: bool,
     visit: &'v mut dyn FnMut(Reference<'a>),
 }
 
@@ -42,7 +45,7 @@ impl<'a> Walk<'a, '_> {
             ExprKind::Object(items) => self.all(items.iter().flat_map(|(key, value)| [key, value])),
             ExprKind::Reference(root, steps) => {
                 if !self.bound.contains(&root) {
-                    (self.visit)(Reference { root, steps, range: expr.range });
+                    (self.visit)(Reference { root, steps, range: expr.range, attempted: self.attempted });
                 }
                 self.steps(steps);
             }
@@ -50,7 +53,12 @@ impl<'a> Walk<'a, '_> {
                 self.expr(source);
                 self.steps(steps);
             }
-            ExprKind::Call(call) => self.all(call.args.iter()),
+            ExprKind::Call(call) => {
+                let outer = self.attempted;
+                self.attempted |= matches!(call.name.as_str(), "try" | "can");
+                self.all(call.args.iter());
+                self.attempted = outer;
+            }
             ExprKind::Binary(_, operands) => self.all(operands.iter()),
             ExprKind::Conditional(operands) => self.all(operands.iter()),
             ExprKind::For(each) => {

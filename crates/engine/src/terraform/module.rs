@@ -106,6 +106,16 @@ impl Module {
         items.filter_map(|item| if let Item::Output(output) = item { Some(output) } else { None })
     }
 
+    pub fn output(&self, name: &str) -> Option<&Output> {
+        let index = self.graph.find(Name { space: Space::Output, kind: "", name })?;
+        if let Item::Output(output) = &self.graph.nodes[index].item { Some(output) } else { None }
+    }
+
+    /// The module without a unit's files that declare no name, which makes it cheap to keep.
+    pub fn declarations(&self) -> Self {
+        Self { graph: self.graph.clone(), extra: Vec::new() }
+    }
+
     /// Resources of every mode.
     pub fn resources(&self) -> impl Iterator<Item = &Resource> {
         let items = self.items(Space::Data, Space::Resource);

@@ -2,6 +2,7 @@
 
 mod changes;
 mod content;
+mod data_sites;
 mod files;
 mod memo;
 mod once;
@@ -22,7 +23,7 @@ pub(crate) use memo::Memo;
 pub(crate) use parallel::par_map;
 pub(crate) use run::{Read, Record, Run};
 pub(crate) use source::Source;
-pub(crate) use trace::{Binding, Trace};
+pub(crate) use trace::{Binding, Trace, Use};
 
 use crate::host::{Host, Setup};
 use crate::vfs::{Vfs, path};
