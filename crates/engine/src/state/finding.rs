@@ -110,8 +110,7 @@ impl Writer<'_> {
             Some(Target::LayersBlock) => ", by adding this to the `layers` block",
         };
         fault.suggestion = proposal.map(|proposal| proposal.hcl);
-        let site = selector.site.or_else(|| super::routes::unit_site(self.holders[unit].unit));
-        fault.help(format!("give each unit its own `{name}`{how}")).at(site)
+        fault.help(format!("give each unit its own `{name}`{how}")).at(selector.site)
     }
 }
 

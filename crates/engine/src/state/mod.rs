@@ -116,6 +116,7 @@ fn warn_if_in_cache(run: &mut Run, caches: &Caches, deployment: &Deployment, add
     let fault = fault!(codes::STATE_IN_CACHE, "the state is kept inside .terragrunt-cache")
         .note("it is lost when the cache is cleared, the checkout moves or the module's source changes");
     let path = r#""${get_original_terragrunt_dir()}/terraform.tfstate""#;
+    // A unit with no backend has no line to blame, so all such units get one finding.
     run.report(match address.selector.route {
         Route::RemoteState | Route::RemoteStateFlags if address.selector.name == "path" => fault
             .help("give the local backend an absolute path, and move the state there".to_owned())
@@ -123,6 +124,6 @@ fn warn_if_in_cache(run: &mut Run, caches: &Caches, deployment: &Deployment, add
             .at(address.selector.site),
         _ => fault
             .help("add a `remote_state` block that names a lasting place, and move the state there".to_owned())
-            .at(address.selector.site.or_else(|| routes::unit_site(deployment.unit))),
+            .at(address.selector.site),
     });
 }

@@ -3,10 +3,10 @@
 use super::flags;
 use super::remote_state::RemoteState;
 use super::settings::{Layer, Route};
-use crate::diagnostic::{Anchor, Range, Result, Span, codes, fault};
+use crate::diagnostic::{Anchor, Result, Span, codes, fault};
 use crate::syntax::Body;
 use crate::terraform::{Backend, Caches};
-use crate::tree::{Deployment, Unit, UnitKind};
+use crate::tree::{Deployment, UnitKind};
 use crate::value::{Str, Value};
 use crate::world::Run;
 
@@ -27,11 +27,6 @@ impl Configured {
     pub fn site(&self) -> Option<Span> {
         self.layers.iter().find_map(|layer| layer.site)
     }
-}
-
-/// The start of a unit's own file, for findings about something that it lacks.
-pub(super) fn unit_site(unit: &Unit) -> Option<Span> {
-    unit.file.map(|file| Span { file, range: Range::default() })
 }
 
 /// None when the files that are here do not tell.
