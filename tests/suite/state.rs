@@ -1,0 +1,182 @@
+//! State addresses: each backend's rules, each route to a backend, and what may be printed.
+
+use std::fs;
+
+use gruntle_tests::state::Case;
+use gruntle_tests::{Tree, repository};
+use serde_json::{Value, json};
+
+/// The codes of the diagnostics of a unit or an answer, sorted.
+pub fn codes(holder: &Value) -> Vec<&str> {
+    let mut codes: Vec<&str> =
+        holder["diagnostics"].as_array().unwrap().iter().map(|each| each["code"].as_str().unwrap()).collect();
+    codes.sort_unstable();
+    codes
+}
+
+pub fn root_module(backend: &str, settings: &str) -> String {
+    format!("terraform {{\nbackend \"{backend}\" {{\n{settings}\n}}\n}}\n")
+}
+
+pub fn remote_state(backend: &str, settings: &str) -> String {
+    let generate = r#"generate = { path = "backend.tf", if_exists = "overwrite" }"#;
+    format!("remote_state {{\nbackend = \"{backend}\"\n{generate}\nconfig = {{\n{settings}\n}}\n}}\n")
+}
+
+fn body(config: &Value) -> String {
+    let line = |(name, value): (&String, &Value)| match name.as_str() {
+        "workspaces" => format!("workspaces {{\n{}}}\n", body(value)),
+        _ => format!("{name} = {value}\n"),
+    };
+    config.as_object().unwrap().iter().map(line).collect()
+}
+
+/// What `state` says of one side of a recorded case, with `/repo` for the tree.
+fn state_of(tree: &Tree, side: &Value, tool: &str) -> Value {
+    let root = tree.path().to_str().unwrap();
+    let text = root_module(side["backend"].as_str().unwrap(), &body(&side["config"]));
+    let unit = side["dir"].as_str().map_or("unit", |dir| &dir["/repo/".len()..]);
+    let text = text.replace("backend \"cloud\"", "cloud").replace("\"/repo", &format!("\"{root}"));
+    tree.write(format!("{unit}/main.tf"), text);
+    let mut run = tree.gruntle(&["state", "--json", "--tool", tool]);
+    for (name, value) in
+        side["env"].as_object().into_iter().flatten().chain([(&"TF_WORKSPACE".into(), &side["workspace"])])
+    {
+        run = run.env(name, value.as_str().unwrap());
+    }
+    let answer: Value = serde_json::from_str(&run.run().stdout.replace(root, "/repo")).unwrap();
+    tree.remove(unit);
+    answer["units"][unit].clone()
+}
+
+#[test]
+fn recorded_addresses_agree() {
+    let tree = Tree::empty();
+    let cases = fs::read_to_string(repository().join("tests/cases/state/addresses.jsonl")).unwrap();
+    assert!(cases.lines().count() > 100);
+    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let state = |side| state_of(&tree, side, case["tool"].as_str().unwrap_or("tofu"));
+        let Some(same) = case["same"].as_bool() else {
+            let unit = state(&case);
+            let failed = unit["diagnostics"].as_array().unwrap().iter().any(|each| each["severity"] == "error");
+            assert_eq!((&unit["object"], failed), (&case["object"], case["invalid"].is_string()), "{case}\n{unit}");
+            continue;
+        };
+        let (a, b) = (state(&case["a"]), state(&case["b"]));
+        let field = if case["provable"] == false { "object" } else { "id" };
+        assert!(a[field].is_string() && b[field].is_string(), "{case}\n{a}\n{b}");
+        assert_eq!(a[field] == b[field], same, "{case}");
+    }
+}
+
+#[test]
+fn every_route_is_followed() {
+    for case in Case::all("routes") {
+        let answer = case.with_env(case.tree.gruntle(&["state", "--json"])).run().json();
+        let unit = &answer["units"]["unit"];
+        let found = match unit["address"].as_str() {
+            None => "error",
+            Some(address) if address.starts_with("unit/.terragrunt-cache/") => "cache",
+            Some(address) => address,
+        };
+        assert_eq!((found, &*codes(unit).join(" ")), (case.field("state"), case.field("findings")), "{}", case.name);
+    }
+}
+
+fn only_unit(file: &str, text: &str) -> Value {
+    Tree::new([(format!("a/{file}"), text)]).gruntle(&["state", "--json"]).run().json()["units"]["a"].take()
+}
+
+#[test]
+fn an_unknown_part_is_shown_and_leaves_no_id() {
+    let settings = "bucket = \"state-${get_aws_account_id()}\"\nkey = \"a.tfstate\"\nregion = \"eu-west-1\"";
+    let unit = only_unit("terragrunt.hcl", &remote_state("s3", settings));
+    assert_eq!(unit["address"], "s3://state-${get_aws_account_id()}/a.tfstate");
+    assert_eq!((&unit["object"], &unit["id"], codes(&unit)), (&json!("a.tfstate"), &Value::Null, vec![]));
+}
+
+#[test]
+fn a_partial_block_takes_no_defaults() {
+    let unit = only_unit("main.tf", &root_module("gcs", ""));
+    assert_eq!(unit["address"], "gs://${bucket}/${prefix}/default.tfstate");
+    assert_eq!((&unit["object"], &unit["id"], codes(&unit)), (&Value::Null, &Value::Null, vec![]));
+}
+
+#[test]
+fn a_remote_module_hides_its_backend() {
+    let unit = only_unit("terragrunt.hcl", "terraform {\nsource = \"git::https://example.com/m.git\"\n}\n");
+    assert_eq!((&unit["backend"], &unit["address"], codes(&unit)), (&Value::Null, &Value::Null, vec![]));
+}
+
+#[test]
+fn known_text_around_an_unknown_is_validated() {
+    let suffix = |suffix: &str| {
+        only_unit("terragrunt.hcl", &remote_state("kubernetes", &format!("secret_suffix = \"{suffix}\"")))
+    };
+    assert_eq!(codes(&suffix("a_${get_aws_account_id()}")), ["state-invalid"]);
+    assert_eq!(codes(&suffix("a-${get_aws_account_id()}")), [""; 0]);
+}
+
+#[test]
+fn a_selected_workspace_counts() {
+    let tree = Tree::new([("a/main.tf", &*root_module("gcs", "bucket = \"b\"")), ("a/.terraform/environment", "blue")]);
+    assert_eq!(tree.gruntle(&["state", "--json"]).run().exits(0).json()["units"]["a"]["object"], "blue.tfstate");
+}
+
+#[test]
+fn private_use_characters_stay_text() {
+    let unit = only_unit("main.tf", &root_module("gcs", "bucket = \"b\"\nprefix = \"\\U00100000\""));
+    assert_eq!(unit["object"], "\u{100000}/default.tfstate");
+}
+
+#[test]
+fn the_id_is_frozen() {
+    let unit =
+        only_unit("main.tf", &root_module("s3", "bucket = \"acme\"\nkey = \"a.tfstate\"\nregion = \"eu-west-1\""));
+    assert_eq!(unit["id"], "5fd2e4245d8ee06779a3342fc69bd9bec56e5928ed3e70547066ebe9ddf879a1");
+}
+
+#[test]
+fn no_output_holds_a_credential() {
+    const SECRET: &str = "hunter2hunter2";
+    let backends = [
+        ("s3", "bucket = \"b\"\nkey = \"k\"\nregion = \"r\"\naccess_key = \"@\"\nsecret_key = \"@\""),
+        ("s3", "bucket = \"b\"\nkey = \"k\"\nendpoint = \"https://user:@|s3.example.test\""),
+        ("http", "address = \"https://user:@|example.test/a\""),
+        ("http", "address = \"https://user:12/@|example.test/a\""),
+        ("http", "address = \"https://example.test/a?name=x&token=@\""),
+        ("http", "address = \"ftp://user:@|example.test/a\""),
+        ("pg", "conn_str = \"postgres://user:@|db.example.test/tf\""),
+        ("pg", "conn_str = \"postgres://db.example.test/tf?password=@\""),
+        ("pg", "conn_str = \"host=db password='a @' dbname=tf\""),
+        ("pg", "conn_str = \"@\""),
+        ("consul", "path = \"p\"\naddress = \"user:@|consul.example.test\"\naccess_token = \"@\""),
+        ("kubernetes", "secret_suffix = \"s\"\nhost = \"https://user:@|k8s.example.test\"\ntoken = \"@\""),
+    ];
+    for (backend, settings) in backends {
+        let settings = settings.replace('@', SECRET).replace('|', "@");
+        let one_line =
+            remote_state(backend, &settings).replace(&format!("\n{settings}\n"), &settings.replace('\n', ", "));
+        let tree = Tree::new([
+            ("a/main.tf", root_module(backend, &settings)),
+            ("b/terragrunt.hcl", remote_state(backend, &settings)),
+            ("c/terragrunt.hcl", one_line),
+        ]);
+        for command in [&["state"][..], &["state", "--json"], &["check"], &["check", "--json"], &["render", "--json"]] {
+            let output = tree.gruntle(command).run();
+            let printed = output.stdout + &output.stderr;
+            assert!(output.code < 2 && !printed.contains(SECRET), "{command:?} with {settings}:\n{printed}");
+        }
+    }
+}
+
+#[test]
+fn a_sensitive_part_is_masked_unless_asked_for() {
+    let module = root_module("gcs", "bucket = \"acme\"\nprefix = var.name");
+    let variable = "variable \"name\" {\ndefault = \"hidden\"\nsensitive = true\n}\n";
+    let tree = Tree::new([("main.tf", module + variable)]);
+    let address =
+        |flags: &[&str]| tree.gruntle(&["state", "--json"]).args(flags).run().json()["units"]["."]["address"].take();
+    assert_eq!(address(&[]), "gs://acme/(sensitive)");
+    assert_eq!(address(&["--show-sensitive"]), "gs://acme/hidden/default.tfstate");
+}
