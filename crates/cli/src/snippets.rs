@@ -105,6 +105,15 @@ fn groups<'a>(diagnostic: &'a Diagnostic, file: String, text: &'a str) -> Vec<Gr
     vec![if help.is_empty() { group } else { group.element(Level::HELP.message(help)) }]
 }
 
+/// Whether source text may spell a backend's credential, which no output shows. The place is enough to find it.
+fn may_hold_credential(lines: &str) -> bool {
+    const SIGNS: &str = "access_key _secret client_key conn_str credentials customer_key encryption_key external_id \
+                         headers http_auth passphrase password private_key secret_id secret_key token";
+    let in_url = |rest: &str| rest.contains('@') || (rest.contains('?') && lines.contains("address"));
+    let after_scheme = lines.split_once("://").or_else(|| lines.split_once("address")).map(|(_, rest)| rest);
+    SIGNS.split(' ').any(|sign| lines.contains(sign)) || after_scheme.is_some_and(in_url)
+}
+
 /// The first lines of the stretch, with the stretch underlined.
 fn excerpt<'a>(location: &Location, text: &'a str) -> Option<Snippet<'a, annotate_snippets::Annotation<'a>>> {
     let line_start =
@@ -120,6 +129,6 @@ fn excerpt<'a>(location: &Location, text: &'a str) -> Option<Snippet<'a, annotat
     let start = offset(0, location.column);
     let end = if fits { offset(last - from, location.end_column) } else { lines.len() };
     let annotation = AnnotationKind::Primary.span(start..end.max(start));
-    (!lines.is_empty())
+    (!lines.is_empty() && !may_hold_credential(lines))
         .then(|| Snippet::source(lines).line_start(location.line as usize).fold(false).annotation(annotation))
 }

@@ -62,8 +62,10 @@ pub(crate) fn conceal_credentials(config: &Value) -> Value {
 }
 
 fn has_password(url: &str) -> bool {
-    let authority = url.split_once("://").and_then(|(_, rest)| rest.split('/').next());
-    authority.is_some_and(|authority| authority.contains('@'))
+    // The scheme may be left out, and a password may hold a raw `/`.
+    let (has_scheme, rest) = url.split_once("://").map_or((false, url), |(_, rest)| (true, rest));
+    let authority = rest.split('/').next().unwrap_or_default();
+    (has_scheme && authority.contains('@')) || (authority.contains(':') && rest.contains('@'))
 }
 
 fn collect(name: &str, value: &Value, inside_secret: bool, secrets: &mut Vec<Value>) {
