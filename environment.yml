@@ -7,6 +7,12 @@ dependencies:
   - opentofu=1.11.5
   - terraform=1.15.5
   - terragrunt=1.0.6
+  # The servers that hold state in the end-to-end test, and their clients.
+  - curl
+  - etcd=3.4.16
+  - kubernetes-server=1.34.3
+  - moto=5.1.22
+  - openssl
   # WebAssembly, where the installed Rust lacks the target.
   - rust=1.96
   - rust-std-wasm32-unknown-unknown=1.96

@@ -3,3 +3,6 @@
 mod include_trees;
 mod isolation;
 mod plan_inputs;
+mod servers;
+mod state_routes;
+mod state_stores;

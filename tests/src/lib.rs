@@ -4,6 +4,7 @@ mod hosts;
 mod plan_cases;
 mod rendered;
 mod run;
+pub mod state;
 mod tree;
 
 pub use hosts::{HostCase, host_cases};
