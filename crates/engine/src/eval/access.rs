@@ -123,7 +123,8 @@ pub(crate) fn index(value: &Value, key: &Value, limits: &Limits) -> Result<Value
         return unknown_member(value, &value.ty(), &key);
     }
     if let Some(name) = key.as_str() {
-        return member(value, name, key.marks());
+        let is_object = value.as_map().is_some_and(|map| map.kind().element().is_none());
+        return member(value, name, if is_object { key.marks().unseen() } else { key.marks() });
     }
     let (items, marks) = (value.as_slice().unwrap_or_default(), value.marks() | key.marks());
     match key.as_i64().and_then(|position| items.get(usize::try_from(position).ok()?)) {

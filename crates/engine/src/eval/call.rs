@@ -38,10 +38,6 @@ impl Evaluator<'_, '_> {
         match self.dispatch(&call.name, &args, range) {
             Ok(result) => self.built(result).map(|result| self.run.placed(&call.name, &args, result)),
             Err(fault) if fault.is(&codes::UNAVAILABLE) => Ok(self.unavailable(&call.name, &args, range, fault, marks)),
-            // OpenTofu stops a template that renders itself at a depth limit, and an untaken branch drops that error.
-            Err(fault) if fault.is(&codes::CYCLE) && self.mode == Mode::Lenient && call.name == "templatefile" => {
-                bail!(codes::FUNCTION_FAILED, "{}", fault.message)
-            }
             Err(fault) => Err(marks.guard(fault)),
         }
     }
@@ -84,12 +80,9 @@ impl Evaluator<'_, '_> {
         let result = self.in_mode(Mode::Attempt, |this| this.value(expr));
         let seen = self.seen;
         self.seen |= outer;
-        // The language itself does not pass sensitivity on here, so it goes on as a mark that only masks.
-        let marks =
-            seen.without(Marks::SENSITIVE) | if seen.has(Marks::SENSITIVE) { Marks::SECRET } else { Marks::NONE };
         match result {
             Err(fault) if !fault.is_recoverable() => Err(fault),
-            result => Ok((result, marks)),
+            result => Ok((result, seen.unseen())),
         }
     }
 

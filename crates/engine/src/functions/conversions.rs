@@ -81,12 +81,10 @@ fn nonsensitive(cx: &mut dyn Context, value: Nullable) -> Result<Value> {
 
 /// Whether the value itself is marked as sensitive.
 fn issensitive(value: Nullable) -> Value {
-    let is_marked = value.marks().has(Marks::SENSITIVE);
-    if value.is_unknown() && !is_marked {
-        Value::derived("issensitive", Type::Bool, [value.0])
-    } else {
-        is_marked.into()
+    if value.is_unknown() {
+        return Value::derived("issensitive", Type::Bool, [value.0]).without_marks(Marks::SENSITIVE);
     }
+    value.marks().has(Marks::SENSITIVE).into()
 }
 
 /// Nulls the ephemeral parts. Only a provider or a run supplies such parts, so here they are unknown already.

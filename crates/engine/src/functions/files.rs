@@ -30,6 +30,9 @@ fn filebase64(cx: &mut dyn Context, path: &str) -> Result<Value> {
 /// Whether a file exists. Anything else at the path is an error.
 fn fileexists(cx: &mut dyn Context, path: &str) -> Result<bool> {
     match cx.kind(path)? {
+        None if path.rsplit_once('/').is_some_and(|(folder, _)| cx.kind(folder) == Ok(Some(FileKind::File))) => {
+            reject!("{path:?} lies below a file")
+        }
         None => Ok(false),
         Some(FileKind::File) => Ok(true),
         Some(FileKind::Dir) => reject!("{path:?} is a folder, not a file"),

@@ -138,6 +138,12 @@ fn to_collection(value: &Value, to: &Type, element: &Type, limits: &Limits) -> R
             return mixed();
         }
         convert_all(&mut members, &unified)?;
+        // Members that have settled an inner `any` by themselves get a second chance to agree, except in a set.
+        if *element == Type::Any && unified != Type::Any && unified.has_any() && !matches!(to, Type::Set(_)) {
+            let types: Vec<Type> = members.iter().map(Value::ty).collect();
+            let Some(again) = Type::unify(&types) else { return mixed() };
+            convert_all(&mut members, &again)?;
+        }
         ty = members.iter().map(Value::ty).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
         if unified.has_any() {
             if members.iter().map(Value::ty).any(|other| other != ty && other != Type::Any) {

@@ -35,6 +35,11 @@ impl Marks {
         Self(self.0 & !marks.0)
     }
 
+    /// These marks where the language does not pass sensitivity on: the value is still masked.
+    pub fn unseen(self) -> Self {
+        if self.has(Self::SENSITIVE) { self.without(Self::SENSITIVE) | Self::SECRET } else { self }
+    }
+
     /// Makes a fault safe that may quote values with these marks.
     pub fn guard(self, mut fault: Fault) -> Fault {
         fault.quotes_environment |= self.has(Self::ENVIRONMENT);

@@ -1,7 +1,7 @@
 //! Go's pattern syntax, rewritten for regex-lite.
 //!
-//! The two disagree on what is a literal and what is an error, so every literal is written out as `\x{..}`, every
-//! class as plain ranges and every group without its name.
+//! The two disagree on what is a literal and what is an error, so every literal but a letter is written as `\x{..}`,
+//! every class as plain ranges and every group without its name.
 
 use std::fmt::Write;
 
@@ -142,7 +142,11 @@ impl<'a> Translator<'a> {
     }
 
     fn code_point(&mut self, code: u32) {
-        let _ = write!(self.out.pattern, "\\x{{{code:x}}}");
+        // When it ignores case, regex-lite refuses an escaped letter in a class.
+        let _ = match char::from_u32(code).filter(char::is_ascii_alphabetic) {
+            Some(letter) => self.out.pattern.write_char(letter),
+            None => write!(self.out.pattern, "\\x{{{code:x}}}"),
+        };
     }
 
     fn range(&mut self, first: u32, last: u32) {

@@ -11,7 +11,7 @@ use crate::limits::Limits;
 use crate::value::{Type, Value};
 
 pub(super) fn document(text: &str, limits: &Limits) -> Result<Value> {
-    let mut decoder = Decoder { events: Events::new(text)?, limits, anchors: Vec::new(), size: 0 };
+    let mut decoder = Decoder { events: Events::new(text, limits.nesting)?, limits, anchors: Vec::new(), size: 0 };
     let (Event::StreamStart, Event::DocumentStart(_)) = (decoder.events.next()?, decoder.events.next()?) else {
         reject!("the YAML is empty");
     };

@@ -17,10 +17,11 @@ pub(super) struct Events<'a> {
     flow_depth: usize,
     /// The start of the text that has not been searched for tabs.
     unchecked: usize,
+    nesting: u32,
 }
 
 impl<'a> Events<'a> {
-    pub fn new(text: &'a str) -> Result<Self> {
+    pub fn new(text: &'a str, nesting: u32) -> Result<Self> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         for character in text.chars() {
             match character {
@@ -34,7 +35,7 @@ impl<'a> Events<'a> {
         if preamble.any(|line| line.starts_with("%YAML") && line.split_whitespace().nth(1) != Some("1.1")) {
             reject!("only `%YAML 1.1` is accepted");
         }
-        Ok(Self { text, parser: Parser::new_from_str(text), cursor: (0, 0), flow_depth: 0, unchecked: 0 })
+        Ok(Self { text, parser: Parser::new_from_str(text), cursor: (0, 0), flow_depth: 0, unchecked: 0, nesting })
     }
 
     pub fn next(&mut self) -> Result<Event<'a>> {
@@ -110,10 +111,19 @@ impl<'a> Events<'a> {
     }
 
     fn syntax_fault(&self, error: &ScanError) -> Fault {
+        if error.info() == "recursion limit exceeded" {
+            return Fault::limit("this YAML is nested too deeply", "nesting", self.nesting.min(u8::MAX.into()));
+        }
         const ONLY_IN_1_2: [&str; 4] =
             ["invalid indentation", "comments must be", "plain scalar cannot start", "a byte order mark"];
         let why = error.info();
+        let in_brackets = || {
+            let count =
+                |set: &str| self.text.chars().take(error.marker().index()).filter(|it| set.contains(*it)).count();
+            count("[{") > count("]}")
+        };
         if ONLY_IN_1_2.iter().any(|start| why.starts_with(start))
+            || (why.starts_with("tabs disallowed") && in_brackets())
             || (why.ends_with("unknown escape character") && self.text.contains("\\'"))
         {
             return unsupported("of text that YAML 1.1 may allow and YAML 1.2 does not");
