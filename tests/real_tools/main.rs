@@ -1,5 +1,6 @@
 //! Comparisons with the real Terragrunt and OpenTofu, run by `cargo xtask e2e`.
 
+mod expressions;
 mod include_trees;
 mod isolation;
 mod plan_inputs;

@@ -1,5 +1,6 @@
 //! What the tests share: temporary trees, the `gruntle` binary and the real tools.
 
+pub mod expressions;
 mod hosts;
 mod plan_cases;
 mod rendered;

@@ -1,5 +1,6 @@
 //! Tests of the whole product that need no other tool than git.
 mod collisions;
+mod expressions;
 mod hosts;
 mod state;
 mod trees;

@@ -142,6 +142,10 @@ impl Module {
         backends
     }
 
+    pub fn requires_provider(&self, name: &str) -> bool {
+        self.files().flat_map(|file| &file.required_providers).any(|required| required == name)
+    }
+
     pub fn required_versions(&self) -> Vec<&Str> {
         let stating = || self.files().filter(|file| !file.required_versions.is_empty());
         match stating().filter(|file| file.overrides).max_by_key(|file| &file.name) {

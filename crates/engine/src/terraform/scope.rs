@@ -221,6 +221,15 @@ impl Scope for Names<'_> {
         Ok((slot.value.clone(), taken))
     }
 
+    /// Refuses a function of a provider that the module does not require, and leaves all others to the evaluator.
+    fn call(&self, _: &mut Run, call: &eval::ScopeCall) -> Option<Result<Value>> {
+        let (provider, _) = call.name.strip_prefix("provider::")?.split_once("::")?;
+        let module = self.frame.module;
+        let is_missing = !module.graph.is_partial() && !module.requires_provider(provider);
+        let message = || format!("`{provider}` must be in `required_providers` for its functions to be called");
+        is_missing.then(|| Err(crate::diagnostic::Fault::new(&codes::UNDEFINED_NAME, message())))
+    }
+
     fn working_dir(&self, _: &mut Run) -> Value {
         self.frame.request.folder.working_dir().clone()
     }
