@@ -88,6 +88,31 @@ fn blocks_that_init_completes_do_not_collide() {
 }
 
 #[test]
+fn an_unknown_file_name_is_private_and_an_unknown_folder_may_not_be() {
+    for (path, want) in [("ID.tfstate", &[][..]), ("ID/x.tfstate", &["state-possible-collision"][..])] {
+        let path = path.replace("ID", "${get_aws_account_id()}");
+        assert_eq!(codes(&check(&under_one_root("local", &format!("path = \"{path}\""), ["a", "b"]))), want);
+    }
+}
+
+#[test]
+fn units_without_a_backend_are_one_finding() {
+    let tree = Tree::new(["a", "b"].map(|unit| (format!("{unit}/terragrunt.hcl"), "")));
+    ["a", "b"].iter().for_each(|unit| tree.write(format!("{unit}/main.tf"), "resource \"terraform_data\" \"x\" {}\n"));
+    assert_eq!(codes(&check(&tree)), ["state-in-cache"]);
+}
+
+#[test]
+fn an_allowed_collision_is_listed_and_is_no_error() {
+    let tree = under_one_root("gcs", "bucket = \"acme\"", ["a", "b"]);
+    tree.write("gruntle.hcl", "allow \"state-collision\" {\nunits = [\"a\", \"b\"]\nreason = \"on purpose\"\n}\n");
+    let answer = tree.gruntle(&["state", "--json"]).run().exits(0).json();
+    assert_eq!(answer["collisions"], json!([{"units": ["a", "b"], "certainty": "certain"}]));
+    tree.write("c/terragrunt.hcl", INCLUDE);
+    tree.gruntle(&["state"]).run().exits(1);
+}
+
+#[test]
 fn a_workspace_that_is_not_selected_is_no_fault_of_the_files() {
     let settings = "hostname = \"tfe.example.test\"\norganization = \"acme\"\nworkspaces {\nprefix = \"app-\"\n}";
     assert_eq!(codes(&check(&Tree::new([("main.tf", root_module("remote", settings))]))), [""; 0]);
@@ -122,6 +147,13 @@ fn odd_keys_and_keys_from_the_checkout_are_warned_of() {
         tree.write("root.hcl", remote_state("gcs", &format!("bucket = \"acme\"\nprefix = \"{spelt}\"")));
         assert_eq!(codes(&check(&tree)), want, "{prefix}");
     }
+}
+
+#[test]
+fn the_units_of_a_stack_are_tried_in_another_checkout_too() {
+    let tree = under_one_root("gcs", "bucket = \"acme\"\nprefix = md5(get_terragrunt_dir())", ["template"]);
+    tree.write("live/terragrunt.stack.hcl", "unit \"a\" {\nsource = \"../template\"\npath = \"a\"\n}\n");
+    assert_eq!(codes(&check(&tree)), ["state-depends-on-checkout"]);
 }
 
 #[test]

@@ -171,6 +171,16 @@ fn no_output_holds_a_credential() {
 }
 
 #[test]
+fn no_finding_quotes_a_computed_type_or_path() {
+    let generate = |path: &str| remote_state("gcs", "bucket = \"acme\"").replace("backend.tf", path);
+    for unit in [generate("${get_env(\"PLANTED\")}"), generate("b.tf").replace("\"gcs\"", "get_env(\"PLANTED\")")] {
+        let tree = Tree::new([("terragrunt.hcl", &*unit), ("main.tf", "locals {}\n")]);
+        let printed = tree.gruntle(&["state", "--json"]).env("PLANTED", "hunter2").run().stdout;
+        assert!(printed.contains("\"code\"") && !printed.contains("hunter2"), "{printed}");
+    }
+}
+
+#[test]
 fn a_sensitive_part_is_masked_unless_asked_for() {
     let module = root_module("gcs", "bucket = \"acme\"\nprefix = var.name");
     let variable = "variable \"name\" {\ndefault = \"hidden\"\nsensitive = true\n}\n";

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use super::Holder;
 use super::address::{Address, Part};
+use super::backends::Naming;
 use crate::value::{Digest, OriginKind, Piece, Value};
 use crate::world::HashMap;
 
@@ -55,10 +56,14 @@ pub(crate) fn collisions(holders: &[Holder]) -> Vec<Collision> {
     found
 }
 
-/// Not an address that failed, that differs in every run, or whose key each unit is yet to be given.
+/// Not an address that failed, that differs in every run, or whose key each unit is yet to be given. Nor a file such
+/// as `${name}.tfstate`, whose unknown start is no folder and so leaves it in the unit's own.
 fn is_comparable(address: &Address) -> bool {
     let is_void = |value: &Value| value.comes_from(OriginKind::Error) || value.comes_from(OriginKind::Volatile);
-    address.is_known() || !(address.object.comes_from(OriginKind::Input) || address.values().any(is_void))
+    let pieces = address.object.as_unknown().map_or(&[][..], |unknown| unknown.pieces());
+    let is_own_file = address.backend.naming == Naming::File
+        && matches!(pieces, [Piece::Hole(_), Piece::Text(text), ..] if !text.starts_with('/'));
+    !is_own_file && !address.object.comes_from(OriginKind::Input) && !address.values().any(is_void)
 }
 
 /// `items` by their keys, each group and the groups themselves in the order met.
@@ -144,6 +149,7 @@ fn tokens(value: &Value) -> Vec<Token> {
 
 #[cfg(test)]
 mod tests {
+    use super::backends::Naming;
     use super::*;
     use crate::value::{TextBuilder, Type, Unknown};
 

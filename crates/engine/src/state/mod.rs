@@ -21,10 +21,10 @@ pub(crate) use finding::describe_collisions;
 use crate::diagnostic::{At, Result, codes, fault};
 use crate::terraform::Caches;
 use crate::tree::{Deployment, Unit};
-use crate::value::{Str, Value};
+use crate::value::Value;
 use crate::world::Run;
 use address::{Part, Selector};
-use backends::Naming;
+use backends::{Backend, Naming};
 use routes::Configured;
 use settings::{Route, Settings};
 use text::Holes;
@@ -33,7 +33,7 @@ use text::Holes;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
     /// None when it would take a module that is not here to tell.
-    pub backend: Option<Str>,
+    pub backend: Option<&'static str>,
     /// None without a backend, or when the backend would reject its settings.
     pub address: Option<Address>,
 }
@@ -68,18 +68,21 @@ pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment
 fn in_workspace(run: &mut Run, caches: &Caches, deployment: &Deployment, workspace: Value) -> State {
     let configured = routes::configure(run, caches, deployment);
     let Some(configured) = run.recover(configured).flatten() else { return State::default() };
+    let backend = backends::named(&configured.kind, run.world.setup.tool).at(configured.site());
+    let Some(backend) = run.recover(backend) else { return State::default() };
+    let Some(backend) = backend else { return State { backend: Some(backends::IN_MEMORY), address: None } };
     let workspace = Some(workspace).filter(|name| !name.is_null() && !matches!(name.as_text(), Some("" | "default")));
-    let address = locate(run, deployment, &configured, workspace).at(configured.site());
-    State { backend: Some(configured.kind), address: run.recover(address).flatten() }
+    let address = locate(run, deployment, backend, &configured, workspace).at(configured.site());
+    State { backend: Some(backend.name), address: run.recover(address) }
 }
 
 fn locate(
     run: &mut Run,
     deployment: &Deployment,
+    backend: &'static Backend,
     configured: &Configured,
     workspace: Option<Value>,
-) -> Result<Option<Address>> {
-    let Some(backend) = backends::named(&configured.kind, run.world.setup.tool)? else { return Ok(None) };
+) -> Result<Address> {
     let Configured { layers, partial, .. } = configured;
     layers.iter().try_for_each(|layer| backend.check_names(layer))?;
     let holes = Holes::default();
@@ -100,7 +103,7 @@ fn locate(
     };
     let restore = |text| settings.holes.restore(text);
     let store = place.store.iter().map(|(role, label, text)| Part { role: *role, label, value: restore(text) });
-    Ok(Some(Address { backend, object: restore(&place.object), store: store.collect(), selector }))
+    Ok(Address { backend, object: restore(&place.object), store: store.collect(), selector })
 }
 
 fn warn_if_in_cache(run: &mut Run, caches: &Caches, deployment: &Deployment, address: &Address) {
@@ -109,8 +112,8 @@ fn warn_if_in_cache(run: &mut Run, caches: &Caches, deployment: &Deployment, add
     }
     let file = Holes::default().spell(&address.object).unwrap_or_default();
     let module = deployment.visible_module(run, caches);
-    let keeps_nothing = module.is_complete() && module.resources().next().is_none() && module.calls().next().is_none();
-    if keeps_nothing || !file.contains("/.terragrunt-cache/") {
+    let keeps_nothing = module.resources().next().is_none() && module.calls().next().is_none();
+    if (keeps_nothing && address.site().is_none()) || !file.contains("/.terragrunt-cache/") {
         return;
     }
     let fault = fault!(codes::STATE_IN_CACHE, "the state is kept inside .terragrunt-cache")

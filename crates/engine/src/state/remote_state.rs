@@ -1,8 +1,9 @@
 //! Terragrunt's `remote_state`, and the ways in which it can fail to reach the tool.
 
-use super::routes::{Configured, loaded};
+use super::backends;
+use super::routes::{Configured, file_of, loaded};
 use super::settings::{Layer, Route, member};
-use crate::diagnostic::{Fault, Result, Span, codes, fault};
+use crate::diagnostic::{At, Fault, Result, Span, codes, fault};
 use crate::eval::Located;
 use crate::host::Tool;
 use crate::terraform::{Backend, Generated, is_config_file};
@@ -57,31 +58,32 @@ impl<'a> RemoteState<'a> {
         let if_exists = field("if_exists").unwrap_or("overwrite");
         if if_exists != "overwrite" && deployment.has_file(run, &file) {
             if if_exists == "skip" {
-                return unused(run, &format!("the module has its own {file}, and `if_exists` is \"skip\""));
+                return unused(run, "the module has a file at that path, and `if_exists` is \"skip\"");
             }
             if if_exists == "error" || !is_signed(run, deployment, &file) {
-                let fault = fault!(codes::STATE_INVALID, "Terragrunt refuses to overwrite the module's own {file}");
+                let fault =
+                    fault!(codes::STATE_INVALID, "Terragrunt refuses to overwrite the module's file at that path");
                 return Err(fault.help("remove that file, or set `if_exists = \"overwrite\"`".to_owned()).at(site));
             }
         }
         let tool = run.world.setup.tool;
         if file.contains('/') || !is_config_file(&file, tool) {
-            return unused(run, &format!("it is written to {file}, which the tool does not load"));
+            return unused(run, "the tool loads no file at that path");
         }
         let (stem, extension) = file.rsplit_once('.').unwrap_or_default();
         if tool == Tool::Tofu && extension == "tf" && deployment.has_file(run, &[stem, ".tofu"].concat()) {
-            return unused(run, &format!("it is written to {file}, which {stem}.tofu hides"));
+            return unused(run, "a .tofu file of the same name hides the generated one");
         }
 
         blocks.retain(|block| block.file != file.as_str());
         let overrides = stem == "override" || stem.ends_with("_override");
         if let Some(other) = blocks.iter().find(|block| !block.overrides && !overrides) {
             let fault = fault!(codes::STATE_INVALID, "a module may have one backend, and `remote_state` adds a second");
-            let help = format!("remove this block, or let `generate` overwrite {}", other.file);
+            let help = format!("remove this block, or let `generate` overwrite {}", file_of(other));
             return Err(fault.help(help).at(other.span));
         }
         match loaded(blocks)?.filter(|block| block.overrides && (!overrides || *block.file > *file)) {
-            Some(winner) => unused(run, &format!("the backend in {} overrides it", winner.file)),
+            Some(winner) => unused(run, &format!("the backend in {} overrides it", file_of(winner))),
             None => Ok(Some(self.configured(Route::RemoteState))),
         }
     }
@@ -99,12 +101,14 @@ impl<'a> RemoteState<'a> {
         if block.map_or(!sees_all, |block| block.kind == *self.backend) {
             return Ok(Some(passed));
         }
+        // Only the name of a real backend is safe to quote.
+        backends::named(self.backend, run.world.setup.tool).at(self.site)?;
         let header = format!("backend \"{}\"", self.backend);
         let explain = |fault: Fault| {
             let generate = r#"generate = { path = "backend.tf", if_exists = "overwrite_terragrunt" }"#;
             match block {
                 None => fault.help("let `remote_state` write the block".to_owned()).suggest(generate),
-                Some(block) => fault.note(format!("the tool loads the {} backend in {}", block.kind, block.file)),
+                Some(block) => fault.note(format!("the tool loads the backend in {}", file_of(block))),
             }
             .at(self.site)
         };

@@ -33,8 +33,8 @@ impl Configured {
 pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Result<Option<Configured>> {
     let module = deployment.visible_module(run, caches);
     let mut blocks = module.backends();
-    // A hook may write a backend of its own.
-    let sees_all = module.is_complete() && !deployment.folder().has_hooks;
+    // A hook may write a backend of its own, and a unit with no files at all gets them from something else.
+    let sees_all = module.is_complete() && !module.is_empty() && !deployment.folder().has_hooks;
     // What Terragrunt or a layered tree's own script passes to `init`.
     let mut passed = None;
     let mut configured = None;
@@ -91,10 +91,15 @@ pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment)
 pub(super) fn loaded<'b>(blocks: &[&'b Backend]) -> Result<Option<&'b Backend>> {
     let mut plain = blocks.iter().filter(|block| !block.overrides);
     if let (Some(first), Some(second)) = (plain.next(), plain.next()) {
-        let fault = fault!(codes::STATE_INVALID, "a module may have one backend, and {} has one too", first.file);
+        let fault = fault!(codes::STATE_INVALID, "a module may have one backend, and {} has one too", file_of(first));
         return Err(fault.at(second.span));
     }
     Ok(blocks.last().copied())
+}
+
+/// The file of a block, for a message. The name of a generated one may have been computed from a secret.
+pub(super) fn file_of(block: &Backend) -> &str {
+    if matches!(block.anchor, Anchor::File(_)) { &block.file } else { "a generated file" }
 }
 
 /// The arguments of a block, and those of the blocks in it, as an object.

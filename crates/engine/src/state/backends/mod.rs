@@ -101,14 +101,17 @@ static BACKENDS: &[Backend] = &[
     backend("cloud", "remote://", Naming::Label, &[], remote::cloud),
 ];
 
-/// The backend called `name`; none for `inmem`, which keeps nothing.
+/// The backend that keeps nothing.
+pub(super) const IN_MEMORY: &str = "inmem";
+
+/// The backend called `name`; none for [`IN_MEMORY`].
 pub(super) fn named(name: &str, tool: Tool) -> Result<Option<&'static Backend>> {
     if name == "oci" && tool != Tool::Terraform {
         let fault = fault!(codes::STATE_INVALID, "OpenTofu has no oci backend");
         return Err(fault.help("if this tree is run with Terraform, pass `--tool terraform`".to_owned()));
     }
     match BACKENDS.iter().find(|backend| backend.name == name) {
-        None if name != "inmem" => Err(fault!(codes::STATE_INVALID, "there is no backend called `{name}`")
+        None if name != IN_MEMORY => Err(fault!(codes::STATE_INVALID, "there is no backend of this type")
             .help(did_you_mean(name, BACKENDS.iter().map(|backend| backend.name)))),
         found => Ok(found),
     }
