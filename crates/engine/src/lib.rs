@@ -6,6 +6,7 @@
 pub mod api;
 mod check;
 mod diagnostic;
+mod diff;
 mod engine;
 mod eval;
 mod fleet;
@@ -18,6 +19,7 @@ mod syntax;
 mod terraform;
 mod terragrunt;
 mod tree;
+mod triggers;
 mod value;
 mod vfs;
 mod world;

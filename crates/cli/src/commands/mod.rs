@@ -3,13 +3,17 @@
 mod atlantis;
 mod check;
 mod completions;
+mod diff;
 mod eval;
 mod explain;
 mod graph;
 mod help;
 mod list;
 mod render;
+mod snapshot;
 mod state;
+mod triggers;
+mod vars;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -36,7 +40,11 @@ macro_rules! commands {
 
 commands! {
     Check => check,
+    Diff => diff,
+    Snapshot => snapshot,
+    Triggers => triggers,
     Render => render,
+    Vars => vars,
     State => state,
     Explain => explain,
     Eval => eval,

@@ -6,6 +6,7 @@
 mod atlantis;
 mod check;
 mod codes;
+mod diff;
 mod edit;
 mod eval;
 mod explain;
@@ -14,11 +15,15 @@ mod json;
 mod list;
 mod render;
 mod shared;
+mod snapshot;
 mod state;
+mod triggers;
+mod vars;
 
 pub use atlantis::*;
 pub use check::*;
 pub use codes::*;
+pub use diff::*;
 pub use edit::*;
 pub use eval::*;
 pub use explain::*;
@@ -27,7 +32,10 @@ pub use json::RequestError;
 pub use list::*;
 pub use render::*;
 pub use shared::*;
+pub use snapshot::*;
 pub use state::*;
+pub use triggers::*;
+pub use vars::*;
 
 use crate::engine::Engine;
 
@@ -35,11 +43,15 @@ json::operations! {
     atlantis(AtlantisRequest) -> AtlantisAnswer;
     check(CheckRequest) -> CheckAnswer;
     codes(CodesRequest) -> CodesAnswer;
+    diff(DiffRequest) -> DiffAnswer;
     edit(EditRequest) -> EditAnswer;
     eval(EvalRequest) -> EvalAnswer;
     explain(ExplainRequest) -> ExplainAnswer;
     graph(GraphRequest) -> GraphAnswer;
     list(ListRequest) -> ListAnswer;
     render(RenderRequest) -> RenderAnswer;
+    snapshot(SnapshotRequest) -> SnapshotAnswer;
     state(StateRequest) -> StateAnswer;
+    triggers(TriggersRequest) -> TriggersAnswer;
+    vars(VarsRequest) -> VarsAnswer;
 }

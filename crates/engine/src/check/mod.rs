@@ -6,6 +6,7 @@
 mod findings;
 mod fleet;
 mod state;
+mod triggers;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ impl Verdict {
         let mut run = Run::new(session.world);
         let deployment = Deployment::load(&mut run, &session.caches.terraform, unit);
         let state = state::check(&mut run, session, &deployment);
+        triggers::check(&mut run, session, &deployment);
         let wiring = fleet::check(&mut run, session, &deployment);
         Self { unit: unit.clone(), record: run.finish(), wiring, state }
     }

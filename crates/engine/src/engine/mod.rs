@@ -5,6 +5,7 @@ mod pool;
 use std::sync::Arc;
 
 use crate::check::Checker;
+use crate::diff::{Mounted, Placement};
 use crate::host::{Host, Setup};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
@@ -66,9 +67,16 @@ impl Engine {
         }
     }
 
-    /// An engine on the same threads and host over other files, such as another revision.
-    pub(crate) fn sibling(&self, vfs: Arc<dyn Vfs>, setup: Setup) -> Self {
-        Self::in_pool(self.pool.clone(), World::new(vfs, self.world.host.clone(), setup))
+    /// An engine on the same threads and host over `vfs`, which it sees at the fixed path of this engine's own tree.
+    pub(crate) fn mounted(&self, vfs: Arc<dyn Vfs>, placement: Placement) -> Self {
+        let setup = Placement::of(&self.world).shown_setup(&self.world.setup);
+        let host = Mounted { placement: placement.clone(), inner: self.world.host.clone() };
+        Self::in_pool(self.pool.clone(), World::new(Arc::new(Mounted { placement, inner: vfs }), Arc::new(host), setup))
+    }
+
+    /// An engine over the same files whose answers do not depend on where they are.
+    pub(crate) fn at_fixed_path(&self) -> Self {
+        self.mounted(Arc::new(self.world.files.vfs.clone()), Placement::of(&self.world))
     }
 
     pub(crate) fn world(&self) -> &World {

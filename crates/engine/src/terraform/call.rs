@@ -48,7 +48,7 @@ impl Walk<'_> {
             }
             results.push(quietly(run, is_open, |run| {
                 let names = frame.names(each);
-                let (mut arguments, feeds) = names.arguments(run, &call.arguments);
+                let (mut arguments, mut feeds) = names.arguments(run, &call.arguments);
                 let address = ecow::eco_format!("{}module.{}{}", frame.prefix, call.name, each.spelt);
                 if frame.request.detail >= Detail::Settings {
                     self.call_settings(&address, call, expansion.unknown_value());
@@ -56,6 +56,7 @@ impl Walk<'_> {
                 if let Some(child) = &child {
                     return self.child(run, frame, child, Calling { address, arguments, feeds, call, is_open });
                 }
+                names.add_named_files(run, &mut arguments, &mut feeds);
                 let version = call.version.as_ref().map(|version| ("version", names.written(run, version)));
                 for (name, value) in version.into_iter().chain([("source", source.clone())]) {
                     arguments = with_argument(&arguments, name, value);

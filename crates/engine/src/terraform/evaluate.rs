@@ -8,7 +8,7 @@ use super::scope::{Frame, Slot};
 use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver};
 use crate::diagnostic::{Anchor, Result, Span};
 use crate::syntax::Expr;
-use crate::value::{Marks, Masking, Str, Value};
+use crate::value::{Marks, Masking, OriginKind, Str, Value};
 use crate::world::Run;
 
 /// How much an evaluation gathers besides the instances. Each level includes the one before.
@@ -49,9 +49,19 @@ pub(crate) struct Evaluation {
     /// Those of the root module, in name order.
     pub locals: Vec<(Str, Value)>,
     pub outputs: Vec<(Str, Value)>,
+    /// Some module could be read only in part, so it may have instances that are not here.
+    pub is_partial: bool,
     /// All else that has a meaning, such as providers and lifecycles, by a name that may repeat.
     pub settings: Vec<(Str, Value)>,
     pub feeds: Feeds,
+}
+
+impl Evaluation {
+    /// Whether some argument differs in every run.
+    pub fn is_volatile(&self) -> bool {
+        let modules = self.unread.iter().map(|module| &module.arguments);
+        self.instances.iter().map(|it| &it.arguments).chain(modules).any(|it| it.comes_from(OriginKind::Volatile))
+    }
 }
 
 pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Resolver) -> Evaluation {
@@ -136,6 +146,7 @@ impl Walk<'_> {
     pub fn module(&mut self, run: &mut Run, frame: &mut Frame) {
         let (module, only) = (frame.module, Each::ONLY);
         module.graph.reference_faults.iter().for_each(|fault| run.report(fault.clone()));
+        self.found.is_partial |= !module.is_complete();
         self.resolver.enter(run, &frame.prefix, module);
         if module.graph.has_call_cycle {
             self.rehearse(run, frame);

@@ -52,8 +52,12 @@ impl Feeds {
         }
     }
 
-    /// The feeds of a value, some perhaps twice. It looks behind a resource only if `through_resources`.
-    pub fn of(&self, run: &mut Run, start: FeedId, through_resources: bool) -> Vec<&Feed> {
+    pub fn all(&self) -> impl Iterator<Item = &Feed> {
+        self.nodes.iter().filter_map(|(feed, _)| feed.as_ref())
+    }
+
+    /// The feeds of a value, some perhaps twice. It looks behind a resource if `through` accepts its address.
+    pub fn of(&self, run: &mut Run, start: FeedId, through: &dyn Fn(&str) -> bool) -> Vec<&Feed> {
         let (mut found, mut seen, mut open) = (Vec::new(), HashSet::default(), vec![start]);
         while let Some(id) = open.pop() {
             let node = (id.0 as usize).checked_sub(1).and_then(|index| self.nodes.get(index));
@@ -63,7 +67,7 @@ impl Feeds {
                 break;
             }
             found.extend(feed);
-            if through_resources || feed.is_none() {
+            if !matches!(feed, Some(Feed::Resource { address, .. }) if !through(address)) {
                 open.extend(behind.iter().rev());
             }
         }

@@ -54,8 +54,11 @@ pub(crate) enum Family {
 
 impl Family {
     pub fn of(resource: &Resource) -> Self {
-        match resource.kind.as_str() {
-            _ if resource.mode != Mode::Managed => Self::Other,
+        if resource.mode == Mode::Managed { Self::of_type(&resource.kind) } else { Self::Other }
+    }
+
+    pub fn of_type(kind: &str) -> Self {
+        match kind {
             "terraform_data" => Self::TerraformData,
             "null_resource" => Self::Null,
             kind if kind.starts_with("random_") => Self::Random,
@@ -71,6 +74,12 @@ impl Family {
             Self::Random => Some("keepers"),
             Self::Other => None,
         }
+    }
+
+    /// The value of an argument that is not set.
+    pub fn unset(self, argument: &str) -> Value {
+        let is_map = self != Self::TerraformData && self.knows_type_of(argument);
+        if is_map { Value::null(Type::map(Type::String)) } else { Value::NULL }
     }
 
     /// Whether this argument's type is the one that the provider sees.

@@ -14,6 +14,7 @@ mod file;
 mod folder;
 mod instance;
 mod lower;
+mod mentions;
 mod module;
 mod resource;
 mod scope;
@@ -29,6 +30,7 @@ pub(crate) use feeds::{Feed, FeedId, Feeds};
 pub(crate) use file::is_config_file;
 pub(crate) use folder::{Copied, Folder, Generated};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
+pub(crate) use mentions::{NAMED_FILES, file_digest};
 pub(crate) use module::Module;
 pub(crate) use variables::{Channel, Given, read_var_file, receive};
 
@@ -43,6 +45,7 @@ pub(crate) struct Caches {
     files: Memo<FileId, Arc<File>>,
     modules: Memo<FileId, Module>,
     var_files: Memo<FileId, Option<Value>>,
+    digests: Memo<FileId, Value>,
 }
 
 impl Caches {
@@ -50,6 +53,7 @@ impl Caches {
         self.files.forget(changes);
         self.modules.forget(changes);
         self.var_files.forget(changes);
+        self.digests.forget(changes);
     }
 
     /// The configuration files of a folder, in name order.

@@ -65,6 +65,11 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
     if let family @ (Family::Null | Family::Random) = Family::of(resource) {
         arguments = with_string_map(run, arguments, family.replacing_argument().unwrap_or_default());
     }
+    // `local_file` and its kin write the file that they name.
+    if Family::of(resource) == Family::Other && !(resource.mode == Mode::Managed && resource.kind.starts_with("local_"))
+    {
+        names.add_named_files(run, &mut arguments, &mut feeds);
+    }
     if let Some(unknown) = expansion.unknown_value() {
         arguments = with_argument(&arguments, "for_each", unknown.clone());
         feeds.push(("for_each".into(), expansion.feed));

@@ -120,6 +120,12 @@ impl Names<'_> {
         }
     }
 
+    pub fn uses_listings(&self, reads: &[Read]) {
+        for read in reads.iter().filter(|read| **read == Read::listing(read.id())) {
+            self.uses(|| self.frame.feed(|| Feed::Folder(read.id()), FeedId::NOTHING));
+        }
+    }
+
     fn reserved(&self, run: &mut Run, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
         let Frame { request, path, .. } = self.frame;
         let unknown = |label: &str| Value::from(Unknown::source(OriginKind::Provider, label, Type::Any, &[]));
@@ -248,9 +254,7 @@ impl Scope for Names<'_> {
     fn list(&self, run: &mut Run, path: &str) -> Result<Vec<(Str, FileKind)>> {
         let start = run.record.reads.len();
         let entries = self.frame.request.folder.list(run, path);
-        for read in run.record.reads[start..].iter().filter(|read| **read == Read::listing(read.id())) {
-            self.uses(|| self.frame.feed(|| Feed::Folder(read.id()), FeedId::NOTHING));
-        }
+        self.uses_listings(&run.record.reads[start..]);
         entries
     }
 }

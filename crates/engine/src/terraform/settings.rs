@@ -18,6 +18,12 @@ impl Walk<'_> {
                 let name = ecow::eco_format!("{}provider.{}{alias}", frame.prefix, provider.name);
                 self.found.settings.push((name, lenient(run, &names, &provider.arguments)));
             }
+            for backend in file.backends.iter().filter(|_| frame.prefix.is_empty()) {
+                let arguments = Arguments::new(backend.body.clone(), backend.anchor);
+                self.found
+                    .settings
+                    .push((ecow::eco_format!("backend.{}", backend.kind), lenient(run, &names, &arguments)));
+            }
             for (kind, arguments) in &file.settings {
                 let name = ecow::eco_format!("{}{kind}", frame.prefix);
                 self.found.settings.push((name, lenient(run, &names, arguments)));
@@ -61,5 +67,7 @@ impl Walk<'_> {
 }
 
 fn lenient(run: &mut Run, names: &Names, arguments: &Arguments) -> Value {
-    quietly(run, true, |run| names.arguments(run, arguments).0)
+    let mut value = quietly(run, true, |run| names.arguments(run, arguments).0);
+    names.add_named_files(run, &mut value, &mut Vec::new());
+    value
 }

@@ -1,0 +1,149 @@
+//! `triggers`: what makes resources be replaced.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{find_unit, masking};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::engine::Engine;
+use crate::terraform::{Applied, Detail};
+use crate::terragrunt::Mocks;
+use crate::tree::{Deployment, Entry, Session};
+use crate::triggers::{self, Plan, Prior, Stability};
+use crate::value::Masking;
+use crate::world::{Run, World, par_map};
+
+/// Asks for replacement triggers.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TriggersRequest {
+    /// Only the unit at this path.
+    pub unit: Option<String>,
+    /// Gives fingerprints of sensitive values too, though a short secret can be guessed from one.
+    pub show_sensitive: bool,
+}
+
+/// Replacement triggers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct TriggersAnswer {
+    /// By path.
+    pub units: BTreeMap<String, UnitTriggers>,
+    /// What is wrong outside any unit.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The triggers of one unit.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UnitTriggers {
+    /// By the address of the resource instance.
+    pub triggers: BTreeMap<String, Trigger>,
+    /// Whether the unit's module could be read.
+    pub analysed: bool,
+    /// The addresses of the child modules that could not.
+    pub not_analysed: Vec<String>,
+    /// Every error that fails the unit, and its warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// When a trigger fires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum TriggerKind {
+    /// Only when its files or variables change.
+    Stable,
+    /// On every apply.
+    Volatile,
+    /// Also when something changes that the files do not tell.
+    Unknown,
+}
+
+/// A resource instance whose change replaces itself or others.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Trigger {
+    /// When it fires.
+    pub kind: TriggerKind,
+    /// A BLAKE3 digest of its value, the same wherever the tree is checked out. Null if the value is sensitive.
+    pub fingerprint: Option<String>,
+    /// The files that feed it.
+    pub files: Vec<String>,
+    /// The variables of the root module that feed it.
+    pub variables: Vec<String>,
+    /// What is not known about its value, as in `timestamp()`.
+    pub unknowns: Vec<String>,
+    /// The instances that are replaced when it changes, through any chain, nearest first.
+    pub replaces: Vec<String>,
+    /// Where it is declared.
+    pub location: Option<Location>,
+}
+
+impl Engine {
+    /// Lists each `terraform_data`, `null_resource` and `random_*` that has a trigger value, and each target of a
+    /// `replace_triggered_by`.
+    pub fn triggers(&mut self, request: &TriggersRequest) -> TriggersAnswer {
+        let masking = masking(request.show_sensitive);
+        self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
+            let (entries, missing) = match request.unit.as_ref().map(|unit| find_unit(session, tree, unit)) {
+                None => (tree.deployed().collect(), None),
+                Some(Ok(entry)) => (vec![entry], None),
+                Some(Err(fault)) => (Vec::new(), Some(fault)),
+            };
+            let mut units = BTreeMap::new();
+            let answers = par_map(&entries, |entry| triggers_of(session, entry, masking));
+            units.extend(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
+            TriggersAnswer {
+                units,
+                diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking),
+            }
+        })
+    }
+}
+
+fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> UnitTriggers {
+    let (mut run, caches, mut triggers) = (Run::new(session.world), &session.caches.terraform, BTreeMap::new());
+    let deployment = Deployment::load(&mut run, caches, &entry.unit);
+    let evaluation = deployment.evaluate(&mut run, caches, Detail::Feeds, masking, &mut Applied);
+    triggers::report_missing_targets(&mut run, &evaluation, &Prior::default());
+    triggers::report_flaws(&mut run, &evaluation);
+    let steady = Plan::steady(&mut run, caches, &deployment, masking, &evaluation);
+    for trigger in triggers::catalog(&mut run, &evaluation, steady.as_ref()) {
+        triggers.insert(trigger.address.to_string(), describe(session.world, &trigger, masking));
+    }
+    UnitTriggers {
+        triggers,
+        analysed: deployment.module_dir().is_some() && !evaluation.is_partial,
+        not_analysed: evaluation.unread.iter().map(|module| module.address.to_string()).collect(),
+        diagnostics: session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking),
+    }
+}
+
+fn describe(world: &World, trigger: &triggers::Trigger, masking: Masking) -> Trigger {
+    let distinct = |mut names: Vec<String>| {
+        names.sort_unstable();
+        names.dedup();
+        names
+    };
+    Trigger {
+        kind: match trigger.stability {
+            Stability::Stable => TriggerKind::Stable,
+            Stability::Volatile => TriggerKind::Volatile,
+            Stability::Unknown => TriggerKind::Unknown,
+        },
+        fingerprint: masking.placeholder(trigger.value.deep_marks()).is_none().then(|| trigger.fingerprint.to_string()),
+        files: distinct(trigger.files.iter().map(|file| world.display(world.files.path(*file))).collect()),
+        variables: distinct(trigger.variables.iter().map(ToString::to_string).collect()),
+        unknowns: trigger.value.origins().iter().map(|origin| origin.label.to_string()).collect(),
+        replaces: trigger.replaces.iter().map(ToString::to_string).collect(),
+        location: trigger.span.and_then(|span| world.locate(span)),
+    }
+}

@@ -1,0 +1,103 @@
+//! `vars`: what each unit's module finally receives.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{UnknownPart, find_unit, masking};
+use crate::diagnostic::Diagnostic;
+use crate::engine::Engine;
+use crate::terragrunt::Mocks;
+use crate::tree::{Deployment, Entry, Session};
+use crate::value::{Marks, Masking, Value};
+use crate::world::{Run, par_map};
+
+/// Asks for effective variables.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VarsRequest {
+    /// Only the unit at this path.
+    pub unit: Option<String>,
+    /// Shows sensitive values instead of masking them.
+    pub show_sensitive: bool,
+    /// Also writes each unit's variables as the text of a `.tfvars` file.
+    pub tfvars: bool,
+}
+
+/// Effective variables.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct VarsAnswer {
+    /// By path.
+    pub units: BTreeMap<String, UnitVariables>,
+    /// What is wrong outside any unit.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The variables of one unit.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UnitVariables {
+    /// An object of the variables by name, each converted to its type. Without a module to read, all that is given.
+    pub variables: Value,
+    /// Whether the module could be read, so that defaults and types are applied.
+    pub analysed: bool,
+    /// The parts of `variables` that are null because they are unknown.
+    pub unknowns: Vec<UnknownPart>,
+    /// The variables that hold something from `mock_outputs`.
+    pub mocked: Vec<String>,
+    /// If it was asked for. A variable that is unknown or masked is a comment in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tfvars: Option<String>,
+    /// Every error that fails the unit, and its warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Engine {
+    /// Applies defaults, inputs, the environment, variable files and arguments in the order that the tools do.
+    pub fn vars(&mut self, request: &VarsRequest) -> VarsAnswer {
+        let masking = masking(request.show_sensitive);
+        self.with_tree(Mocks::Shown, |session, tree| {
+            let (entries, missing) = match request.unit.as_ref().map(|unit| find_unit(session, tree, unit)) {
+                None => (tree.deployed().collect(), None),
+                Some(Ok(entry)) => (vec![entry], None),
+                Some(Err(fault)) => (Vec::new(), Some(fault)),
+            };
+            let mut units = BTreeMap::new();
+            let answers = par_map(&entries, |entry| variables(session, entry, masking, request.tfvars));
+            units.extend(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
+            VarsAnswer { units, diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking) }
+        })
+    }
+}
+
+fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool) -> UnitVariables {
+    let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
+    let deployment = Deployment::load(&mut run, caches, &entry.unit);
+    let variables = deployment.variables(&mut run, caches).masked(masking);
+    let mocked = variables.entries().filter(|(_, value)| value.deep_marks().has(Marks::MOCK));
+    UnitVariables {
+        analysed: deployment.module(&mut run, caches).is_some(),
+        unknowns: UnknownPart::all_in(&variables),
+        mocked: mocked.map(|(name, _)| name.to_owned()).collect(),
+        tfvars: as_tfvars.then(|| variables.entries().map(|(name, value)| tfvars_line(name, value, masking)).collect()),
+        diagnostics: session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking),
+        variables,
+    }
+}
+
+/// A placeholder would pass for a value in the tool that reads the file, so what cannot be shown is left out.
+fn tfvars_line(name: &str, value: &Value, masking: Masking) -> String {
+    let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|each| each.is_alphanumeric() || matches!(each, '_' | '-'));
+    match () {
+        _ if !is_name => format!("# {} cannot be the name of a variable\n", Value::from(name)),
+        _ if !value.is_wholly_known() => format!("# {name} is not known\n"),
+        _ if masking.placeholder(value.deep_marks()).is_some() => format!("# {name} is sensitive\n"),
+        _ => format!("{name} = {value:#}\n"),
+    }
+}

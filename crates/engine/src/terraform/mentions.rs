@@ -1,0 +1,99 @@
+//! Files that a configuration names by path and leaves to a provider, a script or a remote module to read.
+
+use super::resource::with_argument;
+use super::scope::Names;
+use super::{Caches, Detail, FeedId, Folder, is_config_file};
+use crate::eval::Located;
+use crate::host::Tool;
+use crate::value::{Fingerprinter, Str, Value};
+use crate::vfs::{FileKind, path};
+use crate::world::Run;
+
+/// The name of an extra argument, which holds a digest for each file or folder that the others name.
+pub(crate) const NAMED_FILES: &str = "(named files)";
+
+/// A digest of a file's bytes, or of why they cannot be had.
+pub(crate) fn file_digest(run: &mut Run, file: &str) -> Value {
+    let digest = |bytes: &[u8]| Value::from(Fingerprinter::new("gruntle file v1").bytes(bytes).finish().to_string());
+    match run.read(file) {
+        Ok(content) => content.derive("identity", || digest(content.bytes())),
+        Err(fault) => digest(fault.message.as_bytes()),
+    }
+}
+
+impl Caches {
+    /// A digest of all that is in a folder, short of hidden files and of other units.
+    fn folder_digest(&self, run: &mut Run, top: &str) -> Value {
+        run.memo(&self.digests, run.world.files.id(top), |run| {
+            let (mut digest, mut open) = (Fingerprinter::new("gruntle folder v1"), vec![top.to_owned()]);
+            while let Some(dir) = open.pop() {
+                let entries = run.list(&dir).map_or(&[][..], |listing| listing);
+                let spent = run.spend(entries.len() as u64);
+                if run.recover(spent).is_none() || entries.iter().any(|(name, _)| name == "terragrunt.hcl") {
+                    continue;
+                }
+                for (name, kind) in entries.iter().filter(|(name, _)| !name.starts_with('.')) {
+                    let entry = path::child(&dir, name);
+                    match kind {
+                        FileKind::Dir => open.push(entry),
+                        _ => drop(digest.text(&entry[top.len()..]).value(&file_digest(run, &entry))),
+                    }
+                }
+            }
+            digest.finish().to_string().into()
+        })
+    }
+}
+
+impl Folder {
+    /// A digest of what a path leads to, unless that is nothing, or something whose meaning is evaluated anyway.
+    pub fn digest_of(&self, run: &mut Run, caches: &Caches, written: &str) -> Option<Value> {
+        // An archive that is named is nearly always built by the run itself.
+        let passed_over = [".hcl", ".tfvars", ".tfvars.json", ".tfstate", ".zip", ".md"];
+        if passed_over.iter().any(|end| written.ends_with(end)) || is_config_file(path::name(written), Tool::Tofu) {
+            return None;
+        }
+        let Located::Path(real) = self.locate(run, written) else { return None };
+        let unit_dir = self.copied.as_ref().map(|copied| copied.unit_dir.as_str());
+        match run.kind(&real).ok()?? {
+            FileKind::Dir if unit_dir.into_iter().chain([self.base()]).any(|dir| path::is_within(dir, &real)) => None,
+            FileKind::Dir => Some(caches.folder_digest(run, &real)),
+            _ => Some(file_digest(run, &real)),
+        }
+    }
+
+    /// A digest for each string in `value` that is the path of a file or folder, in the order of the strings.
+    pub fn named_files(&self, run: &mut Run, caches: &Caches, value: &Value, found: &mut Vec<Value>) {
+        const LONGEST_PATH: usize = 512;
+        let Some(text) = value.as_text() else {
+            return value.members().for_each(|member| self.named_files(run, caches, member, found));
+        };
+        if text.len() > LONGEST_PATH || !text.contains(['/', '.']) || text.contains([':', '\n', '{']) {
+            return;
+        }
+        // A command line names its script among other words.
+        let whole = text.contains(' ').then_some(text);
+        for word in text.split(' ').chain(whole).map(|word| word.trim_matches(['"', '\''])) {
+            let first = word.split('/').next().unwrap_or_default();
+            if word.contains(['/', '.']) && (matches!(first, "" | "." | "..") || self.has_file(run, first)) {
+                found.extend(self.digest_of(run, caches, word));
+            }
+        }
+    }
+}
+
+impl Names<'_> {
+    /// Adds [`NAMED_FILES`] to `arguments`, if they name any and versions are to be compared.
+    pub fn add_named_files(&self, run: &mut Run, arguments: &mut Value, feeds: &mut Vec<(Str, FeedId)>) {
+        let (request, mut found) = (self.frame.request, Vec::new());
+        if request.detail < Detail::Settings {
+            return;
+        }
+        let ((), feed) =
+            self.tracked(run, |run| request.folder.named_files(run, request.caches, arguments, &mut found));
+        if !found.is_empty() {
+            *arguments = with_argument(arguments, NAMED_FILES, Value::tuple(found));
+            feeds.push((NAMED_FILES.into(), feed));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What a snapshot keeps of a value: enough to tell whether it changed, and nothing to read it from.
+
+use std::fmt;
+
+use super::compare::{Verdict, essence, form, holes};
+use crate::terraform::{Family, is_pending};
+use crate::value::{Digest, Fingerprinter, Str, Value};
+
+/// Makes the digests of one snapshot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Printer {
+    key: Option<Digest>,
+}
+
+impl Printer {
+    /// 128 bits, which is plenty to tell two values apart and halves the file.
+    const DIGITS: usize = 32;
+
+    pub fn new(key: Option<&str>) -> Self {
+        Self { key: key.map(|key| Fingerprinter::new("gruntle snapshot key v1").text(key).finish()) }
+    }
+
+    fn finish(&self, encoded: &Fingerprinter) -> Str {
+        let digest = self.key.map_or_else(|| encoded.finish(), |key| encoded.finish_keyed(&key));
+        digest.to_string()[..Self::DIGITS].into()
+    }
+
+    pub fn value(&self, value: &Value) -> Str {
+        self.finish(Fingerprinter::new("gruntle snapshot v1").value(value))
+    }
+
+    fn digest(&self, digest: Digest) -> Str {
+        self.finish(Fingerprinter::new("gruntle snapshot part v1").digest(&digest))
+    }
+
+    /// Tells whether two printers have the same key; none if this one has none.
+    pub fn key_check(&self) -> Option<Str> {
+        self.key.map(|_| self.value(&"key".into()))
+    }
+
+    pub fn argument(&self, family: Family, name: &str, value: &Value) -> Print {
+        let essence = essence(family, name, value);
+        Print {
+            essence: self.value(&essence),
+            form: form(family, name, value).map(|form| self.digest(form)),
+            holes: holes(&essence).map(|holes| self.digest(holes)),
+        }
+    }
+}
+
+/// The digests of one argument of a resource.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Print {
+    essence: Str,
+    form: Option<Str>,
+    holes: Option<Str>,
+}
+
+impl Print {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (text, holes) = text.split_once('?').map_or((text, None), |(text, holes)| (text, Some(holes)));
+        let (essence, form) = text.split_once('~').map_or((text, None), |(text, form)| (text, Some(form)));
+        let is_digest = |text: &str| text.len() == Printer::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_valid = [Some(essence), form, holes].into_iter().flatten().all(is_digest);
+        is_valid.then(|| Self { essence: essence.into(), form: form.map(Str::from), holes: holes.map(Str::from) })
+    }
+
+    /// Whether `value`, whose print is `new`, differs in essence from the value with this print, and whether in form.
+    pub(super) fn compare(&self, new: &Self, value: &Value) -> (Verdict, bool) {
+        let verdict = match self.essence == new.essence {
+            _ if is_pending(value) => Verdict::Yes,
+            true => Verdict::No,
+            false => Verdict::from(self.holes == new.holes).max(Verdict::Maybe),
+        };
+        (verdict, self.form != new.form)
+    }
+}
+
+impl fmt::Display for Print {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.essence)?;
+        self.form.iter().try_for_each(|form| write!(f, "~{form}"))?;
+        self.holes.iter().try_for_each(|holes| write!(f, "?{holes}"))
+    }
+}

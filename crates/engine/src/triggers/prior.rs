@@ -1,0 +1,161 @@
+//! The state that applying the old configuration leaves, and the `moved` blocks that rearrange it.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use super::{Print, Printer};
+use crate::terraform::{ANY_KEY, Evaluation, Family, Mode, Module, Refactoring, settled, without_keys};
+use crate::value::{Str, Value};
+use crate::world::{HashSet, Run};
+
+/// The type under which a module that is not analysed stands among the resources.
+pub(super) const UNREAD: &str = "module";
+
+/// The old value of an argument.
+#[derive(Clone, Debug)]
+pub(crate) enum Old {
+    Value(Value),
+    Print(Print),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stored {
+    /// Where it was before any move.
+    pub address: Str,
+    /// The resource type.
+    pub kind: Str,
+    /// In name order, without those that are not set.
+    pub arguments: Vec<(Str, Old)>,
+}
+
+impl Stored {
+    pub fn family(&self) -> Family {
+        Family::of_type(&self.kind)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Old> {
+        let index = self.arguments.binary_search_by(|(known, _)| known.as_str().cmp(name)).ok()?;
+        Some(&self.arguments[index].1)
+    }
+
+    pub fn print(&self, printer: &Printer, name: &str, old: &Old) -> Print {
+        match old {
+            Old::Value(value) => printer.argument(self.family(), name, value),
+            Old::Print(print) => print.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Prior {
+    /// By present address.
+    pub objects: BTreeMap<Str, Stored>,
+    /// It may hold objects that are not listed.
+    pub is_partial: bool,
+}
+
+impl Prior {
+    /// The state after an apply of what was evaluated.
+    pub fn of(evaluation: &Evaluation) -> Self {
+        let mut prior = Self { objects: BTreeMap::new(), is_partial: evaluation.is_partial };
+        let managed = evaluation.instances.iter().filter(|instance| instance.resource.mode == Mode::Managed);
+        let resources = managed.map(|it| (&it.address, it.resource.kind.clone(), &it.arguments));
+        let modules = evaluation.unread.iter().map(|it| (&it.address, UNREAD.into(), &it.arguments));
+        for (address, kind, arguments) in resources.chain(modules) {
+            let (family, arguments) = (Family::of_type(&kind), settled(arguments, address));
+            let set = arguments
+                .entries()
+                .filter(|(name, value)| !value.is_null() || super::compare::form(family, name, value).is_some());
+            let arguments = set.map(|(name, value)| (name.into(), Old::Value(value.clone()))).collect();
+            prior.objects.insert(address.clone(), Stored { address: address.clone(), kind, arguments });
+        }
+        prior
+    }
+
+    /// Whether both hold the same objects with the same arguments. `other` holds values, not prints.
+    pub fn is_same(&self, other: &Self, printer: &Printer) -> bool {
+        let same_object = |(a, b): (&Stored, &Stored)| {
+            let same_argument = |((name, old), (other_name, new)): (&(Str, Old), &(Str, Old))| match (old, new) {
+                _ if name != other_name => false,
+                (Old::Value(old), Old::Value(new))
+                    if old.is_identical(new) && old.deep_marks().is_empty() && new.deep_marks().is_empty() =>
+                {
+                    true
+                }
+                _ => a.print(printer, name, old) == b.print(printer, name, new),
+            };
+            a.address == b.address
+                && a.arguments.len() == b.arguments.len()
+                && a.arguments.iter().zip(&b.arguments).all(same_argument)
+        };
+        self.objects.len() == other.objects.len() && self.objects.values().zip(other.objects.values()).all(same_object)
+    }
+
+    /// The addresses at or inside `address`: itself, its instances, and what a module holds.
+    pub fn within<'a>(&'a self, address: &'a str) -> impl Iterator<Item = &'a Str> {
+        let from = |start: String| {
+            let keys = self.objects.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+            keys.map(|(key, _)| key).take_while(move |key| key.starts_with(&start))
+        };
+        let itself = self.objects.get_key_value(address).map(|(key, _)| key);
+        itself.into_iter().chain(from(format!("{address}."))).chain(from(format!("{address}[")))
+    }
+
+    /// Applies the `moved` blocks of the module instance whose addresses start with `prefix`.
+    pub(super) fn apply_moves(&mut self, run: &mut Run, prefix: &str, module: &Module) {
+        let moves: Vec<(String, String)> = (module.refactorings())
+            .filter_map(|refactoring| match refactoring {
+                Refactoring::Moved { from, to } => Some(([prefix, from].concat(), [prefix, to].concat())),
+                _ => None,
+            })
+            .collect();
+        // A move into a module's own inside, or a cycle of moves, must not take the same object twice.
+        let mut taken = HashSet::default();
+        let mut has_moved = !moves.is_empty();
+        while std::mem::take(&mut has_moved) {
+            for (index, (from, to)) in moves.iter().enumerate() {
+                let is_one_instance = from.ends_with(']') || to.ends_with(']');
+                let sources: Vec<Str> = self.within(from).cloned().collect();
+                if let Err(fault) = run.spend(1 + sources.len() as u64) {
+                    return run.report(fault);
+                }
+                for source in sources {
+                    let rest = &source[from.len()..];
+                    let target = Str::from([to, rest].concat());
+                    if (is_one_instance && rest.starts_with('[')) || self.objects.contains_key(&target) {
+                        continue;
+                    }
+                    let is_new = self.objects.get(&source).is_some_and(|it| taken.insert((index, it.address.clone())));
+                    has_moved |= is_new && self.shift(&source, target);
+                }
+            }
+        }
+    }
+
+    pub(super) fn shift(&mut self, from: &str, to: Str) -> bool {
+        self.objects.remove(from).map(|object| self.objects.insert(to, object)).is_some()
+    }
+}
+
+/// The blocks whose instances one side cannot list, so that what only the other side has may still be on both.
+#[derive(Default)]
+pub(super) struct Unlisted(HashSet<String>);
+
+impl Unlisted {
+    pub fn add(&mut self, address: &str, is_unread_module: bool) {
+        if let Some(key) = address.find(ANY_KEY) {
+            self.0.insert(without_keys(&address[..key]));
+        } else if is_unread_module {
+            self.0.insert(without_keys(address));
+        }
+    }
+
+    pub fn add_block(&mut self, address: &str) {
+        self.0.insert(without_keys(address));
+    }
+
+    pub fn covers(&self, address: &str) -> bool {
+        let bare = if self.0.is_empty() { return false } else { without_keys(address) };
+        bare.match_indices('.').map(|(end, _)| &bare[..end]).chain([bare.as_str()]).any(|block| self.0.contains(block))
+    }
+}
