@@ -1,0 +1,8 @@
+auto_b         = "auto_b"
+cli_args_plan  = "auto_b"
+cli_args       = "auto_b"
+argument       = "auto_b"
+required       = "auto_b"
+optional       = "auto_b"
+later_var_file = "auto_b"
+later_var      = "auto_b"

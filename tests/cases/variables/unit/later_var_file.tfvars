@@ -1,0 +1,2 @@
+later_var_file = "later_var_file"
+later_var      = "later_var_file"

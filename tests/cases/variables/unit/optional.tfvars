@@ -1,0 +1,3 @@
+optional       = "optional"
+later_var_file = "optional"
+later_var      = "optional"
