@@ -153,6 +153,8 @@ fn valgrind(outside: &Outside) -> Result<()> {
     ];
     for (program, arg, expected) in runs {
         let mut valgrind = process::command(process::require("valgrind", "valgrind")?);
+        // What it calls possibly lost are statics that point into the middle of a block, as hash tables do.
+        valgrind.args(["--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"]);
         valgrind.args(["--leak-check=full", &format!("--error-exitcode={FOUND_A_FAULT}")]).arg(program).arg(arg);
         let status = valgrind.stdout(std::process::Stdio::null()).status()?;
         ensure!(status.code() == Some(expected), "{} ended with {status}", program.display());
