@@ -4,6 +4,11 @@ package gruntle
 
 import "context"
 
+// Asks for the projects of an `atlantis.yaml`.
+func (e *Engine) Atlantis(ctx context.Context, request AtlantisRequest) (*AtlantisAnswer, error) {
+	return ask[AtlantisAnswer](ctx, e, "atlantis", request)
+}
+
 // Asks for every finding in the tree.
 func (e *Engine) Check(ctx context.Context, request CheckRequest) (*CheckAnswer, error) {
 	return ask[CheckAnswer](ctx, e, "check", request)
@@ -19,7 +24,32 @@ func (e *Engine) Edit(ctx context.Context, request EditRequest) (*EditAnswer, er
 	return ask[EditAnswer](ctx, e, "edit", request)
 }
 
+// Asks for the value of an expression.
+func (e *Engine) Eval(ctx context.Context, request EvalRequest) (*EvalAnswer, error) {
+	return ask[EvalAnswer](ctx, e, "eval", request)
+}
+
+// Asks where values came from.
+func (e *Engine) Explain(ctx context.Context, request ExplainRequest) (*ExplainAnswer, error) {
+	return ask[ExplainAnswer](ctx, e, "explain", request)
+}
+
+// Asks for the dependency graph.
+func (e *Engine) Graph(ctx context.Context, request GraphRequest) (*GraphAnswer, error) {
+	return ask[GraphAnswer](ctx, e, "graph", request)
+}
+
+// Asks for the inventory.
+func (e *Engine) List(ctx context.Context, request ListRequest) (*ListAnswer, error) {
+	return ask[ListAnswer](ctx, e, "list", request)
+}
+
 // Asks for resolved configurations.
 func (e *Engine) Render(ctx context.Context, request RenderRequest) (*RenderAnswer, error) {
 	return ask[RenderAnswer](ctx, e, "render", request)
+}
+
+// Asks for the state addresses of all deployments.
+func (e *Engine) State(ctx context.Context, request StateRequest) (*StateAnswer, error) {
+	return ask[StateAnswer](ctx, e, "state", request)
 }

@@ -2,10 +2,55 @@
 
 package gruntle
 
+// The projects of an `atlantis.yaml`.
+type AtlantisAnswer struct {
+	// In path order.
+	Projects []AtlantisProject `json:"projects"`
+
+	// The whole file.
+	Yaml string `json:"yaml"`
+
+	// Cycles, and what is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// One unit as Atlantis sees it.
+type AtlantisProject struct {
+	// Its folder, from the top of the repository.
+	Dir string `json:"dir"`
+
+	// Its workflow, unless that is the default.
+	Workflow *string `json:"workflow"`
+
+	// Its group in the run order.
+	ExecutionOrderGroup int64 `json:"execution_order_group"`
+
+	// Patterns from `dir` for the files that it reads, looks for, or would see if they were added.
+	WhenModified []string `json:"when_modified"`
+
+	// What is wrong with the unit. After an error, patterns may be missing.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for the projects of an `atlantis.yaml`.
+type AtlantisRequest struct {
+	// The workflow that every Terragrunt unit is given.
+	Workflow *string `json:"workflow,omitzero"`
+}
+
+// Whether the files prove a collision.
+type Certainty string
+
+const CertaintyCertain Certainty = "certain"
+const CertaintyPossible Certainty = "possible"
+
 // The findings in a tree.
 type CheckAnswer struct {
 	// How many deployments were checked.
 	UnitCount int64 `json:"unit_count"`
+
+	// Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state.
+	IsUnit bool `json:"is_unit"`
 
 	// Errors first, then by place. Each names the units that it concerns.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -104,6 +149,123 @@ type EditRequest struct {
 	Write map[string]string `json:"write,omitzero"`
 }
 
+// The value of an expression.
+type EvalAnswer struct {
+	// Null after an error.
+	Value Value `json:"value"`
+
+	// The parts of `value` that are null because they are unknown.
+	Unknowns []UnknownPart `json:"unknowns"`
+
+	// What is wrong with the expression, and with the unit if that spoils the value.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for the value of an expression.
+type EvalRequest struct {
+	// HCL.
+	Expression string `json:"expression,omitzero"`
+
+	// Evaluates in a Terragrunt unit's module rather than in its `terragrunt.hcl`. An expression that uses `var` or
+	// `path` needs no such request.
+	InModule bool `json:"in_module,omitzero"`
+
+	// Shows sensitive values and credentials instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// The unit whose names it sees. The default is the evaluated folder if that is a unit, and otherwise none.
+	Unit *string `json:"unit,omitzero"`
+}
+
+// Where values came from.
+type ExplainAnswer struct {
+	// One for each leaf, in path order.
+	Values []ExplainedValue `json:"values"`
+
+	// The values that are null because they are unknown.
+	Unknowns []UnknownPart `json:"unknowns"`
+
+	// What is wrong with the request or the unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks where values came from.
+type ExplainRequest struct {
+	// A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
+	// `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs.
+	Path *string `json:"path,omitzero"`
+
+	// Shows sensitive values and credentials instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// The unit's path.
+	Unit string `json:"unit,omitzero"`
+}
+
+// The story of one value.
+type ExplainedValue struct {
+	// Where it is, as in `inputs.tags.Owner`.
+	Path string `json:"path"`
+
+	// What it finally is.
+	Value Value `json:"value"`
+
+	// Whether it comes from `mock_outputs`.
+	Mocked bool `json:"mocked"`
+
+	// Where it was set. A default of the tool, or a value from the environment, has no place.
+	Location *Location `json:"location"`
+
+	// What the expression there was computed from.
+	Uses []UsedValue `json:"uses"`
+
+	// The places that handed it on afterwards, in order.
+	Through []Location `json:"through"`
+
+	// The values that it overrode, strongest first.
+	Overrides []OverriddenValue `json:"overrides"`
+}
+
+// The dependency graph.
+type GraphAnswer struct {
+	// By path.
+	Units map[string]GraphUnit `json:"units"`
+
+	// The run order. A unit needs only those of earlier groups, so each group can run in parallel. A unit that is in
+	// a cycle, or waits for one, is in none.
+	Groups [][]string `json:"groups"`
+
+	// Cycles that fail no single unit, and what is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The graph in the format that was asked for, with an arrow from each unit to those that it needs.
+	Drawing *string `json:"drawing,omitzero"`
+}
+
+// A language for drawing graphs.
+type GraphFormat string
+
+const GraphFormatDot GraphFormat = "dot"
+const GraphFormatMermaid GraphFormat = "mermaid"
+
+// Asks for the dependency graph.
+type GraphRequest struct {
+	// Adds the graph as text in this language.
+	Format *GraphFormat `json:"format,omitzero"`
+}
+
+// One unit's place in the graph.
+type GraphUnit struct {
+	// The units that it needs. One outside the evaluated folder is named here, but is not among the answer's units.
+	Dependencies []string `json:"dependencies"`
+
+	// The units that need it.
+	Dependents []string `json:"dependents"`
+
+	// What is wrong with its configuration. After an error, dependencies may be missing.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
 // How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error.
 type Limits struct {
 	// Bytes in one file.
@@ -129,6 +291,105 @@ type Limits struct {
 
 	// Approximate bytes in one value, counting a shared part each time it appears.
 	ValueSize *int64 `json:"value_size,omitzero"`
+}
+
+// The inventory.
+type ListAnswer struct {
+	// By path.
+	Units map[string]ListedUnit `json:"units"`
+
+	// By name.
+	Components map[string]ListedComponent `json:"components"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for the inventory.
+type ListRequest struct {
+	// Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+	// is in it. A path that does not exist selects the units that would see it if it did.
+	Reading []string `json:"reading,omitzero"`
+
+	// Shows sensitive values and the credentials in sources instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+}
+
+// The instances of one component.
+type ListedComponent struct {
+	// Their paths.
+	Units []string `json:"units"`
+
+	// How many have each version of the source. The empty key counts those with none.
+	Versions map[string]int64 `json:"versions"`
+
+	// How many ask for each version of the tool: by their version file, or else their constraints. The empty key
+	// counts those with neither.
+	ToolVersions map[string]int64 `json:"tool_versions"`
+}
+
+// One unit in the inventory.
+type ListedUnit struct {
+	// What makes it a unit.
+	Kind UnitKind `json:"kind"`
+
+	// What it is an instance of: its source without protocol and version. Without a source it is the layer called
+	// `component`, or else the name of its folder.
+	Component string `json:"component"`
+
+	// The address of its module, or its folder if that is local. An unknown part is written as `${origin}`.
+	Source *string `json:"source"`
+
+	// The `ref` or `version` in the source.
+	Version *string `json:"version"`
+
+	// The module's `required_version` and Terragrunt's `terraform_version_constraint`.
+	ToolConstraints []string `json:"tool_constraints"`
+
+	// What the nearest `.opentofu-version` or `.terraform-version` says.
+	ToolVersion *string `json:"tool_version"`
+
+	// Its `terragrunt_version_constraint`.
+	TerragruntConstraint *string `json:"terragrunt_constraint"`
+
+	// The type of its backend, unless it would take a remote module to tell.
+	Backend *string `json:"backend"`
+
+	// The units that it needs.
+	Dependencies []string `json:"dependencies"`
+
+	// The files that it and its modules read.
+	Reads []string `json:"reads"`
+
+	// Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// A stretch of a file. Lines and columns count from 1, and the end is exclusive.
+type Location struct {
+	// The file, relative to the evaluated folder.
+	File string `json:"file"`
+
+	// The first line.
+	Line int64 `json:"line"`
+
+	// The column in the first line.
+	Column int64 `json:"column"`
+
+	// The last line.
+	EndLine int64 `json:"end_line"`
+
+	// The column just past the end.
+	EndColumn int64 `json:"end_column"`
+}
+
+// A value that lost to a stronger one.
+type OverriddenValue struct {
+	// Null if it is unknown.
+	Value Value `json:"value"`
+
+	// Where it was set.
+	Location *Location `json:"location"`
 }
 
 // Resolved configurations.
@@ -237,6 +498,33 @@ type Severity string
 const SeverityError Severity = "error"
 const SeverityWarning Severity = "warning"
 
+// State addresses, and the units that share one.
+type StateAnswer struct {
+	// By path.
+	Units map[string]UnitState `json:"units"`
+
+	// Every collision, also one that the project allows.
+	Collisions []StateCollision `json:"collisions"`
+
+	// What is wrong outside any unit, and the findings for the collisions that are not allowed.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Units whose state is, or may be, one object.
+type StateCollision struct {
+	// Their paths.
+	Units []string `json:"units"`
+
+	// Whether the files prove it.
+	Certainty Certainty `json:"certainty"`
+}
+
+// Asks for the state addresses of all deployments.
+type StateRequest struct {
+	// Shows the parts of addresses that come from sensitive values.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+}
+
 // The tool whose rules apply where OpenTofu and Terraform differ.
 type Tool string
 
@@ -249,6 +537,24 @@ type UnitKind string
 const UnitKindTerragrunt UnitKind = "terragrunt"
 const UnitKindRootModule UnitKind = "root-module"
 const UnitKindLayered UnitKind = "layered"
+
+// Where one unit keeps its state.
+type UnitState struct {
+	// The type of its backend, or `cloud`. Null when the files that are here do not tell.
+	Backend *string `json:"backend"`
+
+	// The name inside the store. Null when part of it is unknown.
+	Object *string `json:"object"`
+
+	// The store and the object for people, with each unknown part as `${origin}` and without credentials.
+	Address *string `json:"address"`
+
+	// A BLAKE3 digest that is equal for one physical object. Null when part of the address is unknown.
+	ID *string `json:"id"`
+
+	// Every error that fails the unit, and its warnings.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
 
 // A part of a value that the files do not determine.
 type UnknownPart struct {
@@ -264,6 +570,18 @@ type UnknownPart struct {
 
 	// For a string that is partly known, its text with each hole as `${origin}`.
 	Text *string `json:"text,omitzero"`
+}
+
+// A part of the expression that set a value.
+type UsedValue struct {
+	// As it is written, such as `local.region` or `path_relative_to_include()`.
+	Expression string `json:"expression"`
+
+	// Null if it is unknown.
+	Value Value `json:"value"`
+
+	// Where that was set.
+	Location *Location `json:"location"`
 }
 
 // Any JSON value. Numbers are exact, and an unknown is null.

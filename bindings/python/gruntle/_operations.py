@@ -10,6 +10,10 @@ class Operations(ABC):
     @abstractmethod
     def call(self, request: Mapping[str, object]) -> Any: ...
 
+    def atlantis(self, **request: Unpack[types.AtlantisRequest]) -> types.AtlantisAnswer:
+        """Asks for the projects of an `atlantis.yaml`."""
+        return cast(types.AtlantisAnswer, self.call({"operation": "atlantis", **request}))
+
     def check(self, **request: Unpack[types.CheckRequest]) -> types.CheckAnswer:
         """Asks for every finding in the tree."""
         return cast(types.CheckAnswer, self.call({"operation": "check", **request}))
@@ -22,6 +26,26 @@ class Operations(ABC):
         """Changes to files, by their paths from the evaluated folder, applied in the order of these fields."""
         return cast(types.EditAnswer, self.call({"operation": "edit", **request}))
 
+    def eval(self, **request: Unpack[types.EvalRequest]) -> types.EvalAnswer:
+        """Asks for the value of an expression."""
+        return cast(types.EvalAnswer, self.call({"operation": "eval", **request}))
+
+    def explain(self, **request: Unpack[types.ExplainRequest]) -> types.ExplainAnswer:
+        """Asks where values came from."""
+        return cast(types.ExplainAnswer, self.call({"operation": "explain", **request}))
+
+    def graph(self, **request: Unpack[types.GraphRequest]) -> types.GraphAnswer:
+        """Asks for the dependency graph."""
+        return cast(types.GraphAnswer, self.call({"operation": "graph", **request}))
+
+    def list(self, **request: Unpack[types.ListRequest]) -> types.ListAnswer:
+        """Asks for the inventory."""
+        return cast(types.ListAnswer, self.call({"operation": "list", **request}))
+
     def render(self, **request: Unpack[types.RenderRequest]) -> types.RenderAnswer:
         """Asks for resolved configurations."""
         return cast(types.RenderAnswer, self.call({"operation": "render", **request}))
+
+    def state(self, **request: Unpack[types.StateRequest]) -> types.StateAnswer:
+        """Asks for the state addresses of all deployments."""
+        return cast(types.StateAnswer, self.call({"operation": "state", **request}))

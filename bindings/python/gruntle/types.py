@@ -5,11 +5,50 @@ from decimal import Decimal
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 
+class AtlantisAnswer(TypedDict):
+    """The projects of an `atlantis.yaml`."""
+
+    projects: "list[AtlantisProject]"
+    """In path order."""
+    yaml: str
+    """The whole file."""
+    diagnostics: "list[Diagnostic]"
+    """Cycles, and what is wrong outside any unit."""
+
+
+class AtlantisProject(TypedDict):
+    """One unit as Atlantis sees it."""
+
+    dir: str
+    """Its folder, from the top of the repository."""
+    workflow: "str | None"
+    """Its workflow, unless that is the default."""
+    execution_order_group: int
+    """Its group in the run order."""
+    when_modified: "list[str]"
+    """Patterns from `dir` for the files that it reads, looks for, or would see if they were added."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the unit. After an error, patterns may be missing."""
+
+
+class AtlantisRequest(TypedDict):
+    """Asks for the projects of an `atlantis.yaml`."""
+
+    workflow: NotRequired["str | None"]
+    """The workflow that every Terragrunt unit is given."""
+
+
+Certainty: TypeAlias = Literal["certain", "possible"]
+"""Whether the files prove a collision."""
+
+
 class CheckAnswer(TypedDict):
     """The findings in a tree."""
 
     unit_count: int
     """How many deployments were checked."""
+    is_unit: bool
+    """Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state."""
     diagnostics: "list[Diagnostic]"
     """Errors first, then by place. Each names the units that it concerns."""
 
@@ -97,6 +136,109 @@ class EditRequest(TypedDict):
     """Text that stands in for these files. Nothing is written to the file system."""
 
 
+class EvalAnswer(TypedDict):
+    """The value of an expression."""
+
+    value: "Value"
+    """Null after an error."""
+    unknowns: "list[UnknownPart]"
+    """The parts of `value` that are null because they are unknown."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the expression, and with the unit if that spoils the value."""
+
+
+class EvalRequest(TypedDict):
+    """Asks for the value of an expression."""
+
+    expression: NotRequired[str]
+    """HCL."""
+    in_module: NotRequired[bool]
+    """Evaluates in a Terragrunt unit's module rather than in its `terragrunt.hcl`. An expression that uses `var` or
+    `path` needs no such request."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values and credentials instead of masking them."""
+    unit: NotRequired["str | None"]
+    """The unit whose names it sees. The default is the evaluated folder if that is a unit, and otherwise none."""
+
+
+class ExplainAnswer(TypedDict):
+    """Where values came from."""
+
+    values: "list[ExplainedValue]"
+    """One for each leaf, in path order."""
+    unknowns: "list[UnknownPart]"
+    """The values that are null because they are unknown."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the request or the unit."""
+
+
+class ExplainRequest(TypedDict):
+    """Asks where values came from."""
+
+    path: NotRequired["str | None"]
+    """A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
+    `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values and credentials instead of masking them."""
+    unit: NotRequired[str]
+    """The unit's path."""
+
+
+class ExplainedValue(TypedDict):
+    """The story of one value."""
+
+    path: str
+    """Where it is, as in `inputs.tags.Owner`."""
+    value: "Value"
+    """What it finally is."""
+    mocked: bool
+    """Whether it comes from `mock_outputs`."""
+    location: "Location | None"
+    """Where it was set. A default of the tool, or a value from the environment, has no place."""
+    uses: "list[UsedValue]"
+    """What the expression there was computed from."""
+    through: "list[Location]"
+    """The places that handed it on afterwards, in order."""
+    overrides: "list[OverriddenValue]"
+    """The values that it overrode, strongest first."""
+
+
+class GraphAnswer(TypedDict):
+    """The dependency graph."""
+
+    units: "dict[str, GraphUnit]"
+    """By path."""
+    groups: "list[list[str]]"
+    """The run order. A unit needs only those of earlier groups, so each group can run in parallel. A unit that is in
+    a cycle, or waits for one, is in none."""
+    diagnostics: "list[Diagnostic]"
+    """Cycles that fail no single unit, and what is wrong outside any unit."""
+    drawing: NotRequired["str | None"]
+    """The graph in the format that was asked for, with an arrow from each unit to those that it needs."""
+
+
+GraphFormat: TypeAlias = Literal["dot", "mermaid"]
+"""A language for drawing graphs."""
+
+
+class GraphRequest(TypedDict):
+    """Asks for the dependency graph."""
+
+    format: NotRequired["GraphFormat | None"]
+    """Adds the graph as text in this language."""
+
+
+class GraphUnit(TypedDict):
+    """One unit's place in the graph."""
+
+    dependencies: "list[str]"
+    """The units that it needs. One outside the evaluated folder is named here, but is not among the answer's units."""
+    dependents: "list[str]"
+    """The units that need it."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with its configuration. After an error, dependencies may be missing."""
+
+
 class Limits(TypedDict):
     """How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error."""
 
@@ -116,6 +258,91 @@ class Limits(TypedDict):
     """Evaluation steps for one unit."""
     value_size: NotRequired[int]
     """Approximate bytes in one value, counting a shared part each time it appears."""
+
+
+class ListAnswer(TypedDict):
+    """The inventory."""
+
+    units: "dict[str, ListedUnit]"
+    """By path."""
+    components: "dict[str, ListedComponent]"
+    """By name."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+
+
+class ListRequest(TypedDict):
+    """Asks for the inventory."""
+
+    reading: NotRequired["list[str]"]
+    """Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+    is in it. A path that does not exist selects the units that would see it if it did."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values and the credentials in sources instead of masking them."""
+
+
+class ListedComponent(TypedDict):
+    """The instances of one component."""
+
+    units: "list[str]"
+    """Their paths."""
+    versions: "dict[str, int]"
+    """How many have each version of the source. The empty key counts those with none."""
+    tool_versions: "dict[str, int]"
+    """How many ask for each version of the tool: by their version file, or else their constraints. The empty key
+    counts those with neither."""
+
+
+class ListedUnit(TypedDict):
+    """One unit in the inventory."""
+
+    kind: "UnitKind"
+    """What makes it a unit."""
+    component: str
+    """What it is an instance of: its source without protocol and version. Without a source it is the layer called
+    `component`, or else the name of its folder."""
+    source: "str | None"
+    """The address of its module, or its folder if that is local. An unknown part is written as `${origin}`."""
+    version: "str | None"
+    """The `ref` or `version` in the source."""
+    tool_constraints: "list[str]"
+    """The module's `required_version` and Terragrunt's `terraform_version_constraint`."""
+    tool_version: "str | None"
+    """What the nearest `.opentofu-version` or `.terraform-version` says."""
+    terragrunt_constraint: "str | None"
+    """Its `terragrunt_version_constraint`."""
+    backend: "str | None"
+    """The type of its backend, unless it would take a remote module to tell."""
+    dependencies: "list[str]"
+    """The units that it needs."""
+    reads: "list[str]"
+    """The files that it and its modules read."""
+    diagnostics: "list[Diagnostic]"
+    """Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them."""
+
+
+class Location(TypedDict):
+    """A stretch of a file. Lines and columns count from 1, and the end is exclusive."""
+
+    file: str
+    """The file, relative to the evaluated folder."""
+    line: int
+    """The first line."""
+    column: int
+    """The column in the first line."""
+    end_line: int
+    """The last line."""
+    end_column: int
+    """The column just past the end."""
+
+
+class OverriddenValue(TypedDict):
+    """A value that lost to a stronger one."""
+
+    value: "Value"
+    """Null if it is unknown."""
+    location: "Location | None"
+    """Where it was set."""
 
 
 class RenderAnswer(TypedDict):
@@ -203,12 +430,54 @@ Severity: TypeAlias = Literal["error", "warning"]
 """How bad a finding is."""
 
 
+class StateAnswer(TypedDict):
+    """State addresses, and the units that share one."""
+
+    units: "dict[str, UnitState]"
+    """By path."""
+    collisions: "list[StateCollision]"
+    """Every collision, also one that the project allows."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit, and the findings for the collisions that are not allowed."""
+
+
+class StateCollision(TypedDict):
+    """Units whose state is, or may be, one object."""
+
+    units: "list[str]"
+    """Their paths."""
+    certainty: "Certainty"
+    """Whether the files prove it."""
+
+
+class StateRequest(TypedDict):
+    """Asks for the state addresses of all deployments."""
+
+    show_sensitive: NotRequired[bool]
+    """Shows the parts of addresses that come from sensitive values."""
+
+
 Tool: TypeAlias = Literal["tofu", "terraform"]
 """The tool whose rules apply where OpenTofu and Terraform differ."""
 
 
 UnitKind: TypeAlias = Literal["terragrunt", "root-module", "layered"]
 """What makes a folder a unit."""
+
+
+class UnitState(TypedDict):
+    """Where one unit keeps its state."""
+
+    backend: "str | None"
+    """The type of its backend, or `cloud`. Null when the files that are here do not tell."""
+    object: "str | None"
+    """The name inside the store. Null when part of it is unknown."""
+    address: "str | None"
+    """The store and the object for people, with each unknown part as `${origin}` and without credentials."""
+    id: "str | None"
+    """A BLAKE3 digest that is equal for one physical object. Null when part of the address is unknown."""
+    diagnostics: "list[Diagnostic]"
+    """Every error that fails the unit, and its warnings."""
 
 
 class UnknownPart(TypedDict):
@@ -223,6 +492,17 @@ class UnknownPart(TypedDict):
     `unsupported` or `error`."""
     text: NotRequired["str | None"]
     """For a string that is partly known, its text with each hole as `${origin}`."""
+
+
+class UsedValue(TypedDict):
+    """A part of the expression that set a value."""
+
+    expression: str
+    """As it is written, such as `local.region` or `path_relative_to_include()`."""
+    value: "Value"
+    """Null if it is unknown."""
+    location: "Location | None"
+    """Where that was set."""
 
 
 Value: TypeAlias = Any
