@@ -1,5 +1,6 @@
 //! `cargo xtask embed`: uses the project as its users do, from folders outside the checkout. The steps that install
-//! from git take `HEAD`. It needs the package registries and optimised builds, so `cargo xtask test` leaves it out.
+//! from git take `HEAD` and, since they measure nothing, build without optimisation. It needs the package registries
+//! and much time, so `cargo xtask test` leaves it out.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -22,8 +23,8 @@ pub const ALL: &[(&str, Step)] = &[
     ("go", |outside| outside.main_job(outside.go_module()?)),
     ("wheel", |outside| outside.main_job(outside.wheel()?)),
     ("memory", memory),
-    ("rust", |outside| outside.main_job(outside.rust_project()?)),
     ("speed", speed),
+    ("rust-git", rust_git),
     ("pip-git", pip_git),
     ("cargo-install", cargo_install),
     ("package", |_| cargo(&["package", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-cli"]).run()),
@@ -33,8 +34,7 @@ pub fn run(names: &[&str]) -> Result<()> {
     let dir = files::cache()?.join("outside");
     files::fresh_dir(&dir)?;
     files::copy_tree(&repository().join("examples/shared-state"), &dir.join("tree"))?;
-    let outside =
-        Outside { dir, library: OnceCell::new(), go: OnceCell::new(), python: OnceCell::new(), rust: OnceCell::new() };
+    let outside = Outside { dir, library: OnceCell::new(), go: OnceCell::new(), python: OnceCell::new() };
     crate::select(ALL, names)?.into_iter().try_for_each(|(name, step)| {
         println!("\n== {name}");
         step(&outside).with_context(|| format!("the step `{name}` failed"))
@@ -47,7 +47,6 @@ pub struct Outside {
     library: OnceCell<PathBuf>,
     go: OnceCell<PathBuf>,
     python: OnceCell<PathBuf>,
-    rust: OnceCell<PathBuf>,
 }
 
 fn once(cell: &OnceCell<PathBuf>, build: impl FnOnce() -> Result<PathBuf>) -> Result<&Path> {
@@ -99,22 +98,8 @@ impl Outside {
         process::command(process::require("python3", "Python 3")?).args(["-m", "venv"]).arg(venv).run()?;
         let mut pip = process::command(&python);
         pip.args(["-m", "pip", "install", "--quiet", requirement]).current_dir(&self.dir);
-        pip.env("CARGO_TARGET_DIR", cargo::target_dir()).run()?;
+        pip.env("CARGO_TARGET_DIR", cargo::target_dir()).env("MATURIN_PEP517_ARGS", "--profile dev").run()?;
         Ok(python)
-    }
-
-    fn rust_project(&self) -> Result<Command> {
-        let build = || {
-            let (project, url) = (self.dir.join("embedder"), git_url());
-            self.cargo(&self.dir, &["new", "--vcs", "none", "embedder"]).run()?;
-            self.cargo(&project, &["add", "--git", &url, "gruntle", "gruntle-fs"]).run()?;
-            files::write(&project.join("src/main.rs"), files::read(&embedder("check.rs"))?)?;
-            // Optimised like the library that it is measured against.
-            let like_ours = ["--config=profile.release.lto='fat'", "--config=profile.release.codegen-units=1"];
-            self.cargo(&project, &["build", "--release"]).args(like_ours).run()?;
-            Ok(Profile::Release.dir().join("embedder"))
-        };
-        Ok(process::command(once(&self.rust, build)?))
     }
 
     /// Cargo in `dir`, reusing the dependencies that the checkout has built.
@@ -125,6 +110,15 @@ impl Outside {
     }
 }
 
+fn rust_git(outside: &Outside) -> Result<()> {
+    let project = outside.dir.join("embedder");
+    outside.cargo(&outside.dir, &["new", "--vcs", "none", "embedder"]).run()?;
+    outside.cargo(&project, &["add", "--git", &git_url(), "gruntle", "gruntle-fs"]).run()?;
+    files::write(&project.join("src/main.rs"), files::read(&embedder("check.rs"))?)?;
+    outside.cargo(&project, &["build", "--config=profile.dev.debug=false"]).run()?;
+    outside.main_job(process::command(Profile::Dev.dir().join("embedder")))
+}
+
 fn pip_git(outside: &Outside) -> Result<()> {
     let mut python = process::command(outside.pip_install("venv-git", &format!("git+{}", git_url()))?);
     python.arg(embedder("check.py"));
@@ -132,7 +126,9 @@ fn pip_git(outside: &Outside) -> Result<()> {
 }
 
 fn cargo_install(outside: &Outside) -> Result<()> {
-    outside.cargo(&outside.dir, &["install", "--locked", "--root", "cli", "--git", &git_url(), "gruntle-cli"]).run()?;
+    outside
+        .cargo(&outside.dir, &["install", "--debug", "--locked", "--root", "cli", "--git", &git_url(), "gruntle-cli"])
+        .run()?;
     let done = process::command(outside.dir.join("cli/bin/gruntle"))
         .args(["check", "tree"])
         .current_dir(&outside.dir)
@@ -182,10 +178,12 @@ fn memory(outside: &Outside) -> Result<()> {
 
 fn speed(outside: &Outside) -> Result<()> {
     let tree = trees::standard(1000)?;
+    cargo(&["build", "--release", "--package", "gruntle-ffi", "--example", "check"]).run()?;
+    let rust = Profile::Release.dir().join("examples/check");
     let mut turns = [const { Vec::new() }; 3];
     for _ in 0..7 {
         for (mut program, turns) in
-            [outside.rust_project()?, outside.wheel()?, outside.go_module()?].into_iter().zip(&mut turns)
+            [process::command(&rust), outside.wheel()?, outside.go_module()?].into_iter().zip(&mut turns)
         {
             turns.push(figure(&mut program, &tree, 9, "median in ms:")?);
         }
