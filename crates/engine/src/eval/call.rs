@@ -25,7 +25,10 @@ impl Evaluator<'_, '_> {
             args.push(self.value(arg)?);
         }
         if self.mode == Mode::Lenient && args.iter().any(holds_dropped_error) {
-            return Ok(Value::derived(&call.name, Type::Any, &args));
+            // The tools drop the marks along with the error.
+            let dropped = Value::derived(&call.name, Type::Any, &args);
+            let marks = dropped.marks().unseen();
+            return Ok(dropped.without_marks(Marks::ALL).with_marks(marks));
         }
         if call.expand_last && !expand_last(&mut args)? {
             return Ok(Value::derived(&format!("{}...", call.name), Type::Any, &args));
