@@ -4,8 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gruntle::Location;
 use gruntle::api::{ExplainRequest, ExplainedValue};
+use gruntle::{Location, Severity};
 
 use crate::options::Options;
 use crate::output::{BOLD, DIM, Output, Status, visible};
@@ -32,7 +32,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         out.json(&*answer)?;
     } else {
         answer.values.iter().try_for_each(|value| show(out, dir, value))?;
-        snippets::draw(out, dir, &answer.diagnostics)?;
+        snippets::draw(out, dir, answer.diagnostics.iter().filter(|each| each.severity == Severity::Error))?;
     }
     Ok(Status::of(&answer.diagnostics))
 }

@@ -60,8 +60,9 @@ impl Engine {
                 let entry = find_unit(session, tree, &unit)?;
                 let mut own = Run::new(session.world);
                 let value = in_unit(&mut own, session, &entry.unit, expr, request.in_module);
-                if value.as_ref().is_ok_and(|value| value.comes_from(OriginKind::Error)) {
-                    entry.faults().chain(&own.record.faults).for_each(|fault| run.report(fault.clone()));
+                if value.as_ref().ok().is_none_or(|value| value.comes_from(OriginKind::Error)) {
+                    let errors = entry.faults().chain(&own.record.faults).filter(|fault| fault.is_error());
+                    errors.for_each(|fault| run.report(fault.clone()));
                 }
                 let config = entry.unit.config().filter(|_| masking != Masking::Nothing);
                 value.map(|value| config.map_or(value.clone(), |config| concealed(&config.to_value(), &value)))

@@ -67,7 +67,7 @@ impl Provenance {
         for (time, binding) in descent(whole, path).flat_map(|(value, _)| trace.history(value)) {
             // A collection that is written out round the value uses nothing itself.
             if let Binding::Named { site, uses, .. } = binding
-                && time > origin.time
+                && time >= origin.time
                 && !uses.is_empty()
             {
                 later.extend(trace.in_file(*site).map(|site| (time, site)));

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 
 use super::{Findings, Verdict};
 use crate::diagnostic::{Range, Span, codes, did_you_mean, fault};
-use crate::terraform::{Channel, Given};
+use crate::terraform::Given;
 use crate::tree::Unit;
-use crate::value::{Marks, Str, Value};
+use crate::value::{Marks, Str};
 use crate::world::HashMap;
 
 /// Fewer do not show which of them is the odd one.

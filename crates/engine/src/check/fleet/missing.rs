@@ -41,8 +41,9 @@ pub(super) fn report(
 
 fn is_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    ["password", "secret", "token", "api_key", "access_key", "private_key"].iter().any(|end| name.ends_with(end))
-        || name.ends_with("secret_key")
+    ["password", "secret", "token", "api_key", "access_key", "private_key", "secret_key"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 /// A plain root module is usually given a `-var-file`, unless all its variable files are those that load by themselves.

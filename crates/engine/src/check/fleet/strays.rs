@@ -147,10 +147,7 @@ fn describe(written: &mut Written, Stray { name, site, in_var_file }: &Stray, gi
     if !(*in_var_file || hint.is_some() || written.has(*site) || could_be_old_name()) {
         return None;
     }
-    let fault = match given_to.len() {
-        1 => fault!(codes::UNDECLARED_INPUT, "`{name}` is set, but the module has no such variable"),
-        _ => fault!(codes::UNDECLARED_INPUT, "`{name}` is set, but no module that receives it has such a variable"),
-    };
+    let fault = fault!(codes::UNDECLARED_INPUT, "`{name}` is set, but no module that is given it has such a variable");
     let renamed = || match &wiring.missing[..] {
         [only] => Some(format!("`{only}` is required and has no value; is that its new name?")),
         _ => None,

@@ -1,0 +1,118 @@
+//! How `check` presents its findings, to people and to CI.
+
+use gruntle_tests::{Tree, gruntle};
+use serde_json::json;
+
+/// One warning, whose file and message both hold what each format would otherwise act on.
+fn awkward() -> Tree {
+    let tree = Tree::new([
+        ("live/a,b %/terragrunt.hcl", "inputs = { \"<b>@team\\n::error::[x]{0}\" = 1 }"),
+        ("live/a,b %/main.tf", "output \"id\" { value = 1 }"),
+    ]);
+    tree.commit();
+    tree
+}
+
+fn report(tree: &Tree, format: &str) -> String {
+    tree.gruntle(&["check", "--format", format]).dir("live").run().stdout
+}
+
+#[test]
+fn github_gets_one_escaped_command_with_a_path_from_the_top() {
+    let expected = "::warning title=undeclared-input,file=live/a%2Cb %25/terragrunt.hcl,line=1,endLine=1,col=12,endColumn=39::\
+                    `<b>@team\\n::error::[x]{0}` is set, but no module that is given it has such a variable%0A\
+                    in 1 unit: a,b %25\nChecked 1 unit: 0 errors, 1 warning.\n";
+    assert_eq!(report(&awkward(), "github"), expected);
+}
+
+#[test]
+fn sarif_has_the_rule_and_an_encoded_place() {
+    let log: serde_json::Value = serde_json::from_str(&report(&awkward(), "sarif")).unwrap();
+    let (rules, result) = (&log["runs"][0]["tool"]["driver"]["rules"], &log["runs"][0]["results"][0]);
+    assert_eq!((&rules[0]["id"], &result["level"]), (&result["ruleId"], &json!("warning")));
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "live/a%2Cb%20%25/terragrunt.hcl"
+    );
+    assert!(result["message"]["text"].as_str().unwrap().contains(r"\[x\]{{0}}"));
+}
+
+#[test]
+fn markdown_holds_users_text_only_as_code() {
+    let tree = awkward();
+    tree.write("live/c/terragrunt.hcl", "inputs = { a = file(\"[x](y) `@team <i>\") }");
+    let page = report(&tree, "markdown");
+    assert!(page.contains("`<b>@team\\n::error::[x]{0}`") && page.contains("`` `@team ``"), "{page}");
+    let prose: String = page.replace("`` `@team ``", "").split('`').step_by(2).collect();
+    assert!(!prose.contains(['<', '@', '[']), "{prose}");
+}
+
+#[test]
+fn what_is_posted_withholds_the_environment() {
+    let tree = Tree::new([("a/terragrunt.hcl", "inputs = { a = file(get_env(\"TOKEN\")) }")]);
+    let shows = |format| {
+        tree.gruntle(&["check", "--format", format]).env("TOKEN", "hunter2").run().exits(1).stdout.contains("hunter2")
+    };
+    assert_eq!(["text", "github", "sarif", "markdown"].map(shows), [true, false, false, false]);
+}
+
+#[test]
+fn inside_a_unit_it_says_how_far_it_looked() {
+    let text = Tree::copy_of("examples/live").gruntle(&["check"]).dir("dev/eu-west-1/app").run().exits(0).stdout;
+    let expected =
+        "Checked 1 unit: nothing wrong.\nThis folder is a unit, and collisions were only sought in it and below it.\n";
+    assert_eq!(text, expected);
+}
+
+#[test]
+fn one_cause_in_many_units_is_one_finding() {
+    let resource = "resource \"terraform_data\" \"a\" {}";
+    let tree = Tree::new(["a", "b", "c"].into_iter().flat_map(|name| {
+        [
+            (format!("{name}/terragrunt.hcl"), String::new()),
+            (format!("{name}/main.tf"), resource.to_owned()),
+            (format!("far-{name}/terragrunt.hcl"), format!("terraform {{ source = \"../vendor//{name}\" }}")),
+        ]
+    }));
+    let answer = tree.gruntle(&["check", "--json"]).run().exits(0).json();
+    let codes: Vec<_> =
+        answer["diagnostics"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect();
+    assert_eq!(codes, ["module-not-found", "state-in-cache"]);
+}
+
+#[test]
+fn an_include_in_expanded_json_is_read() {
+    let tree = Tree::new([
+        ("root.hcl", "inputs = { a = 1 }"),
+        ("a/terragrunt.hcl.json", r#"{ "include": [{ "": [{ "path": "../root.hcl" }] }] }"#),
+    ]);
+    assert_eq!(tree.gruntle(&["eval", "inputs.a", "--unit", "a"]).run().exits(0).stdout, "1\n");
+}
+
+#[test]
+fn colour_is_for_terminals_unless_asked_for() {
+    let is_coloured = |args: &[&str]| gruntle(&["check", "examples/live"]).args(args).run().stdout.contains('\u{1b}');
+    assert!(is_coloured(&["--color", "always"]) && !is_coloured(&["--color", "auto"]));
+}
+
+#[test]
+fn help_explains_a_code_and_completions_know_the_commands() {
+    assert!(gruntle(&["help", "stale-mock"]).run().exits(0).stdout.contains("Rename or remove the mock"));
+    gruntle(&["help", "stale-mocks"]).run().exits(2);
+    assert!(gruntle(&["completions", "bash"]).run().exits(0).stdout.contains("--reading"));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    use std::process::Command;
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = Command::new(gruntle_tests::gruntle_binary());
+    let output = command
+        .args(["list", "examples/live"])
+        .current_dir(gruntle_tests::repository())
+        .stdout(writer)
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
