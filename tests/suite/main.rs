@@ -1,6 +1,10 @@
 //! Tests of the whole product that need no other tool than git.
 mod collisions;
+mod explain;
 mod expressions;
+mod fleet;
 mod hosts;
+mod reports;
 mod state;
 mod trees;
+mod wiring;

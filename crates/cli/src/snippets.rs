@@ -34,31 +34,47 @@ pub fn name_units(units: &[String]) -> String {
     if units.len() > MOST_UNITS_NAMED { format!("{named} and {} more", units.len() - MOST_UNITS_NAMED) } else { named }
 }
 
+/// Each diagnostic with the other places that have the very same words. One that joins units keeps its own drawing.
+fn with_repeats<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<(&'a Diagnostic, Vec<&'a Location>)> {
+    let (mut all, mut firsts) = (Vec::<(_, Vec<_>)>::new(), HashMap::new());
+    for diagnostic in diagnostics {
+        let Diagnostic { severity, code, message, notes, help, suggestion, .. } = diagnostic;
+        let place = diagnostic.location.as_ref().filter(|_| !code.contains("collision"));
+        let first =
+            place.map(|_| *firsts.entry((severity, code, message, notes, help, suggestion)).or_insert(all.len()));
+        match first.and_then(|first| all.get_mut(first)) {
+            Some((_, repeats)) => repeats.extend(place),
+            None => all.push((diagnostic, Vec::new())),
+        }
+    }
+    all
+}
+
 /// Draws diagnostics whose files are relative to `dir`.
 pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> io::Result<()> {
     let mut drawn: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut left_out: BTreeMap<&str, usize> = BTreeMap::new();
     let mut files: HashMap<PathBuf, String> = HashMap::new();
-    for diagnostic in diagnostics {
+    for (diagnostic, repeats) in with_repeats(diagnostics) {
         let of_its_kind = drawn.entry(diagnostic.code).or_default();
         *of_its_kind += 1;
         if *of_its_kind <= MOST_OF_A_KIND {
             let file = diagnostic.location.as_ref().map(|location| shortest(dir, &location.file));
             let text = file.clone().map(|file| &*files.entry(file).or_insert_with_key(|file| source_text(file)));
             let renderer = if out.colored { Renderer::styled() } else { Renderer::plain() };
-            let name = file.map(|file| visible(&file.to_string_lossy()).into_owned());
-            writeln!(
-                out,
-                "{}\n",
-                renderer.render(&groups(diagnostic, name.unwrap_or_default(), text.map_or("", String::as_str)))
-            )?;
+            let name = |at: &Location| visible(&crate::place::from_outside(dir, &at.file)).into_owned();
+            let own = diagnostic.location.as_ref().map(name).unwrap_or_default();
+            writeln!(out, "{}", renderer.render(&groups(diagnostic, own, text.map_or("", String::as_str))))?;
+            for at in repeats {
+                writeln!(out, "  also at {}:{}:{}", name(at), at.line, at.column)?;
+            }
+            writeln!(out)?;
+        } else {
+            *left_out.entry(diagnostic.code).or_default() += 1 + repeats.len();
         }
     }
-    for (code, total) in drawn.into_iter().filter(|(_, total)| *total > MOST_OF_A_KIND) {
-        writeln!(
-            out,
-            "… and {} of the kind {code}; --json lists all.\n",
-            count(total - MOST_OF_A_KIND, "more finding")
-        )?;
+    for (code, more) in left_out {
+        writeln!(out, "… and {} of the kind {code}; --json lists all.\n", count(more, "more finding"))?;
     }
     Ok(())
 }
@@ -93,7 +109,7 @@ fn groups<'a>(diagnostic: &'a Diagnostic, file: String, text: &'a str) -> Vec<Gr
     };
     let units = match &diagnostic.units[..] {
         [] => None,
-        [only] if own_file(only) => None,
+        [only] if only == "." || own_file(only) => None,
         units => Some(format!("in {}: {}", count(units.len(), "unit"), name_units(units))),
     };
     for note in units.iter().chain(&diagnostic.notes) {

@@ -27,6 +27,8 @@ pub(crate) fn may_depend_on_checkout(world: &World, address: &Address) -> bool {
     // A file is meant to move with the checkout.
     address.backend.naming != Naming::File
         && top(world) != "/"
+        // Outside git the evaluated folder stands for the checkout, which it is not if the address is written above it.
+        && address.selector.site.is_none_or(|site| path::is_within(world.files.path(site.file), top(world)))
         && address.values().filter_map(|value| Holes::default().spell(value)).any(|text| words(&text).any(is_suspect))
 }
 

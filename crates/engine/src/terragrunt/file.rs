@@ -91,8 +91,16 @@ impl File {
     }
 }
 
-/// JSON has one spelling for `include { path }` and `include "label" { path }`; the second holds only objects.
+/// JSON has one spelling for `include { path }` and `include "label" { path }`; the second holds only objects, each
+/// of which may stand in an array.
 fn label_json_includes(mut body: Body) -> Body {
+    for attribute in body.blocks.iter_mut().filter(|it| it.kind == "include").flat_map(|it| &mut it.body.attributes) {
+        if let ExprKind::Tuple(items) = &attribute.value.kind
+            && let [only @ syntax::Expr { kind: ExprKind::Object(_), .. }] = &items[..]
+        {
+            attribute.value = only.clone();
+        }
+    }
     let is_labelled = |block: &mut Block| {
         block.kind == "include"
             && block.body.attributes.iter().all(|attribute| matches!(attribute.value.kind, ExprKind::Object(_)))

@@ -224,7 +224,16 @@ fn copied(run: &mut Run, unit: &Unit, config: &Config) -> (Place, Folder) {
 fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
     let reason = match run.kind(dir) {
         Ok(Some(FileKind::Dir)) => return true,
-        Ok(_) => format!("there is no folder {}", run.world.display(dir)),
+        Ok(_) => {
+            let absent = path::ancestors(dir).skip(1).take_while(|above| matches!(run.kind(above), Ok(None))).last();
+            // It has no place, so that a submodule that is not checked out makes one finding.
+            if let Some(above) = absent.map(|above| run.world.display(above)) {
+                let fault = fault!(codes::MODULE_NOT_FOUND, "modules are not analysed: there is no folder {above}");
+                run.report(source.marks().guard(fault));
+                return false;
+            }
+            format!("there is no folder {}", run.world.display(dir))
+        }
         Err(fault) => fault.message.clone(),
     };
     let fault = fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {reason}");

@@ -134,6 +134,8 @@ impl Tree {
         self.faults = [&session.project.record.faults[..], &survey.record.faults].concat();
         if self.entries.is_empty() && self.stacks.is_empty() && !self.faults.iter().any(Fault::is_error) {
             self.faults.push(no_units(survey));
+        } else if session.project.layers.is_none() && self.entries.iter().all(|entry| entry.unit.form == Form::Root) {
+            self.faults.extend(undeclared_layers(survey));
         }
         self.is_current = true;
     }
@@ -152,6 +154,17 @@ fn no_units(survey: &Survey) -> Fault {
         codes::NO_UNITS,
         "no units found: there is no terragrunt.hcl, stack or root module in this folder or below"
     );
-    let Some(guess) = survey.layers_guess() else { return fault };
-    fault.help("for a tree of variable files, write this to gruntle.hcl".to_owned()).suggest(guess)
+    let Some((guess, _)) = survey.layers_guess() else { return fault };
+    fault.help(format!("for a tree of variable files, {WRITE_LAYERS}")).suggest(guess)
+}
+
+const WRITE_LAYERS: &str =
+    "write this to gruntle.hcl; with a `source` and a `backend` in it, modules and state are checked too";
+
+/// The modules of a layered tree look like root modules, which would hide that its real units are not seen.
+fn undeclared_layers(survey: &Survey) -> Option<Fault> {
+    let (guess, _) = survey.layers_guess().filter(|(_, is_layered)| *is_layered)?;
+    let fault =
+        fault!(codes::NO_UNITS, "only root modules are evaluated, and not the layers of variable files beside them");
+    Some(fault.with_severity(crate::Severity::Warning).help(WRITE_LAYERS.to_owned()).suggest(guess))
 }

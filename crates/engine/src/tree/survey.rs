@@ -100,21 +100,26 @@ impl Survey {
         (survey, mounts)
     }
 
-    /// A `layers` block that fits the variable files that were seen.
-    pub(super) fn layers_guess(&self) -> Option<String> {
+    /// A `layers` block that fits the variable files that were seen, and whether they surely are layers: the unit
+    /// file is in several folders, and another name is repeated above them.
+    pub(super) fn layers_guess(&self) -> Option<(String, bool)> {
         let mut counts: BTreeMap<&str, (usize, bool)> = BTreeMap::new();
         for (name, has_subfolders) in &self.variable_files {
             let (in_leaves, above_leaves) = counts.entry(name).or_default();
             *in_leaves += usize::from(!has_subfolders);
             *above_leaves |= has_subfolders;
         }
-        let (unit_file, _) = counts.iter().max_by_key(|(_, (in_leaves, above_leaves))| (!above_leaves, *in_leaves))?;
+        let (unit_file, (leaves, _)) =
+            counts.iter().max_by_key(|(_, (in_leaves, above_leaves))| (!above_leaves, *in_leaves))?;
         let shared = counts.iter().filter(|(name, (_, above_leaves))| *above_leaves && name != &unit_file);
         let each_level: Vec<String> = shared.map(|(name, _)| quote_hcl(name)).collect();
-        Some(format!(
+        let above = self.variable_files.iter().filter(|(name, has_subfolders)| *has_subfolders && name != unit_file);
+        let is_layered = *leaves > 1 && above.count() > each_level.len();
+        let block = format!(
             "layers {{\n  unit_file  = {}\n  each_level = [{}]\n}}",
             quote_hcl(unit_file),
             each_level.join(", ")
-        ))
+        );
+        Some((block, is_layered))
     }
 }

@@ -206,7 +206,9 @@ impl<'a> Scanner<'a> {
             }
             let is_splat = operator == "*" && self.out.text.ends_with(['.', '[']);
             let follows_operator = !after_term && !is_splat && self.out.text.len() > start;
-            if follows_operator || operator == "-" || self.out.text.ends_with('=') {
+            // hcl-rs takes no space at the start of an expression.
+            let is_minus = operator == "-" && !self.out.text.is_empty();
+            if follows_operator || is_minus || self.out.text.ends_with('=') {
                 self.emit(" ", range);
             }
             self.emit(operator, range);
