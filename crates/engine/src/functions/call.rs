@@ -184,7 +184,7 @@ pub(super) fn decoded_once(
     text: &Str,
     decode: fn(&str, &Limits) -> Result<Value>,
 ) -> Result<Value> {
-    const WORTH_SHARING: usize = 64;
+    const WORTH_SHARING: usize = 16;
     let limits = cx.limits().clone();
     if text.len() < WORTH_SHARING {
         return decode(text, &limits);

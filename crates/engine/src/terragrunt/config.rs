@@ -3,7 +3,7 @@
 //! Records are objects in the shape that `terragrunt render --json` gives them. Any field may be unknown, and
 //! `Value::site` says where it was written.
 
-use super::schema::{Absent, SETTINGS};
+use super::schema::REMOVED;
 use crate::diagnostic::{Fault, FileId, Span};
 use crate::value::{Str, Value};
 
@@ -109,25 +109,35 @@ impl Config {
     fn shaped(&self, with_outputs: bool) -> Value {
         let dependency = self.dependency.iter().map(|each| (each.block.name.clone(), each.shaped(with_outputs)));
         let paths = self.dependencies.as_ref().map(|paths| Value::record([("paths", Value::tuple(paths.clone()))]));
-        let mut entries: Vec<(Str, Value)> = Vec::with_capacity(20);
-        let mut put = |name: &str, value: Option<Value>| entries.extend(value.map(|value| (name.into(), value)));
-        put("dependencies", Some(or_null(&paths)));
-        put("dependency", Some(Value::object(dependency.collect())));
-        put("engine", self.engine.clone());
-        put("errors", self.errors.as_ref().map(Errors::shaped));
-        put("exclude", self.exclude.clone());
-        put("feature", Some(by_name(&self.feature, Named::labelled)));
-        put("generate", Some(by_name(&self.generate, |block| block.fields.clone().with_site(block.span))));
-        put("inputs", Some(or_null(&self.inputs)));
-        put("locals", Some(or_null(&self.locals)));
-        put("remote_state", self.remote_state.clone());
-        put("terraform", self.terraform.as_ref().map(|terraform| terraform.shaped(&self.source)));
-        for (name, _, absent) in
-            SETTINGS.iter().filter(|(name, ..)| *name != "prevent_destroy" && self.setting(name).is_none())
-        {
-            put(name, Some(Absent::value(*absent)));
+        let text = |name| Some(self.setting(name).cloned().unwrap_or(Value::normal_string(Str::new())));
+        // In name order, which spares the object a sort.
+        let fields = [
+            ("dependencies", Some(or_null(&paths))),
+            ("dependency", Some(Value::object(dependency.collect()))),
+            ("download_dir", text("download_dir")),
+            ("engine", self.engine.clone()),
+            ("errors", self.errors.as_ref().map(Errors::shaped)),
+            ("exclude", self.exclude.clone()),
+            ("feature", Some(by_name(&self.feature, Named::labelled))),
+            ("generate", Some(by_name(&self.generate, |block| block.fields.clone().with_site(block.span)))),
+            ("iam_assume_role_duration", Some(or_null(&self.setting("iam_assume_role_duration").cloned()))),
+            ("iam_assume_role_session_name", text("iam_assume_role_session_name")),
+            ("iam_role", text("iam_role")),
+            ("iam_web_identity_token", text("iam_web_identity_token")),
+            ("inputs", Some(or_null(&self.inputs))),
+            ("locals", Some(or_null(&self.locals))),
+            ("prevent_destroy", self.setting("prevent_destroy").cloned()),
+            ("remote_state", self.remote_state.clone()),
+            ("terraform", self.terraform.as_ref().map(|terraform| terraform.shaped(&self.source))),
+            ("terraform_binary", text("terraform_binary")),
+            ("terraform_version_constraint", text("terraform_version_constraint")),
+            ("terragrunt_version_constraint", text("terragrunt_version_constraint")),
+        ];
+        let mut entries: Vec<(Str, Value)> = Vec::with_capacity(fields.len());
+        entries.extend(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
+        for ((name, ..), _) in REMOVED.iter().filter(|_| !self.settings.is_empty()) {
+            entries.extend(self.setting(name).map(|value| ((*name).into(), value.clone())));
         }
-        self.settings.iter().for_each(|(name, value)| put(name, Some(value.clone())));
         Value::object(entries)
     }
 }

@@ -91,7 +91,7 @@ use Occurs::{Freely, Labelled, Once};
 const IF_EXISTS: Kind = Choice(&["error", "skip", "overwrite", "overwrite_terragrunt"]);
 
 /// The top-level attributes that a child overrides one by one.
-pub(super) const SETTINGS: [Field; 9] = [
+const SETTINGS: [Field; 9] = [
     ("download_dir", Text, Is("")),
     ("iam_assume_role_duration", Count, Null),
     ("iam_assume_role_session_name", Text, Is("")),

@@ -119,6 +119,12 @@ impl Map {
     }
 }
 
+/// Byte order. Keys mostly differ in their first byte, which is cheaper to look at than to call `memcmp`.
+#[inline]
+fn key_order(a: &str, b: &str) -> std::cmp::Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+}
+
 impl Value {
     /// A list, set or tuple. The members of a list or set must already have its element type.
     pub(crate) fn seq(kind: SeqKind, mut items: Vec<Value>) -> Self {
@@ -151,8 +157,8 @@ impl Value {
 
     /// A map or object from normalized keys in any order. Of equal keys the last wins.
     pub(crate) fn keyed(kind: MapKind, mut entries: Vec<(Str, Value)>) -> Self {
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
+        if !entries.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
+            entries.sort_by(|a, b| key_order(&a.0, &b.0));
             entries.dedup_by(|later, kept| {
                 let repeated = later.0 == kept.0;
                 if repeated {

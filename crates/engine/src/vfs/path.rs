@@ -2,6 +2,13 @@
 
 /// Whether `path` is already what [`clean`] would make of it.
 fn is_clean(path: &str) -> bool {
+    // Most paths have no segment that is empty or starts with a dot, and this loop over pairs is vectorized.
+    let bytes = path.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let suspect = pairs.fold(false, |found, (first, next)| found | ((*first == b'/') & (*next | 1 == b'/')));
+    if !suspect && !matches!(bytes, [] | [b'.', ..] | [.., b'/']) {
+        return true;
+    }
     let relative = path.strip_prefix('/').unwrap_or(path);
     path == "/" || relative.as_bytes().split(|&byte| byte == b'/').all(|segment| !matches!(segment, b"" | b"." | b".."))
 }
@@ -12,20 +19,24 @@ pub fn clean(path: &str) -> String {
         return path.to_owned();
     }
     let absolute = path.starts_with('/');
-    let mut kept: Vec<&str> = Vec::with_capacity(16);
-    for segment in path.split('/') {
-        match segment {
+    // Each segment is kept with a slash before it.
+    let (mut kept, mut start) = (String::with_capacity(path.len() + 1), 0);
+    for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {
+        match &path[start..end] {
             "" | "." => {}
-            ".." if kept.last().is_some_and(|last| *last != "..") => drop(kept.pop()),
+            ".." if !kept.is_empty() && !kept.ends_with("/..") => kept.truncate(kept.len() - name(&kept).len() - 1),
             ".." if absolute => {}
-            _ => kept.push(segment),
+            segment => kept.extend(["/", segment]),
         }
+        start = end + 1;
     }
-    match (absolute, kept.join("/")) {
-        (true, joined) => ["/", &joined].concat(),
-        (false, joined) if joined.is_empty() => ".".to_owned(),
-        (false, joined) => joined,
+    match (absolute, kept.is_empty()) {
+        (true, true) => kept.push('/'),
+        (true, false) => {}
+        (false, true) => kept.push('.'),
+        (false, false) => kept.replace_range(..1, ""),
     }
+    kept
 }
 
 /// The non-empty parts joined and cleaned; empty when all are.

@@ -3,6 +3,7 @@
 //! Everything is visited in source order, which is the order of the skeleton's segments. The recursion is bounded
 //! by the limits of hcl-rs on nesting and on chains of operators.
 
+mod shapes;
 mod steps;
 
 use std::slice;
@@ -20,7 +21,7 @@ use crate::diagnostic::{Range, Result};
 use crate::value::{Number, Str, Value, normalize};
 
 pub(super) fn body(skeleton: Skeleton) -> Result<Body> {
-    let body = parser::parse_body(&skeleton.text).map_err(|error| restate(&skeleton, &error))?;
+    let body = shapes::parse_body(&skeleton.text).map_err(|error| restate(&skeleton, &error))?;
     Lower::new(&skeleton).body(&body)
 }
 
