@@ -179,9 +179,7 @@ impl Writer {
 /// After some merges Terragrunt prints null for these lists when they are empty.
 fn settled(config: &serde_json::Value) -> serde_json::Value {
     let mut config = comparable_config(config);
-    for list in
-        ["/dependencies/paths", "/exclude/actions", "/terraform/include_in_copy", "/terraform/exclude_from_copy"]
-    {
+    for list in ["/dependencies/paths", "/terraform/include_in_copy", "/terraform/exclude_from_copy"] {
         config.pointer_mut(list).filter(|list| list.as_array().is_some_and(Vec::is_empty)).map(serde_json::Value::take);
     }
     config

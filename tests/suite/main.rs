@@ -1,9 +1,12 @@
 //! Tests of the whole product that need no other tool than git.
+
 mod collisions;
 mod explain;
 mod expressions;
 mod fleet;
+mod floors;
 mod hosts;
+mod incremental;
 mod reports;
 mod state;
 mod trees;

@@ -70,7 +70,7 @@ macro_rules! operations {
             use schemars::generate::SchemaSettings;
             let mut taken = SchemaSettings::draft2020_12().for_deserialize().into_generator();
             let mut given = SchemaSettings::draft2020_12().for_serialize().into_generator();
-            let setup = taken.subschema_for::<crate::Setup>();
+            let setup = taken.subschema_for::<crate::host::Setup>();
             let operations = serde_json::json!({ $(stringify!($name): {
                 "request": taken.subschema_for::<$request>(),
                 "answer": given.subschema_for::<$answer>(),

@@ -65,17 +65,13 @@ impl Merger<'_, '_> {
         either(parent, child, |parent, child| self.run.overriding(child, &parent))
     }
 
-    /// The child's block, whole. A shallow merge turns its empty `actions` into null, which a deep one then fills.
+    /// The child's block, except that in a deep merge empty `actions` leave the parent's.
     fn exclude(&mut self, parent: Option<Value>, child: Option<Value>) -> Option<Value> {
+        let has_none =
+            |child: &Value| child.get("actions").is_some_and(|own| !own.is_unknown() && own.members().next().is_none());
+        let inherited = || parent.as_ref().and_then(|parent| parent.get("actions")).cloned().unwrap_or(Value::NULL);
         let child = child.map(|child| {
-            let actions = match child.get("actions") {
-                Some(own) if self.deep && own.is_null() => {
-                    parent.as_ref().and_then(|parent| parent.get("actions")).cloned()
-                }
-                Some(own) if !self.deep && own.as_slice().is_some_and(<[_]>::is_empty) => Some(Value::NULL),
-                _ => None,
-            };
-            with_fields(&child, actions.map(|actions| ("actions", actions)))
+            if self.deep && has_none(&child) { with_fields(&child, [("actions", inherited())]) } else { child }
         });
         self.replaced(parent, child)
     }

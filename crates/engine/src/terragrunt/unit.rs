@@ -195,8 +195,10 @@ impl Invocation<'_> {
         let mut config = own.decode(run, include.as_ref(), dependency.as_ref());
         inspect(run, &own.scope(include.as_ref(), dependency.as_ref()));
 
-        let own_paths = config.dependencies.clone().filter(|_| bare.legacy);
+        let (own_paths, own_exclude) = (config.dependencies.clone().filter(|_| bare.legacy), config.exclude.clone());
         config = fold(run, &includes, parents, config, |merger, parent, child| merger.configs(parent, child));
+        // The unit's own `exclude` is never merged.
+        config.exclude = own_exclude.or(config.exclude);
         if let Some(variables) = &file.legacy_variables {
             // Terragrunt 0.18 let a child's dependencies replace its parent's.
             config.dependencies = own_paths.or(config.dependencies);

@@ -1,0 +1,178 @@
+//! A long-lived engine gives what a cold one would, and evaluates only what an edit touches.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+use gruntle::api::{CheckRequest, RenderRequest};
+use gruntle::{Engine, Host, HostError, MemoryVfs, Setup, Value};
+
+const INCLUDE: &str = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n";
+
+fn root(key: &str) -> String {
+    format!(
+        r#"locals {{
+  env = read_terragrunt_config(find_in_parent_folders("env.hcl", "none.hcl"), {{ locals = {{ name = "none" }} }}).locals
+}}
+remote_state {{
+  backend  = "s3"
+  generate = {{ path = "backend.tf", if_exists = "overwrite" }}
+  config   = {{ bucket = "b-${{local.env.name}}", key = {key}, region = "eu-west-1" }}
+}}
+"#
+    )
+}
+
+/// Each path with the texts that it may hold.
+fn variants() -> Vec<(String, Vec<String>)> {
+    let own = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
+    let units = [
+        "",
+        "terraform {\n  source = \"../../modules//app\"\n}\ninputs = { name = \"n\" }",
+        "terraform {\n  source = \"../../modules/app\"\n}\ninputs = { nmae = yamldecode(file(\"../../data/a.yaml\")) }",
+        "inputs = { files = fileset(\"../../data\", \"**\"), there = fileexists(\"../env.hcl\") }",
+        "dependency \"d\" {\n  config_path = \"../a\"\n  mock_outputs = { id = 1 }\n}\ninputs = { id = dependency.d.outputs.id }",
+        "dependency \"d\" {\n  config_path = \"../../y/b\"\n}",
+        "dependencies {\n  paths = [\"../b\"]\n}",
+        "locals {\n  broken = local.nope\n}",
+        "inputs = {",
+    ];
+    let units: Vec<String> = units.iter().map(|text| format!("{INCLUDE}{text}\n")).collect();
+    let stack = |kind: &str, source: &str, value: u8| {
+        format!(
+            "{kind} \"one\" {{\n  source = \"/catalog/{source}\"\n  path = \"one\"\n  values = {{ v = {value} }}\n}}\n"
+        )
+    };
+    let module =
+        "variable \"name\" {}\nresource \"terraform_data\" \"t\" {\n  input = file(\"${path.module}/values.txt\")\n}\n";
+    let layers = "layers {\n  unit_file = \"config.tfvars.json\"\n  each_level = [\"common.tfvars.json\"]\n}\n";
+    let mut all = vec![
+        ("root.hcl".into(), vec![root("\"${path_relative_to_include()}/s\""), root("\"same\"")]),
+        ("x/root.hcl".into(), vec![root("\"near\""), "nope {}".into()]),
+        ("data/a.yaml".into(), own(&["a: 1", "a: 2", "a: ["])),
+        ("data/deep/b.txt".into(), own(&["b"])),
+        (
+            "modules/app/main.tf".into(),
+            own(&[module, "variable \"other\" {}\n", "terraform {\n  backend \"local\" {}\n}\n"]),
+        ),
+        ("modules/app/values.txt".into(), own(&["1", "2"])),
+        (
+            "plain/main.tf".into(),
+            own(&["terraform {\n  backend \"local\" {}\n}\n", "module \"m\" {\n  source = \"../modules/app\"\n}\n"]),
+        ),
+        (
+            "live/terragrunt.stack.hcl".into(),
+            vec![stack("unit", "unit", 1), stack("unit", "unit", 2), stack("stack", "stack", 1)],
+        ),
+        ("catalog/stack/terragrunt.stack.hcl".into(), vec![stack("unit", "unit", 3), stack("stack", "stack", 4)]),
+        (
+            "catalog/unit/terragrunt.hcl".into(),
+            vec![format!("{INCLUDE}inputs = values\n"), "inputs = { v = values.v }\n".into()],
+        ),
+        ("gruntle.hcl".into(), own(&[layers, "allow \"state-collision\" {\n  units = [\"*\"]\n  reason = \"r\"\n}\n"])),
+        ("vars/one/config.tfvars.json".into(), own(&["{\"a\": 1}", "{\"a\": 2}"])),
+        ("vars/common.tfvars.json".into(), own(&["{\"b\": 1}", "{\"b\": 2}"])),
+    ];
+    for env in ["x", "y"] {
+        all.push((
+            format!("{env}/env.hcl"),
+            own(&["locals {\n  name = \"one\"\n}\n", "locals {\n  name = \"two\"\n}\n"]),
+        ));
+        all.extend(["a", "b"].map(|unit| (format!("{env}/{unit}/terragrunt.hcl"), units.clone())));
+    }
+    all
+}
+
+#[test]
+fn after_any_edits_the_answers_are_those_of_a_cold_engine() {
+    let variants = variants();
+    for seed in 0..12 {
+        let mut rng = Rng::with_seed(seed);
+        let mut files: BTreeMap<String, String> =
+            variants.iter().map(|(path, texts)| (path.clone(), texts[0].clone())).collect();
+        let cold =
+            |files: &BTreeMap<String, String>| Engine::new(MemoryVfs::from_iter(files.clone()), Setup::default());
+        let mut engine = cold(&files);
+        for step in 0..40 {
+            for _ in 0..rng.u8(1..=2) {
+                let (path, texts) = &variants[rng.usize(..variants.len())];
+                if rng.u8(..5) > 0 {
+                    let text = &texts[rng.usize(..texts.len())];
+                    engine.set_file(path, text.as_str());
+                    files.insert(path.clone(), text.clone());
+                } else {
+                    let gone = if rng.bool() { path.split('/').next().unwrap() } else { path };
+                    engine.remove_file(gone);
+                    files.retain(|path, _| path != gone && !path.starts_with(&format!("{gone}/")));
+                }
+            }
+            for operation in ["check", "render", "state", "graph", "list"].into_iter().filter(|_| rng.u8(..3) > 0) {
+                let request = format!(r#"{{"operation": "{operation}"}}"#);
+                assert_eq!(
+                    engine.call(&request).unwrap(),
+                    cold(&files).call(&request).unwrap(),
+                    "seed {seed}, step {step}, {operation}"
+                );
+            }
+        }
+    }
+}
+
+/// Sees each evaluation of a unit, because every unit calls `run_cmd`.
+#[derive(Clone, Default)]
+struct Witness {
+    evaluated: Arc<Mutex<Vec<String>>>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Host for Witness {
+    fn call(&self, _: &str, _: &[Value], dir: &str) -> Result<Option<Value>, HostError> {
+        self.evaluated.lock().unwrap().push(dir.to_owned());
+        Ok(Some("answered".into()))
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+fn witnessed() -> (Engine, Witness) {
+    let unit = |expression: &str| format!("inputs = {{ seen = run_cmd(\"x\"), value = {expression} }}\n");
+    let files = [
+        ("reads/terragrunt.hcl", unit("file(\"../data/a.txt\")")),
+        ("lists/terragrunt.hcl", unit("fileset(\"../data\", \"*\")")),
+        ("probes/terragrunt.hcl", unit("fileexists(\"../elsewhere/flag\")")),
+        ("data/a.txt", "a".to_owned()),
+    ];
+    let witness = Witness::default();
+    (Engine::with_host(MemoryVfs::from_iter(files), witness.clone(), Setup::default()), witness)
+}
+
+#[test]
+fn an_edit_evaluates_only_the_units_that_looked_at_it() {
+    let (mut engine, witness) = witnessed();
+    engine.render(&RenderRequest::default());
+    let edits = [
+        ("data/a.txt", &["/reads"][..]),
+        ("data/b.txt", &["/lists"]),
+        ("elsewhere/flag", &["/probes"]),
+        ("README.md", &[]),
+    ];
+    for (path, expected) in edits {
+        witness.evaluated.lock().unwrap().clear();
+        engine.set_file(path, "new");
+        engine.render(&RenderRequest::default());
+        assert_eq!(*witness.evaluated.lock().unwrap(), expected, "after writing {path}");
+    }
+}
+
+#[test]
+fn a_cancelled_run_leaves_nothing_behind() {
+    let (mut engine, witness) = witnessed();
+    witness.cancelled.store(true, Ordering::Relaxed);
+    let codes: Vec<_> = engine.check(&CheckRequest::default()).diagnostics.iter().map(|each| each.code).collect();
+    assert_eq!(codes, ["cancelled"]);
+    witness.cancelled.store(false, Ordering::Relaxed);
+    assert_eq!(engine.check(&CheckRequest::default()), witnessed().0.check(&CheckRequest::default()));
+}
