@@ -107,7 +107,9 @@ fn after_any_edits_the_answers_are_those_of_a_cold_engine() {
                     files.retain(|path, _| path != gone && !path.starts_with(&format!("{gone}/")));
                 }
             }
-            for operation in ["check", "render", "state", "graph", "list"].into_iter().filter(|_| rng.u8(..3) > 0) {
+            for operation in
+                ["check", "render", "state", "graph", "list", "vars"].into_iter().filter(|_| rng.u8(..3) > 0)
+            {
                 let request = format!(r#"{{"operation": "{operation}"}}"#);
                 assert_eq!(
                     engine.call(&request).unwrap(),

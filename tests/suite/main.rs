@@ -1,6 +1,7 @@
 //! Tests of the whole product that need no other tool than git.
 
 mod collisions;
+mod docs;
 mod explain;
 mod expressions;
 mod fleet;

@@ -117,6 +117,10 @@ impl Options {
         Ok(setup)
     }
 
+    pub fn threads(&self) -> usize {
+        self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
     /// Asks an engine over `dir`, with a progress line if that takes long.
     ///
     /// Neither the engine nor the answer is freed, since the process is about to end.

@@ -1,6 +1,7 @@
 //! Standard output: buffered, coloured only where wanted, and safe for text from users' files.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 
@@ -75,6 +76,43 @@ impl Output {
 
     pub fn json(&mut self, document: &impl Serialize) -> io::Result<()> {
         serde_json::to_writer(&mut self.stdout, document)?;
+        self.raw("\n")
+    }
+
+    /// Prints `answer` with `units` in place of its empty first field. Their text is most of a large render's output,
+    /// so each thread writes a share of it.
+    pub fn json_with_units<U: Serialize + Sync>(
+        &mut self,
+        answer: &impl Serialize,
+        units: &BTreeMap<String, U>,
+        threads: usize,
+    ) -> io::Result<()> {
+        const UNITS_PER_SHARE: usize = 256;
+        let encode = |share: &[(&String, &U)]| {
+            let mut text = Vec::with_capacity(share.len() << 12);
+            serde::Serializer::collect_map(&mut serde_json::Serializer::new(&mut text), share.iter().copied())
+                .map(|()| text)
+        };
+        let frame = serde_json::to_string(answer)?;
+        let (head, tail) = frame.split_at(frame.find("{}").map_or(0, |empty| empty + 1));
+        let (units, mut before) = (units.iter().collect::<Vec<_>>(), "");
+        self.raw(head)?;
+        for round in units.chunks(UNITS_PER_SHARE * threads) {
+            std::thread::scope(|scope| {
+                let mut shares = round.chunks(UNITS_PER_SHARE);
+                let own = shares.next();
+                let others: Vec<_> = shares.map(|share| scope.spawn(move || encode(share))).collect();
+                let joined = others
+                    .into_iter()
+                    .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                own.map(encode).into_iter().chain(joined).try_for_each(|object| {
+                    let object = object?;
+                    self.raw(std::mem::replace(&mut before, ","))?;
+                    self.stdout.write_all(&object[1..object.len() - 1])
+                })
+            })?;
+        }
+        self.raw(tail)?;
         self.raw("\n")
     }
 

@@ -1,6 +1,7 @@
 //! `gruntle render`.
 
 use std::io;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -22,7 +23,7 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     let mut request = RenderRequest::default();
     request.show_sensitive = options.show_sensitive;
-    let answer = options.ask(&args.dir, |engine| engine.render(&request))?;
+    let mut answer = options.ask(&args.dir, |engine| engine.render(&request))?;
     // A parent or template is expected to fail when evaluated alone.
     let units = answer
         .units
@@ -33,13 +34,15 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         answer.stacks.values().filter(|stack| stack.role == Role::Deployment).flat_map(|stack| &stack.diagnostics);
     let folded = snippets::fold(units);
     let diagnostics = || answer.diagnostics.iter().chain(stacks.clone()).chain(&folded);
+    let status = Status::of(diagnostics());
     if options.json {
-        out.json(&*answer)?;
+        let units = ManuallyDrop::new(std::mem::take(&mut answer.units));
+        out.json_with_units(&*answer, &units, options.threads())?;
     } else {
         answer.units.iter().try_for_each(|(path, unit)| show(out, path, unit))?;
         snippets::draw(out, &args.dir, diagnostics())?;
     }
-    Ok(Status::of(diagnostics()))
+    Ok(status)
 }
 
 fn show(out: &mut Output, path: &str, unit: &RenderedUnit) -> io::Result<()> {

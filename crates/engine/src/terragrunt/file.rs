@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::locals::Locals;
 use super::{Caches, LEGACY_FILE, schema};
 use crate::diagnostic::{Anchor, Fault, FileId, Range, Result, Span, codes, fault};
-use crate::syntax::{self, Attribute, Block, Body, ExprKind};
+use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -91,33 +91,24 @@ impl File {
     }
 }
 
-/// JSON has one spelling for `include { path }` and `include "label" { path }`; the second holds only objects, each
-/// of which may stand in an array.
+/// JSON has one spelling for `include { path }` and `include "label" { path }`. The second holds only bodies: each an
+/// object, or a list of them.
 fn label_json_includes(mut body: Body) -> Body {
-    for attribute in body.blocks.iter_mut().filter(|it| it.kind == "include").flat_map(|it| &mut it.body.attributes) {
-        if let ExprKind::Tuple(items) = &attribute.value.kind
-            && let [only @ syntax::Expr { kind: ExprKind::Object(_), .. }] = &items[..]
-        {
-            attribute.value = only.clone();
-        }
-    }
     let is_labelled = |block: &mut Block| {
-        block.kind == "include"
-            && block.body.attributes.iter().all(|attribute| matches!(attribute.value.kind, ExprKind::Object(_)))
+        let is_body = |each: &Attribute| matches!(each.value.kind, ExprKind::Object(_) | ExprKind::Tuple(_));
+        block.kind == "include" && block.body.attributes.iter().all(is_body)
     };
     let wrappers: Vec<Block> = body.blocks.extract_if(.., is_labelled).collect();
     for Attribute { name, range, value } in wrappers.into_iter().flat_map(|block| block.body.attributes) {
-        let ExprKind::Object(items) = value.kind else { continue };
-        let attributes = (items.into_iter())
-            .filter_map(|(key, value)| Some(Attribute { name: key.as_literal_str()?.clone(), range: key.range, value }))
-            .collect();
         let labels = if name.is_empty() { Vec::new() } else { vec![name] };
-        body.blocks.push(Block {
-            kind: "include".into(),
-            labels,
-            range,
-            body: Body { attributes, blocks: Vec::new() },
-        });
+        for object in if let ExprKind::Tuple(objects) = value.kind { objects.into_vec() } else { vec![value] } {
+            let items = if let ExprKind::Object(items) = object.kind { items } else { Box::default() };
+            let attribute = |(key, value): (Expr, Expr)| {
+                Some(Attribute { name: key.as_literal_str()?.clone(), range: key.range, value })
+            };
+            let inner = Body { attributes: items.into_iter().filter_map(attribute).collect(), blocks: Vec::new() };
+            body.blocks.push(Block { kind: "include".into(), labels: labels.clone(), range, body: inner });
+        }
     }
     body
 }

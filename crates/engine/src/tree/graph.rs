@@ -109,7 +109,7 @@ impl Tree {
 
     /// The cycles that only show once `dependencies` paths count too. They fail `run --all`, not the single unit.
     pub fn ordering_cycles(&self, world: &World) -> Vec<(Fault, Vec<&Unit>)> {
-        let cycles = evaluation_order(&self.needs(world)).cycles;
+        let cycles = self.ordering_cycles.get_or_init(|| evaluation_order(&self.needs(world)).cycles);
         let unreported =
             cycles.iter().filter(|cycle| !cycle.iter().all(|index| self.entries[*index].inherited.is_some()));
         let with_fault = unreported.map(|cycle| {

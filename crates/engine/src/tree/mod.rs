@@ -7,7 +7,7 @@ mod survey;
 mod unit;
 mod walk;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use deployment::{Deployment, Place};
 pub(crate) use roles::Role;
@@ -79,7 +79,11 @@ pub(crate) struct Tree {
     evaluated: HashMap<FileId, Arc<Unit>>,
     /// What deciding the roles read.
     record: Record,
-    is_current: bool,
+    ordering_cycles: OnceLock<Vec<Vec<usize>>>,
+    /// The folders of the units dropped since the last update.
+    forgotten: Vec<FileId>,
+    /// Whether the same units are still there, in the same roles, provided that the forgotten ones keep their ties.
+    keeps_shape: bool,
 }
 
 impl Tree {
@@ -110,16 +114,38 @@ impl Tree {
 
     /// Drops the units that read something that has changed.
     pub fn forget(&mut self, changes: &Changes, resurveyed: bool) {
-        let before = self.evaluated.len();
-        self.evaluated.retain(|_, unit| !changes.affect(&unit.record));
-        self.is_current &= !resurveyed && self.evaluated.len() == before && !changes.affect(&self.record);
+        self.forgotten.extend(self.evaluated.extract_if(|_, unit| changes.affect(&unit.record)).map(|(id, _)| id));
+        self.keeps_shape &= !resurveyed && !changes.affect(&self.record);
     }
 
     /// Evaluates the units that are new or forgotten.
     pub fn update(&mut self, session: &Session, survey: &Survey, mocks: Mocks) {
-        if self.is_current {
-            return;
+        let forgotten = std::mem::take(&mut self.forgotten);
+        if !(self.keeps_shape && self.replace(session, &forgotten, mocks)) {
+            self.rebuild(session, survey, mocks);
         }
+    }
+
+    /// Puts new results in the places of the forgotten ones, which is all that the usual edit needs. False if that
+    /// could change a role or the graph.
+    fn replace(&mut self, session: &Session, forgotten: &[FileId], mocks: Mocks) -> bool {
+        let Some(places) = forgotten.iter().map(|id| self.by_folder.get(id).copied()).collect::<Option<Vec<_>>>()
+        else {
+            return false;
+        };
+        let found: Vec<Found> = places
+            .iter()
+            .map(|place| &self.entries[*place].unit)
+            .map(|unit| Found { id: unit.id, form: unit.form })
+            .collect();
+        places.into_iter().zip(self.evaluate(session, &found, mocks)).all(|(place, unit)| {
+            let entry = &mut self.entries[place];
+            let old = std::mem::replace(&mut entry.unit, unit);
+            entry.inherited.is_none() && old.has_ties_of(&entry.unit)
+        })
+    }
+
+    fn rebuild(&mut self, session: &Session, survey: &Survey, mocks: Mocks) {
         let units = self.evaluate(session, &survey.units, mocks);
         let mut run = Run::new(session.world);
         (self.entries, self.stacks) = roles::assign(&mut run, session, survey, units);
@@ -137,7 +163,7 @@ impl Tree {
         } else if session.project.layers.is_none() && self.entries.iter().all(|entry| entry.unit.form == Form::Root) {
             self.faults.extend(undeclared_layers(survey));
         }
-        self.is_current = true;
+        (self.ordering_cycles, self.keeps_shape) = (OnceLock::new(), true);
     }
 
     fn evaluate(&mut self, session: &Session, found: &[Found], mocks: Mocks) -> Vec<Arc<Unit>> {
@@ -166,5 +192,5 @@ fn undeclared_layers(survey: &Survey) -> Option<Fault> {
     let (guess, _) = survey.layers_guess().filter(|(_, is_layered)| *is_layered)?;
     let fault =
         fault!(codes::NO_UNITS, "only root modules are evaluated, and not the layers of variable files beside them");
-    Some(fault.with_severity(crate::Severity::Warning).help(WRITE_LAYERS.to_owned()).suggest(guess))
+    Some(fault.with_severity(crate::diagnostic::Severity::Warning).help(WRITE_LAYERS.to_owned()).suggest(guess))
 }

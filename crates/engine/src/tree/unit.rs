@@ -47,6 +47,19 @@ impl Unit {
         if let UnitKind::Terragrunt(config) = &self.kind { Some(config) } else { None }
     }
 
+    /// Whether both are sound Terragrunt units with the same includes, source and dependencies, so that one can take
+    /// the other's place without any effect on other units.
+    pub(super) fn has_ties_of(&self, other: &Self) -> bool {
+        fn targets(config: &Config) -> impl Iterator<Item = &Option<Str>> {
+            config.dependency.iter().map(|each| &each.target)
+        }
+        self.config().zip(other.config()).is_some_and(|(own, others)| {
+            !(self.record.has_errors() || other.record.has_errors())
+                && (&self.needs, &own.includes, &own.source) == (&other.needs, &others.includes, &others.source)
+                && targets(own).eq(targets(others))
+        })
+    }
+
     pub(super) fn evaluate(session: &Session, found: &Found, mocks: Mocks) -> Self {
         let mut run = Run::new(session.world);
         let mut unit = Self::evaluate_in(&mut run, session, found, mocks);

@@ -12,12 +12,14 @@ pub(crate) struct Overlay {
     base: Arc<dyn Vfs>,
     written: MemoryVfs,
     removed: BTreeSet<String>,
+    /// Folders of `base` from which everything has been removed. As in git, they go too.
+    emptied: BTreeSet<String>,
     edited: bool,
 }
 
 impl Overlay {
     pub fn new(base: Arc<dyn Vfs>) -> Self {
-        Self { base, written: MemoryVfs::new(), removed: BTreeSet::new(), edited: false }
+        Self { base, written: MemoryVfs::new(), removed: BTreeSet::new(), emptied: BTreeSet::new(), edited: false }
     }
 
     pub fn write(&mut self, path: &str, content: Vec<u8>) {
@@ -32,16 +34,30 @@ impl Overlay {
             self.removed.insert(path.to_owned());
         }
         self.edited = true;
+        for folder in path::ancestors(path).skip(1).filter(|folder| *folder != "/") {
+            if self
+                .base
+                .list(folder)
+                .is_ok_and(|entries| entries.iter().all(|entry| self.hides(&path::child(folder, &entry.name))))
+            {
+                self.emptied.insert(folder.to_owned());
+            }
+        }
+    }
+
+    fn hides(&self, path: &str) -> bool {
+        self.removed.contains(path) || self.emptied.contains(path)
     }
 
     /// Lets `base` show again at and below `path`.
     pub fn revert(&mut self, path: &str) {
         self.written.remove(path);
         self.removed.retain(|removed| !path::is_within(removed, path));
+        self.emptied.retain(|folder| !path::is_within(folder, path) && !path::is_within(path, folder));
     }
 
     fn base_at(&self, path: &str) -> io::Result<&dyn Vfs> {
-        if self.edited && path::ancestors(path).any(|above| self.removed.contains(above)) {
+        if self.edited && path::ancestors(path).any(|above| self.hides(above)) {
             return Err(io::ErrorKind::NotFound.into());
         }
         Ok(&*self.base)
@@ -69,7 +85,7 @@ impl Vfs for Overlay {
         };
         entries.extend(below.into_iter().filter(|entry| {
             let child = path::child(path, &entry.name);
-            !self.removed.contains(&child) && edits.kind(&child).is_err()
+            !self.hides(&child) && edits.kind(&child).is_err()
         }));
         Ok(entries)
     }
