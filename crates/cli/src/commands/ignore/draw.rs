@@ -1,0 +1,262 @@
+//! The answer as lines, drawn like a plan, and those lines on a terminal.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use gruntle::Value;
+use gruntle::api::{
+    IgnoreAnswer, IgnoreRule, IgnoredChange, OnApply, PlanAction, PlannedResource, RuleSource, ValueChange,
+    ValueChangeKind,
+};
+
+use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW, count, visible};
+use crate::snippets;
+
+pub struct Page<'a> {
+    pub answer: &'a IgnoreAnswer,
+    pub dir: &'a Path,
+    /// Whether to show the drift that no rule catches.
+    pub drift: bool,
+    /// Whether the overrides were written.
+    pub written: bool,
+}
+
+/// A line that starts with `+`, `-`, `~` or a space. Its text is free of control characters.
+pub struct Line {
+    pub sign: char,
+    pub depth: usize,
+    pub text: String,
+}
+
+fn line(sign: char, depth: usize, text: &str) -> Line {
+    Line { sign, depth, text: visible(text).into_owned() }
+}
+
+/// The changes that one rule caught, with their resources.
+pub struct Catch<'a> {
+    pub rule: &'a IgnoreRule,
+    pub changes: Vec<(&'a str, &'a IgnoredChange)>,
+}
+
+impl Catch<'_> {
+    pub fn title(&self) -> String {
+        let source = match self.rule.source {
+            RuleSource::Lifecycle => " (ignore_changes)",
+            RuleSource::Provider => " (provider)",
+            _ => "",
+        };
+        visible(&format!("{}: {}{source}", self.rule.resource, self.rule.path)).into_owned()
+    }
+
+    pub fn tally(&self) -> String {
+        if self.changes.is_empty() { "matched nothing".to_owned() } else { count(self.changes.len(), "change") }
+    }
+}
+
+impl Page<'_> {
+    /// Whether there was a plan to judge.
+    pub fn has_plan(&self) -> bool {
+        !self.answer.resources.is_empty() || Status::of(&self.answer.diagnostics) == Status::Fine
+    }
+
+    /// The changes that remain, in paragraphs.
+    pub fn remaining(&self) -> Vec<Vec<Line>> {
+        let acts = |it: &PlannedResource| it.action != PlanAction::NoOp || it.importing || it.moved_from.is_some();
+        let planned = self.answer.resources.iter().filter(|(_, it)| acts(it));
+        let drifted = self.answer.drift.iter().filter(|(_, it)| self.drift && it.action != PlanAction::NoOp);
+        let drifted = drifted.map(|(address, it)| {
+            let verb = if it.action == PlanAction::Delete { "was deleted" } else { "has changed" };
+            paragraph(&format!("{address} {verb} outside the tool"), it)
+        });
+        let planned = planned.map(|(address, it)| paragraph(&format!("{address} {}", headline(it)), it));
+        let outputs =
+            self.answer.outputs.iter().map(|(name, action)| line(sign(*action), 0, &format!("output.{name}")));
+        drifted.chain(planned).chain([outputs.collect()]).filter(|lines: &Vec<Line>| !lines.is_empty()).collect()
+    }
+
+    /// Each rule of an `ignore` block, and each other rule that caught something. Drift that the plan undoes is
+    /// among the planned changes already, so only drift that it keeps is added.
+    pub fn catches(&self) -> Vec<Catch<'_>> {
+        let mut catches: Vec<Catch> =
+            self.answer.rules.iter().map(|rule| Catch { rule, changes: Vec::new() }).collect();
+        for (resources, only_kept) in [(&self.answer.resources, false), (&self.answer.drift, true)] {
+            for (address, resource) in resources {
+                for change in resource.ignored.iter().filter(|it| !only_kept || it.apply == Some(OnApply::Kept)) {
+                    catches[change.rule].changes.push((address, change));
+                }
+            }
+        }
+        catches.retain(|catch| catch.rule.source == RuleSource::Rules || !catch.changes.is_empty());
+        catches
+    }
+
+    /// The closing sentences.
+    pub fn summary(&self, catches: &[Catch]) -> Vec<String> {
+        let having =
+            |actions: [PlanAction; 2]| self.answer.resources.values().filter(|it| actions.contains(&it.action)).count();
+        let mut sentences = vec![match self.answer.changed {
+            false => "No changes remain.".to_owned(),
+            true if self.answer.resources.is_empty() => "Changes made outside the tool remain.".to_owned(),
+            true => format!(
+                "Remaining: {} to add, {} to change, {} to destroy.",
+                having([PlanAction::Create, PlanAction::Replace]),
+                having([PlanAction::Update; 2]),
+                having([PlanAction::Delete, PlanAction::Replace])
+            ),
+        }];
+        let mut fates = BTreeMap::<_, usize>::new();
+        catches.iter().flat_map(|catch| &catch.changes).for_each(|(_, it)| *fates.entry(it.apply).or_default() += 1);
+        if !fates.is_empty() {
+            let parts: Vec<String> = fates.iter().map(|(apply, count)| format!("{count} {}", fate(*apply))).collect();
+            sentences.push(format!("Ignored: {}.", parts.join(", ")));
+        }
+        for (address, _) in self.answer.resources.iter().filter(|(_, resource)| resource.estimated) {
+            sentences.push(format!("Only a new plan can prove what is left for {}.", visible(address)));
+        }
+        if self.written {
+            sentences.extend(self.writes());
+        } else if fates.contains_key(&Some(OnApply::KeptWithOverride)) {
+            sentences
+                .push("Applying this plan reverts ignored values: use --write-override, then plan again.".to_owned());
+        }
+        sentences
+    }
+
+    fn writes(&self) -> Vec<String> {
+        let sentence = |file: &gruntle::api::OverrideFile| {
+            let name = visible(&snippets::shortest(self.dir, &file.file).to_string_lossy()).into_owned();
+            match (&file.text, file.one_run) {
+                (None, _) => format!("Removed {name}, which no rule needs."),
+                (_, true) => format!("Wrote {name}, for this run only: plan again, apply, then use --remove-override."),
+                _ => format!("Wrote {name}: plan again before you apply."),
+            }
+        };
+        let sentences: Vec<String> = self.answer.overrides.iter().map(sentence).collect();
+        if sentences.is_empty() {
+            vec!["No override was written, since none would help.".to_owned()]
+        } else {
+            sentences
+        }
+    }
+
+    pub fn print(&self, out: &mut Output) -> io::Result<()> {
+        if !self.has_plan() {
+            return Ok(());
+        }
+        for paragraph in self.remaining() {
+            paragraph.iter().try_for_each(|line| print_line(out, line))?;
+            writeln!(out)?;
+        }
+        let catches = self.catches();
+        for catch in &catches {
+            writeln!(out, "{BOLD}ignore {}{BOLD:#}  {DIM}{}{DIM:#}", catch.title(), catch.tally())?;
+            for (address, ignored) in &catch.changes {
+                let style = if ignored.apply == Some(OnApply::Reverted) { RED.bold() } else { DIM };
+                let Line { sign, text, .. } = brief(address, &ignored.change);
+                writeln!(out, "    {sign} {text}\n      {style}{}{style:#}", outcome(ignored))?;
+            }
+            writeln!(out)?;
+        }
+        for advice in &self.answer.advice {
+            writeln!(out, "{BOLD}help{BOLD:#}: {}\n", visible(&advice.message))?;
+            for text in advice.suggestion.lines() {
+                writeln!(out, "{}", format!("    {}", visible(text)).trim_end())?;
+            }
+            writeln!(out)?;
+        }
+        self.summary(&catches).iter().try_for_each(|sentence| writeln!(out, "{sentence}"))
+    }
+}
+
+fn print_line(out: &mut Output, Line { sign, depth, text }: &Line) -> io::Result<()> {
+    let color = match sign {
+        '+' => GREEN,
+        '-' => RED,
+        _ => YELLOW,
+    };
+    let weight = if *depth == 0 { BOLD } else { anstyle::Style::new() };
+    writeln!(out, "{:indent$}{color}{sign}{color:#} {weight}{text}{weight:#}", "", indent = 4 * depth)
+}
+
+fn fate(apply: Option<OnApply>) -> &'static str {
+    match apply {
+        Some(OnApply::Kept) => "kept already",
+        Some(OnApply::KeptWithOverride) => "kept once the override is written",
+        _ => "still reverted",
+    }
+}
+
+/// What apply does to an ignored change, and why.
+pub fn outcome(ignored: &IgnoredChange) -> String {
+    let joint = if ignored.apply == Some(OnApply::Reverted) { ":" } else { "," };
+    ignored.note.map_or_else(|| fate(ignored.apply).to_owned(), |note| format!("{}{joint} {note}", fate(ignored.apply)))
+}
+
+fn sign(action: PlanAction) -> char {
+    match action {
+        PlanAction::Create => '+',
+        PlanAction::Delete | PlanAction::Replace => '-',
+        _ => '~',
+    }
+}
+
+fn headline(resource: &PlannedResource) -> String {
+    let action = match (resource.action, resource.reason.as_deref()) {
+        (PlanAction::Create, _) => "will be created",
+        (PlanAction::Read, _) => "will be read during apply",
+        (PlanAction::Update, _) => "will be updated in place",
+        (PlanAction::Replace, Some("replace_because_tainted")) => "is tainted, so it must be replaced",
+        (PlanAction::Replace, Some("replace_by_request")) => "will be replaced, as requested",
+        (PlanAction::Replace, Some("replace_by_triggers")) => "will be replaced because of replace_triggered_by",
+        (PlanAction::Replace, _) => "must be replaced",
+        (PlanAction::Delete, _) => "will be destroyed",
+        (PlanAction::Forget, _) => "will be removed from the state",
+        _ => "",
+    };
+    let moved = resource.moved_from.as_ref().map(|from| format!("has moved from {from}")).unwrap_or_default();
+    let parts = [moved.as_str(), if resource.importing { "will be imported" } else { "" }, action];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" and ")
+}
+
+fn paragraph(title: &str, resource: &PlannedResource) -> Vec<Line> {
+    let mut lines = vec![line(sign(resource.action), 0, title)];
+    for change in &resource.remaining {
+        let (sign, text) = describe(change, &|value| format!("{value:#}"));
+        // A provider reports every attribute that is not set, which says nothing of an element that comes or goes.
+        let is_unset =
+            |text: &&str| sign != '~' && [" = null", " = []", " = {}", " = \"\""].iter().any(|it| text.ends_with(it));
+        let mut texts = text.lines();
+        lines.extend(texts.next().map(|text| line(sign, 1, text)));
+        lines.extend(texts.filter(|text| !is_unset(text)).map(|text| line(' ', 1, text)));
+    }
+    lines
+}
+
+/// A change on one line, with collections left out.
+pub fn brief(address: &str, change: &ValueChange) -> Line {
+    let (sign, text) = describe(change, &|value| match (value.as_slice(), value.entries().next()) {
+        (Some([_, ..]), _) => "[...]".to_owned(),
+        (_, Some(_)) => "{...}".to_owned(),
+        _ => value.to_string(),
+    });
+    line(sign, 1, &format!("{address}.{text}"))
+}
+
+fn describe(change: &ValueChange, spell: &dyn Fn(&Value) -> String) -> (char, String) {
+    let placeholders = [(change.sensitive, "(sensitive)"), (change.unknown, "(known after apply)")];
+    let [before, after] = [&change.before, &change.after].map(|value| {
+        let used = placeholders.iter().filter(|(is_used, _)| *is_used);
+        used.fold(spell(value), |text, (_, placeholder)| text.replace(&format!("\"{placeholder}\""), placeholder))
+    });
+    let (sign, values) = match change.kind {
+        ValueChangeKind::Add => ('+', after),
+        ValueChangeKind::Remove => ('-', before),
+        ValueChangeKind::Form => ('~', format!("{after} # only its position, type or sensitivity changes")),
+        _ => ('~', format!("{before} -> {after}")),
+    };
+    (
+        sign,
+        format!("{} = {values}{}", change.path, if change.forces_replacement { " # forces replacement" } else { "" }),
+    )
+}

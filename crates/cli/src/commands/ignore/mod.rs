@@ -1,0 +1,118 @@
+//! `gruntle ignore`.
+
+mod draw;
+mod files;
+mod markdown;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use gruntle::api::{IgnoreRequest, ListOverridesRequest};
+use gruntle_fs::vfs_path;
+
+use crate::options::Options;
+use crate::output::{Output, Status, visible};
+use crate::snippets;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+}
+
+/// Show what ignore rules leave of a plan, and make the real tools follow them
+#[derive(clap::Args)]
+pub struct Args {
+    /// The output of `tofu show -json PLAN_FILE`, or - for standard input
+    #[arg(required_unless_present = "remove_override")]
+    plan: Option<PathBuf>,
+    /// The unit or module that the plan was made in [default: MODULE_DIR, or .]
+    dir: Option<PathBuf>,
+    /// Read `ignore` blocks from this file, besides gruntle.hcl
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// Match the `units` of rules against this path instead of that of DIR
+    #[arg(long, value_name = "PATH")]
+    unit: Option<String>,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
+    format: Format,
+    /// Also show the changes made outside the tool that no rule catches
+    #[arg(long)]
+    drift: bool,
+    /// Exit with 3 if changes remain
+    #[arg(long)]
+    exit_code: bool,
+    /// Write gruntle_override.tf, so that the next plan keeps the ignored values
+    #[arg(long, value_name = "MODULE_DIR")]
+    write_override: Option<PathBuf>,
+    /// Remove the files that --write-override wrote
+    #[arg(long, value_name = "MODULE_DIR", conflicts_with_all = ["plan", "write_override", "exit_code", "rules"])]
+    remove_override: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
+    let Some(plan) = &args.plan else {
+        return remove(args.remove_override.as_deref().context("no plan is given")?, options, out);
+    };
+    let dir = args.dir.as_deref().or(args.write_override.as_deref()).unwrap_or(Path::new("."));
+    let mut request = IgnoreRequest::default();
+    request.plan = Some(read_plan(plan).with_context(|| format!("cannot read the plan {}", plan.display()))?);
+    if let Some(file) = &args.rules {
+        let cannot = || format!("cannot read the rules in {}", file.display());
+        request.rules = Some(fs::read_to_string(file).with_context(cannot)?);
+        request.rules_file = vfs_path(file).ok();
+    }
+    if let Some(module) = &args.write_override {
+        request.module =
+            Some(vfs_path(module).with_context(|| format!("cannot open the folder {}", module.display()))?);
+    }
+    request.unit.clone_from(&args.unit);
+    let answer = options.ask(dir, |engine| engine.ignore(&request))?;
+
+    let status = Status::of(&answer.diagnostics);
+    let writes = args.write_override.is_some() && status == Status::Fine;
+    if writes {
+        answer.overrides.iter().try_for_each(|file| files::put(&dir.join(&file.file), file.text.as_deref()))?;
+    }
+    let page = draw::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes };
+    match args.format {
+        _ if options.json => out.json(&*answer)?,
+        Format::Markdown => out.raw(&markdown::page(&page))?,
+        Format::Text => {
+            snippets::draw(out, dir, &answer.diagnostics)?;
+            page.print(out)?;
+        }
+    }
+    Ok(if status == Status::Fine && args.exit_code && answer.changed { Status::Changes } else { status })
+}
+
+/// Bytes that are not text still go to the engine, which says what kind of file they are.
+fn read_plan(plan: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if plan == Path::new("-") {
+        io::Read::read_to_end(&mut io::stdin(), &mut bytes)?;
+    } else {
+        bytes = fs::read(plan)?;
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn remove(dir: &Path, options: &Options, out: &mut Output) -> Result<Status> {
+    let answer = options.ask(dir, |engine| engine.list_overrides(&ListOverridesRequest::default()))?;
+    answer.files.iter().try_for_each(|file| files::put(&dir.join(file), None))?;
+    if options.json {
+        out.json(&*answer)?;
+    } else {
+        snippets::draw(out, dir, &answer.diagnostics)?;
+        for file in &answer.files {
+            writeln!(out, "Removed {}.", visible(&snippets::shortest(dir, file).to_string_lossy()))?;
+        }
+        if answer.files.is_empty() && answer.diagnostics.is_empty() {
+            writeln!(out, "There is no override to remove.")?;
+        }
+    }
+    Ok(Status::of(&answer.diagnostics))
+}

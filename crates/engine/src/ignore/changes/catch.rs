@@ -1,0 +1,275 @@
+//! Undoes the changes that rules catch. All rules walk the two values together, so their order cannot matter, and
+//! the walk enters only what differs.
+
+use std::collections::BTreeMap;
+
+use super::{Change, Hop, Place, Spelling, Trail, align, differences, is_empty, is_secret, members, same};
+use crate::ignore::rules::{Matcher, Segment, Selector};
+use crate::ignore::schema::is_map_name;
+use crate::value::{MapKind, SeqKind, Value};
+
+/// A value that a rule put back.
+#[derive(Clone, Debug)]
+pub(crate) struct Hit {
+    pub rule: usize,
+    pub change: Change,
+}
+
+impl Hit {
+    /// Its smallest changes. There is always one, if only of position or type.
+    pub fn changes(&self) -> Vec<Change> {
+        let changes = differences(&self.change.trail, self.change.before.as_ref(), self.change.after.as_ref());
+        if changes.is_empty() { vec![self.change.clone()] } else { changes }
+    }
+}
+
+pub(crate) struct Caught {
+    /// The new value with each hit undone.
+    pub restored: Value,
+    pub hits: Vec<Hit>,
+    /// Collections that were null and had only ignored members added. Here they are null again, where the real
+    /// tools leave them empty.
+    pub emptied: Vec<Change>,
+}
+
+/// `rules` are in the order of their turns.
+pub(crate) fn catch(matcher: &Matcher, rules: &[usize], before: &Value, after: &Value) -> Caught {
+    let cursors = rules.iter().filter_map(|&rule| Some(Cursor { rule, rest: matcher.rules[rule].pattern()? }));
+    let mut walk = Walk { trail: Vec::new(), hits: Vec::new(), emptied: Vec::new() };
+    let restored = walk.value(&cursors.collect::<Vec<_>>(), Some(before), Some(after)).unwrap_or(Value::NULL);
+    Caught { restored, hits: walk.hits, emptied: walk.emptied }
+}
+
+impl Segment {
+    pub(in crate::ignore) fn spelling(&self) -> Spelling {
+        match self {
+            Self::Attribute(_) => Spelling::Attribute,
+            Self::Index(_) => Spelling::Literal,
+            Self::Key(glob) if glob.as_literal().is_some() => Spelling::Literal,
+            Self::Key(_) | Self::Search(_) | Self::Each => Spelling::Wildcard,
+            Self::Select(_) => Spelling::Selector,
+        }
+    }
+}
+
+/// A rule, and the part of its path that is still ahead.
+#[derive(Clone, Copy)]
+struct Cursor<'r> {
+    rule: usize,
+    rest: &'r [Segment],
+}
+
+impl<'r> Cursor<'r> {
+    fn step(self) -> Option<(&'r Segment, Self)> {
+        self.rest.split_first().map(|(segment, rest)| (segment, Self { rest, ..self }))
+    }
+}
+
+struct Walk {
+    trail: Trail,
+    hits: Vec<Hit>,
+    emptied: Vec<Change>,
+}
+
+impl Walk {
+    fn value(&mut self, cursors: &[Cursor], before: Option<&Value>, after: Option<&Value>) -> Option<Value> {
+        if cursors.is_empty() || same(before, after) {
+            return after.cloned();
+        }
+        let sides = || before.into_iter().chain(after).filter(|side| !side.is_null());
+        // Narrower rules go first, so that a change is counted under the rule that names it best.
+        let restored = match sides().next() {
+            Some(_) if sides().all(|side| side.as_map().is_some()) => self.map(cursors, before, after),
+            Some(_) if sides().all(|side| side.as_seq().is_some()) => self.list(cursors, before, after),
+            _ => after.cloned(),
+        };
+        let Some(whole) = cursors.iter().find(|cursor| cursor.rest.is_empty()) else { return restored };
+        // The real tools do not restore a map that is wholly unknown, even when it is named whole.
+        let is_map = matches!(self.trail.last(), Some(Hop { place: Place::Name(name), .. }) if is_map_name(name));
+        if is_map && after.is_some_and(Value::is_unknown) {
+            return restored;
+        }
+        if !same(before, restored.as_ref()) {
+            self.hit(whole.rule, before.cloned(), restored);
+        }
+        before.cloned()
+    }
+
+    fn hit(&mut self, rule: usize, before: Option<Value>, after: Option<Value>) {
+        self.hits.push(Hit { rule, change: Change { trail: self.trail.clone(), before, after } });
+    }
+
+    fn inside<T>(&mut self, place: Place, secret: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.trail.push(Hop { place, secret });
+        let result = work(self);
+        self.trail.pop();
+        result
+    }
+
+    fn map(&mut self, cursors: &[Cursor], before: Option<&Value>, after: Option<&Value>) -> Option<Value> {
+        let (start, secret) = (self.hits.len(), before.into_iter().chain(after).any(is_secret));
+        let mut entries = Vec::new();
+        for (name, old, new) in members(before, after) {
+            let restored = if same(old, new) {
+                new.cloned()
+            } else {
+                // As in the real tools, `.name` does not hide an attribute that comes or goes.
+                let on_both_sides = old.is_some() && new.is_some();
+                let steps = cursors.iter().filter_map(|cursor| cursor.step()).filter(|(segment, next)| {
+                    segment.admits(name)
+                        && (on_both_sides || !next.rest.is_empty() || !matches!(segment, Segment::Attribute(_)))
+                });
+                let next: Vec<Cursor> = steps.map(|(_, next)| next).collect();
+                self.inside(Place::Name(name.clone()), secret, |walk| walk.value(&next, old, new))
+            };
+            entries.extend(restored.map(|value| (name.clone(), value)));
+        }
+        let kind =
+            after.into_iter().chain(before).find_map(Value::as_map).map_or(MapKind::Object, |it| it.kind().clone());
+        self.rebuilt(start, before, after, || Value::keyed(kind, entries))
+    }
+
+    fn rebuilt(
+        &mut self,
+        start: usize,
+        before: Option<&Value>,
+        after: Option<&Value>,
+        build: impl FnOnce() -> Value,
+    ) -> Option<Value> {
+        if self.hits.len() == start {
+            return after.cloned();
+        }
+        let model = after.filter(|after| !after.is_null()).or(before)?;
+        let restored = build().with_marks(model.marks());
+        if is_empty(&restored) && before.is_none_or(Value::is_null) {
+            self.emptied.push(Change { trail: self.trail.clone(), before: before.cloned(), after: Some(restored) });
+            return before.cloned();
+        }
+        Some(restored)
+    }
+
+    fn list(&mut self, cursors: &[Cursor], before: Option<&Value>, after: Option<&Value>) -> Option<Value> {
+        let (start, secret) = (self.hits.len(), before.into_iter().chain(after).any(is_secret));
+        let steps: Vec<_> = cursors.iter().filter_map(|cursor| cursor.step()).collect();
+        let takers = steps.iter().filter_map(|(segment, next)| match segment {
+            Segment::Select(selector) if next.rest.is_empty() => Some((selector, next.rule)),
+            _ => None,
+        });
+        let takers: Vec<_> = takers.collect();
+        let [old, new] = [before, after].map(|side| Side::new(side.and_then(Value::as_slice), &takers));
+
+        let mut visits = BTreeMap::<(usize, usize), Vec<Cursor>>::new();
+        for (segment, next) in &steps {
+            for pair in pairs(segment, next, &old, &new) {
+                visits.entry(pair).or_default().push(*next);
+            }
+        }
+        let mut items = new.items.to_vec();
+        for (&(from, to), next) in &visits {
+            let place = Place::Element { before: Some(from), after: Some(to), label: align::label(&old.items[from]) };
+            let restored =
+                self.inside(place, secret, |walk| walk.value(next, Some(&old.items[from]), Some(&items[to])));
+            items[to] = restored.unwrap_or(Value::NULL);
+        }
+        if !old.taken.is_empty() || !new.taken.is_empty() {
+            let merged = merge(&old, &new, &items);
+            self.take(&takers, [&old, &new], secret, merged != items);
+            items = merged;
+        }
+        let kind =
+            after.into_iter().chain(before).find_map(Value::as_seq).map_or(SeqKind::Tuple, |it| it.kind().clone());
+        self.rebuilt(start, before, after, || Value::seq(kind, items))
+    }
+
+    /// Records the selected elements that come, go or change; failing those, the ones that only moved.
+    fn take(&mut self, takers: &[(&Selector, usize)], [old, new]: [&Side; 2], secret: bool, differs: bool) {
+        let mut found = Vec::new();
+        for (turn, (selector, rule)) in takers.iter().enumerate() {
+            let [olds, news] = [old, new].map(|side| side.taken_by(turn, selector));
+            let mut partner: BTreeMap<_, _> = align::by_key(news.clone(), olds.clone()).into_iter().collect();
+            let mut unpaired: BTreeMap<_, _> = olds.collect();
+            let mut record = |before, after, key: &Value| found.push((*rule, before, after, selector, key.clone()));
+            for (after, key) in news {
+                let before = partner.remove(&after).filter(|before| unpaired.remove(before).is_some());
+                record(before, Some(after), key);
+            }
+            unpaired.into_iter().for_each(|(before, key)| record(Some(before), None, key));
+        }
+        let values = |before: Option<usize>, after: Option<usize>| {
+            (before.map(|index| &old.items[index]), after.map(|index| &new.items[index]))
+        };
+        let changed = |before, after| !same(values(before, after).0, values(before, after).1);
+        let only_moved = differs && !found.iter().any(|(_, before, after, ..)| changed(*before, *after));
+        for (rule, before, after, selector, key) in found {
+            if changed(before, after) || only_moved && before != after {
+                let (old, new) = values(before, after);
+                let key = old.into_iter().chain(new).fold(key, |key, element| key.with_marks(element.marks()));
+                let place = Place::Element { before, after, label: Some((selector.attribute.clone(), key)) };
+                self.inside(place, secret, |walk| walk.hit(rule, old.cloned(), new.cloned()));
+            }
+        }
+    }
+}
+
+/// One side of a list, split into the elements that a selector takes whole and the others.
+struct Side<'v> {
+    items: &'v [Value],
+    /// Positions, each with the turn of the selector that took it.
+    taken: Vec<(usize, usize)>,
+    kept: Vec<usize>,
+}
+
+impl<'v> Side<'v> {
+    fn new(items: Option<&'v [Value]>, takers: &[(&Selector, usize)]) -> Self {
+        let mut side = Self { items: items.unwrap_or_default(), taken: Vec::new(), kept: Vec::new() };
+        for (index, item) in side.items.iter().enumerate() {
+            match takers.iter().position(|(selector, _)| selector.picks(item).is_some()) {
+                Some(turn) => side.taken.push((index, turn)),
+                None => side.kept.push(index),
+            }
+        }
+        side
+    }
+
+    fn taken_by(&self, turn: usize, selector: &Selector) -> impl Iterator<Item = (usize, &'v Value)> + Clone {
+        let taken = self.taken.iter().filter(move |(_, taker)| *taker == turn);
+        taken.filter_map(|(index, _)| Some((*index, selector.picks(&self.items[*index])?)))
+    }
+
+    fn kept_of<'a>(&self, items: &'a [Value]) -> Vec<&'a Value> {
+        self.kept.iter().map(|index| &items[*index]).collect()
+    }
+}
+
+/// The elements that `segment` leads into, by their positions before and after.
+fn pairs(segment: &Segment, next: &Cursor, old: &Side, new: &Side) -> Vec<(usize, usize)> {
+    match segment {
+        Segment::Index(index) if [old, new].iter().all(|side| side.kept.binary_search(index).is_ok()) => {
+            vec![(*index, *index)]
+        }
+        Segment::Each => {
+            let pairs = align::loosely(&old.kept_of(old.items), &new.kept_of(new.items));
+            pairs.into_iter().map(|(from, to)| (old.kept[from], new.kept[to])).collect()
+        }
+        Segment::Select(selector) if !next.rest.is_empty() => {
+            let [olds, news] = [old, new]
+                .map(|side| side.kept.iter().filter_map(|index| Some((*index, selector.picks(&side.items[*index])?))));
+            align::by_key(olds, news)
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The new list's own elements, with the taken ones of the old list back beside their old neighbours.
+fn merge(old: &Side, new: &Side, items: &[Value]) -> Vec<Value> {
+    let (mut merged, kept) = (Vec::new(), new.kept_of(items));
+    let mut taken = old.taken.iter().map(|(index, _)| *index).peekable();
+    for (from, to) in align::in_order(&old.kept_of(old.items), &kept) {
+        while let Some(index) = taken.next_if(|index| from.is_some_and(|from| *index < old.kept[from])) {
+            merged.push(old.items[index].clone());
+        }
+        merged.extend(to.map(|to| kept[to].clone()));
+    }
+    merged.extend(taken.map(|index| old.items[index].clone()));
+    merged
+}

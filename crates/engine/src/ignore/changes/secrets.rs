@@ -1,0 +1,67 @@
+//! Finds copies of sensitive values. A provider may repeat a secret in an attribute that the plan does not mark.
+
+use std::collections::BTreeSet;
+
+use super::is_secret;
+use crate::value::{Marks, Str, Value};
+
+/// The texts of sensitive strings and numbers.
+pub(crate) struct Secrets {
+    whole: BTreeSet<Str>,
+    /// Those long enough to be sought inside other text. They are sorted and none starts with another, so only the
+    /// last one that does not sort after a text can be at its start.
+    embedded: Vec<Str>,
+}
+
+impl Secrets {
+    /// For the resource that `values` belong to, where any equal value is likely a copy.
+    pub fn near<'v>(values: impl IntoIterator<Item = &'v Value>) -> Self {
+        Self::new(values, 1, 4)
+    }
+
+    /// For a whole plan, where short texts are equal by chance.
+    pub fn anywhere<'v>(values: impl IntoIterator<Item = &'v Value>) -> Self {
+        Self::new(values, 4, 8)
+    }
+
+    fn new<'v>(values: impl IntoIterator<Item = &'v Value>, shortest: usize, shortest_embedded: usize) -> Self {
+        let mut whole = BTreeSet::new();
+        values.into_iter().for_each(|value| collect(value, false, &mut whole));
+        whole.retain(|text| text.len() >= shortest);
+        let mut embedded: Vec<Str> = whole.iter().filter(|text| text.len() >= shortest_embedded).cloned().collect();
+        embedded.dedup_by(|later, kept| later.starts_with(kept.as_str()));
+        Self { whole, embedded }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.whole.is_empty()
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        let starts_with_one = |rest: &[u8]| {
+            let after = self.embedded.partition_point(|secret| secret.as_bytes() <= rest);
+            after.checked_sub(1).is_some_and(|last| rest.starts_with(self.embedded[last].as_bytes()))
+        };
+        self.whole.contains(text)
+            || !self.embedded.is_empty() && (0..text.len()).any(|start| starts_with_one(&text.as_bytes()[start..]))
+    }
+}
+
+/// The text of a string or number.
+pub(super) fn text_of(value: &Value) -> Option<Str> {
+    value.as_str().cloned().or_else(|| value.as_number().map(|number| number.to_string().into()))
+}
+
+fn collect(value: &Value, inside_secret: bool, texts: &mut BTreeSet<Str>) {
+    let secret = inside_secret || is_secret(value);
+    if secret || value.deep_marks().has(Marks::CONFIDENTIAL) {
+        if let Some(text) = text_of(value) {
+            // Rendered JSON and YAML hold a secret with its quotes and line breaks escaped.
+            if let Some(quoted) = serde_json::to_string(&text).ok().filter(|quoted| quoted.len() > text.len() + 2) {
+                texts.insert(quoted[1..quoted.len() - 1].into());
+            }
+            texts.insert(text);
+        }
+        value.members().for_each(|member| collect(member, secret, texts));
+    }
+}

@@ -1,0 +1,93 @@
+//! The modules of a deployment that are on disk, and the types that they give to dynamic attributes.
+
+use crate::diagnostic::Result;
+use crate::eval::{Scope, evaluate};
+use crate::functions::Dialect;
+use crate::syntax::Step;
+use crate::terraform::{Caches, Module, Resource};
+use crate::tree::Deployment;
+use crate::value::{OriginKind, Str, Type, Unknown, Value};
+use crate::vfs::path;
+use crate::world::Run;
+
+#[derive(Clone)]
+pub(crate) struct Reached {
+    /// What starts the addresses in it, such as `module.net.`.
+    pub prefix: String,
+    /// Where its override file belongs. Terragrunt copies a unit's files over its source, so there it is the unit.
+    pub dir: String,
+    pub module: Module,
+}
+
+/// The root module, and the children that `enter` accepts by prefix and folder. With `installed`, these include the
+/// copies that `init` made of remote modules.
+pub(crate) fn reach_modules(
+    run: &mut Run,
+    caches: &Caches,
+    deployment: &Deployment,
+    installed: bool,
+    enter: &mut dyn FnMut(&str, &str) -> bool,
+) -> Vec<Reached> {
+    let base = deployment.module_dir().unwrap_or(&deployment.unit.dir);
+    let dir = if deployment.runs_in_cache() { deployment.unit.dir.as_str() } else { base };
+    let manifest = installed.then(|| manifest(run, base)).flatten().unwrap_or(Value::NULL);
+    let module = deployment.visible_module(run, caches).clone();
+    let mut reached = vec![Reached { prefix: String::new(), dir: dir.to_owned(), module }];
+    let mut next = 0;
+    while let Some(parent) = reached.get(next).cloned() {
+        for call in parent.module.calls() {
+            let prefix = format!("{}module.{}.", parent.prefix, call.name);
+            let local =
+                call.local_source().map(|source| path::resolve(if next == 0 { base } else { &parent.dir }, source));
+            let copy = || Some(path::resolve(base, &manifest.get(&prefix)?.as_text()?.replace('\\', "/")));
+            if let Some(dir) = local.or_else(copy).filter(|dir| enter(&prefix, dir)) {
+                reached.push(Reached { module: caches.module(run, &dir), prefix, dir });
+            }
+        }
+        next += 1;
+    }
+    reached
+}
+
+/// The folders of installed modules, by prefix.
+fn manifest(run: &mut Run, dir: &str) -> Option<Value> {
+    let text = run.read(&path::child(dir, ".terraform/modules/modules.json")).ok()?.text().ok()?;
+    let manifest = Value::from_json(text, run.limits()).ok()?;
+    let entry = |module: &Value| {
+        let prefix = format!("module.{}.", module.get("Key")?.as_text()?.replace('.', ".module."));
+        Some((prefix.into(), module.get("Dir")?.clone()))
+    };
+    Some(Value::object(manifest.get("Modules")?.members().filter_map(entry).collect()))
+}
+
+/// The type of an argument, as far as it is the same whatever the variables are.
+pub(crate) fn declared_type(run: &mut Run, reached: &Reached, resource: &Resource, argument: &str) -> Option<Type> {
+    let written = resource.arguments.get(argument)?;
+    // Its faults are for the module's own evaluation to report.
+    let mut aside = Run::new(run.world);
+    let value = evaluate(&mut aside, &Types(reached), written.anchor, &written.expr);
+    run.record.reads.append(&mut aside.record.reads);
+    Some(value.ok()?.ty())
+}
+
+struct Types<'a>(&'a Reached);
+
+impl Scope for Types<'_> {
+    fn dialect(&self) -> Dialect {
+        Dialect::Tofu
+    }
+
+    fn base_dir(&self) -> &str {
+        &self.0.dir
+    }
+
+    fn resolve(&self, run: &mut Run, root: &Str, steps: &[Step]) -> Result<(Value, usize)> {
+        let (module, name) = (&self.0.module, steps.first().and_then(Step::as_name).map_or("", Str::as_str));
+        if let Some(local) = module.local(name).filter(|_| root == "local") {
+            return Ok((run.nested(None, |run| evaluate(run, self, local.anchor, &local.expr))?, 1));
+        }
+        let ty = module.variable(name).filter(|_| root == "var").and_then(|variable| variable.ty.clone());
+        let unknown = Unknown::source(OriginKind::Input, name, ty.unwrap_or(Type::Any), &[]);
+        Ok((unknown.into(), steps.len().min(1)))
+    }
+}

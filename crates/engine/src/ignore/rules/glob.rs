@@ -1,0 +1,169 @@
+//! Patterns for keys, names and resource addresses.
+
+use crate::terraform::without_keys;
+
+/// Text in which `*` matches any run of characters, anchored at both ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Glob {
+    /// The literal text around the wildcards, so one more than there are wildcards.
+    pieces: Vec<String>,
+}
+
+impl Glob {
+    /// A `%` at the end is a wildcard too. A backslash makes `*`, `%` or another backslash literal.
+    pub fn parse(pattern: &str) -> Self {
+        let (mut pieces, mut piece) = (Vec::new(), String::new());
+        let mut characters = pattern.chars().peekable();
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' => piece.push(characters.next_if(|next| matches!(next, '*' | '%' | '\\')).unwrap_or('\\')),
+                '*' => pieces.push(std::mem::take(&mut piece)),
+                '%' if characters.peek().is_none() => pieces.push(std::mem::take(&mut piece)),
+                _ => piece.push(character),
+            }
+        }
+        pieces.push(piece);
+        Self { pieces }
+    }
+
+    pub fn literal(text: &str) -> Self {
+        Self { pieces: vec![text.to_owned()] }
+    }
+
+    pub fn starting_with(prefix: &str) -> Self {
+        Self { pieces: vec![prefix.to_owned(), String::new()] }
+    }
+
+    pub fn as_literal(&self) -> Option<&str> {
+        if let [only] = self.pieces.as_slice() { Some(only) } else { None }
+    }
+
+    /// The text before the wildcard, if there is only one and it comes last.
+    pub fn as_prefix(&self) -> Option<&str> {
+        match self.pieces.as_slice() {
+            [prefix, end] if end.is_empty() => Some(prefix),
+            _ => None,
+        }
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let [first, middle @ .., last] = self.pieces.as_slice() else { return self.as_literal() == Some(text) };
+        let inner = text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
+        inner.is_some_and(|inner| {
+            middle.iter().try_fold(inner, |rest, piece| Some(rest.split_once(piece.as_str())?.1)).is_some()
+        })
+    }
+
+    /// The text that [`Glob::parse`] reads back as this pattern.
+    pub fn pattern(&self) -> String {
+        let escaped = self.pieces.iter().map(|piece| piece.replace('\\', "\\\\").replace('*', "\\*"));
+        let pattern = escaped.collect::<Vec<_>>().join("*");
+        pattern.strip_suffix('%').map_or_else(|| pattern.clone(), |start| format!("{start}\\%"))
+    }
+}
+
+/// An address as its stretches between instance keys, each with the key that follows it.
+fn split_keys(address: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    let mut rest = address;
+    std::iter::from_fn(move || {
+        let Some((names, key)) = rest.split_once('[') else {
+            return Some((std::mem::take(&mut rest), None)).filter(|(names, _)| !names.is_empty());
+        };
+        let (mut quoted, mut escaped) = (false, false);
+        let end = key.bytes().position(|byte| {
+            quoted ^= byte == b'"' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            byte == b']' && !quoted
+        });
+        rest = end.map_or("", |end| &key[end + 1..]);
+        Some((names, Some(&key[..end.unwrap_or(key.len())])))
+    })
+}
+
+/// An address with wildcards. Where it has no instance key, it matches every instance.
+#[derive(Clone, Debug)]
+pub(crate) struct AddressPattern {
+    pub text: String,
+    pub block: Glob,
+    /// The pattern in stretches with their keys, if it has any key.
+    keyed: Vec<(Glob, Option<Glob>)>,
+}
+
+impl AddressPattern {
+    pub fn parse(text: &str) -> Self {
+        let stretches = split_keys(text).filter(|_| text.contains('['));
+        // A key is compared as the plan prints it, where a backslash is already doubled.
+        let key = |key: &str| Glob::parse(&key.replace("\\\\", "\\\\\\\\"));
+        let keyed = stretches.map(|(names, instance)| (Glob::parse(names), instance.map(key))).collect();
+        Self { text: text.to_owned(), block: Glob::parse(&without_keys(text)), keyed }
+    }
+
+    /// `block` is `address` without its keys.
+    pub fn matches(&self, address: &str, block: &str) -> bool {
+        self.block.matches(block) && (self.keyed.is_empty() || self.matches_keys(address, block))
+    }
+
+    /// Each key of the pattern must face a key of the address, with matching names between them.
+    fn matches_keys(&self, address: &str, block: &str) -> bool {
+        let mut offset = 0;
+        let keys = split_keys(address).filter_map(|(names, key)| {
+            offset += names.len();
+            Some((offset, key?))
+        });
+        let keys: Vec<_> = keys.collect();
+        let mut starts = vec![0];
+        for (names, key) in &self.keyed {
+            let reaches = |end| starts.iter().any(|start| block.get(*start..end).is_some_and(|it| names.matches(it)));
+            let Some(key) = key else { return reaches(block.len()) };
+            starts = keys.iter().filter(|(end, found)| key.matches(found) && reaches(*end)).map(|it| it.0).collect();
+        }
+        starts.contains(&block.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glob_is_anchored_and_can_hold_a_literal_star() {
+        for (pattern, text, matches) in [
+            ("k8s.io/*", "k8s.io/a/b", true),
+            ("k8s.io/*", "k8s.io/", true),
+            ("k8s.io/*", "x/k8s.io/a", false),
+            ("k8s.io/%", "k8s.io/a", true),
+            ("a%b", "axb", false),
+            ("ab*ba", "aba", false),
+            ("*a*b*", "xbxa", false),
+            ("A*", "a", false),
+            (r"a\*", "a*", true),
+            (r"a\*", "ab", false),
+            (r"100\%", "1000", false),
+            (r"c:\d", r"c:\d", true),
+        ] {
+            let glob = Glob::parse(pattern);
+            assert_eq!(glob.matches(text), matches, "{pattern} on {text}");
+            assert_eq!(Glob::parse(&glob.pattern()), glob);
+        }
+    }
+
+    #[test]
+    fn an_address_without_a_key_matches_every_instance() {
+        let address = r#"module.net["a].\"b"].aws_vpc.this[1]"#;
+        for (pattern, matches) in [
+            ("module.net.aws_vpc.this", true),
+            ("*aws_vpc.*", true),
+            ("aws_vpc.*", false),
+            (r#"module.net["a*"].aws_vpc.this"#, true),
+            (r#"module.net["b"].aws_vpc.this"#, false),
+            ("module.net.aws_vpc.this[1]", true),
+            ("module.net[*].aws_vpc.this[*]", true),
+            ("*[1]", true),
+            ("module.net[1].aws_vpc.this", false),
+            ("module.net.aws_vpc.this[10]", false),
+            (address, true),
+        ] {
+            assert_eq!(AddressPattern::parse(pattern).matches(address, &without_keys(address)), matches, "{pattern}");
+        }
+    }
+}
