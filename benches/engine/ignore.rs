@@ -11,7 +11,8 @@ const BYTES: usize = 50_000_000;
 
 /// The recorded plans of both examples, with each resource repeated in every section. One in `one_in` changes.
 fn plan(one_in: usize) -> String {
-    let recorded = [include_str!("../../examples/foreign-tags/plan.json"), include_str!("../../examples/injected-env/plan.json")];
+    let recorded =
+        [include_str!("../../examples/foreign-tags/plan.json"), include_str!("../../examples/injected-env/plan.json")];
     let recorded = recorded.map(|text| serde_json::from_str::<Value>(text).unwrap());
     let sections = [
         "/resource_changes",
@@ -67,7 +68,10 @@ pub fn large_plan(criterion: &mut Criterion) {
             let (request, mut engine) = (&*request, Engine::new(MemoryVfs::new(), Setup::new("/")));
             bencher.iter(|| {
                 let answer = engine.ignore(request);
-                assert_eq!((answer.rules.len(), answer.resources["kubernetes_deployment.r1"].action), (100, PlanAction::NoOp));
+                assert_eq!(
+                    (answer.rules.len(), answer.resources["kubernetes_deployment.r1"].action),
+                    (100, PlanAction::NoOp)
+                );
                 answer
             });
         });

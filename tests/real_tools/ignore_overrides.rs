@@ -100,7 +100,8 @@ fn foreign_values_survive_and_the_real_change_is_made() {
         let session = Session { servers, tree: Tree::new([("main.tf", MODULE), ("gruntle.hcl", RULES)]) };
         session.tofu(&["init", "-plugin-dir", &servers.providers()]);
         session.tofu(&["apply", "-auto-approve"]);
-        let injected = json!({"name": "DD_HOST", "valueFrom": {"fieldRef": {"apiVersion": "v1", "fieldPath": "status.hostIP"}}});
+        let injected =
+            json!({"name": "DD_HOST", "valueFrom": {"fieldRef": {"apiVersion": "v1", "fieldPath": "status.hostIP"}}});
         let patch = json!([
             {"op": "add", "path": "/metadata/annotations/operator.example.com~1id", "value": "7"},
             {"op": "add", "path": format!("{CONTAINER}/env/1"), "value": injected},
@@ -129,6 +130,9 @@ fn foreign_values_survive_and_the_real_change_is_made() {
         session.tree.write("foreign.tf", variable);
         session.edit("# more", block);
         session.tofu(&["apply", "-auto-approve"]);
-        assert_eq!(session.live().pointer(CONTAINER).unwrap()["env"], json!([a, {"name": "B", "value": "c"}, injected]));
+        assert_eq!(
+            session.live().pointer(CONTAINER).unwrap()["env"],
+            json!([a, {"name": "B", "value": "c"}, injected])
+        );
     });
 }

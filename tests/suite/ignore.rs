@@ -90,7 +90,10 @@ fn a_faulty_rule_is_an_error_with_its_place() {
     for changes in ["[tags[var.key]]", "[all]", "tags", "[env[name != \"x\"]]", "[tags[-1]]", "[\"\"]"] {
         tree.write("rules.hcl", rule("aws_vpc.*", changes));
         let answer = tree.gruntle(&["ignore", "plan.json", "--json", "--rules", "rules.hcl"]).run().exits(1).json();
-        assert_eq!((&answer["diagnostics"][0]["file"], &answer["diagnostics"][0]["line"]), (&json!("rules.hcl"), &json!(2)));
+        assert_eq!(
+            (&answer["diagnostics"][0]["file"], &answer["diagnostics"][0]["line"]),
+            (&json!("rules.hcl"), &json!(2))
+        );
     }
 }
 
@@ -230,7 +233,10 @@ fn a_selector_becomes_the_whole_list_for_one_run() {
         let (tree, _) = case(name);
         assert_eq!(ask(&tree, &["--write-override", "."])["overrides"][0]["one_run"], true);
         assert!(tree.read(OVERRIDE).contains(&format!("[\n      {ENV}, # this run only\n    ]")), "{name}");
-        assert_eq!(each(&tree.gruntle(&["check", "--json"]).run().json()["diagnostics"], "code"), ["override-left-behind"]);
+        assert_eq!(
+            each(&tree.gruntle(&["check", "--json"]).run().json()["diagnostics"], "code"),
+            ["override-left-behind"]
+        );
     }
 }
 

@@ -30,10 +30,12 @@ fn resource(rng: &mut Rng) -> Value {
     let digit = |rng: &mut Rng| json!(rng.u8(1..3).to_string());
     let tags: Value = some(rng, &["k8s/a", "k8s/b", "x/a", "Name"]).into_iter().map(|key| (key, digit(rng))).collect();
     let container = |name: &str, rng: &mut Rng| {
-        let env = some(rng, &["A", "DD_A", "B", "DD_B"]).into_iter().map(|name| json!({"name": name, "value": digit(rng)}));
+        let env =
+            some(rng, &["A", "DD_A", "B", "DD_B"]).into_iter().map(|name| json!({"name": name, "value": digit(rng)}));
         json!({"name": name, "image": "1", "env": env.collect::<Vec<_>>()})
     };
-    let containers: Vec<Value> = some(rng, &["sidecar", "app", "job"]).into_iter().map(|name| container(name, rng)).collect();
+    let containers: Vec<Value> =
+        some(rng, &["sidecar", "app", "job"]).into_iter().map(|name| container(name, rng)).collect();
     json!({"tags": tags, "size": digit(rng), "zone": "a", "box": containers})
 }
 
