@@ -13,6 +13,7 @@ dependencies:
   - kubernetes-server=1.34.3
   - moto=5.1.22
   - openssl
+  - terraform-provider-kubernetes=3.1.0
   # WebAssembly, where the installed Rust lacks the target.
   - rust=1.96
   - rust-std-wasm32-unknown-unknown=1.96

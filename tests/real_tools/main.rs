@@ -1,6 +1,7 @@
 //! Comparisons with the real Terragrunt and OpenTofu, run by `cargo xtask e2e`.
 
 mod expressions;
+mod ignore_overrides;
 mod include_trees;
 mod isolation;
 mod plan_inputs;

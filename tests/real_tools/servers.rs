@@ -14,6 +14,7 @@ const KUBERNETES: &str = "https://127.0.0.1:6443";
 const TOKEN: &str = "dummy";
 /// Holds the folder of the servers' programs, and is set only inside the namespace.
 const INSIDE: &str = "GRUNTLE_SERVERS";
+const PROVIDERS: &str = "GRUNTLE_PROVIDERS";
 
 /// Runs `test` with the servers. The calling test is started again inside the namespace, so that all that it runs
 /// is there too.
@@ -24,6 +25,8 @@ pub fn with_servers(test: impl FnOnce(&Servers)) {
     let servers = Toolset::provide("servers", &["kubernetes-server", "etcd", "moto", "curl", "openssl"]).unwrap();
     let again = xtask::isolated::command(&xtask::isolated::real_tools().unwrap(), env::current_exe().unwrap()).unwrap();
     let again = Run::from(again).args(&["--exact", thread::current().name().unwrap()]);
+    let providers = Toolset::provide("providers", &["terraform-provider-kubernetes"]).unwrap();
+    let again = again.env(PROVIDERS, providers.bin().with_file_name("plugins"));
     let done = again.env(INSIDE, servers.bin()).env("GRUNTLE_BIN", gruntle_binary()).run().exits(0);
     assert!(done.stdout.contains("1 passed"), "{}", done.stdout);
 }
@@ -86,8 +89,15 @@ impl Servers {
         }
     }
 
-    fn kubernetes(&self, options: &[&str], path: &str) -> Run {
-        let (bearer, url) = (format!("Authorization: Bearer {TOKEN}"), format!("{KUBERNETES}/api/v1/{path}"));
+    /// The folder of providers, for `init -plugin-dir`.
+    pub fn providers(&self) -> String {
+        env::var(PROVIDERS).unwrap()
+    }
+
+    /// A request to the API server. A relative path starts at the core group.
+    pub fn kubernetes(&self, options: &[&str], path: &str) -> Run {
+        let group = if path.starts_with('/') { "" } else { "/api/v1/" };
+        let (bearer, url) = (format!("Authorization: Bearer {TOKEN}"), format!("{KUBERNETES}{group}{path}"));
         self.program("curl", &["-fsS", "--cacert", "certs/apiserver.crt", "-H", &bearer, &url]).args(options)
     }
 

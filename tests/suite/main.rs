@@ -7,6 +7,8 @@ mod expressions;
 mod fleet;
 mod floors;
 mod hosts;
+mod ignore;
+mod ignore_properties;
 mod incremental;
 mod reports;
 mod state;

@@ -80,7 +80,7 @@ pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Ite
 }
 
 /// A path that works from the current folder, so that terminals and editors can open it.
-fn shortest(dir: &Path, file: &str) -> PathBuf {
+pub fn shortest(dir: &Path, file: &str) -> PathBuf {
     if dir == Path::new(".") { file.into() } else { dir.join(file) }
 }
 

@@ -12,6 +12,7 @@ mod eval;
 mod fleet;
 mod functions;
 mod host;
+mod ignore;
 mod limits;
 mod project;
 mod state;

@@ -8,6 +8,7 @@ mod eval;
 mod explain;
 mod graph;
 mod help;
+mod ignore;
 mod list;
 mod render;
 mod snapshot;
@@ -51,6 +52,7 @@ commands! {
     List => list,
     Graph => graph,
     Atlantis => atlantis,
+    Ignore => ignore,
     Completions => completions,
     Help => help,
 }

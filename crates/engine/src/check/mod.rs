@@ -5,6 +5,7 @@
 
 mod findings;
 mod fleet;
+mod ignore;
 mod state;
 mod triggers;
 
@@ -32,6 +33,7 @@ impl Verdict {
         let state = state::check(&mut run, session, &deployment);
         triggers::check(&mut run, session, &deployment);
         let wiring = fleet::check(&mut run, session, &deployment);
+        ignore::check(&mut run, session, &deployment);
         Self { unit: unit.clone(), record: run.finish(), wiring, state }
     }
 }
@@ -66,6 +68,7 @@ impl Checker {
         let states = verdicts.iter().filter_map(|verdict| Some((&*verdict.unit, verdict.state.as_ref()?)));
         state::check_together(session, states, &mut findings);
         fleet::findings(session, &verdicts, &mut findings);
+        ignore::project_faults(session).into_iter().for_each(|fault| findings.add_joint(fault, Vec::new()));
         findings.under(session.project)
     }
 }

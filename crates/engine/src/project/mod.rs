@@ -15,7 +15,7 @@ use crate::vfs::path;
 use crate::world::{Record, Run, World};
 
 pub(crate) const PROJECT_FILE: &str = "gruntle.hcl";
-const BLOCKS: [&str; 4] = ["allow", "finding", "ignore", "layers"];
+pub(crate) const BLOCKS: [&str; 4] = ["allow", "finding", "ignore", "layers"];
 
 pub(crate) struct Project {
     /// The folder of the file, in which its unit paths start; the evaluated folder if there is no file.

@@ -66,6 +66,13 @@ impl Module {
         Self::new(run, by_name.into_values().cloned().collect())
     }
 
+    /// This module as it would be if the file called `name` were not there.
+    pub fn without_file(&self, run: &mut Run, name: &str) -> Self {
+        let mut files: Vec<_> = self.graph.listed.clone();
+        files.retain(|file| file.name != name);
+        Self { extra: self.extra.clone(), ..Self::new(run, files) }
+    }
+
     pub(super) fn report_load_faults(&self, run: &mut Run) {
         let faults = self.graph.load_faults.iter().chain(self.extra.iter().flat_map(|file| &file.faults));
         faults.for_each(|fault| run.report(fault.clone()));
@@ -99,6 +106,11 @@ impl Module {
     pub fn variable(&self, name: &str) -> Option<&Variable> {
         let index = self.graph.find(Name { space: Space::Variable, kind: "", name })?;
         if let Item::Variable(variable) = &self.graph.nodes[index].item { Some(variable) } else { None }
+    }
+
+    pub fn local(&self, name: &str) -> Option<&super::Written> {
+        let index = self.graph.find(Name { space: Space::Local, kind: "", name })?;
+        if let Item::Local(written) = &self.graph.nodes[index].item { Some(written) } else { None }
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Output> {

@@ -1,5 +1,6 @@
 //! The units under the evaluated folder, and how they relate.
 
+mod alone;
 mod deployment;
 mod graph;
 mod roles;
