@@ -54,6 +54,10 @@ impl Folder {
             return None;
         }
         let Located::Path(real) = self.locate(run, written) else { return None };
+        // A path such as `/var/lib` is meant for another machine.
+        if real.split('/').nth(1) != run.world.setup.dir.split('/').nth(1) {
+            return None;
+        }
         let unit_dir = self.copied.as_ref().map(|copied| copied.unit_dir.as_str());
         match run.kind(&real).ok()?? {
             FileKind::Dir if unit_dir.into_iter().chain([self.base()]).any(|dir| path::is_within(dir, &real)) => None,

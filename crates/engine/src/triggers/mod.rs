@@ -6,6 +6,7 @@ mod compare;
 mod decide;
 mod findings;
 mod plan;
+mod planner;
 mod print;
 mod prior;
 

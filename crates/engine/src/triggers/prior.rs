@@ -91,14 +91,20 @@ impl Prior {
         self.objects.len() == other.objects.len() && self.objects.values().zip(other.objects.values()).all(same_object)
     }
 
-    /// The addresses at or inside `address`: itself, its instances, and what a module holds.
-    pub fn within<'a>(&'a self, address: &'a str) -> impl Iterator<Item = &'a Str> {
-        let from = |start: String| {
-            let keys = self.objects.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
-            keys.map(|(key, _)| key).take_while(move |key| key.starts_with(&start))
-        };
-        let itself = self.objects.get_key_value(address).map(|(key, _)| key);
-        itself.into_iter().chain(from(format!("{address}."))).chain(from(format!("{address}[")))
+    fn starting_with(&self, start: String) -> impl Iterator<Item = &Str> {
+        let keys = self.objects.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+        keys.map(|(key, _)| key).take_while(move |key| key.starts_with(&start))
+    }
+
+    /// The addresses of one instance: its own, or those of what a module holds.
+    fn inside<'a>(&'a self, instance: &str) -> impl Iterator<Item = &'a Str> + use<'a> {
+        let itself = self.objects.get_key_value(instance).map(|(key, _)| key);
+        itself.into_iter().chain(self.starting_with(format!("{instance}.")))
+    }
+
+    /// The addresses of one instance, or of all instances of a block.
+    pub fn within<'a>(&'a self, address: &str) -> impl Iterator<Item = &'a Str> + use<'a> {
+        self.inside(address).chain(self.starting_with(format!("{address}[")))
     }
 
     /// Applies the `moved` blocks of the module instance whose addresses start with `prefix`.
@@ -132,7 +138,23 @@ impl Prior {
         }
     }
 
-    pub(super) fn shift(&mut self, from: &str, to: Str) -> bool {
+    /// Adding `count` keeps what was there as the first instance, and removing `count` keeps that one. `address` is
+    /// that of a resource or module instance.
+    pub(super) fn move_implicitly(&mut self, address: &str) {
+        let old = match address.strip_suffix("[0]") {
+            Some(bare) => bare.to_owned(),
+            None if address.ends_with(']') || self.objects.contains_key(address) => return,
+            None => format!("{address}[0]"),
+        };
+        let sources: Vec<Str> = self.inside(&old).cloned().collect();
+        if self.inside(address).next().is_none() {
+            for source in sources {
+                self.shift(&source, [address, &source[old.len()..]].concat().into());
+            }
+        }
+    }
+
+    fn shift(&mut self, from: &str, to: Str) -> bool {
         self.objects.remove(from).map(|object| self.objects.insert(to, object)).is_some()
     }
 }

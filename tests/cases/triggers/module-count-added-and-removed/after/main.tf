@@ -1,0 +1,8 @@
+module "a" {
+  source = "./child"
+  count  = 1
+}
+
+module "b" {
+  source = "./child"
+}

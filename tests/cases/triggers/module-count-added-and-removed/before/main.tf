@@ -1,0 +1,8 @@
+module "a" {
+  source = "./child"
+}
+
+module "b" {
+  source = "./child"
+  count  = 1
+}
