@@ -5,6 +5,8 @@ mod ignore_overrides;
 mod include_trees;
 mod isolation;
 mod plan_inputs;
+mod replacements;
 mod servers;
 mod state_routes;
 mod state_stores;
+mod variables;

@@ -7,12 +7,14 @@ mod rendered;
 mod run;
 pub mod state;
 mod tree;
+mod variables;
 
 pub use hosts::{HostCase, host_cases};
 pub use plan_cases::PlanCase;
 pub use rendered::{comparable_config, errors};
 pub use run::{Output, Run, gruntle, gruntle_binary, real_tool};
 pub use tree::Tree;
+pub use variables::with_variable_sources;
 pub use xtask::repository;
 
 #[cfg(doctest)]

@@ -3,6 +3,7 @@
 mod collisions;
 mod docs;
 mod explain;
+mod diff;
 mod expressions;
 mod fleet;
 mod floors;
@@ -14,3 +15,7 @@ mod reports;
 mod state;
 mod trees;
 mod wiring;
+mod modules;
+mod state;
+mod trees;
+mod triggers;
