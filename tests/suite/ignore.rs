@@ -14,7 +14,7 @@ fn rule(resource: &str, changes: &str) -> String {
 
 /// A recorded case with its rules as the project file.
 fn case(name: &str) -> (Tree, Value) {
-    let tree = Tree::copy_of(&format!("tests/cases/ignores/{name}"));
+    let tree = Tree::copy_of(format!("tests/cases/ignores/{name}"));
     let case: Value = serde_json::from_str(&tree.read("case.json")).unwrap();
     let block = |it: &Value| {
         let paths: Vec<&str> = it["ignore"].as_array().unwrap().iter().map(|path| path.as_str().unwrap()).collect();

@@ -1,9 +1,9 @@
 //! Tests of the whole product that need no other tool than git.
 
 mod collisions;
+mod diff;
 mod docs;
 mod explain;
-mod diff;
 mod expressions;
 mod fleet;
 mod floors;
@@ -11,11 +11,9 @@ mod hosts;
 mod ignore;
 mod ignore_properties;
 mod incremental;
+mod modules;
 mod reports;
 mod state;
 mod trees;
-mod wiring;
-mod modules;
-mod state;
-mod trees;
 mod triggers;
+mod wiring;

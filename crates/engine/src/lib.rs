@@ -1,7 +1,6 @@
 //! Evaluates Terragrunt, Terraform and OpenTofu repositories from their files alone.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
 pub mod api;
 mod check;

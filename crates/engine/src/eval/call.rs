@@ -48,7 +48,7 @@ impl Evaluator<'_, '_> {
     fn dispatch(&mut self, name: &str, args: &[Value], range: Range) -> Result<Value> {
         let (span, dialect) = (self.span(range), self.scope.dialect());
         if let Some(result) =
-            self.scope.call(self.run, &ScopeCall { name, args, span, attempted: self.mode == Mode::Attempt })
+            self.scope.call(self.run, &ScopeCall { name, args, attempted: self.mode == Mode::Attempt })
         {
             return result.inspect(|value| self.run.using(self.anchor, range, value));
         }

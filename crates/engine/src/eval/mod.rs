@@ -31,7 +31,6 @@ pub(crate) enum Located {
 pub(crate) struct ScopeCall<'a> {
     pub name: &'a str,
     pub args: &'a [Value],
-    pub span: Option<Span>,
     /// The call is inside `try` or `can`, so its author expects that it may fail.
     pub attempted: bool,
 }

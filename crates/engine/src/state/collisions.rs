@@ -149,7 +149,6 @@ fn tokens(value: &Value) -> Vec<Token> {
 
 #[cfg(test)]
 mod tests {
-    use super::backends::Naming;
     use super::*;
     use crate::value::{TextBuilder, Type, Unknown};
 

@@ -19,8 +19,6 @@ pub(crate) struct Legacy {
     pub config: Body,
     /// The other keys of the file.
     pub variables: Body,
-    /// The word `terragrunt`.
-    pub range: Range,
 }
 
 /// Parses a file that has a top-level `terragrunt` block or object; `None` for any other.
@@ -29,9 +27,11 @@ pub(crate) fn parse_legacy(text: &str, anchor: Anchor, limits: &Limits) -> Resul
     if !memchr::memmem::find_iter(text.as_bytes(), KEY).any(|start| looks_like_key(source, start)) {
         return Ok(None);
     }
-    let mut reader = Reader { cursor: Cursor::new(source), depth: 0, found: None, in_config: false };
+    let mut reader = Reader { cursor: Cursor::new(source), depth: 0, found: false, in_config: false };
     let items = reader.file();
-    let Some(range) = reader.found else { return Ok(None) };
+    if !reader.found {
+        return Ok(None);
+    }
     let (mut config, mut variables) = (Vec::new(), Vec::new());
     for item in items? {
         match item.value {
@@ -39,7 +39,7 @@ pub(crate) fn parse_legacy(text: &str, anchor: Anchor, limits: &Limits) -> Resul
             _ => variables.push(item),
         }
     }
-    Ok(Some(Legacy { config: body(config, KEY), variables: body(variables, ""), range }))
+    Ok(Some(Legacy { config: body(config, KEY), variables: body(variables, "") }))
 }
 
 /// Whether the `terragrunt` at `start` begins a line and is followed by `{` or `= {`.
@@ -71,8 +71,8 @@ enum Node {
 struct Reader<'a> {
     cursor: Cursor<'a>,
     depth: u32,
-    /// The top-level `terragrunt` key, once it is met.
-    found: Option<Range>,
+    /// Whether the top-level `terragrunt` key has been met.
+    found: bool,
     /// Only Terragrunt replaced `${ }`. To Terraform, which read the variables, it was text.
     in_config: bool,
 }
@@ -108,7 +108,7 @@ impl Reader<'_> {
         self.cursor.skip_lines()?;
         if self.depth == 0 {
             self.in_config = key.text == KEY && labels.is_empty() && self.cursor.peek() == Some(b'{');
-            self.found = self.found.or(self.in_config.then_some(key.range));
+            self.found |= self.in_config;
         }
         // Each label may become an object around the value.
         let outer = self.depth;

@@ -19,7 +19,7 @@ mod tests;
 pub(crate) use ast::*;
 pub(crate) use computed::parse_computed;
 pub(crate) use json::{Shape, parse_json_body, parse_json_literals};
-pub(crate) use legacy::{Legacy, parse_legacy};
+pub(crate) use legacy::parse_legacy;
 pub(crate) use references::Reference;
 
 use crate::diagnostic::{Anchor, Result};

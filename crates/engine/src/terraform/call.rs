@@ -115,13 +115,13 @@ impl Walk<'_> {
     }
 
     /// The outputs are taken to depend on the source and the arguments alone.
-    fn unread(&mut self, frame: &Frame, Calling { address, arguments, feeds, call, .. }: Calling) -> Slot {
+    fn unread(&mut self, frame: &Frame, Calling { address, arguments, feeds, .. }: Calling) -> Slot {
         let identity = std::slice::from_ref(&arguments);
         let symbol = Unknown::source(OriginKind::Unavailable, "module", Type::Any, identity).not_null();
         let outputs = Value::from(symbol.relabelled(OriginKind::Unavailable, address.clone()));
         let behind = frame.join(feeds.iter().map(|(_, feed)| *feed));
         let feed = frame.feed(|| Feed::Resource { address: address.clone(), attribute: None }, behind);
-        self.found.unread.push(Unread { address, arguments, feeds, span: call.span });
+        self.found.unread.push(Unread { address, arguments, feeds });
         Slot::new(outputs, feed)
     }
 }

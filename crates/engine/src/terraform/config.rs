@@ -128,7 +128,6 @@ pub(crate) struct Resource {
     pub mode: Mode,
     /// The resource type.
     pub kind: Str,
-    pub name: Str,
     /// Within its module, as in `data.aws_region.this`.
     pub address: Str,
     pub span: Option<Span>,
@@ -203,7 +202,6 @@ pub(super) fn is_local_source(source: &str) -> bool {
 pub(crate) struct Provider {
     pub name: Str,
     pub alias: Option<Str>,
-    pub span: Option<Span>,
     pub arguments: Arguments,
 }
 
@@ -212,7 +210,7 @@ pub(crate) struct Provider {
 pub(crate) struct Backend {
     /// `cloud` for a cloud block.
     pub kind: Str,
-    pub is_cloud: bool,
+
     pub body: Body,
     pub anchor: Anchor,
     pub span: Option<Span>,

@@ -6,7 +6,7 @@ use super::declaration::{Item, Name, Space};
 use super::expand::Each;
 use super::scope::{Frame, Slot};
 use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver};
-use crate::diagnostic::{Anchor, Result, Span};
+use crate::diagnostic::{Anchor, Result};
 use crate::syntax::Expr;
 use crate::value::{Marks, Masking, OriginKind, Str, Value};
 use crate::world::Run;
@@ -38,7 +38,6 @@ pub(crate) struct Unread {
     /// Its arguments, with `source` and `version`.
     pub arguments: Value,
     pub feeds: Vec<(Str, FeedId)>,
-    pub span: Option<Span>,
 }
 
 #[derive(Debug, Default)]

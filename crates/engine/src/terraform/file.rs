@@ -168,7 +168,7 @@ impl File {
             "provider" => {
                 let alias = block.body.attribute("alias").and_then(|alias| alias.value.as_literal_str()).cloned();
                 let arguments = Arguments::new(block.body, anchor);
-                self.providers.push(Provider { name: label, alias, span, arguments });
+                self.providers.push(Provider { name: label, alias, arguments });
             }
             "terraform" => self.add_settings(block.body, anchor),
             "moved" | "removed" | "import" => {
@@ -200,7 +200,6 @@ impl File {
             let is_cloud = block.kind == "cloud";
             self.backends.push(Backend {
                 kind: if is_cloud { block.kind } else { block.labels.first().cloned().unwrap_or_default() },
-                is_cloud,
                 body: block.body,
                 anchor,
                 span: anchor.span(block.range),

@@ -190,7 +190,6 @@ impl Lowering<'_, '_> {
         Resource {
             mode,
             kind: name.kind.clone(),
-            name: name.name.clone(),
             address: ecow::eco_format!("{name}"),
             span: *span,
             arguments: std::mem::take(&mut self.rest),

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 pub(crate) use address::{ANY_KEY, without_keys};
 pub(crate) use config::*;
-pub(crate) use evaluate::{Detail, Evaluation, Request, Unread, evaluate, evaluate_early};
+pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
 pub(crate) use feeds::{Feed, FeedId, Feeds};
 pub(crate) use file::is_config_file;
 pub(crate) use folder::{Copied, Folder, Generated};

@@ -19,10 +19,10 @@ mod values;
 
 use std::sync::Arc;
 
-pub(crate) use config::{Config, Dependency, Named, Terraform};
+pub(crate) use config::{Config, Named};
 pub(crate) use credentials::conceal_credentials;
 pub(crate) use file::{File, is_legacy_unit};
-pub(crate) use stack::{Component, Stack};
+use stack::Stack;
 pub(crate) use values::is_missing_values;
 
 use crate::diagnostic::{FileId, Result};

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use deployment::{Deployment, Place};
 pub(crate) use roles::Role;
 pub(crate) use survey::Survey;
-pub(crate) use unit::{Layered, Unit, UnitKind};
+pub(crate) use unit::{Unit, UnitKind};
 
 use crate::diagnostic::{Fault, FileId, codes, fault};
 use crate::project::Project;
@@ -89,19 +89,11 @@ pub(crate) struct Tree {
 
 impl Tree {
     /// The units that would be applied.
-    pub fn deployments(&self) -> Vec<&Unit> {
-        self.deployed().map(|entry| &*entry.unit).collect()
-    }
-
     pub fn deployed(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.role == Role::Deployment)
     }
 
     /// The unit in an absolute folder.
-    pub fn get(&self, dir: &str) -> Option<&Unit> {
-        self.entry(dir).map(|entry| &*entry.unit)
-    }
-
     pub fn entry(&self, dir: &str) -> Option<&Entry> {
         self.entries.binary_search_by(|entry| entry.unit.dir.as_str().cmp(dir)).ok().map(|index| &self.entries[index])
     }

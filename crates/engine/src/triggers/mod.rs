@@ -11,7 +11,7 @@ mod print;
 mod prior;
 
 pub(crate) use catalog::{Stability, Trigger, catalog};
-pub(crate) use causes::{Cause, Changed, Reason};
+pub(crate) use causes::{Cause, Reason};
 pub(crate) use compare::{Verdict, compare};
 pub(crate) use findings::{report_flaws, report_missing_targets};
 pub(crate) use plan::{Action, Plan, Step};

@@ -26,10 +26,6 @@ impl<K, V> Memo<K, V> {
     pub fn forget(&mut self, changes: &Changes) {
         self.0.shards().for_each(|shard| shard.retain(|_, entry| !changes.affect(&entry.record)));
     }
-
-    pub fn clear(&mut self) {
-        self.0.shards().for_each(|shard| shard.clear());
-    }
 }
 
 impl Run<'_> {

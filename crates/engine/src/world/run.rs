@@ -48,11 +48,6 @@ impl Record {
         self.reads.iter().filter(|read| **read == Read::content(read.id())).map(|read| read.id())
     }
 
-    /// The folders whose entries were asked for.
-    pub fn folders(&self) -> impl Iterator<Item = FileId> {
-        self.reads.iter().filter(|read| **read == Read::listing(read.id())).map(|read| read.id())
-    }
-
     pub fn has_errors(&self) -> bool {
         self.faults.iter().any(Fault::is_error)
     }

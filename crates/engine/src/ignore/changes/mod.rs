@@ -6,7 +6,7 @@ mod secrets;
 mod show;
 
 pub(super) use align::identity;
-pub(super) use catch::{Caught, Hit, catch};
+pub(super) use catch::{Hit, catch};
 pub(super) use secrets::Secrets;
 pub(super) use show::Screen;
 

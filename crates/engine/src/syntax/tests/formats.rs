@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::diagnostic::codes;
+use crate::syntax::legacy::Legacy;
 use crate::value::{Marks, OriginKind, TextBuilder, Type, Unknown};
 
 static MODULE: Shape = Shape { blocks: &[("resource", 2, &RESOURCE), ("variable", 1, &Shape::ATTRIBUTES)] };
@@ -133,7 +134,7 @@ x
 E
 }
 amis "us" { id = 1 id = 2 }"#;
-    let Legacy { config, variables, range } = legacy(text).unwrap().unwrap();
+    let Legacy { config, variables } = legacy(text).unwrap().unwrap();
     let tree = [
         "skip = true; include {path = find_in_parent_folders()}",
         r#"remote_state {backend = "s3"; config = {"key": <path_relative_to_include() "/x">, "tags": {"a.b": 1}}}"#,
@@ -145,7 +146,6 @@ amis "us" { id = 1 id = 2 }"#;
     assert_eq!(show_body(&config), tree.join("; "));
     let tree = r#"size = -2; name = "${not.replaced}-%{x}"; amis = {"eu": {"id": "x\n"}, "us": {"id": 2}}"#;
     assert_eq!(show_body(&variables), tree);
-    assert_eq!(range.of(text), "terragrunt");
 }
 
 #[test]

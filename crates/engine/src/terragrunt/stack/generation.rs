@@ -3,7 +3,7 @@
 use super::Component;
 use crate::diagnostic::{At, FileId, Result, Severity, bail, codes, fault};
 use crate::terragrunt::{Invocation, STACK_FILE, UNIT_FILES, include};
-use crate::value::Value;
+
 use crate::vfs::{FileKind, path};
 use crate::world::{HashSet, Mount, Run, Source};
 
