@@ -4,6 +4,7 @@ mod go;
 mod header;
 mod model;
 mod python;
+mod typescript;
 
 use anyhow::{Result, ensure};
 use xtask::files;
@@ -21,6 +22,8 @@ fn main() -> Result<()> {
         ("bindings/python/gruntle/_operations.py", python::operations(&api)?),
         ("bindings/go/types.go", go::types(&api)?),
         ("bindings/go/operations.go", go::operations(&api)?),
+        ("bindings/js/src/types.ts", typescript::types(&api)?),
+        ("bindings/js/src/operations.ts", typescript::operations(&api)?),
     ];
     let only_check = std::env::args().any(|arg| arg == "--check");
     let mut stale = Vec::new();

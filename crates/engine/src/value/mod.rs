@@ -19,7 +19,6 @@ mod unknown;
 
 use std::sync::Arc;
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 pub(crate) use collection::{Map, MapKind, Seq, SeqKind};
 pub(crate) use fingerprint::{Digest, Fingerprinter};
@@ -64,10 +63,18 @@ pub(crate) enum Data {
 
 /// `text` in Unicode normal form C, in which the tools hold every string and key.
 pub(crate) fn normalize(text: Str) -> Str {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
-        return text;
-    }
-    text.nfc().collect::<String>().into()
+    if text.is_ascii() { text } else { compose(text) }
+}
+
+#[cfg(not(all(feature = "js", target_family = "wasm")))]
+fn compose(text: Str) -> Str {
+    use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+    if is_nfc_quick(text.chars()) == IsNormalized::Yes { text } else { text.nfc().collect::<String>().into() }
+}
+
+#[cfg(all(feature = "js", target_family = "wasm"))]
+fn compose(text: Str) -> Str {
+    String::from(js_sys::JsString::from(text.as_str()).normalize("NFC")).into()
 }
 
 impl Value {

@@ -1,0 +1,158 @@
+//! The engine's [`Vfs`] and [`Host`], answered by JavaScript.
+
+use std::cell::OnceCell;
+use std::io;
+
+use gruntle::{DirEntry, FileKind, Host, HostError, Value, Vfs};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// `Callbacks` in `bindings/js/src/callbacks.ts`. A method that may fail throws a [`Failure`].
+    pub type Callbacks;
+
+    #[wasm_bindgen(method, catch)]
+    fn read(this: &Callbacks, path: &str, limit: f64) -> Result<Option<Vec<u8>>, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn list(this: &Callbacks, path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn kind(this: &Callbacks, path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = readLink)]
+    fn read_link(this: &Callbacks, path: &str) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(method)]
+    fn env(this: &Callbacks, name: &str) -> Option<String>;
+    #[wasm_bindgen(method, catch)]
+    fn outputs(this: &Callbacks, unit: &str) -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn call(this: &Callbacks, function: &str, args: &str, dir: &str) -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(method)]
+    fn source(this: &Callbacks, source: &str) -> Option<String>;
+    #[wasm_bindgen(method, js_name = isCancelled)]
+    fn is_cancelled(this: &Callbacks) -> bool;
+
+    #[wasm_bindgen(method)]
+    fn panicked(this: &Callbacks, message: &str);
+}
+
+thread_local! {
+    static CALLBACKS: OnceCell<Callbacks> = const { OnceCell::new() };
+}
+
+impl Callbacks {
+    pub(crate) fn install(self) {
+        CALLBACKS.with(|installed| _ = installed.set(self));
+        // A trap carries no message of its own.
+        std::panic::set_hook(Box::new(|panic| ask(|js| js.panicked(&panic.to_string()))));
+    }
+}
+
+fn ask<T>(question: impl FnOnce(&Callbacks) -> T) -> T {
+    CALLBACKS.with(|installed| question(installed.get().expect("`open` installs the callbacks")))
+}
+
+/// Why a callback gave no answer, and its message.
+#[derive(Deserialize)]
+struct Failure(Cause, String);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Cause {
+    TooLarge,
+    Unavailable,
+    Failed,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    File,
+    Dir,
+    Symlink,
+    Other,
+}
+
+impl From<Kind> for FileKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::File => Self::File,
+            Kind::Dir => Self::Dir,
+            Kind::Symlink => Self::Symlink,
+            Kind::Other => Self::Other,
+        }
+    }
+}
+
+fn decode<T: DeserializeOwned>(value: JsValue) -> io::Result<T> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| io::Error::other(error.to_string()))
+}
+
+fn failure(thrown: JsValue) -> io::Error {
+    match decode(thrown) {
+        Ok(Failure(Cause::TooLarge, _)) => io::ErrorKind::FileTooLarge.into(),
+        Ok(Failure(Cause::Unavailable, message)) => io::Error::new(io::ErrorKind::Unsupported, message),
+        Ok(Failure(Cause::Failed, message)) => io::Error::other(message),
+        Err(error) => error,
+    }
+}
+
+/// An answer about a path, where `undefined` means that it does not exist.
+fn found<T: DeserializeOwned>(answer: Result<JsValue, JsValue>) -> io::Result<T> {
+    decode::<Option<T>>(answer.map_err(failure)?)?.ok_or_else(|| io::ErrorKind::NotFound.into())
+}
+
+pub(crate) struct JsVfs;
+
+impl Vfs for JsVfs {
+    fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        ask(|js| js.read(path, limit as f64)).map_err(failure)?.ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<DirEntry>> {
+        let entries: Vec<(String, Kind)> = found(ask(|js| js.list(path)))?;
+        Ok(entries.into_iter().map(|(name, kind)| DirEntry::new(name, kind.into())).collect())
+    }
+
+    fn kind(&self, path: &str) -> io::Result<FileKind> {
+        found::<Kind>(ask(|js| js.kind(path))).map(FileKind::from)
+    }
+
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        found(ask(|js| js.read_link(path)))
+    }
+}
+
+pub(crate) struct JsHost {
+    /// Saves a call into JavaScript for every unit when nothing would cancel.
+    pub can_cancel: bool,
+}
+
+/// Values cross as JSON, in which numbers of any size are exact.
+fn value(answer: Result<Option<String>, JsValue>) -> Result<Option<Value>, HostError> {
+    Ok(answer.map_err(failure)?.map(|json| serde_json::from_str(&json)).transpose()?)
+}
+
+impl Host for JsHost {
+    fn env(&self, name: &str) -> Option<String> {
+        ask(|js| js.env(name))
+    }
+
+    fn outputs(&self, unit: &str) -> Result<Option<Value>, HostError> {
+        value(ask(|js| js.outputs(unit)))
+    }
+
+    fn call(&self, function: &str, args: &[Value], dir: &str) -> Result<Option<Value>, HostError> {
+        let args = serde_json::to_string(args)?;
+        value(ask(|js| js.call(function, &args, dir)))
+    }
+
+    fn source(&self, source: &str) -> Option<String> {
+        ask(|js| js.source(source))
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.can_cancel && ask(Callbacks::is_cancelled)
+    }
+}
