@@ -1,0 +1,64 @@
+// What the editor can do, and how it looks.
+
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { json } from "@codemirror/lang-json";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, lintKeymap } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLine,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { hcl } from "codemirror-lang-hcl";
+
+const highlighting = HighlightStyle.define([
+  { tag: [tags.typeName, tags.keyword, tags.special(tags.brace)], class: "keyword" },
+  { tag: [tags.string, tags.labelName], class: "string" },
+  { tag: [tags.number, tags.bool, tags.null], class: "number" },
+  { tag: tags.function(tags.variableName), class: "function" },
+  { tag: tags.comment, class: "comment" },
+]);
+
+function language(path: string): Extension {
+  if (path.endsWith(".json")) return json();
+  if (/\.ya?ml$/.test(path)) return yaml();
+  return /\.(hcl|tf|tofu|tfvars|tfbackend)$/.test(path) ? hcl() : [];
+}
+
+/** Tab is not bound, so that it leaves the editor like any other control. */
+export function stateFor(path: string, text: string, onChange: (text: string) => void): EditorState {
+  // Line endings are hashed, so an edit must not change them. With mixed ones, a carriage return shows as a character.
+  const separator = text.includes("\r\n") && !/(?<!\r)\n/.test(text) ? "\r\n" : "\n";
+  return EditorState.create({
+    doc: text,
+    extensions: [
+      EditorState.lineSeparator.of(separator),
+      EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, separator)),
+      EditorView.lineWrapping,
+      lintGutter(),
+      lineNumbers(),
+      history(),
+      drawSelection(),
+      highlightActiveLine(),
+      highlightSpecialChars(),
+      indentOnInput(),
+      bracketMatching(),
+      closeBrackets(),
+      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      syntaxHighlighting(highlighting),
+      language(path),
+      EditorView.contentAttributes.of({ "aria-label": path }),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) onChange(state.sliceDoc());
+      }),
+    ],
+  });
+}

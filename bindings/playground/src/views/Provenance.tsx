@@ -1,0 +1,43 @@
+import { useAnswer } from "../engine/answers";
+import { ask } from "../engine/client";
+import { Literal, PlaceLink } from "../ui/parts";
+
+/** Where one value was set, what it was made from, and what it overrode. */
+export function Provenance({ unit, path }: { unit: string; path: string }) {
+  const { answer } = useAnswer(() => ask("explain", { unit, path }), [unit, path]);
+  if (!answer) return null;
+  const [story] = answer.values;
+  return (
+    <dl class="provenance">
+      <dt>Set at</dt>
+      <dd>{story?.location ? <PlaceLink place={story.location} /> : "no line of these files"}</dd>
+      {story?.uses.map(({ expression, value, location }) => (
+        <>
+          <dt>Uses</dt>
+          <dd>
+            <code>{expression}</code> {value !== null && <Literal value={value} />} <PlaceLink place={location} />
+          </dd>
+        </>
+      ))}
+      {story?.through.map((location) => (
+        <>
+          <dt>Through</dt>
+          <dd>
+            <PlaceLink place={location} />
+          </dd>
+        </>
+      ))}
+      {story?.overrides.map(({ value, location }) => (
+        <>
+          <dt>Overrides</dt>
+          <dd>
+            <s>
+              <Literal value={value} />
+            </s>{" "}
+            <PlaceLink place={location} />
+          </dd>
+        </>
+      ))}
+    </dl>
+  );
+}

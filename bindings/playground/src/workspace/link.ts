@@ -1,0 +1,74 @@
+// Links whose fragment holds the files: JSON, gzipped, in base64url. The checksum of gzip tells a damaged one.
+
+import type { FileContent } from "gruntle";
+
+import { type Edits, type Files, isCleanPath } from "./files";
+
+export const LINK = "files=";
+/** Browsers take more, but forums and chats cut links long before. */
+const LONGEST_LINK = 64_000;
+const LARGEST_CONTENT = 32 << 20;
+
+type Stored = string | { base64: string } | null;
+
+export async function toFragment(loaded: Files, edits: Edits): Promise<string> {
+  const pairs = (files: Edits) => [...files].map(([path, content]) => [path, toStored(content)]);
+  const json = new Blob([JSON.stringify({ loaded: pairs(loaded), edits: pairs(edits) })]);
+  const packed = await new Response(json.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
+  const length = Math.ceil((packed.byteLength * 4) / 3);
+  if (length > LONGEST_LINK || json.size > LARGEST_CONTENT) {
+    const [size, most] = length > LONGEST_LINK ? [length, LONGEST_LINK] : [json.size, LARGEST_CONTENT];
+    const kB = (bytes: number) => `${Math.ceil(bytes / 1000).toLocaleString("en")} kB`;
+    throw new Error(
+      `These files are too large for a link: they take ${kB(size)}, and a link holds ${kB(most)}. ` +
+        "Open a smaller folder with only the files that matter.",
+    );
+  }
+  return LINK + toBase64(new Uint8Array(packed));
+}
+
+export async function fromFragment(fragment: string): Promise<{ loaded: Files; edits: Edits }> {
+  try {
+    const packed = new Blob([fromBase64(fragment.slice(LINK.length))]).stream();
+    const json = new Response(packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(atMost(LARGEST_CONTENT)));
+    const { loaded, edits } = (await json.json()) as Record<"loaded" | "edits", [string, Stored][]>;
+    return {
+      loaded: new Map(loaded.map(([path, content]) => [checked(path), fromStored(content)])),
+      edits: new Map(edits.map(([path, content]) => [checked(path), content === null ? null : fromStored(content)])),
+    };
+  } catch (cause) {
+    throw new Error("This link is damaged, most likely cut short when it was copied. Ask for it again.", { cause });
+  }
+}
+
+function atMost(room: number): TransformStream<Uint8Array, Uint8Array> {
+  return new TransformStream({
+    transform(chunk, stream) {
+      if ((room -= chunk.length) < 0) throw new Error("it unpacks to more than any link holds");
+      stream.enqueue(chunk);
+    },
+  });
+}
+
+function checked(path: string): string {
+  if (!isCleanPath(path)) throw new Error(`${path} is no path`);
+  return path;
+}
+
+function toStored(content: FileContent | null): Stored {
+  return content instanceof Uint8Array ? { base64: toBase64(content) } : content;
+}
+
+function fromStored(content: Stored): FileContent {
+  if (content === null) throw new Error("a file has no content");
+  return typeof content === "string" ? content : fromBase64(content.base64);
+}
+
+function toBase64(bytes: Uint8Array): string {
+  const binary = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+  return btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
+}
