@@ -17,6 +17,7 @@ dependencies:
   # WebAssembly, where the installed Rust lacks the target.
   - rust=1.96
   - rust-std-wasm32-unknown-unknown=1.96
+  - rust-src=1.96
   - binaryen=121
   # Licences.
   - cargo-deny=0.19

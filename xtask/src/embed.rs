@@ -2,6 +2,8 @@
 //! from git take `HEAD` and, since they measure nothing, build without optimisation. It needs the package registries
 //! and much time, so `cargo xtask test` leaves it out.
 
+mod js;
+
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,6 +28,9 @@ pub const ALL: &[(&str, Step)] = &[
     ("speed", speed),
     ("rust-git", rust_git),
     ("pip-git", pip_git),
+    ("npm", js::packed),
+    ("npm-git", js::from_git),
+    ("npm-speed", js::speed),
     ("cargo-install", cargo_install),
     ("package", |_| cargo(&["package", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-cli"]).run()),
 ];

@@ -2,6 +2,7 @@
 
 mod compare;
 mod embed;
+mod npm;
 mod stages;
 
 use std::env;
@@ -32,6 +33,8 @@ fn run(args: &[&str]) -> Result<()> {
         ["generate", options @ ..] => generate(options),
         ["install"] => install("/usr/local"),
         ["install", "--prefix", prefix] => install(prefix),
+        ["npm"] => npm::build(),
+        ["playground", options @ ..] => npm::playground(options),
         ["embed", names @ ..] => embed::run(names),
         ["compare", names @ ..] => compare::run(names),
         [compare::STOPWATCH, command @ ..] => compare::stopwatch(command),
@@ -55,6 +58,8 @@ usage: cargo xtask TASK
   compare [NAME...]       whole-process times and memory, or some of: {comparisons}
   embed [STEP...]         installs and measures each host outside the checkout, or some of: {steps}
   generate [--check]      writes the JSON Schema, the C header and the typed parts of the bindings
+  npm                     builds the npm package into bindings/js/dist
+  playground [--port N]   builds the playground and serves it on loopback
   install [--prefix DIR]  installs the C library, which Go needs too, below /usr/local or DIR"
     )
 }

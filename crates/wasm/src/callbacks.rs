@@ -32,9 +32,6 @@ extern "C" {
     fn source(this: &Callbacks, source: &str) -> Option<String>;
     #[wasm_bindgen(method, js_name = isCancelled)]
     fn is_cancelled(this: &Callbacks) -> bool;
-
-    #[wasm_bindgen(method)]
-    fn panicked(this: &Callbacks, message: &str);
 }
 
 thread_local! {
@@ -44,8 +41,6 @@ thread_local! {
 impl Callbacks {
     pub(crate) fn install(self) {
         CALLBACKS.with(|installed| _ = installed.set(self));
-        // A trap carries no message of its own.
-        std::panic::set_hook(Box::new(|panic| ask(|js| js.panicked(&panic.to_string()))));
     }
 }
 

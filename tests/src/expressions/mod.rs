@@ -120,8 +120,8 @@ struct Unit {
     diagnostics: Vec<serde_json::Value>,
 }
 
-/// What gruntle makes of each expression, and the messages that came with it.
-pub fn evaluate(tool: Tool, exprs: &[&str]) -> Vec<(Outcome, String)> {
+/// [`tree_with_files`], and a unit `cN` for each expression.
+pub fn tree_of(tool: Tool, exprs: &[&str]) -> Tree {
     let tree = tree_with_files();
     for (number, expr) in exprs.iter().enumerate() {
         let locals = format!("locals {{\n  v = {expr}\n}}\n");
@@ -133,7 +133,12 @@ pub fn evaluate(tool: Tool, exprs: &[&str]) -> Vec<(Outcome, String)> {
             }
         }
     }
-    let output = tree.gruntle(&["render", "--json", "--show-sensitive"]).run();
+    tree
+}
+
+/// What gruntle makes of each expression, and the messages that came with it.
+pub fn evaluate(tool: Tool, exprs: &[&str]) -> Vec<(Outcome, String)> {
+    let output = tree_of(tool, exprs).gruntle(&["render", "--json", "--show-sensitive"]).run();
     let rendered: Rendered =
         serde_json::from_str(&output.stdout).unwrap_or_else(|error| panic!("{error}: {}", output.stderr));
     (0..exprs.len()).map(|number| rendered.units[&format!("c{number}")].outcome(tool)).collect()

@@ -3,6 +3,7 @@
 pub mod c;
 mod generated;
 pub mod go;
+mod js;
 mod lint;
 pub mod python;
 mod rust;
@@ -24,6 +25,8 @@ pub const ALL: &[(&str, Stage)] = &[
     ("c", c::run),
     ("python", python::run),
     ("go", go::run),
+    ("js", js::package),
+    ("playground", js::playground),
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {

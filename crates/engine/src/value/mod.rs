@@ -19,7 +19,6 @@ mod unknown;
 
 use std::sync::Arc;
 
-
 pub(crate) use collection::{Map, MapKind, Seq, SeqKind};
 pub(crate) use fingerprint::{Digest, Fingerprinter};
 pub(crate) use marks::Marks;

@@ -1,0 +1,149 @@
+import { type FileContent, type Host, isContent, type Vfs } from "./callbacks.js";
+import { GruntleError, messageOf } from "./errors.js";
+import { disk } from "./disk.js";
+import { Instance, type Recipe } from "./instance.js";
+import { parseJson, stringifyJson } from "./json.js";
+import { load } from "./load.js";
+import { Operations, type OperationTypes } from "./operations.js";
+import type { DiffAnswer, DiffRequest, EditRequest, Setup } from "./types.js";
+
+/** Contents by path, as an object, a `Map` or any list of pairs. A relative path starts at `/`. */
+export type Files = Readonly<Record<string, FileContent>> | Iterable<readonly [string, FileContent]>;
+
+/** The setup, in which `columns` is `utf16` unless it is given, and a host. */
+export interface Options extends Setup {
+  /** Answers what the files cannot. */
+  host?: Host;
+}
+
+/** Evaluates one tree, and keeps what it has read and computed. Calls are synchronous. */
+export class Engine extends Operations {
+  #instance?: Instance;
+
+  private constructor(module: WebAssembly.Module, files: Recipe["files"], { host = {}, ...setup }: Options) {
+    super();
+    setup.columns ??= "utf16";
+    this.#instance = new Instance({ module, setup: encode("setup", setup), files, host });
+  }
+
+  /** An engine for files in memory. */
+  static async fromFiles(files: Files, options: Options = {}): Promise<Engine> {
+    const contents = gather(files);
+    return new Engine(await load(), contents, options);
+  }
+
+  /** An engine that asks `vfs` for each file when it needs it. */
+  static async fromVfs(vfs: Vfs, options: Options = {}): Promise<Engine> {
+    for (const method of ["read", "list", "kind"] as const) {
+      if (!isObject(vfs) || typeof vfs[method] !== "function") {
+        throw new GruntleError("invalid-request", `a Vfs needs the method \`${method}\``);
+      }
+    }
+    return new Engine(await load(), vfs, options);
+  }
+
+  /** An engine for a folder on disk, in Node. Reading is confined to `root`, or else to the git work tree. */
+  static async fromDir(folder: string | URL, options: Omit<Options, "dir"> = {}): Promise<Engine> {
+    let vfs: Vfs, places: Setup;
+    try {
+      const machine = await disk();
+      const dir = machine.locate(folder);
+      const root = options.root && machine.locate(options.root);
+      const repo_root = options.repo_root ? machine.locate(options.repo_root) : machine.workTree(dir);
+      const copies = Object.entries(options.source_map ?? {});
+      const source_map = Object.fromEntries(copies.map(([source, copy]) => [source, machine.locate(copy)]));
+      [vfs, places] = [machine.vfs, { dir, root, repo_root, source_map }];
+    } catch (cause) {
+      throw new GruntleError("cannot-open", `cannot open ${String(folder)}: ${messageOf(cause)}`, { cause });
+    }
+    return new Engine(await load(), vfs, { ...options, ...places });
+  }
+
+  /** Answers a request such as `{ operation: "check" }`. Each operation also has a method. */
+  call<Name extends keyof OperationTypes>(
+    request: { operation: Name } & OperationTypes[Name]["request"],
+  ): OperationTypes[Name]["answer"] {
+    return parseJson(this.callJson(encode("request", request))) as OperationTypes[Name]["answer"];
+  }
+
+  /** `call` with JSON text both ways, so that even fractions keep every digit. */
+  callJson(request: string): string {
+    if (typeof request !== "string") throw new GruntleError("invalid-request", "the request must be JSON text");
+    const instance = this.#open();
+    const answer = instance.call(request);
+    const {
+      operation,
+      reload = [],
+      remove = [],
+      write = {},
+    } = JSON.parse(request) as EditRequest & { operation: string };
+    if (operation === "edit") {
+      for (const path of reload) instance.remember({ kind: "reload", path });
+      for (const path of remove) instance.remember({ kind: "remove", path });
+      for (const [path, content] of Object.entries(write)) instance.remember({ kind: "write", path, content });
+    }
+    return answer;
+  }
+
+  /** `diff`, where the old version is `before`: files as `fromFiles` takes them, which may be binary. */
+  diffAgainst(before: Files, request: Pick<DiffRequest, "all" | "show_sensitive"> = {}): DiffAnswer {
+    return parseJson(this.#open().diffAgainst(gather(before), encode("request", request))) as DiffAnswer;
+  }
+
+  /** Makes `path`, from the evaluated folder, hold `content`. The next answer evaluates only the units that read it. */
+  setFile(path: string, content: FileContent): void {
+    this.#open().edit({ kind: "write", path: checkPath(path), content: keep(path, content) });
+  }
+
+  /** Makes a file or folder absent. Nothing is removed from a disk. */
+  removeFile(path: string): void {
+    this.#open().edit({ kind: "remove", path: checkPath(path) });
+  }
+
+  /** Says that a file or folder has changed on disk or in the `Vfs`, and drops any edits to it. */
+  reload(path: string): void {
+    this.#open().edit({ kind: "reload", path: checkPath(path) });
+  }
+
+  /** Lets go of the engine's memory. Dropping the engine does the same. */
+  close(): void {
+    this.#instance = undefined;
+  }
+
+  #open(): Instance {
+    if (!this.#instance) throw new GruntleError("closed", "the engine is closed");
+    return this.#instance;
+  }
+}
+
+function gather(files: Files): Map<string, FileContent> {
+  if (!isObject(files)) throw new GruntleError("invalid-request", "the files must be an object or a Map");
+  const contents = new Map<string, FileContent>();
+  for (const [path, content] of Symbol.iterator in files ? files : Object.entries(files)) {
+    contents.set(checkPath(path), keep(path, content));
+  }
+  return contents;
+}
+
+function isObject(value: unknown): boolean {
+  return typeof value === "object" && value !== null;
+}
+
+function checkPath(path: unknown): string {
+  if (typeof path === "string") return path;
+  throw new GruntleError("invalid-request", `a path must be a string, not ${typeof path}`);
+}
+
+/** The content as it is now, since the caller may reuse its buffer. */
+function keep(path: string, content: unknown): FileContent {
+  if (isContent(content)) return typeof content === "string" ? content : new Uint8Array(content);
+  throw new GruntleError("invalid-request", `the content of ${path} must be a string or a Uint8Array`);
+}
+
+function encode(what: string, value: unknown): string {
+  try {
+    return stringifyJson(value);
+  } catch (cause) {
+    throw new GruntleError("invalid-request", `invalid ${what}: ${messageOf(cause)}`, { cause });
+  }
+}

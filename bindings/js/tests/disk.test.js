@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import test from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { Engine } from "gruntle";
+
+import { WINDOWS } from "../dist/disk.js";
+import { folderOf } from "./support.js";
+
+test("a folder is read within its work tree, through links, and never written", async (context) => {
+  const top = folderOf(context, { secret: "", "repo/.git": "", "repo/large": "x".repeat(20_000), "repo/a/empty": "" });
+  fs.symlinkSync("../large", `${top}/repo/a/inside`);
+  fs.symlinkSync("../../secret", `${top}/repo/a/outside`);
+  execFileSync("mkfifo", [`${top}/repo/a/pipe`]);
+  const engine = await Engine.fromDir(pathToFileURL(`${top}/repo/a`));
+  const render = (expression) => {
+    engine.setFile("terragrunt.hcl", `inputs = { v = ${expression} }`);
+    return engine.render().units["."];
+  };
+  const readable = render('[get_repo_root(), length(file("inside")), file("empty"), fileexists("empty/below")]');
+  assert.deepEqual(readable.config.inputs.v, [`${top}/repo`, 20_000, "", false]);
+  for (const name of ["outside", "pipe"]) {
+    const { config, diagnostics } = render(`file("${name}")`);
+    assert.equal(config.inputs?.v ?? null, null);
+    assert.notDeepEqual(diagnostics, []);
+  }
+  assert(!fs.existsSync(`${top}/repo/a/terragrunt.hcl`));
+});
+
+test("a Git LFS pointer is not hashed as if it were the file", async (context) => {
+  const dir = folderOf(context, {
+    "terragrunt.hcl": 'inputs = { v = filesha256("app.zip") }',
+    "app.zip": "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n",
+  });
+  assert.equal((await Engine.fromDir(dir)).render().units["."].unknowns[0].kind, "unavailable");
+});
+
+test("what is no folder cannot be opened", async (context) => {
+  const dir = folderOf(context, { file: "" });
+  await assert.rejects(Engine.fromDir(`${dir}/absent`), { code: "cannot-open", message: /absent/ });
+  await assert.rejects(Engine.fromDir(`${dir}/file`), { code: "cannot-open", message: /is not a folder/ });
+});
+
+test("Windows paths go there and back", () => {
+  for (const [native, vfs] of [
+    ["C:\\", "/C:"],
+    ["C:\\a\\b", "/C:/a/b"],
+    ["\\\\nas\\a\\b", "/UNC/nas/a/b"],
+  ]) {
+    assert.equal(WINDOWS.fromNative(native), vfs);
+    assert.equal(WINDOWS.toNative(vfs), native);
+  }
+  assert.throws(() => WINDOWS.toNative("/C:/live/..\\..\\secret"));
+});

@@ -1,0 +1,95 @@
+//! The npm package and the playground: building them, and running the programs in `node_modules`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use xtask::cargo::{self, WASM, cargo};
+use xtask::process::{self, Finish};
+use xtask::tools::Toolset;
+use xtask::{files, repository};
+
+const NODE: &str = "Node.js 20.19 or later";
+
+pub fn node() -> Result<Command> {
+    Ok(process::command(process::require("node", NODE)?))
+}
+
+pub fn npm(args: &[&str]) -> Result<Command> {
+    let mut npm = process::command(process::require("npm", NODE)?);
+    npm.args(["--no-audit", "--no-fund", "--no-update-notifier"]).args(args);
+    Ok(npm)
+}
+
+/// One of the programs that `package.json` asks for. They are installed unless they match the lock file already.
+pub fn tool(name: &str, args: &[&str]) -> Result<Command> {
+    let modules = repository().join("node_modules");
+    let modified = |path: PathBuf| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    if modified(modules.join(".package-lock.json")) < modified(repository().join("package-lock.json")) {
+        // The script `prepare` would come back here.
+        npm(&["ci", "--ignore-scripts"])?.run()?;
+    }
+    let mut tool = process::command(modules.join(".bin").join(name));
+    tool.args(args);
+    Ok(tool)
+}
+
+/// Where the package is built.
+pub fn dist() -> PathBuf {
+    repository().join("bindings/js/dist")
+}
+
+/// Fills [`dist`].
+pub fn build() -> Result<()> {
+    let bound = bind(&compile()?)?;
+    files::fresh_dir(&dist())?;
+    files::copy_tree(&bound, &dist())?;
+    tool("tsc", &["--project", "bindings/js"])?.run()
+}
+
+/// Builds the module with a standard library that is made for size and traps instead of formatting a panic. That
+/// saves an eighth. The flags are unstable, so the toolchain is always the pinned one.
+fn compile() -> Result<PathBuf> {
+    let rust = Toolset::provide("wasm-from-source", &["rust", "rust-src", "rust-std-wasm32-unknown-unknown"])?;
+    let mut build = rust.command("cargo");
+    build.args(["build", "--package", "gruntle-wasm", "--profile", "wasm", "--target", WASM]);
+    build.args(["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"]);
+    build.env("RUSTC", rust.bin().join("rustc")).env("RUSTC_BOOTSTRAP", "1");
+    let flags = "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Ctarget-feature=+simd128";
+    build.env("RUSTFLAGS", flags).run()?;
+    Ok(cargo::target_dir().join(WASM).join("wasm/gruntle_wasm.wasm"))
+}
+
+/// Runs wasm-bindgen and wasm-opt, unless the module is older than their results, and gives the results' folder.
+fn bind(module: &Path) -> Result<PathBuf> {
+    cargo(&["build", "--quiet", "--package", "xtask-bindgen"]).run()?;
+    let (bindgen, dir) = (cargo::Profile::Dev.dir().join("xtask-bindgen"), module.with_file_name("bound"));
+    let (unoptimised, optimised) = (dir.join("bound.wasm"), dir.join("gruntle.wasm"));
+    let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    if modified(&optimised) < modified(module).max(modified(&bindgen)) {
+        files::fresh_dir(&dir)?;
+        process::command(bindgen).arg(module).arg(&dir).run()?;
+        let mut wasm_opt = Toolset::provide("binaryen", &["binaryen"])?.command("wasm-opt");
+        // In the order of their names, similar functions are within gzip's sight of each other.
+        wasm_opt
+            .args(["-Oz", "--reorder-functions-by-name", "--strip-producers"])
+            .arg(&unoptimised)
+            .arg("--output")
+            .arg(&optimised)
+            .run()?;
+        std::fs::remove_file(unoptimised)?;
+    }
+    Ok(dir)
+}
+
+/// Builds the playground's page into `bindings/playground/dist`, from the package as last built.
+pub fn build_playground() -> Result<()> {
+    tool("vite", &["build", "bindings/playground"])?.run()
+}
+
+/// `cargo xtask playground`: builds the page and serves it on loopback. `options` go to `vite preview`.
+pub fn playground(options: &[&str]) -> Result<()> {
+    build()?;
+    build_playground()?;
+    tool("vite", &["preview", "bindings/playground", "--host", "127.0.0.1"])?.args(options).run()
+}
