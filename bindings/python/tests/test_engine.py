@@ -128,6 +128,8 @@ def test_reads_a_git_revision(tmp_path):
     (tmp_path / "terragrunt.hcl").write_text("inputs = { a = 2 }")
     assert inputs(Engine.from_dir(tmp_path, revision="HEAD")) == {"a": 1}
     assert inputs(Engine.from_dir(tmp_path)) == {"a": 2}
+    before = Engine.from_dir(tmp_path, revision="HEAD").snapshot()["snapshot"]
+    assert Engine.from_dir(tmp_path).diff(before_snapshot=before)["units"]["."]["change"] == "changed"
     with pytest.raises(gruntle.OpenError, match="absent"):
         Engine.from_dir(tmp_path, revision="absent")
 
