@@ -19,6 +19,11 @@ func (e *Engine) Codes(ctx context.Context, request CodesRequest) (*CodesAnswer,
 	return ask[CodesAnswer](ctx, e, "codes", request)
 }
 
+// Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
+func (e *Engine) Diff(ctx context.Context, request DiffRequest) (*DiffAnswer, error) {
+	return ask[DiffAnswer](ctx, e, "diff", request)
+}
+
 // Changes to files, by their paths from the evaluated folder, applied in the order of these fields.
 func (e *Engine) Edit(ctx context.Context, request EditRequest) (*EditAnswer, error) {
 	return ask[EditAnswer](ctx, e, "edit", request)
@@ -39,9 +44,25 @@ func (e *Engine) Graph(ctx context.Context, request GraphRequest) (*GraphAnswer,
 	return ask[GraphAnswer](ctx, e, "graph", request)
 }
 
+// Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
+// evaluated folder.
+func (e *Engine) Ignore(ctx context.Context, request IgnoreRequest) (*IgnoreAnswer, error) {
+	return ask[IgnoreAnswer](ctx, e, "ignore", request)
+}
+
+// Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply.
+func (e *Engine) IgnoreValues(ctx context.Context, request IgnoreValuesRequest) (*IgnoreValuesAnswer, error) {
+	return ask[IgnoreValuesAnswer](ctx, e, "ignore_values", request)
+}
+
 // Asks for the inventory.
 func (e *Engine) List(ctx context.Context, request ListRequest) (*ListAnswer, error) {
 	return ask[ListAnswer](ctx, e, "list", request)
+}
+
+// Asks for the override files that gruntle wrote for a unit or module and its child modules.
+func (e *Engine) ListOverrides(ctx context.Context, request ListOverridesRequest) (*ListOverridesAnswer, error) {
+	return ask[ListOverridesAnswer](ctx, e, "list_overrides", request)
 }
 
 // Asks for resolved configurations.
@@ -49,7 +70,22 @@ func (e *Engine) Render(ctx context.Context, request RenderRequest) (*RenderAnsw
 	return ask[RenderAnswer](ctx, e, "render", request)
 }
 
+// Asks for a snapshot.
+func (e *Engine) Snapshot(ctx context.Context, request SnapshotRequest) (*SnapshotAnswer, error) {
+	return ask[SnapshotAnswer](ctx, e, "snapshot", request)
+}
+
 // Asks for the state addresses of all deployments.
 func (e *Engine) State(ctx context.Context, request StateRequest) (*StateAnswer, error) {
 	return ask[StateAnswer](ctx, e, "state", request)
+}
+
+// Asks for replacement triggers.
+func (e *Engine) Triggers(ctx context.Context, request TriggersRequest) (*TriggersAnswer, error) {
+	return ask[TriggersAnswer](ctx, e, "triggers", request)
+}
+
+// Asks for effective variables.
+func (e *Engine) Vars(ctx context.Context, request VarsRequest) (*VarsAnswer, error) {
+	return ask[VarsAnswer](ctx, e, "vars", request)
 }

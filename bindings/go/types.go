@@ -38,11 +38,46 @@ type AtlantisRequest struct {
 	Workflow *string `json:"workflow,omitzero"`
 }
 
+// One reason for an action.
+type Cause struct {
+	// What sort of thing it is.
+	Kind CauseKind `json:"kind"`
+
+	// Its address, path or name.
+	Name string `json:"name"`
+
+	// The argument through which it works.
+	Argument *string `json:"argument"`
+}
+
+// What sort of thing a cause is.
+type CauseKind string
+
+const CauseKindTrigger CauseKind = "trigger"
+const CauseKindResource CauseKind = "resource"
+const CauseKindFile CauseKind = "file"
+const CauseKindVariable CauseKind = "variable"
+const CauseKindVolatile CauseKind = "volatile"
+const CauseKindArgument CauseKind = "argument"
+const CauseKindProvider CauseKind = "provider"
+const CauseKindAdded CauseKind = "added"
+const CauseKindRemoved CauseKind = "removed"
+const CauseKindUnlisted CauseKind = "unlisted"
+const CauseKindRetyped CauseKind = "retyped"
+
 // Whether the files prove a collision.
 type Certainty string
 
 const CertaintyCertain Certainty = "certain"
 const CertaintyPossible Certainty = "possible"
+
+// What became of a unit or a variable.
+type Change string
+
+const ChangeAdded Change = "added"
+const ChangeRemoved Change = "removed"
+const ChangeChanged Change = "changed"
+const ChangeUnchanged Change = "unchanged"
 
 // The findings in a tree.
 type CheckAnswer struct {
@@ -129,6 +164,42 @@ type Diagnostic struct {
 
 	// The units that it concerns, in answers that report it once for all of them.
 	Units []string `json:"units,omitzero"`
+}
+
+// How two versions of a tree differ.
+type DiffAnswer struct {
+	// By path: those that are added, removed or changed, and with `all` the others too.
+	Units map[string]UnitDiff `json:"units"`
+
+	// The units to plan: those that are added or changed, and all that depend on them.
+	Affected []string `json:"affected"`
+
+	// How many units are unchanged.
+	UnchangedCount int64 `json:"unchanged_count"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
+type DiffRequest struct {
+	// Lists unchanged units and `no-op` resources too.
+	All bool `json:"all,omitzero"`
+
+	// Another folder of the same file system, absolute or from the evaluated one.
+	BeforeDir *string `json:"before_dir,omitzero"`
+
+	// The text of every file of the old version, by its path from the evaluated folder.
+	BeforeFiles map[string]string `json:"before_files,omitzero"`
+
+	// The text of a snapshot.
+	BeforeSnapshot *string `json:"before_snapshot,omitzero"`
+
+	// The key that the snapshot was made with.
+	Key *string `json:"key,omitzero"`
+
+	// Shows sensitive values and those from the environment instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
 }
 
 // Confirms an edit.
@@ -266,6 +337,179 @@ type GraphUnit struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
+// An edit to the configuration that keeps values better than an override can.
+type IgnoreAdvice struct {
+	// What the edit does and where it goes.
+	Message string `json:"message"`
+
+	// HCL to paste.
+	Suggestion string `json:"suggestion"`
+}
+
+// A plan with its ignored changes set apart.
+type IgnoreAnswer struct {
+	// Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left.
+	Changed bool `json:"changed"`
+
+	// Every resource change of the plan, by address.
+	Resources map[string]PlannedResource `json:"resources"`
+
+	// The changes made outside the tool, from the last state to the live object, by address.
+	Drift map[string]PlannedResource `json:"drift"`
+
+	// The outputs that the plan changes. Rules do not apply to them.
+	Outputs map[string]PlanAction `json:"outputs"`
+
+	// Every rule that was in force.
+	Rules []IgnoreRule `json:"rules"`
+
+	// The files to write or remove so that a new plan keeps the ignored values. Empty without a module.
+	Overrides []OverrideFile `json:"overrides"`
+
+	// Edits that do what no override can.
+	Advice []IgnoreAdvice `json:"advice"`
+
+	// What is wrong with the plan or the rules.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
+// evaluated folder.
+type IgnoreRequest struct {
+	// The unit or module that the plan was made in, for overrides: it is an error if none can be written there. By
+	// default the evaluated folder is used, if it declares the plan's resources.
+	Module *string `json:"module,omitzero"`
+
+	// The output of `tofu show -json` or `terraform show -json` for a plan.
+	Plan *string `json:"plan,omitzero"`
+
+	// A file that holds the plan, if `plan` is not given.
+	PlanFile *string `json:"plan_file,omitzero"`
+
+	// More `ignore` blocks, as HCL.
+	Rules *string `json:"rules,omitzero"`
+
+	// A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported.
+	RulesFile *string `json:"rules_file,omitzero"`
+
+	// The path that a rule's `units` are matched against. By default, that of the module from the rule's file.
+	Unit *string `json:"unit,omitzero"`
+}
+
+// One path of one rule, and what it caught.
+type IgnoreRule struct {
+	// The addresses that it applies to; for a provider's rule, the provider.
+	Resource string `json:"resource"`
+
+	// The path, in the spelling of `ignore` blocks.
+	Path string `json:"path"`
+
+	// Where it was written.
+	Source RuleSource `json:"source"`
+
+	// How many planned changes it caught.
+	Ignored int64 `json:"ignored"`
+
+	// How many changes it caught among those made outside the tool.
+	Drift int64 `json:"drift"`
+
+	// The column in the first line.
+	Column int64 `json:"column,omitzero"`
+
+	// The column just past the end.
+	EndColumn int64 `json:"end_column,omitzero"`
+
+	// The last line.
+	EndLine int64 `json:"end_line,omitzero"`
+
+	// The file, relative to the evaluated folder.
+	File string `json:"file,omitzero"`
+
+	// The first line.
+	Line int64 `json:"line,omitzero"`
+}
+
+// One change with its ignored parts set apart.
+type IgnoreValuesAnswer struct {
+	// The changes that rules caught.
+	Ignored []IgnoredChange `json:"ignored"`
+
+	// The changes that no rule caught.
+	Remaining []ValueChange `json:"remaining"`
+
+	// `after` with the ignored changes undone, masked as the changes are.
+	Restored Value `json:"restored"`
+
+	// Every rule that was read.
+	Rules []IgnoreRule `json:"rules"`
+
+	// What is wrong with the rules.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply.
+type IgnoreValuesRequest struct {
+	// The address of the resource. Without one, every rule applies.
+	Address *string `json:"address,omitzero"`
+
+	// The new value. Without one this is a delete, which no rule hides.
+	After Value `json:"after,omitzero"`
+
+	// As in a plan: the shape of `after`, with `true` where it is sensitive.
+	AfterSensitive Value `json:"after_sensitive,omitzero"`
+
+	// As in a plan: the shape of `after`, with `true` where it is unknown.
+	AfterUnknown Value `json:"after_unknown,omitzero"`
+
+	// The old value. Without one this is a create, which no rule hides.
+	Before Value `json:"before,omitzero"`
+
+	// As in a plan: the shape of `before`, with `true` where it is sensitive.
+	BeforeSensitive Value `json:"before_sensitive,omitzero"`
+
+	// More `ignore` blocks, as HCL.
+	Rules *string `json:"rules,omitzero"`
+
+	// A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported.
+	RulesFile *string `json:"rules_file,omitzero"`
+
+	// The path that a rule's `units` are matched against. By default, that of the evaluated folder.
+	Unit *string `json:"unit,omitzero"`
+}
+
+// A change that a rule caught.
+type IgnoredChange struct {
+	// The place, such as `tags["Name"]` or `env[name == "TOKEN"]`. It is empty for the whole value.
+	Path string `json:"path"`
+
+	// How the sides relate.
+	Kind ValueChangeKind `json:"kind"`
+
+	// The old value, or null.
+	Before Value `json:"before"`
+
+	// The new value, or null.
+	After Value `json:"after"`
+
+	// Whether some part of either value is masked.
+	Sensitive bool `json:"sensitive"`
+
+	// Whether some part of the new value is unknown.
+	Unknown bool `json:"unknown"`
+
+	// Whether this change is one that makes the provider replace the resource.
+	ForcesReplacement bool `json:"forces_replacement"`
+
+	// The position of the rule in the answer's `rules`.
+	Rule int64 `json:"rule"`
+
+	// What apply does to it. Absent when two bare values are compared.
+	Apply *OnApply `json:"apply,omitzero"`
+
+	// Why it is reverted, or on what condition it is kept.
+	Note *string `json:"note,omitzero"`
+}
+
 // How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error.
 type Limits struct {
 	// Bytes in one file.
@@ -303,6 +547,21 @@ type ListAnswer struct {
 
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Override files that may be removed.
+type ListOverridesAnswer struct {
+	// Relative to the evaluated folder.
+	Files []string `json:"files"`
+
+	// An error for each file of that name which gruntle did not write.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for the override files that gruntle wrote for a unit or module and its child modules.
+type ListOverridesRequest struct {
+	// Its folder; by default the evaluated one.
+	Module *string `json:"module,omitzero"`
 }
 
 // Asks for the inventory.
@@ -383,6 +642,13 @@ type Location struct {
 	EndColumn int64 `json:"end_column"`
 }
 
+// What applying a plan does to a value that a rule wants left alone.
+type OnApply string
+
+const OnApplyKept OnApply = "kept"
+const OnApplyKeptWithOverride OnApply = "kept-with-override"
+const OnApplyReverted OnApply = "reverted"
+
 // A value that lost to a stronger one.
 type OverriddenValue struct {
 	// Null if it is unknown.
@@ -390,6 +656,56 @@ type OverriddenValue struct {
 
 	// Where it was set.
 	Location *Location `json:"location"`
+}
+
+// An override file that makes the real tools leave ignored values alone.
+type OverrideFile struct {
+	// Where it goes, relative to the evaluated folder. Either nothing is there, or a file that gruntle wrote.
+	File string `json:"file"`
+
+	// Its content; null when the file that is there is to be removed.
+	Text *string `json:"text"`
+
+	// Whether it would hide later edits, and so must be removed after the next apply.
+	OneRun bool `json:"one_run"`
+}
+
+// What a plan does to a resource or an output.
+type PlanAction string
+
+const PlanActionNoOp PlanAction = "no-op"
+const PlanActionCreate PlanAction = "create"
+const PlanActionRead PlanAction = "read"
+const PlanActionUpdate PlanAction = "update"
+const PlanActionReplace PlanAction = "replace"
+const PlanActionDelete PlanAction = "delete"
+const PlanActionForget PlanAction = "forget"
+
+// One resource instance of a plan, before and after the rules.
+type PlannedResource struct {
+	// What is left after the rules.
+	Action PlanAction `json:"action"`
+
+	// What the plan says.
+	Planned PlanAction `json:"planned"`
+
+	// The changes that rules caught.
+	Ignored []IgnoredChange `json:"ignored"`
+
+	// The changes that no rule caught.
+	Remaining []ValueChange `json:"remaining"`
+
+	// Whether the plan imports it.
+	Importing bool `json:"importing"`
+
+	// Whether only a new plan can prove `action`, as when rules cancel a replacement.
+	Estimated bool `json:"estimated"`
+
+	// The address that the plan moves it from.
+	MovedFrom *string `json:"moved_from,omitzero"`
+
+	// The plan's own reason for its action, such as `replace_because_tainted`.
+	Reason *string `json:"reason,omitzero"`
 }
 
 // Resolved configurations.
@@ -443,12 +759,46 @@ type RenderedUnit struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
+// What an apply of the new version would do to an instance, after one of the old.
+type ResourceAction string
+
+const ResourceActionNoOp ResourceAction = "no-op"
+const ResourceActionCreate ResourceAction = "create"
+const ResourceActionDelete ResourceAction = "delete"
+const ResourceActionForget ResourceAction = "forget"
+const ResourceActionUpdate ResourceAction = "update"
+const ResourceActionReplace ResourceAction = "replace"
+const ResourceActionChange ResourceAction = "change"
+const ResourceActionUnknown ResourceAction = "unknown"
+
+// What happens to one resource instance.
+type ResourceDiff struct {
+	// What is done to it.
+	Action ResourceAction `json:"action"`
+
+	// Its old address, if it has moved.
+	MovedFrom *string `json:"moved_from"`
+
+	// Its direct causes. One that names another resource goes on in that resource's entry.
+	Because []Cause `json:"because"`
+
+	// A sentence that follows the first cause to its root.
+	Explanation string `json:"explanation"`
+}
+
 // What a unit or stack is there for.
 type Role string
 
 const RoleDeployment Role = "deployment"
 const RoleParent Role = "parent"
 const RoleTemplate Role = "template"
+
+// Where a rule was written.
+type RuleSource string
+
+const RuleSourceLifecycle RuleSource = "lifecycle"
+const RuleSourceProvider RuleSource = "provider"
+const RuleSourceRules RuleSource = "rules"
 
 // What to evaluate and in which surroundings. Paths are those of the file system given to the engine.
 type Setup struct {
@@ -498,6 +848,24 @@ type Severity string
 const SeverityError Severity = "error"
 const SeverityWarning Severity = "warning"
 
+// A snapshot.
+type SnapshotAnswer struct {
+	// The text of the file, which serves as `before_snapshot` in a `diff`.
+	Snapshot string `json:"snapshot"`
+
+	// How many units it holds.
+	UnitCount int64 `json:"unit_count"`
+
+	// The errors and warnings of the tree and of each unit. A unit with an error is recorded as incomplete.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for a snapshot.
+type SnapshotRequest struct {
+	// A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
+	Key *string `json:"key,omitzero"`
+}
+
 // State addresses, and the units that share one.
 type StateAnswer struct {
 	// By path.
@@ -531,6 +899,91 @@ type Tool string
 const ToolTofu Tool = "tofu"
 const ToolTerraform Tool = "terraform"
 
+// A resource instance whose change replaces itself or others.
+type Trigger struct {
+	// When it fires.
+	Kind TriggerKind `json:"kind"`
+
+	// A BLAKE3 digest of its value, the same wherever the tree is checked out. Null if the value is sensitive.
+	Fingerprint *string `json:"fingerprint"`
+
+	// The files that feed it.
+	Files []string `json:"files"`
+
+	// The variables of the root module that feed it.
+	Variables []string `json:"variables"`
+
+	// What is not known about its value, as in `timestamp()`.
+	Unknowns []string `json:"unknowns"`
+
+	// The instances that are replaced when it changes, through any chain, nearest first.
+	Replaces []string `json:"replaces"`
+
+	// Where it is declared.
+	Location *Location `json:"location"`
+}
+
+// When a trigger fires.
+type TriggerKind string
+
+const TriggerKindStable TriggerKind = "stable"
+const TriggerKindVolatile TriggerKind = "volatile"
+const TriggerKindUnknown TriggerKind = "unknown"
+
+// Replacement triggers.
+type TriggersAnswer struct {
+	// By path.
+	Units map[string]UnitTriggers `json:"units"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for replacement triggers.
+type TriggersRequest struct {
+	// Gives fingerprints of sensitive values too, though a short secret can be guessed from one.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// Only the unit at this path.
+	Unit *string `json:"unit,omitzero"`
+}
+
+// How one unit differs.
+type UnitDiff struct {
+	// What became of it.
+	Change Change `json:"change"`
+
+	// For an added unit, the removed one that it continues.
+	MovedFrom *string `json:"moved_from"`
+
+	// Whether its module could be read. Otherwise `resources` says nothing about what is in the module.
+	Analysed bool `json:"analysed"`
+
+	// The variables whose values differ, by name.
+	Variables map[string]VariableDiff `json:"variables"`
+
+	// What else differs, as in `source`, `provider.aws` or `output.url`.
+	Settings []string `json:"settings"`
+
+	// By the address of the instance. A child module that is not analysed has one entry.
+	Resources map[string]ResourceDiff `json:"resources"`
+
+	// The address of its state in the new version.
+	State *string `json:"state"`
+
+	// The address in the old version, where that is another.
+	StateBefore *string `json:"state_before"`
+
+	// The units that depend on it directly.
+	Dependents []string `json:"dependents"`
+
+	// The unknowns that are taken to be as they were, as in `get_aws_account_id()`.
+	Assumes []string `json:"assumes"`
+
+	// What would fail the plan or do damage, and warnings.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
 // What makes a folder a unit.
 type UnitKind string
 
@@ -554,6 +1007,42 @@ type UnitState struct {
 
 	// Every error that fails the unit, and its warnings.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// The triggers of one unit.
+type UnitTriggers struct {
+	// By the address of the resource instance.
+	Triggers map[string]Trigger `json:"triggers"`
+
+	// Whether the unit's module could be read.
+	Analysed bool `json:"analysed"`
+
+	// The addresses of the child modules that could not.
+	NotAnalysed []string `json:"not_analysed"`
+
+	// Every error that fails the unit, and its warnings.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// The variables of one unit.
+type UnitVariables struct {
+	// An object of the variables by name, each converted to its type. Without a module to read, all that is given.
+	Variables Value `json:"variables"`
+
+	// Whether the module could be read, so that defaults and types are applied.
+	Analysed bool `json:"analysed"`
+
+	// The parts of `variables` that are null because they are unknown.
+	Unknowns []UnknownPart `json:"unknowns"`
+
+	// The variables that hold something from `mock_outputs`.
+	Mocked []string `json:"mocked"`
+
+	// Every error that fails the unit, and its warnings.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// If it was asked for. A variable that is unknown or masked is a comment in it.
+	Tfvars *string `json:"tfvars,omitzero"`
 }
 
 // A part of a value that the files do not determine.
@@ -586,3 +1075,69 @@ type UsedValue struct {
 
 // Any JSON value. Numbers are exact, and an unknown is null.
 type Value = any
+
+// A difference at one place. In both values, `"(sensitive)"` stands for each part that must not be shown and
+// `"(known after apply)"` for each unknown part.
+type ValueChange struct {
+	// The place, such as `tags["Name"]` or `env[name == "TOKEN"]`. It is empty for the whole value.
+	Path string `json:"path"`
+
+	// How the sides relate.
+	Kind ValueChangeKind `json:"kind"`
+
+	// The old value, or null.
+	Before Value `json:"before"`
+
+	// The new value, or null.
+	After Value `json:"after"`
+
+	// Whether some part of either value is masked.
+	Sensitive bool `json:"sensitive"`
+
+	// Whether some part of the new value is unknown.
+	Unknown bool `json:"unknown"`
+
+	// Whether this change is one that makes the provider replace the resource.
+	ForcesReplacement bool `json:"forces_replacement"`
+}
+
+// How the two sides of a change relate.
+type ValueChangeKind string
+
+const ValueChangeKindAdd ValueChangeKind = "add"
+const ValueChangeKindRemove ValueChangeKind = "remove"
+const ValueChangeKindChange ValueChangeKind = "change"
+const ValueChangeKindForm ValueChangeKind = "form"
+
+// How one variable differs.
+type VariableDiff struct {
+	// What became of it.
+	Change Change `json:"change"`
+
+	// Absent if it is gone.
+	After Value `json:"after,omitzero"`
+
+	// Absent if it is new, or if the old version is a snapshot.
+	Before Value `json:"before,omitzero"`
+}
+
+// Effective variables.
+type VarsAnswer struct {
+	// By path.
+	Units map[string]UnitVariables `json:"units"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for effective variables.
+type VarsRequest struct {
+	// Shows sensitive values instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// Also writes each unit's variables as the text of a `.tfvars` file.
+	Tfvars bool `json:"tfvars,omitzero"`
+
+	// Only the unit at this path.
+	Unit *string `json:"unit,omitzero"`
+}

@@ -22,6 +22,10 @@ class Operations(ABC):
         """Asks for the explanation of every finding code."""
         return cast(types.CodesAnswer, self.call({"operation": "codes", **request}))
 
+    def diff(self, **request: Unpack[types.DiffRequest]) -> types.DiffAnswer:
+        """Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives."""
+        return cast(types.DiffAnswer, self.call({"operation": "diff", **request}))
+
     def edit(self, **request: Unpack[types.EditRequest]) -> types.EditAnswer:
         """Changes to files, by their paths from the evaluated folder, applied in the order of these fields."""
         return cast(types.EditAnswer, self.call({"operation": "edit", **request}))
@@ -38,14 +42,39 @@ class Operations(ABC):
         """Asks for the dependency graph."""
         return cast(types.GraphAnswer, self.call({"operation": "graph", **request}))
 
+    def ignore(self, **request: Unpack[types.IgnoreRequest]) -> types.IgnoreAnswer:
+        """Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
+        evaluated folder."""
+        return cast(types.IgnoreAnswer, self.call({"operation": "ignore", **request}))
+
+    def ignore_values(self, **request: Unpack[types.IgnoreValuesRequest]) -> types.IgnoreValuesAnswer:
+        """Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply."""
+        return cast(types.IgnoreValuesAnswer, self.call({"operation": "ignore_values", **request}))
+
     def list(self, **request: Unpack[types.ListRequest]) -> types.ListAnswer:
         """Asks for the inventory."""
         return cast(types.ListAnswer, self.call({"operation": "list", **request}))
+
+    def list_overrides(self, **request: Unpack[types.ListOverridesRequest]) -> types.ListOverridesAnswer:
+        """Asks for the override files that gruntle wrote for a unit or module and its child modules."""
+        return cast(types.ListOverridesAnswer, self.call({"operation": "list_overrides", **request}))
 
     def render(self, **request: Unpack[types.RenderRequest]) -> types.RenderAnswer:
         """Asks for resolved configurations."""
         return cast(types.RenderAnswer, self.call({"operation": "render", **request}))
 
+    def snapshot(self, **request: Unpack[types.SnapshotRequest]) -> types.SnapshotAnswer:
+        """Asks for a snapshot."""
+        return cast(types.SnapshotAnswer, self.call({"operation": "snapshot", **request}))
+
     def state(self, **request: Unpack[types.StateRequest]) -> types.StateAnswer:
         """Asks for the state addresses of all deployments."""
         return cast(types.StateAnswer, self.call({"operation": "state", **request}))
+
+    def triggers(self, **request: Unpack[types.TriggersRequest]) -> types.TriggersAnswer:
+        """Asks for replacement triggers."""
+        return cast(types.TriggersAnswer, self.call({"operation": "triggers", **request}))
+
+    def vars(self, **request: Unpack[types.VarsRequest]) -> types.VarsAnswer:
+        """Asks for effective variables."""
+        return cast(types.VarsAnswer, self.call({"operation": "vars", **request}))

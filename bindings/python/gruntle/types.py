@@ -38,8 +38,27 @@ class AtlantisRequest(TypedDict):
     """The workflow that every Terragrunt unit is given."""
 
 
+class Cause(TypedDict):
+    """One reason for an action."""
+
+    kind: "CauseKind"
+    """What sort of thing it is."""
+    name: str
+    """Its address, path or name."""
+    argument: "str | None"
+    """The argument through which it works."""
+
+
+CauseKind: TypeAlias = Literal["trigger", "resource", "file", "variable", "volatile", "argument", "provider", "added", "removed", "unlisted", "retyped"]
+"""What sort of thing a cause is."""
+
+
 Certainty: TypeAlias = Literal["certain", "possible"]
 """Whether the files prove a collision."""
+
+
+Change: TypeAlias = Literal["added", "removed", "changed", "unchanged"]
+"""What became of a unit or a variable."""
 
 
 class CheckAnswer(TypedDict):
@@ -116,6 +135,36 @@ class Diagnostic(TypedDict):
     """HCL to paste, where the help proposes some."""
     units: NotRequired["list[str]"]
     """The units that it concerns, in answers that report it once for all of them."""
+
+
+class DiffAnswer(TypedDict):
+    """How two versions of a tree differ."""
+
+    units: "dict[str, UnitDiff]"
+    """By path: those that are added, removed or changed, and with `all` the others too."""
+    affected: "list[str]"
+    """The units to plan: those that are added or changed, and all that depend on them."""
+    unchanged_count: int
+    """How many units are unchanged."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+
+
+class DiffRequest(TypedDict):
+    """Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives."""
+
+    all: NotRequired[bool]
+    """Lists unchanged units and `no-op` resources too."""
+    before_dir: NotRequired["str | None"]
+    """Another folder of the same file system, absolute or from the evaluated one."""
+    before_files: NotRequired["dict[str, str] | None"]
+    """The text of every file of the old version, by its path from the evaluated folder."""
+    before_snapshot: NotRequired["str | None"]
+    """The text of a snapshot."""
+    key: NotRequired["str | None"]
+    """The key that the snapshot was made with."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values and those from the environment instead of masking them."""
 
 
 class EditAnswer(TypedDict):
@@ -239,6 +288,143 @@ class GraphUnit(TypedDict):
     """What is wrong with its configuration. After an error, dependencies may be missing."""
 
 
+class IgnoreAdvice(TypedDict):
+    """An edit to the configuration that keeps values better than an override can."""
+
+    message: str
+    """What the edit does and where it goes."""
+    suggestion: str
+    """HCL to paste."""
+
+
+class IgnoreAnswer(TypedDict):
+    """A plan with its ignored changes set apart."""
+
+    changed: bool
+    """Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left."""
+    resources: "dict[str, PlannedResource]"
+    """Every resource change of the plan, by address."""
+    drift: "dict[str, PlannedResource]"
+    """The changes made outside the tool, from the last state to the live object, by address."""
+    outputs: "dict[str, PlanAction]"
+    """The outputs that the plan changes. Rules do not apply to them."""
+    rules: "list[IgnoreRule]"
+    """Every rule that was in force."""
+    overrides: "list[OverrideFile]"
+    """The files to write or remove so that a new plan keeps the ignored values. Empty without a module."""
+    advice: "list[IgnoreAdvice]"
+    """Edits that do what no override can."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the plan or the rules."""
+
+
+class IgnoreRequest(TypedDict):
+    """Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
+    evaluated folder."""
+
+    module: NotRequired["str | None"]
+    """The unit or module that the plan was made in, for overrides: it is an error if none can be written there. By
+    default the evaluated folder is used, if it declares the plan's resources."""
+    plan: NotRequired["str | None"]
+    """The output of `tofu show -json` or `terraform show -json` for a plan."""
+    plan_file: NotRequired["str | None"]
+    """A file that holds the plan, if `plan` is not given."""
+    rules: NotRequired["str | None"]
+    """More `ignore` blocks, as HCL."""
+    rules_file: NotRequired["str | None"]
+    """A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported."""
+    unit: NotRequired["str | None"]
+    """The path that a rule's `units` are matched against. By default, that of the module from the rule's file."""
+
+
+class IgnoreRule(TypedDict):
+    """One path of one rule, and what it caught."""
+
+    resource: str
+    """The addresses that it applies to; for a provider's rule, the provider."""
+    path: str
+    """The path, in the spelling of `ignore` blocks."""
+    source: "RuleSource"
+    """Where it was written."""
+    ignored: int
+    """How many planned changes it caught."""
+    drift: int
+    """How many changes it caught among those made outside the tool."""
+    column: NotRequired[int]
+    """The column in the first line."""
+    end_column: NotRequired[int]
+    """The column just past the end."""
+    end_line: NotRequired[int]
+    """The last line."""
+    file: NotRequired[str]
+    """The file, relative to the evaluated folder."""
+    line: NotRequired[int]
+    """The first line."""
+
+
+class IgnoreValuesAnswer(TypedDict):
+    """One change with its ignored parts set apart."""
+
+    ignored: "list[IgnoredChange]"
+    """The changes that rules caught."""
+    remaining: "list[ValueChange]"
+    """The changes that no rule caught."""
+    restored: "Value"
+    """`after` with the ignored changes undone, masked as the changes are."""
+    rules: "list[IgnoreRule]"
+    """Every rule that was read."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the rules."""
+
+
+class IgnoreValuesRequest(TypedDict):
+    """Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply."""
+
+    address: NotRequired["str | None"]
+    """The address of the resource. Without one, every rule applies."""
+    after: NotRequired["Value | None"]
+    """The new value. Without one this is a delete, which no rule hides."""
+    after_sensitive: NotRequired["Value | None"]
+    """As in a plan: the shape of `after`, with `true` where it is sensitive."""
+    after_unknown: NotRequired["Value | None"]
+    """As in a plan: the shape of `after`, with `true` where it is unknown."""
+    before: NotRequired["Value | None"]
+    """The old value. Without one this is a create, which no rule hides."""
+    before_sensitive: NotRequired["Value | None"]
+    """As in a plan: the shape of `before`, with `true` where it is sensitive."""
+    rules: NotRequired["str | None"]
+    """More `ignore` blocks, as HCL."""
+    rules_file: NotRequired["str | None"]
+    """A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported."""
+    unit: NotRequired["str | None"]
+    """The path that a rule's `units` are matched against. By default, that of the evaluated folder."""
+
+
+class IgnoredChange(TypedDict):
+    """A change that a rule caught."""
+
+    path: str
+    """The place, such as `tags[\"Name\"]` or `env[name == \"TOKEN\"]`. It is empty for the whole value."""
+    kind: "ValueChangeKind"
+    """How the sides relate."""
+    before: "Value"
+    """The old value, or null."""
+    after: "Value"
+    """The new value, or null."""
+    sensitive: bool
+    """Whether some part of either value is masked."""
+    unknown: bool
+    """Whether some part of the new value is unknown."""
+    forces_replacement: bool
+    """Whether this change is one that makes the provider replace the resource."""
+    rule: int
+    """The position of the rule in the answer's `rules`."""
+    apply: NotRequired["OnApply | None"]
+    """What apply does to it. Absent when two bare values are compared."""
+    note: NotRequired["str | None"]
+    """Why it is reverted, or on what condition it is kept."""
+
+
 class Limits(TypedDict):
     """How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error."""
 
@@ -269,6 +455,22 @@ class ListAnswer(TypedDict):
     """By name."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
+
+
+class ListOverridesAnswer(TypedDict):
+    """Override files that may be removed."""
+
+    files: "list[str]"
+    """Relative to the evaluated folder."""
+    diagnostics: "list[Diagnostic]"
+    """An error for each file of that name which gruntle did not write."""
+
+
+class ListOverridesRequest(TypedDict):
+    """Asks for the override files that gruntle wrote for a unit or module and its child modules."""
+
+    module: NotRequired["str | None"]
+    """Its folder; by default the evaluated one."""
 
 
 class ListRequest(TypedDict):
@@ -336,6 +538,10 @@ class Location(TypedDict):
     """The column just past the end."""
 
 
+OnApply: TypeAlias = Literal["kept", "kept-with-override", "reverted"]
+"""What applying a plan does to a value that a rule wants left alone."""
+
+
 class OverriddenValue(TypedDict):
     """A value that lost to a stronger one."""
 
@@ -343,6 +549,42 @@ class OverriddenValue(TypedDict):
     """Null if it is unknown."""
     location: "Location | None"
     """Where it was set."""
+
+
+class OverrideFile(TypedDict):
+    """An override file that makes the real tools leave ignored values alone."""
+
+    file: str
+    """Where it goes, relative to the evaluated folder. Either nothing is there, or a file that gruntle wrote."""
+    text: "str | None"
+    """Its content; null when the file that is there is to be removed."""
+    one_run: bool
+    """Whether it would hide later edits, and so must be removed after the next apply."""
+
+
+PlanAction: TypeAlias = Literal["no-op", "create", "read", "update", "replace", "delete", "forget"]
+"""What a plan does to a resource or an output."""
+
+
+class PlannedResource(TypedDict):
+    """One resource instance of a plan, before and after the rules."""
+
+    action: "PlanAction"
+    """What is left after the rules."""
+    planned: "PlanAction"
+    """What the plan says."""
+    ignored: "list[IgnoredChange]"
+    """The changes that rules caught."""
+    remaining: "list[ValueChange]"
+    """The changes that no rule caught."""
+    importing: bool
+    """Whether the plan imports it."""
+    estimated: bool
+    """Whether only a new plan can prove `action`, as when rules cancel a replacement."""
+    moved_from: NotRequired["str | None"]
+    """The address that the plan moves it from."""
+    reason: NotRequired["str | None"]
+    """The plan's own reason for its action, such as `replace_because_tainted`."""
 
 
 class RenderAnswer(TypedDict):
@@ -391,8 +633,29 @@ class RenderedUnit(TypedDict):
     """Every error that fails the unit, and its warnings."""
 
 
+ResourceAction: TypeAlias = Literal["no-op", "create", "delete", "forget", "update", "replace", "change", "unknown"]
+"""What an apply of the new version would do to an instance, after one of the old."""
+
+
+class ResourceDiff(TypedDict):
+    """What happens to one resource instance."""
+
+    action: "ResourceAction"
+    """What is done to it."""
+    moved_from: "str | None"
+    """Its old address, if it has moved."""
+    because: "list[Cause]"
+    """Its direct causes. One that names another resource goes on in that resource's entry."""
+    explanation: str
+    """A sentence that follows the first cause to its root."""
+
+
 Role: TypeAlias = Literal["deployment", "parent", "template"]
 """What a unit or stack is there for."""
+
+
+RuleSource: TypeAlias = Literal["lifecycle", "provider", "rules"]
+"""Where a rule was written."""
 
 
 class Setup(TypedDict):
@@ -430,6 +693,24 @@ Severity: TypeAlias = Literal["error", "warning"]
 """How bad a finding is."""
 
 
+class SnapshotAnswer(TypedDict):
+    """A snapshot."""
+
+    snapshot: str
+    """The text of the file, which serves as `before_snapshot` in a `diff`."""
+    unit_count: int
+    """How many units it holds."""
+    diagnostics: "list[Diagnostic]"
+    """The errors and warnings of the tree and of each unit. A unit with an error is recorded as incomplete."""
+
+
+class SnapshotRequest(TypedDict):
+    """Asks for a snapshot."""
+
+    key: NotRequired["str | None"]
+    """A secret that goes into every fingerprint, so that nobody without it can test a guess at a value."""
+
+
 class StateAnswer(TypedDict):
     """State addresses, and the units that share one."""
 
@@ -461,6 +742,74 @@ Tool: TypeAlias = Literal["tofu", "terraform"]
 """The tool whose rules apply where OpenTofu and Terraform differ."""
 
 
+class Trigger(TypedDict):
+    """A resource instance whose change replaces itself or others."""
+
+    kind: "TriggerKind"
+    """When it fires."""
+    fingerprint: "str | None"
+    """A BLAKE3 digest of its value, the same wherever the tree is checked out. Null if the value is sensitive."""
+    files: "list[str]"
+    """The files that feed it."""
+    variables: "list[str]"
+    """The variables of the root module that feed it."""
+    unknowns: "list[str]"
+    """What is not known about its value, as in `timestamp()`."""
+    replaces: "list[str]"
+    """The instances that are replaced when it changes, through any chain, nearest first."""
+    location: "Location | None"
+    """Where it is declared."""
+
+
+TriggerKind: TypeAlias = Literal["stable", "volatile", "unknown"]
+"""When a trigger fires."""
+
+
+class TriggersAnswer(TypedDict):
+    """Replacement triggers."""
+
+    units: "dict[str, UnitTriggers]"
+    """By path."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+
+
+class TriggersRequest(TypedDict):
+    """Asks for replacement triggers."""
+
+    show_sensitive: NotRequired[bool]
+    """Gives fingerprints of sensitive values too, though a short secret can be guessed from one."""
+    unit: NotRequired["str | None"]
+    """Only the unit at this path."""
+
+
+class UnitDiff(TypedDict):
+    """How one unit differs."""
+
+    change: "Change"
+    """What became of it."""
+    moved_from: "str | None"
+    """For an added unit, the removed one that it continues."""
+    analysed: bool
+    """Whether its module could be read. Otherwise `resources` says nothing about what is in the module."""
+    variables: "dict[str, VariableDiff]"
+    """The variables whose values differ, by name."""
+    settings: "list[str]"
+    """What else differs, as in `source`, `provider.aws` or `output.url`."""
+    resources: "dict[str, ResourceDiff]"
+    """By the address of the instance. A child module that is not analysed has one entry."""
+    state: "str | None"
+    """The address of its state in the new version."""
+    state_before: "str | None"
+    """The address in the old version, where that is another."""
+    dependents: "list[str]"
+    """The units that depend on it directly."""
+    assumes: "list[str]"
+    """The unknowns that are taken to be as they were, as in `get_aws_account_id()`."""
+    diagnostics: "list[Diagnostic]"
+    """What would fail the plan or do damage, and warnings."""
+
+
 UnitKind: TypeAlias = Literal["terragrunt", "root-module", "layered"]
 """What makes a folder a unit."""
 
@@ -478,6 +827,36 @@ class UnitState(TypedDict):
     """A BLAKE3 digest that is equal for one physical object. Null when part of the address is unknown."""
     diagnostics: "list[Diagnostic]"
     """Every error that fails the unit, and its warnings."""
+
+
+class UnitTriggers(TypedDict):
+    """The triggers of one unit."""
+
+    triggers: "dict[str, Trigger]"
+    """By the address of the resource instance."""
+    analysed: bool
+    """Whether the unit's module could be read."""
+    not_analysed: "list[str]"
+    """The addresses of the child modules that could not."""
+    diagnostics: "list[Diagnostic]"
+    """Every error that fails the unit, and its warnings."""
+
+
+class UnitVariables(TypedDict):
+    """The variables of one unit."""
+
+    variables: "Value"
+    """An object of the variables by name, each converted to its type. Without a module to read, all that is given."""
+    analysed: bool
+    """Whether the module could be read, so that defaults and types are applied."""
+    unknowns: "list[UnknownPart]"
+    """The parts of `variables` that are null because they are unknown."""
+    mocked: "list[str]"
+    """The variables that hold something from `mock_outputs`."""
+    diagnostics: "list[Diagnostic]"
+    """Every error that fails the unit, and its warnings."""
+    tfvars: NotRequired["str | None"]
+    """If it was asked for. A variable that is unknown or masked is a comment in it."""
 
 
 class UnknownPart(TypedDict):
@@ -507,3 +886,58 @@ class UsedValue(TypedDict):
 
 Value: TypeAlias = Any
 """Any JSON value. Numbers are exact, and an unknown is null."""
+
+
+class ValueChange(TypedDict):
+    """A difference at one place. In both values, `\"(sensitive)\"` stands for each part that must not be shown and
+    `\"(known after apply)\"` for each unknown part."""
+
+    path: str
+    """The place, such as `tags[\"Name\"]` or `env[name == \"TOKEN\"]`. It is empty for the whole value."""
+    kind: "ValueChangeKind"
+    """How the sides relate."""
+    before: "Value"
+    """The old value, or null."""
+    after: "Value"
+    """The new value, or null."""
+    sensitive: bool
+    """Whether some part of either value is masked."""
+    unknown: bool
+    """Whether some part of the new value is unknown."""
+    forces_replacement: bool
+    """Whether this change is one that makes the provider replace the resource."""
+
+
+ValueChangeKind: TypeAlias = Literal["add", "remove", "change", "form"]
+"""How the two sides of a change relate."""
+
+
+class VariableDiff(TypedDict):
+    """How one variable differs."""
+
+    change: "Change"
+    """What became of it."""
+    after: NotRequired["Value | None"]
+    """Absent if it is gone."""
+    before: NotRequired["Value | None"]
+    """Absent if it is new, or if the old version is a snapshot."""
+
+
+class VarsAnswer(TypedDict):
+    """Effective variables."""
+
+    units: "dict[str, UnitVariables]"
+    """By path."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+
+
+class VarsRequest(TypedDict):
+    """Asks for effective variables."""
+
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values instead of masking them."""
+    tfvars: NotRequired[bool]
+    """Also writes each unit's variables as the text of a `.tfvars` file."""
+    unit: NotRequired["str | None"]
+    """Only the unit at this path."""
