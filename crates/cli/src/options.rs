@@ -90,8 +90,7 @@ impl Options {
     /// How to evaluate `dir`.
     pub fn setup(&self, dir: &Path) -> Result<Setup> {
         let located = locate(dir).with_context(|| format!("cannot open the folder {}", dir.display()))?;
-        let mut setup = Setup::new(located.dir);
-        setup.repo_root = located.repo_root;
+        let mut setup = located.setup();
         setup.root = self.root.as_deref().map(folder).transpose()?;
         if !self.no_env {
             let variables =

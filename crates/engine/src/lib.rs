@@ -1,6 +1,30 @@
 //! Evaluates Terragrunt, Terraform and OpenTofu repositories from their files alone.
+//!
+//! An [`Engine`] reads files through a [`Vfs`], is told its surroundings in a [`Setup`], and has one method for each
+//! request in [`api`]. It touches no disk, network or process itself: the crate `gruntle-fs` supplies folders and git
+//! revisions, and a [`Host`] may answer what the files cannot.
+//!
+//! ```
+//! use gruntle::api::CheckRequest;
+//! use gruntle::{Engine, MemoryVfs, Setup};
+//!
+//! let unit = r#"
+//!     terraform {
+//!       backend "gcs" {
+//!         bucket = "acme-state"
+//!         prefix = "app"
+//!       }
+//!     }
+//! "#;
+//! let files = MemoryVfs::from_iter([("dev/main.tf", unit), ("prod/main.tf", unit)]);
+//! let answer = Engine::new(files, Setup::default()).check(&CheckRequest::default());
+//!
+//! assert_eq!(answer.diagnostics[0].code, "state-collision");
+//! assert_eq!(answer.diagnostics[0].units, ["dev", "prod"]);
+//! ```
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 pub mod api;
 mod check;
