@@ -140,6 +140,22 @@ fn only_the_provider_knows_what_a_change_does() {
 }
 
 #[test]
+fn an_unknown_that_differs_is_not_assumed() {
+    let module = r#"
+        data "aws_ami" "edited" { name = "v1" }
+        data "aws_ami" "kept" { name = "base" }
+        resource "aws_instance" "a" { ami = data.aws_ami.edited.id }
+        resource "aws_instance" "b" { ami = data.aws_ami.kept.id }
+    "#;
+    let unit = diff_of(module, &module.replace("v1", "v2"));
+    assert_eq!(unit["assumes"], json!(["data.aws_ami.kept"]));
+    assert_eq!(
+        ["aws_instance.a", "aws_instance.b"].map(|it| unit["resources"][it]["action"].clone()),
+        ["unknown", "no-op"]
+    );
+}
+
+#[test]
 fn a_renamed_trigger_is_a_warning() {
     let module = "resource \"terraform_data\" \"old\" { input = 1 }\n\
         resource \"helm_release\" \"app\" {\n lifecycle { replace_triggered_by = [terraform_data.old] }\n}";

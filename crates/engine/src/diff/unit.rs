@@ -3,7 +3,7 @@
 use super::side::{Named, State, digest_of_feed};
 use super::{Held, Side};
 use crate::diagnostic::{Fault, Severity, codes, fault};
-use crate::terraform::{Detail, Evaluation, Family, Feed, Instance};
+use crate::terraform::{Detail, Evaluation, Family, Feed, Instance, without_keys};
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers::{self, Action, Cause, Plan, Printer, Reason, Verdict};
 use crate::value::{Masking, OriginKind, Str, Value};
@@ -79,7 +79,6 @@ impl Difference {
 
         difference.is_analysed = deployment.module_dir().is_some() && !applied.is_partial;
         difference.state = new.state.as_ref().map(|state| state.text.clone());
-        difference.assumed = assumptions(&new, &applied);
         // In another folder with another address, the unit starts from nothing.
         let start = old.filter(|old| old.path == new.path || moved.is_none()).unwrap_or(&nothing);
         if let Some((was, fault)) = moved {
@@ -87,6 +86,7 @@ impl Difference {
             run.report(fault.at(entry.unit.config().and_then(|config| config.remote_state.as_ref()?.site())));
         }
         difference.plan(&mut run, session, &deployment, (start, &new), options);
+        difference.assume(assumptions(&new, &applied));
         let (policy, name) = (&session.project.policy, path::relative(&session.project.dir, &entry.unit.dir));
         let faults = entry.faults().cloned().chain(run.finish().faults);
         let faults = faults.filter(|fault| !policy.allowances(fault.code).any(|allowance| allowance.covers(&name)));
@@ -130,6 +130,16 @@ impl Difference {
                 });
             }
         }
+    }
+
+    /// Keeps the unknowns that are not among the data sources and modules already said to differ.
+    fn assume(&mut self, mut labels: Vec<Str>) {
+        let data = self.settings.iter().filter_map(|name| name.strip_suffix(".arguments")).map(without_keys);
+        let data = data.filter_map(|address| Some(address[address.find("data.")?..].to_owned()));
+        let modules = self.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
+        let differing: HashSet<String> = data.chain(modules).collect();
+        labels.retain(|label| !differing.contains(label.as_str()));
+        self.assumed = labels;
     }
 
     /// A provider's region or default tags reach its resources through no argument.
