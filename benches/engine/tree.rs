@@ -77,7 +77,7 @@ pub fn one_edit(criterion: &mut Criterion) {
     group.sample_size(10).bench_function("check/cold", |bencher| {
         let files = &*files;
         // Freeing the engine is no part of the cold answer.
-        let check = |engine: &mut Engine| engine.check(&CheckRequest::default());
+        let check = |engine: &mut Engine| assert_eq!(engine.check(&CheckRequest::default()).diagnostics, []);
         bencher.iter_batched_ref(|| engine(files, "/", 2), check, BatchSize::PerIteration);
     });
     let path = format!("/{}/terragrunt.hcl", trees::UNIT);

@@ -12,6 +12,8 @@ use crate::vfs::{FileKind, path};
 pub(crate) struct Changes {
     /// A flag for each possible read, since every record of the tree is tested against it.
     stale: Vec<bool>,
+    /// The same reads as a list.
+    listed: Vec<Read>,
 }
 
 impl Changes {
@@ -20,7 +22,9 @@ impl Changes {
     }
 
     pub fn affect(&self, record: &Record) -> bool {
-        record.reads.iter().any(|read| self.contains(*read))
+        const FEW: usize = 16;
+        let ruled_out = self.listed.len() <= FEW && self.listed.iter().all(|read| record.surely_lacks(*read));
+        !ruled_out && record.reads.iter().any(|read| self.contains(*read))
     }
 
     fn contains(&self, read: Read) -> bool {
@@ -30,6 +34,7 @@ impl Changes {
     fn insert(&mut self, read: Read) {
         self.stale.resize(self.stale.len().max(read.index() + 1), false);
         self.stale[read.index()] = true;
+        self.listed.push(read);
     }
 }
 

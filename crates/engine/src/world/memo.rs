@@ -60,8 +60,7 @@ impl Run<'_> {
         let outer_deepest = std::mem::replace(&mut self.deepest_load, self.loading.len());
         let start = self.steps;
         let value = compute(self);
-        let mut record = std::mem::replace(&mut self.record, outer_record);
-        record.drop_repeats();
+        let record = std::mem::replace(&mut self.record, outer_record).finished();
         self.record.extend(&record);
         if !self.private {
             let (steps, load_depth) = (self.steps - start, self.deepest_load - self.loading.len());

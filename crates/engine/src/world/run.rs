@@ -28,6 +28,12 @@ impl Read {
         FileId(self.0 / 3)
     }
 
+    /// Its two places in a filter of 512 bits, each a word and a mask.
+    fn bits(self) -> [(usize, u64); 2] {
+        let mixed = self.0.wrapping_mul(0x9e37_79b1);
+        [mixed >> 23, (mixed >> 14) & 511].map(|bit| (bit as usize / 64, 1 << (bit % 64)))
+    }
+
     pub(super) fn index(self) -> usize {
         self.0 as usize
     }
@@ -40,6 +46,9 @@ pub(crate) struct Record {
     /// The environment variables that were asked for, set or not.
     pub variables: Vec<Str>,
     pub faults: Vec<Fault>,
+    /// Once the record is finished, the bits of a Bloom filter that no read sets. It spares an edit a visit to the
+    /// reads of every unit.
+    untouched: [u64; 8],
 }
 
 impl Record {
@@ -52,13 +61,19 @@ impl Record {
         self.faults.iter().any(Fault::is_error)
     }
 
+    pub(super) fn surely_lacks(&self, read: Read) -> bool {
+        read.bits().iter().any(|(word, mask)| self.untouched[*word] & mask != 0)
+    }
+
     pub fn extend(&mut self, other: &Self) {
+        self.untouched = Default::default();
         self.reads.extend_from_slice(&other.reads);
         self.variables.extend_from_slice(&other.variables);
         self.faults.extend_from_slice(&other.faults);
     }
 
-    pub(super) fn drop_repeats(&mut self) {
+    /// Without repeats, and ready to be tested against changes.
+    pub(super) fn finished(mut self) -> Self {
         self.reads.sort_unstable();
         self.reads.dedup();
         self.variables.sort_unstable();
@@ -67,6 +82,9 @@ impl Record {
             let mut seen = super::HashSet::default();
             self.faults.retain(|fault| seen.insert(fault.clone()));
         }
+        self.untouched = [u64::MAX; 8];
+        self.reads.iter().flat_map(|read| read.bits()).for_each(|(word, mask)| self.untouched[word] &= !mask);
+        self
     }
 }
 
@@ -105,9 +123,8 @@ impl<'w> Run<'w> {
         }
     }
 
-    pub fn finish(mut self) -> Record {
-        self.record.drop_repeats();
-        self.record
+    pub fn finish(self) -> Record {
+        self.record.finished()
     }
 
     pub fn limits(&self) -> &'w Limits {

@@ -17,7 +17,8 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn parse(address: &'a str) -> Self {
         let (address, query) = address.split_once('?').unwrap_or((address, ""));
-        let after_scheme = address.find("://").map_or(0, |scheme| scheme + 3);
+        // A tree in memory often has `/` for its root, and then `"${get_repo_root()}/modules"` starts with two slashes.
+        let after_scheme = address.find("://").map_or(usize::from(address.starts_with('/')), |scheme| scheme + 3);
         let (package, subdir) = match address[after_scheme..].find("//") {
             Some(slashes) => {
                 (&address[..after_scheme + slashes], address[after_scheme + slashes..].trim_start_matches('/'))
@@ -78,6 +79,8 @@ mod tests {
         );
         assert_eq!(Source::parse("tfr:///acme/vpc/aws?version=1").package, "tfr:///acme/vpc/aws");
         assert_eq!(Source::parse("../modules//vpc").local_path(), Some("../modules"));
+        assert_eq!(Source::parse("//modules//vpc").local_path(), Some("//modules"));
+        assert_eq!(Source::parse("///modules/vpc").local_path(), Some("/"));
         for remote in ["git@example.com:a/b.git", "github.com/a/b", "tfr:///a/b/c", "s3::https://example.com/a"] {
             assert_eq!(Source::parse(remote).local_path(), None);
         }
