@@ -49,6 +49,8 @@ pub(super) struct Selector {
 pub(crate) struct Address {
     pub(super) backend: &'static Backend,
     pub(super) object: Value,
+    /// Stands for the scheme and the object, so that grouping all units after each edit reads no text.
+    pub(super) object_key: u128,
     pub(super) store: Vec<Part>,
     pub(super) selector: Selector,
 }

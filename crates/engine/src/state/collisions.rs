@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::Holder;
 use super::address::{Address, Part};
 use super::backends::Naming;
-use crate::value::{Digest, OriginKind, Piece, Value};
+use crate::value::{Digest, Fingerprinter, OriginKind, Piece, Value};
 use crate::world::HashMap;
 
 /// Within the units of one object name, this many stores with unknown names are compared with all the others.
@@ -18,10 +18,10 @@ pub(crate) struct Collision {
     pub certain: bool,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Name<'a> {
-    Known(&'a str),
-    Symbol(Digest),
+/// Equal for objects with one name in one kind of store, an unknown name being its symbol.
+pub(super) fn object_key(scheme: &str, object: &Value) -> u128 {
+    let Digest(digest) = Fingerprinter::new("gruntle object v1").text(scheme).value(object).finish();
+    u128::from_le_bytes(std::array::from_fn(|index| digest[index]))
 }
 
 /// The collisions among `holders`, in the order of their first members.
@@ -30,10 +30,8 @@ pub(crate) fn collisions(holders: &[Holder]) -> Vec<Collision> {
     // The first unit with each object's name, and each later one beside it. A healthy tree is done after this pass.
     let mut firsts = HashMap::with_capacity_and_hasher(addresses.len(), Default::default());
     let mut repeats = Vec::new();
-    for (index, Address { backend, object, .. }) in addresses.iter().enumerate() {
-        let symbol = object.as_unknown().map(|unknown| Name::Symbol(unknown.id));
-        let name = symbol.unwrap_or_else(|| Name::Known(object.as_text().unwrap_or_default()));
-        let first = *firsts.entry((backend.scheme, name)).or_insert(index);
+    for (index, address) in addresses.iter().enumerate() {
+        let first = *firsts.entry(address.object_key).or_insert(index);
         repeats.extend((first != index).then_some((first, index)));
     }
     repeats.sort_unstable();

@@ -103,7 +103,14 @@ fn locate(
     };
     let restore = |text| settings.holes.restore(text);
     let store = place.store.iter().map(|(role, label, text)| Part { role: *role, label, value: restore(text) });
-    Ok(Address { backend, object: restore(&place.object), store: store.collect(), selector })
+    let object = restore(&place.object);
+    Ok(Address {
+        backend,
+        object_key: collisions::object_key(backend.scheme, &object),
+        object,
+        store: store.collect(),
+        selector,
+    })
 }
 
 fn warn_if_in_cache(run: &mut Run, caches: &Caches, deployment: &Deployment, address: &Address) {
