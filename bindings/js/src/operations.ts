@@ -12,7 +12,10 @@ export interface OperationTypes {
   eval: { request: types.EvalRequest; answer: types.EvalAnswer };
   explain: { request: types.ExplainRequest; answer: types.ExplainAnswer };
   graph: { request: types.GraphRequest; answer: types.GraphAnswer };
+  ignore: { request: types.IgnoreRequest; answer: types.IgnoreAnswer };
+  ignore_values: { request: types.IgnoreValuesRequest; answer: types.IgnoreValuesAnswer };
   list: { request: types.ListRequest; answer: types.ListAnswer };
+  list_overrides: { request: types.ListOverridesRequest; answer: types.ListOverridesAnswer };
   render: { request: types.RenderRequest; answer: types.RenderAnswer };
   snapshot: { request: types.SnapshotRequest; answer: types.SnapshotAnswer };
   state: { request: types.StateRequest; answer: types.StateAnswer };
@@ -65,9 +68,27 @@ export abstract class Operations {
     return this.call({ ...request, operation: "graph" });
   }
 
+  /**
+   * Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
+   * evaluated folder.
+   */
+  ignore(request: types.IgnoreRequest = {}): types.IgnoreAnswer {
+    return this.call({ ...request, operation: "ignore" });
+  }
+
+  /** Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply. */
+  ignoreValues(request: types.IgnoreValuesRequest = {}): types.IgnoreValuesAnswer {
+    return this.call({ ...request, operation: "ignore_values" });
+  }
+
   /** Asks for the inventory. */
   list(request: types.ListRequest = {}): types.ListAnswer {
     return this.call({ ...request, operation: "list" });
+  }
+
+  /** Asks for the override files that gruntle wrote for a unit or module and its child modules. */
+  listOverrides(request: types.ListOverridesRequest = {}): types.ListOverridesAnswer {
+    return this.call({ ...request, operation: "list_overrides" });
   }
 
   /** Asks for resolved configurations. */

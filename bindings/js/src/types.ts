@@ -262,6 +262,140 @@ export interface GraphUnit {
   diagnostics: Diagnostic[];
 }
 
+/** An edit to the configuration that keeps values better than an override can. */
+export interface IgnoreAdvice {
+  /** What the edit does and where it goes. */
+  message: string;
+  /** HCL to paste. */
+  suggestion: string;
+}
+
+/** A plan with its ignored changes set apart. */
+export interface IgnoreAnswer {
+  /** Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left. */
+  changed: boolean;
+  /** Every resource change of the plan, by address. */
+  resources: Record<string, PlannedResource>;
+  /** The changes made outside the tool, from the last state to the live object, by address. */
+  drift: Record<string, PlannedResource>;
+  /** The outputs that the plan changes. Rules do not apply to them. */
+  outputs: Record<string, PlanAction>;
+  /** Every rule that was in force. */
+  rules: IgnoreRule[];
+  /** The files to write or remove so that a new plan keeps the ignored values. Empty without a module. */
+  overrides: OverrideFile[];
+  /** Edits that do what no override can. */
+  advice: IgnoreAdvice[];
+  /** What is wrong with the plan or the rules. */
+  diagnostics: Diagnostic[];
+}
+
+/**
+ * Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
+ * evaluated folder.
+ */
+export interface IgnoreRequest {
+  /**
+   * The unit or module that the plan was made in, for overrides: it is an error if none can be written there. By
+   * default the evaluated folder is used, if it declares the plan's resources.
+   */
+  module?: string | null;
+  /** The output of `tofu show -json` or `terraform show -json` for a plan. */
+  plan?: string | null;
+  /** A file that holds the plan, if `plan` is not given. */
+  plan_file?: string | null;
+  /** More `ignore` blocks, as HCL. */
+  rules?: string | null;
+  /** A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported. */
+  rules_file?: string | null;
+  /** The path that a rule's `units` are matched against. By default, that of the module from the rule's file. */
+  unit?: string | null;
+}
+
+/** One path of one rule, and what it caught. */
+export interface IgnoreRule {
+  /** The addresses that it applies to; for a provider's rule, the provider. */
+  resource: string;
+  /** The path, in the spelling of `ignore` blocks. */
+  path: string;
+  /** Where it was written. */
+  source: RuleSource;
+  /** How many planned changes it caught. */
+  ignored: number;
+  /** How many changes it caught among those made outside the tool. */
+  drift: number;
+  /** The column in the first line. */
+  column?: number;
+  /** The column just past the end. */
+  end_column?: number;
+  /** The last line. */
+  end_line?: number;
+  /** The file, relative to the evaluated folder. */
+  file?: string;
+  /** The first line. */
+  line?: number;
+}
+
+/** One change with its ignored parts set apart. */
+export interface IgnoreValuesAnswer {
+  /** The changes that rules caught. */
+  ignored: IgnoredChange[];
+  /** The changes that no rule caught. */
+  remaining: ValueChange[];
+  /** `after` with the ignored changes undone, masked as the changes are. */
+  restored: Value;
+  /** Every rule that was read. */
+  rules: IgnoreRule[];
+  /** What is wrong with the rules. */
+  diagnostics: Diagnostic[];
+}
+
+/** Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply. */
+export interface IgnoreValuesRequest {
+  /** The address of the resource. Without one, every rule applies. */
+  address?: string | null;
+  /** The new value. Without one this is a delete, which no rule hides. */
+  after?: Value | null;
+  /** As in a plan: the shape of `after`, with `true` where it is sensitive. */
+  after_sensitive?: Value | null;
+  /** As in a plan: the shape of `after`, with `true` where it is unknown. */
+  after_unknown?: Value | null;
+  /** The old value. Without one this is a create, which no rule hides. */
+  before?: Value | null;
+  /** As in a plan: the shape of `before`, with `true` where it is sensitive. */
+  before_sensitive?: Value | null;
+  /** More `ignore` blocks, as HCL. */
+  rules?: string | null;
+  /** A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported. */
+  rules_file?: string | null;
+  /** The path that a rule's `units` are matched against. By default, that of the evaluated folder. */
+  unit?: string | null;
+}
+
+/** A change that a rule caught. */
+export interface IgnoredChange {
+  /** The place, such as `tags["Name"]` or `env[name == "TOKEN"]`. It is empty for the whole value. */
+  path: string;
+  /** How the sides relate. */
+  kind: ValueChangeKind;
+  /** The old value, or null. */
+  before: Value;
+  /** The new value, or null. */
+  after: Value;
+  /** Whether some part of either value is masked. */
+  sensitive: boolean;
+  /** Whether some part of the new value is unknown. */
+  unknown: boolean;
+  /** Whether this change is one that makes the provider replace the resource. */
+  forces_replacement: boolean;
+  /** The position of the rule in the answer's `rules`. */
+  rule: number;
+  /** What apply does to it. Absent when two bare values are compared. */
+  apply?: OnApply | null;
+  /** Why it is reverted, or on what condition it is kept. */
+  note?: string | null;
+}
+
 /** How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error. */
 export interface Limits {
   /** Bytes in one file. */
@@ -290,6 +424,20 @@ export interface ListAnswer {
   components: Record<string, ListedComponent>;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
+}
+
+/** Override files that may be removed. */
+export interface ListOverridesAnswer {
+  /** Relative to the evaluated folder. */
+  files: string[];
+  /** An error for each file of that name which gruntle did not write. */
+  diagnostics: Diagnostic[];
+}
+
+/** Asks for the override files that gruntle wrote for a unit or module and its child modules. */
+export interface ListOverridesRequest {
+  /** Its folder; by default the evaluated one. */
+  module?: string | null;
 }
 
 /** Asks for the inventory. */
@@ -359,12 +507,48 @@ export interface Location {
   end_column: number;
 }
 
+/** What applying a plan does to a value that a rule wants left alone. */
+export type OnApply = "kept" | "kept-with-override" | "reverted";
+
 /** A value that lost to a stronger one. */
 export interface OverriddenValue {
   /** Null if it is unknown. */
   value: Value;
   /** Where it was set. */
   location: Location | null;
+}
+
+/** An override file that makes the real tools leave ignored values alone. */
+export interface OverrideFile {
+  /** Where it goes, relative to the evaluated folder. Either nothing is there, or a file that gruntle wrote. */
+  file: string;
+  /** Its content; null when the file that is there is to be removed. */
+  text: string | null;
+  /** Whether it would hide later edits, and so must be removed after the next apply. */
+  one_run: boolean;
+}
+
+/** What a plan does to a resource or an output. */
+export type PlanAction = "no-op" | "create" | "read" | "update" | "replace" | "delete" | "forget";
+
+/** One resource instance of a plan, before and after the rules. */
+export interface PlannedResource {
+  /** What is left after the rules. */
+  action: PlanAction;
+  /** What the plan says. */
+  planned: PlanAction;
+  /** The changes that rules caught. */
+  ignored: IgnoredChange[];
+  /** The changes that no rule caught. */
+  remaining: ValueChange[];
+  /** Whether the plan imports it. */
+  importing: boolean;
+  /** Whether only a new plan can prove `action`, as when rules cancel a replacement. */
+  estimated: boolean;
+  /** The address that the plan moves it from. */
+  moved_from?: string | null;
+  /** The plan's own reason for its action, such as `replace_because_tainted`. */
+  reason?: string | null;
 }
 
 /** Resolved configurations. */
@@ -426,6 +610,9 @@ export interface ResourceDiff {
 
 /** What a unit or stack is there for. */
 export type Role = "deployment" | "parent" | "template";
+
+/** Where a rule was written. */
+export type RuleSource = "lifecycle" | "provider" | "rules";
 
 /** What to evaluate and in which surroundings. Paths are those of the file system given to the engine. */
 export interface Setup {
@@ -638,6 +825,30 @@ export interface UsedValue {
 
 /** Any JSON value. Numbers are exact, and an unknown is null. */
 export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
+
+/**
+ * A difference at one place. In both values, `"(sensitive)"` stands for each part that must not be shown and
+ * `"(known after apply)"` for each unknown part.
+ */
+export interface ValueChange {
+  /** The place, such as `tags["Name"]` or `env[name == "TOKEN"]`. It is empty for the whole value. */
+  path: string;
+  /** How the sides relate. */
+  kind: ValueChangeKind;
+  /** The old value, or null. */
+  before: Value;
+  /** The new value, or null. */
+  after: Value;
+  /** Whether some part of either value is masked. */
+  sensitive: boolean;
+  /** Whether some part of the new value is unknown. */
+  unknown: boolean;
+  /** Whether this change is one that makes the provider replace the resource. */
+  forces_replacement: boolean;
+}
+
+/** How the two sides of a change relate. */
+export type ValueChangeKind = "add" | "remove" | "change" | "form";
 
 /** How one variable differs. */
 export interface VariableDiff {
