@@ -50,6 +50,8 @@ console.log(`first answer, less Node's ${ms(bare)}: gruntle ${ms(ours - bare)}, 
 console.log(`@cdktf/hcl2json / gruntle: ${((peer - bare) / (ours - bare)).toFixed(1)} (at least 10)`);
 
 const first = await check();
+// V8 optimises the module on other threads during the first rounds.
+await medians(check);
 const [native, wasm] = await medians(() => whole(binary, "check", "--threads", "1", tree), check);
 console.log(`check on 1,000 units: native ${ms(native)}, WebAssembly ${ms(wasm)} (the first time, ${ms(first)})`);
 console.log(`WebAssembly / native: ${(wasm / native).toFixed(1)} (at most 3)`);
