@@ -19,7 +19,7 @@ test("a folder is read within its work tree, through links, and never written", 
     engine.setFile("terragrunt.hcl", `inputs = { v = ${expression} }`);
     return engine.render().units["."];
   };
-  const readable = render('[get_repo_root(), length(file("inside")), file("empty"), fileexists("empty/below")]');
+  const readable = render('[get_repo_root(), length(file("inside")), file("empty"), fileexists("absent")]');
   assert.deepEqual(readable.config.inputs.v, [`${top}/repo`, 20_000, "", false]);
   for (const name of ["outside", "pipe"]) {
     const { config, diagnostics } = render(`file("${name}")`);

@@ -6,7 +6,7 @@ import type { RenderedUnit, Value } from "gruntle";
 import { useAnswer } from "../engine/answers";
 import { ask } from "../engine/client";
 import { complain, showPlace } from "../state";
-import { Badge, Findings, Literal, NoUnits, Pending, Some } from "../ui/parts";
+import { Badge, Empty, Findings, Literal, NoUnits, Pending, Some } from "../ui/parts";
 import { Provenance } from "./Provenance";
 import { currentUnit, UnitPicker } from "./UnitPicker";
 
@@ -58,6 +58,7 @@ function Unit({ unit }: { unit: string }) {
   return (
     <>
       <Findings of={rendered.diagnostics} />
+      {sections.length === 0 && <Empty title="This unit sets no values" />}
       {sections.map((member) => (
         <details key={member.path} class="card" open={FIRST.includes(member.path)}>
           <summary>{member.name}</summary>
