@@ -40,3 +40,16 @@ impl Default for Limits {
         }
     }
 }
+
+impl Limits {
+    /// How many terms one text may hold. While it is parsed, each takes about this share of `value_size`.
+    pub(crate) fn terms(&self) -> u64 {
+        self.value_size / 128
+    }
+
+    /// Whether JSON or YAML has more commas and brackets than a text may have terms.
+    pub(crate) fn is_too_dense(&self, text: &str) -> bool {
+        let marks = || memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count() as u64;
+        text.len() as u64 > self.terms() && marks() > self.terms()
+    }
+}

@@ -79,7 +79,8 @@ fn answer(
     let (mut run, masking) = (Run::new(session.world), masking(request.show_sensitive));
     let expr = syntax::parse_expression(&request.expression, Anchor::Nowhere, run.limits());
     let value = expr.and_then(|expr| evaluate(&mut run, &expr));
-    let value = run.recover(value).unwrap_or(Value::NULL).masked(masking);
+    let value = run.recover(value).unwrap_or(Value::NULL);
+    let value = run.printable(value).masked(masking);
     let diagnostics = session.world.diagnostics(&run.finish().faults, masking);
     EvalAnswer { unknowns: UnknownPart::all_in(&value), value, diagnostics }
 }

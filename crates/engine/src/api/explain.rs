@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{UnknownPart, find_unit, masking};
-use crate::diagnostic::{Diagnostic, Location, Span};
+use crate::diagnostic::{Diagnostic, Fault, Location, Span};
 use crate::engine::Engine;
 use crate::fleet::{Provenance, Setting, Subject};
 use crate::terragrunt::Mocks;
@@ -93,10 +93,19 @@ impl Engine {
                 entry.faults().for_each(|fault| run.report(fault.clone()));
                 Subject::trace(&mut run, session, &entry.unit, request.path.as_deref(), masking)
             });
-            let (mut values, mut unknowns) = (Vec::new(), Vec::new());
+            let (mut values, mut unknowns, mut room) = (Vec::new(), Vec::new(), run.limits().value_size);
             if let Some(subject) = run.recover(subject) {
                 for (path, value) in subject.leaves(masking) {
                     let told = tell(session.world, &subject, &path, &value, masking);
+                    room = room.saturating_sub(told.size());
+                    if room == 0 {
+                        run.report(Fault::limit(
+                            "there is too much to explain at once",
+                            "value_size",
+                            run.limits().value_size,
+                        ));
+                        break;
+                    }
                     let parts = UnknownPart::all_in(&told.value).into_iter();
                     unknowns.extend(parts.map(|part| UnknownPart { path: told.path.clone(), ..part }));
                     values.push(told);
@@ -104,6 +113,17 @@ impl Engine {
             }
             ExplainAnswer { values, unknowns, diagnostics: session.world.diagnostics(&run.finish().faults, masking) }
         })
+    }
+}
+
+impl ExplainedValue {
+    /// Approximate bytes.
+    fn size(&self) -> u64 {
+        const ENTRY_SIZE: usize = 512;
+        let values = self.uses.iter().map(|used| &used.value).chain(self.overrides.iter().map(|loser| &loser.value));
+        let entries = 1 + self.uses.len() + self.through.len() + self.overrides.len();
+        values.chain([&self.value]).map(Value::printed_size).sum::<u64>()
+            + (self.path.len() + entries * ENTRY_SIZE) as u64
     }
 }
 

@@ -121,10 +121,13 @@ impl Engine {
 fn render(session: &Session, entry: &Entry, masking: Masking) -> RenderedUnit {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
     let config = match entry.unit.config() {
-        Some(config) if masking == Masking::Nothing => config.to_value(),
-        Some(config) => conceal_credentials(&config.to_value()),
+        Some(config) => config.to_value(),
         None => Deployment::load(&mut run, caches, &entry.unit).render(&mut run, caches),
     };
+    let mut config = run.printable(config);
+    if masking != Masking::Nothing && entry.unit.config().is_some() {
+        config = conceal_credentials(&config);
+    }
     let diagnostics = session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking);
     let config = config.masked(masking);
     let mut mocked = Vec::new();

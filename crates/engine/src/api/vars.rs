@@ -78,7 +78,8 @@ impl Engine {
 fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool) -> UnitVariables {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
     let deployment = Deployment::load(&mut run, caches, &entry.unit);
-    let variables = deployment.variables(&mut run, caches).masked(masking);
+    let variables = deployment.variables(&mut run, caches).clone();
+    let variables = run.printable(variables).masked(masking);
     let mocked = variables.entries().filter(|(_, value)| value.deep_marks().has(Marks::MOCK));
     UnitVariables {
         analysed: deployment.module(&mut run, caches).is_some(),

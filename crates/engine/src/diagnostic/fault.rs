@@ -41,7 +41,7 @@ impl Fault {
         Self(Box::new(Details {
             code,
             severity: code.severity,
-            message: message.into(),
+            message: abridged(message.into()),
             span: None,
             notes: Vec::new(),
             help: None,
@@ -89,6 +89,11 @@ impl Fault {
         self.severity == Severity::Error
     }
 
+    /// The steps that making and keeping it take.
+    pub fn cost(&self) -> u64 {
+        32 + self.message.len() as u64 / 32
+    }
+
     /// Whether the real tool would fail here too. Only then may `try`, `can` or an untaken branch swallow the fault.
     pub fn is_recoverable(&self) -> bool {
         let ours = [&codes::LIMIT_EXCEEDED, &codes::CANCELLED, &codes::CYCLE, &codes::UNSUPPORTED, &codes::UNAVAILABLE];
@@ -118,6 +123,16 @@ impl DerefMut for Fault {
     }
 }
 
+/// A message may quote a name or a path of any length.
+fn abridged(message: String) -> String {
+    const KEPT_AT_EACH_END: usize = 1000;
+    if message.len() <= 3 * KEPT_AT_EACH_END {
+        return message;
+    }
+    let [head, tail] = [KEPT_AT_EACH_END, message.len() - KEPT_AT_EACH_END].map(|at| message.floor_char_boundary(at));
+    format!("{} … {}", &message[..head], &message[tail..])
+}
+
 /// Attaches a place to the fault of a result.
 pub(crate) trait At {
     fn at(self, span: impl Into<Option<Span>>) -> Self;
@@ -132,12 +147,20 @@ impl<T> At for Result<T> {
 
 /// A hint naming the candidate that `name` is most likely a misspelling of.
 pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    const LONGEST_NAME: usize = 100;
+    // Every one of very many faults may ask, so each gets a bounded effort.
+    const LONGEST_NAME: usize = 64;
+    const MOST_CANDIDATES: usize = 1000;
     let tolerance = name.len().div_ceil(3).min(4);
-    let near = candidates.into_iter().filter(|candidate| {
-        *candidate != name && name.len() <= LONGEST_NAME && candidate.len().abs_diff(name.len()) <= tolerance
+    let letters = |text: &str| text.bytes().fold(0_u128, |letters, byte| letters | 1 << (byte % 128));
+    let own = (name.len() <= LONGEST_NAME).then(|| letters(name))?;
+    let near = candidates.into_iter().take(MOST_CANDIDATES).filter(|candidate| {
+        *candidate != name
+            && candidate.len().abs_diff(name.len()) <= tolerance
+            && (letters(candidate) ^ own).count_ones() as usize <= tolerance + 1
     });
-    let (distance, best) = near.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min()?;
+    let affordable = (2 * LONGEST_NAME * LONGEST_NAME) / (name.len() + 1).pow(2) + 2;
+    let distances = near.take(affordable).map(|candidate| (strsim::osa_distance(name, candidate), candidate));
+    let (distance, best) = distances.min()?;
     (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{best}`?"))
 }
 

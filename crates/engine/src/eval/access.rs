@@ -31,7 +31,11 @@ impl Evaluator<'_, '_> {
             self.seen |= value.marks();
             let next = match &step.kind {
                 StepKind::Attribute(name) => attribute(&value, name),
-                StepKind::Index(key) => index(&value, &self.value(key)?, self.run.limits()),
+                StepKind::Index(key) => {
+                    let key = self.value(key)?;
+                    self.run.count(key.size() / (2 * super::BYTES_PER_STEP));
+                    index(&value, &key, self.run.limits())
+                }
                 StepKind::Splat(each) => self.splat(&value, each),
             };
             value = match next {
@@ -42,6 +46,7 @@ impl Evaluator<'_, '_> {
                 }
                 next => next.at(self.span(step.range))?,
             };
+            self.run.count(value.take_debt());
         }
         Ok(value)
     }
@@ -64,8 +69,10 @@ impl Evaluator<'_, '_> {
             },
             _ => (std::slice::from_ref(source), None),
         };
+        self.run.spend((items.len() * each.len().saturating_sub(1)) as u64)?;
         let results = items.iter().map(|item| self.traverse(item, each)).collect::<Result<Vec<_>>>();
-        let results = results.map_err(|fault| source.marks().guard(fault))?;
+        let results =
+            results.map_err(|fault| source.marks().guard(fault)).inspect_err(|_| self.run.count(items.len() as u64))?;
         let result = match (element, results.first()) {
             (None, _) => Value::tuple(results),
             (Some(_), Some(first)) => Value::list(first.ty(), results),

@@ -1,14 +1,11 @@
 //! Function calls, and the two functions that take their arguments unevaluated.
 
 use super::context::Caller;
-use super::{DROPPED_ERROR, Evaluator, Mode, ScopeCall};
+use super::{DROPPED_ERROR, Evaluator, Mode, ScopeCall, cost};
 use crate::diagnostic::{Fault, Range, Result, Severity, bail, codes, did_you_mean, fault};
 use crate::functions::{self, Dialect};
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
-
-/// Functions that do not walk their arguments, so that calling them in a loop over a large value stays cheap.
-const SHALLOW: [&str; 7] = ["concat", "element", "keys", "length", "lookup", "merge", "values"];
 
 impl Evaluator<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, range: Range) -> Result<Value> {
@@ -24,22 +21,27 @@ impl Evaluator<'_, '_> {
         for arg in &call.args {
             args.push(self.value(arg)?);
         }
-        if self.mode == Mode::Lenient && args.iter().any(holds_dropped_error) {
-            // The tools drop the marks along with the error.
-            let dropped = Value::derived(&call.name, Type::Any, &args);
-            let marks = dropped.marks().unseen();
-            return Ok(dropped.without_marks(Marks::ALL).with_marks(marks));
+        if self.mode == Mode::Lenient && self.has_dropped {
+            args.iter().filter(|arg| !arg.is_wholly_known()).try_for_each(|arg| self.spend_on(arg))?;
+            if args.iter().any(holds_dropped_error) {
+                // The tools drop the marks along with the error.
+                let dropped = Value::derived(&call.name, Type::Any, &args);
+                let marks = dropped.marks().unseen();
+                return Ok(dropped.without_marks(Marks::ALL).with_marks(marks));
+            }
         }
         if call.expand_last && !expand_last(&mut args)? {
             return Ok(Value::derived(&format!("{}...", call.name), Type::Any, &args));
         }
         let marks = args.iter().fold(Marks::NONE, |marks, arg| marks | arg.deep_marks());
         self.seen |= marks;
-        if args.iter().any(|arg| arg.size() > 1024) && !SHALLOW.contains(&call.name.as_str()) {
-            args.iter().try_for_each(|arg| self.spend_on(arg))?;
-        }
+        self.run.spend(cost::of_arguments(&call.name, &args))?;
         match self.dispatch(&call.name, &args, range) {
-            Ok(result) => self.built(result).map(|result| self.run.placed(&call.name, &args, result)),
+            Ok(result) => {
+                let result = self.built(result)?;
+                self.run.spend(cost::of_result(&call.name, &args, &result))?;
+                Ok(self.run.placed(&call.name, &args, result))
+            }
             Err(fault) if fault.is(&codes::UNAVAILABLE) => Ok(self.unavailable(&call.name, &args, range, fault, marks)),
             Err(fault) => Err(marks.guard(fault)),
         }
@@ -54,9 +56,6 @@ impl Evaluator<'_, '_> {
         }
         if let Some(function) = functions::lookup(name, dialect) {
             return function.call(&mut Caller { run: self.run, scope: self.scope, span }, args);
-        }
-        if functions::is_from_provider(name, dialect) {
-            return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);
         }
         if functions::is_from_provider(name, dialect) {
             return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);
@@ -83,10 +82,13 @@ impl Evaluator<'_, '_> {
         let result = self.in_mode(Mode::Attempt, |this| this.value(expr));
         let seen = self.seen;
         self.seen |= outer;
-        match result {
-            Err(fault) if !fault.is_recoverable() => Err(fault),
-            result => Ok((result, seen.unseen())),
+        match &result {
+            Err(fault) if !fault.is_recoverable() => return Err(fault.clone()),
+            Err(fault) => self.run.spend(fault.cost())?,
+            Ok(value) if !value.is_wholly_known() => self.spend_on(value)?,
+            Ok(_) => {}
         }
+        Ok((result, seen.unseen()))
     }
 
     fn can(&mut self, expr: &Expr) -> Result<Value> {

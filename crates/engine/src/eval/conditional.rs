@@ -7,6 +7,7 @@ use crate::value::{Type, Unknown, Value};
 
 impl Evaluator<'_, '_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Result<Value> {
+        const MOST_PARTS_COPIED_FREELY: u64 = 16;
         let condition = self.typed(condition, &Type::Bool, "the condition")?;
         let taken = condition.as_bool();
         let then = self.branch(then, taken == Some(true))?;
@@ -19,7 +20,11 @@ impl Evaluator<'_, '_> {
             unknown.never_null = never_null(&then) && never_null(&otherwise);
             return Ok(Value::from(unknown).with_marks(marks | then.deep_marks() | otherwise.deep_marks()));
         };
-        let result = (if taken { then } else { otherwise }).convert(&ty, self.run.limits()).map_err(|fault| {
+        let chosen = if taken { then } else { otherwise };
+        if chosen.parts() > MOST_PARTS_COPIED_FREELY && chosen.ty() != ty {
+            self.run.spend(chosen.parts())?;
+        }
+        let result = chosen.convert(&ty, self.run.limits()).map_err(|fault| {
             let inconsistent = fault!(codes::INVALID_VALUE, "the two results have no common type: {}", fault.message);
             if fault.is_recoverable() { marks.guard(inconsistent) } else { fault }
         })?;
@@ -39,8 +44,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn common_type(&mut self, then: &Value, otherwise: &Value) -> Result<Type> {
-        self.spend_on(then)?;
-        self.spend_on(otherwise)?;
+        self.run.spend((then.parts() + otherwise.parts()) / 4)?;
         match [then.ty(), otherwise.ty()] {
             [Type::Any, ty] if then.is_null() => Ok(ty),
             [ty, Type::Any] if otherwise.is_null() => Ok(ty),

@@ -47,12 +47,17 @@ impl Caller<'_, '_> {
         let parse = || Ok(Arc::new(syntax::parse_template(template, Anchor::Nowhere, limits)?) as Shared);
         let shared = match self.run.world.once("template", template, &parse) {
             Ok(shared) => shared,
-            Err(fault) => return Err(syntax::parse_template(template, anchor, limits).err().unwrap_or(fault)),
+            Err(fault) => {
+                self.run.count(template.len() as u64);
+                return Err(syntax::parse_template(template, anchor, limits).err().unwrap_or(fault));
+            }
         };
         let Some(expr) = shared.downcast_ref::<Expr>() else { bail!(codes::UNSUPPORTED, "this is not a template") };
         let scope = TemplateScope { outer: self.scope, variables };
         let mut undefined = None;
+        self.run.count(16 + template.len() as u64 / super::BYTES_PER_STEP);
         expr.references(&mut |reference| {
+            self.run.count(2);
             if undefined.is_none() && variables.get(reference.root).is_none() {
                 undefined = Some(scope.undefined(reference.root).at(anchor.span(reference.range)));
             }

@@ -4,6 +4,7 @@ mod access;
 mod call;
 mod conditional;
 mod context;
+mod cost;
 mod loops;
 mod ops;
 mod order;
@@ -83,7 +84,17 @@ pub(crate) fn evaluate_with(
     names: &[(Str, Value)],
     expr: &Expr,
 ) -> Result<Value> {
-    let mut evaluator = Evaluator { run, scope, anchor, names: names.to_vec(), mode: Mode::Strict, seen: Marks::NONE };
+    // A literal takes no step of its own, though it takes room where it is stored.
+    run.count(2);
+    let mut evaluator = Evaluator {
+        run,
+        scope,
+        anchor,
+        names: names.to_vec(),
+        mode: Mode::Strict,
+        seen: Marks::NONE,
+        has_dropped: false,
+    };
     evaluator.value(expr)
 }
 
@@ -113,6 +124,8 @@ struct Evaluator<'a, 'w> {
     mode: Mode,
     /// The marks of all values met, since whether an expression fails also tells something about them.
     seen: Marks,
+    /// Whether an error has become an unknown.
+    has_dropped: bool,
 }
 
 impl Evaluator<'_, '_> {
@@ -131,8 +144,9 @@ impl Evaluator<'_, '_> {
         let result = self.enter().and_then(|()| self.compute(expr));
         self.run.depth -= 1;
         match result {
-            Ok(value) => {
+            Ok(mut value) => {
                 self.seen |= value.marks();
+                self.run.count(value.take_debt());
                 Ok(value)
             }
             Err(fault) => self.failed(expr, fault),
@@ -149,10 +163,12 @@ impl Evaluator<'_, '_> {
     }
 
     #[cold]
-    fn failed(&self, expr: &Expr, fault: Fault) -> Result<Value> {
+    fn failed(&mut self, expr: &Expr, fault: Fault) -> Result<Value> {
         if self.mode != Mode::Lenient || !fault.is_recoverable() {
             return Err(fault.at(self.span(expr.range)));
         }
+        self.run.count(fault.cost());
+        self.has_dropped = true;
         use BinaryOp::{Add, Divide, Modulo, Multiply, Subtract};
         let ty = match &expr.kind {
             ExprKind::Template(_) => Type::String,
@@ -194,17 +210,18 @@ impl Evaluator<'_, '_> {
 
     /// A value that was just built, once it is known to be within the limits.
     fn built(&mut self, value: Value) -> Result<Value> {
-        const BYTES_PER_STEP: usize = 32;
+        const STEPS_FOR_A_COLLECTION: u64 = 3;
         value.check_limits(self.run.limits())?;
         let members = value.as_slice().map(<[_]>::len).or(value.as_map().map(|map| map.entries().len()));
-        self.run.spend(members.unwrap_or(value.as_text().map_or(0, |text| text.len() / BYTES_PER_STEP)) as u64)?;
+        self.run.spend(
+            members.map_or(value.size() / BYTES_PER_STEP - 1, |members| members as u64 + STEPS_FOR_A_COLLECTION),
+        )?;
         Ok(value)
     }
 
     /// Counts the cost of walking through all of a value.
     fn spend_on(&mut self, value: &Value) -> Result<()> {
-        const BYTES_PER_STEP: u64 = 256;
-        self.run.spend(value.size() / BYTES_PER_STEP)
+        self.run.spend(value.size() / BYTES_SCANNED_PER_STEP)
     }
 
     /// The value of `expr` as `ty`, which must not be null. `role` names it in messages.
@@ -213,9 +230,10 @@ impl Evaluator<'_, '_> {
         self.require(&value, ty, role).at(self.span(expr.range))
     }
 
-    fn require(&self, value: &Value, ty: &Type, role: &str) -> Result<Value> {
+    fn require(&mut self, value: &Value, ty: &Type, role: &str) -> Result<Value> {
+        self.run.count(value.size() / if *ty == Type::String { 2 * BYTES_PER_STEP } else { BYTES_SCANNED_PER_STEP });
         match value.convert(ty, self.run.limits()) {
-            Ok(converted) if !converted.is_null() => Ok(converted),
+            Ok(converted) if !converted.is_null() => self.spend_on(&converted).map(|()| converted),
             Err(fault) if !fault.is_recoverable() => Err(fault),
             _ => bail!(codes::INVALID_VALUE, "{role} must be a {ty}, but this is {}", value.describe()),
         }
@@ -260,6 +278,10 @@ impl Evaluator<'_, '_> {
         Ok(Value::derived("object", Type::Any, unknown_keys.iter().chain([&known])))
     }
 }
+
+/// A step stands for this much memory, or for the time that it takes to work on as much.
+const BYTES_PER_STEP: u64 = 32;
+const BYTES_SCANNED_PER_STEP: u64 = 256;
 
 /// The label of what an error in an untaken branch leaves behind.
 const DROPPED_ERROR: &str = "an error in a branch that may not be taken";

@@ -67,21 +67,22 @@ impl Evaluator<'_, '_> {
         [left, right]: [&Expr; 2],
         apply: &dyn Fn(&Number, &Number) -> Result<Value>,
     ) -> Result<Value> {
-        const STEPS_FOR_BIG_NUMBERS: u64 = 16;
         let left = self.typed(left, &Type::Number, "the left operand")?;
         let right = self.typed(right, &Type::Number, "the right operand")?;
         let Some((a, b)) = left.as_number().zip(right.as_number()) else {
             return Ok(undecided(symbol(op), ty, [&left, &right]));
         };
-        if a.as_small().and(b.as_small()).is_none() {
-            self.run.spend(STEPS_FOR_BIG_NUMBERS)?;
-        }
-        self.built(apply(a, b)?.with_marks(left.marks() | right.marks()))
+
+        let result = apply(a, b)?;
+        result.check_limits(self.run.limits())?;
+        Ok(result.with_marks(left.marks() | right.marks()))
     }
 
     fn equality(&mut self, op: BinaryOp, [left, right]: [&Expr; 2]) -> Result<Value> {
         let (left, right) = (self.value(left)?, self.value(right)?);
-        self.spend_on(if left.size() < right.size() { &left } else { &right })?;
+        // Known values are compared until the smaller ends, and others by their whole types.
+        let is_quick = (left.is_wholly_known() && right.is_wholly_known()) || left.is_null() || right.is_null();
+        self.spend_on(if (left.size() < right.size()) == is_quick { &left } else { &right })?;
         Ok(match left.equals(&right) {
             Some(equal) => {
                 Value::from(equal == (op == BinaryOp::Equal)).with_marks(left.deep_marks() | right.deep_marks())
@@ -118,7 +119,9 @@ impl Evaluator<'_, '_> {
         match self.in_mode(mode, |this| this.value(expr)) {
             Ok(value) if value.is_null() => Ok((value, None)),
             Ok(value) => Ok((self.require(&value, &Type::Bool, "this operand").at(self.span(expr.range))?, None)),
-            Err(fault) if fault.is_recoverable() => Ok((Value::failed(), Some(fault))),
+            Err(fault) if fault.is_recoverable() => {
+                self.run.spend(fault.cost()).map(|()| (Value::failed(), Some(fault)))
+            }
             Err(fault) => Err(fault),
         }
     }

@@ -17,7 +17,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function!(base64gunzip(cx, &str) -> String).only(ONLY_TOFU),
     function!(base64gzip(&str) -> String),
     function!(jsondecode(cx, &Str) -> Any),
-    function!(jsonencode(Nullable) -> String).unknown_arguments(),
+    function!(jsonencode(cx, Nullable) -> String).unknown_arguments(),
     function!(urldecode(&str) -> String).only(ONLY_TOFU),
     function!(urlencode(&str) -> String),
 ];
@@ -87,7 +87,8 @@ fn jsondecode(cx: &mut dyn Context, text: &Str) -> Result<Value> {
 }
 
 /// Writes compact JSON with sorted keys. An unknown leaves a hole in the text.
-fn jsonencode(value: Nullable) -> Result<Value> {
+fn jsonencode(cx: &mut dyn Context, value: Nullable) -> Result<Value> {
+    value.check_printable(cx.limits())?;
     value.to_json_with_holes()
 }
 

@@ -19,7 +19,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// Fills in verbs such as `%s` and `%05d`. An unknown argument leaves a hole in the text.
 fn format(cx: &mut dyn Context, template: Text, args: Rest<Nullable>) -> Result<Value> {
-    fill(&template, args.0, cx.limits())
+    fill(&template, args.0, cx)
 }
 
 /// Formats once for each position of the arguments that are lists, repeating the others.
@@ -38,7 +38,7 @@ fn formatlist(cx: &mut dyn Context, template: Text, args: Rest<Nullable>) -> Res
     for index in 0..length {
         let row: Vec<Value> =
             args.0.iter().map(|arg| arg.as_slice().map_or(arg, |items| &items[index]).clone()).collect();
-        let line = fill(&template, &row, cx.limits())?;
+        let line = fill(&template, &row, cx)?;
         size += line.size();
         check_size(size, cx.limits())?;
         lines.push(line);
@@ -46,7 +46,7 @@ fn formatlist(cx: &mut dyn Context, template: Text, args: Rest<Nullable>) -> Res
     Ok(Value::list(Type::String, lines))
 }
 
-fn fill(template: &Value, args: &[Value], limits: &Limits) -> Result<Value> {
+fn fill(template: &Value, args: &[Value], cx: &mut dyn Context) -> Result<Value> {
     let Some(mut rest) = template.as_text() else {
         // A hole in the format itself could hold any verbs.
         return Ok(Value::derived("format", Type::String, std::iter::once(template).chain(args)));
@@ -62,6 +62,7 @@ fn fill(template: &Value, args: &[Value], limits: &Limits) -> Result<Value> {
             continue;
         }
         rest = &source[1..];
+        let (limits, written) = (cx.limits(), out.size());
         let verb = Verb::parse(&mut rest, limits)?;
         let source = &source[..source.len() - rest.len()];
         next = verb.position.unwrap_or(next + 1);
@@ -72,6 +73,8 @@ fn fill(template: &Value, args: &[Value], limits: &Limits) -> Result<Value> {
             fault
         })?;
         check_size(out.size(), limits)?;
+        // The call may yet fail, and then no result shows what it took.
+        cx.spend(1 + (out.size() - written).max(arg.size()) / 64)?;
     }
     if used < args.len() {
         reject!("{} values are given, and the format uses {used}", args.len());

@@ -41,7 +41,9 @@ fn lookup(cx: &mut dyn Context, map: &Value, key: Text, default: Option<Nullable
     let default = default.map(|default| default.0);
     let unknown = |ty| Ok(Value::derived("lookup", ty, [map, key.0].into_iter().chain(default)));
     // Terragrunt's older `lookup` gives up on any unknown member, and there these are the only real ones.
-    if map.is_unknown() || map.comes_from(OriginKind::NullConversion) {
+    let may_give_up = cx.dialect() != Dialect::Tofu && !map.is_wholly_known();
+    cx.spend(if may_give_up { map.parts() / 8 } else { 0 })?;
+    if map.is_unknown() || (may_give_up && map.comes_from(OriginKind::NullConversion)) {
         return unknown(Type::Any);
     }
     let members = mapping(map)?;
@@ -93,6 +95,7 @@ fn combine(cx: &mut dyn Context, maps: &[Value], resolve: Resolve) -> Result<Vec
     let tables = || maps.iter().filter_map(Value::as_map).map(Map::entries);
     let count = tables().map(|entries| entries.len() as u64).sum::<u64>();
     check_size(count.saturating_mul(Value::NULL.size()), cx.limits())?;
+    cx.spend(count * u64::from(maps.len().max(1).ilog2()) / 2)?;
     let mut all: Vec<&(Str, Value)> = Vec::with_capacity(count as usize);
     tables().for_each(|entries| all.extend(entries));
     all.sort_by(|a, b| a.0.cmp(&b.0));

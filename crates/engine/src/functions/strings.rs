@@ -113,6 +113,7 @@ fn join(cx: &mut dyn Context, separator: &Str, lists: Rest<Strings>) -> Result<V
     for (position, member) in lists.0.iter().flat_map(Value::members).enumerate() {
         joined.push_str(if position == 0 { "" } else { separator });
         if !joined.push(member) {
+            cx.spend(joined.size() / 32)?;
             reject!("member {position} is null");
         }
         check_size(joined.size(), cx.limits())?;

@@ -70,6 +70,9 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn file(&self, shape: &Shape) -> Result<Body> {
         let text = self.source.text.get(self.source.start..).unwrap_or_default();
+        if self.source.limits.is_too_dense(text) {
+            return Err(self.source.too_dense(Range::default()));
+        }
         self.body(serde_json::from_str(text).map_err(|error| self.invalid(text, &error))?, "", shape, 1)
     }
 

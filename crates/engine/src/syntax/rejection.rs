@@ -66,7 +66,8 @@ pub(super) fn restate(skeleton: &Skeleton, error: &Error) -> Fault {
     if says("nesting depth") {
         source.too_deep(range)
     } else if says("chained binary operators") {
-        source.locate(Fault::new(&codes::LIMIT_EXCEEDED, "an expression cannot chain more than 128 operators"), range)
+        let message = "this expression has too many operators (the limit `nesting` is at most 128 for those)";
+        source.locate(Fault::new(&codes::LIMIT_EXCEEDED, message), range)
     } else if says("redefined attribute") {
         set_twice(source, range.of(source.text), range)
     } else if says("invalid expression") {

@@ -65,8 +65,13 @@ impl<'a> Source<'a> {
     }
 
     pub fn too_deep(&self, range: Range) -> Fault {
-        let message = format!("this is nested too deeply (syntax `nesting` cannot go past {MAX_DEPTH} levels)");
+        let message = format!("this is nested too deeply (the limit `nesting` is at most {MAX_DEPTH} for syntax)");
         self.locate(Fault::new(&codes::LIMIT_EXCEEDED, message), range)
+    }
+
+    #[cold]
+    pub fn too_dense(&self, range: Range) -> Fault {
+        self.locate(Fault::limit("this text has too many terms", "value_size", self.limits.value_size), range)
     }
 
     /// Refuses the object that opens at `range` if `keys` are too many.

@@ -47,7 +47,10 @@ impl Names<'_> {
             entries.extend(blocks.finish().map(|value| (kind.clone(), value)));
             feeds.extend(is_tracked.then(|| (kind.clone(), self.frame.join(fed_by.into_iter()))));
         }
-        (within_limits(run, Value::object(entries)), feeds)
+        let arguments = within_limits(run, Value::object(entries));
+        // Whoever takes them hashes them, and copies them to replace an unknown.
+        run.count(arguments.size() / 256 + if arguments.is_wholly_known() { 0 } else { arguments.parts() });
+        (arguments, feeds)
     }
 
     fn body(&self, run: &mut Run, anchor: Anchor, bound: &mut Vec<(Str, Value)>, body: &Body) -> Vec<(Str, Value)> {
@@ -62,6 +65,7 @@ impl Names<'_> {
     }
 
     fn block(&self, run: &mut Run, anchor: Anchor, bound: &mut Vec<(Str, Value)>, block: &Block, into: &mut Blocks) {
+        run.count(8);
         if block.kind != "dynamic" {
             let content = Value::object(self.body(run, anchor, bound, &block.body));
             let labelled = |inner, label: &Str| Value::object(vec![(label.clone(), inner)]);

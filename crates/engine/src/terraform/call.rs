@@ -42,7 +42,7 @@ impl Walk<'_> {
         let is_open = expansion.unknown_value().is_some();
         let mut results = Vec::with_capacity(expansion.instances.len());
         for each in &expansion.instances {
-            if let Err(fault) = run.spend(8) {
+            if let Err(fault) = run.spend(16 + (frame.prefix.len() + call.name.len() + each.spelt.len()) as u64 / 16) {
                 run.report(fault.at(call.span));
                 return Slot::new(Value::failed(), expansion.feed);
             }

@@ -19,7 +19,9 @@ impl Walk<'_> {
         let is_deferred = resource.mode != Mode::Managed && must_wait(frame, node, resource);
         let (mut wholes, mut named, mut feeds, mut changes) = (Vec::new(), Vec::new(), Vec::new(), false);
         for each in &expansion.instances {
-            if let Err(fault) = run.spend(8) {
+            if let Err(fault) =
+                run.spend(16 + (frame.prefix.len() + resource.address.len() + each.spelt.len()) as u64 / 16)
+            {
                 run.report(fault.at(resource.span));
                 return Slot::new(Value::failed(), expansion.feed);
             }

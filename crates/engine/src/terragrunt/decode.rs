@@ -69,6 +69,7 @@ impl Decoder<'_, '_> {
     }
 
     pub fn record(&mut self, block: &Block, schema: &Schema) -> Value {
+        self.run.count(2 * schema.fields.len() as u64);
         let fields = schema
             .fields
             .iter()

@@ -1,6 +1,6 @@
 //! What becomes of inputs, locals and values when Terragrunt passes them through JSON.
 
-use crate::diagnostic::{Span, codes, fault};
+use crate::diagnostic::{At, Span, codes, fault};
 use crate::value::{Data, Marks, OriginKind, Type, Value};
 use crate::world::Run;
 
@@ -12,6 +12,10 @@ pub(super) fn through_json(run: &mut Run, value: &Value) -> Value {
 fn pass(run: &mut Run, value: &Value, outer_site: Option<Span>) -> Value {
     if value.is_plain_json() && !value.deep_marks().has(Marks::SENSITIVE) {
         return value.clone();
+    }
+    let spent = run.spend(4 + value.members().count() as u64).at(value.site());
+    if run.recover(spent).is_none() {
+        return Value::failed();
     }
     let site = value.site().or(outer_site);
     let plain = match value.data() {

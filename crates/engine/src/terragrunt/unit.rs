@@ -127,6 +127,8 @@ impl Invocation<'_> {
 
     /// The result of `read_terragrunt_config` for a unit-like file.
     pub(super) fn read(self, run: &mut Run, path: &str) -> Result<Value> {
+        const STEPS_FOR_A_FILE: u64 = 128;
+        run.spend(STEPS_FOR_A_FILE)?;
         let file = File::load(run, self.caches, path)?;
         run.strictly(|run| Ok(self.evaluate(run, path, &file, None, &mut |_, _| ()).to_value_with_outputs()))
     }
@@ -220,10 +222,9 @@ impl Invocation<'_> {
 /// `config` with the outputs of the unit's dependencies of the same names.
 fn with_outputs(config: &Config, resolved: &[Dependency]) -> Config {
     let mut config = config.clone();
-    for own in &mut config.dependency {
-        own.outputs =
-            resolved.iter().find(|each| each.block.name == own.block.name).and_then(|each| each.outputs.clone());
-    }
+    let outputs = resolved.iter().rev().filter_map(|each| Some((each.block.name.clone(), each.outputs.clone()?)));
+    let outputs = Value::object(outputs.collect());
+    config.dependency.iter_mut().for_each(|own| own.outputs = outputs.get(&own.block.name).cloned());
     config
 }
 

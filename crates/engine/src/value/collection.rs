@@ -8,6 +8,10 @@ use super::{Data, Marks, Str, Type, Value, set_order};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Summary {
     pub size: u64,
+    /// What a copy would allocate, in leaves. A collection counts as several.
+    pub parts: u32,
+    /// The unknowns and mocks inside, which answers list by their whole paths.
+    listed: u32,
     pub depth: u16,
     pub marks: Marks,
     pub has_unknown: bool,
@@ -18,15 +22,32 @@ pub(super) struct Summary {
 impl Summary {
     const NODE_SIZE: u64 = size_of::<[u64; 4]>() as u64;
 
+    const PARTS_OF_A_COLLECTION: u32 = 4;
+
     pub fn leaf(text_len: usize, has_unknown: bool) -> Self {
-        Self { size: Self::NODE_SIZE + text_len as u64, depth: 0, marks: Marks::NONE, has_unknown, beyond_json: false }
+        let size = Self::NODE_SIZE + text_len as u64;
+        Self { size, parts: 1, listed: 0, depth: 0, marks: Marks::NONE, has_unknown, beyond_json: false }
     }
 
-    fn of<'a>(members: impl Iterator<Item = (usize, &'a Value)>) -> Self {
-        members.fold(Self { depth: 1, ..Self::leaf(0, false) }, |whole, (key_len, member)| {
+    /// Counts a type that no member stands for: that of a null, an unknown or an empty collection.
+    pub fn with_type(self, ty: &Type) -> Self {
+        let (size, depth) = ty.extent();
+        Self { size: self.size.saturating_add(size), depth: self.depth.saturating_add(depth), ..self }
+    }
+
+    fn of<'a>(element: Option<&Type>, members: impl ExactSizeIterator<Item = (usize, &'a Value)>) -> Self {
+        const PATH_STEP_SIZE: u64 = 8;
+        let parts = Self::PARTS_OF_A_COLLECTION;
+        let empty = Self { size: Self::NODE_SIZE * u64::from(parts), parts, depth: 1, ..Self::leaf(0, false) };
+        let empty = element.filter(|_| members.len() == 0).map_or(empty, |element| empty.with_type(element));
+        members.fold(empty, |whole, (key_len, member)| {
             let part = member.summary();
+            let listed = part.listed.max((member.is_unknown() || member.marks().has(Marks::MOCK)).into());
+            let keys = key_len as u64 + u64::from(listed) * (key_len as u64 + PATH_STEP_SIZE);
             Self {
-                size: whole.size.saturating_add(part.size).saturating_add(key_len as u64),
+                size: whole.size.saturating_add(part.size).saturating_add(keys),
+                parts: whole.parts.saturating_add(part.parts),
+                listed: whole.listed.saturating_add(listed),
                 depth: whole.depth.max(part.depth.saturating_add(1)),
                 marks: whole.marks | part.marks | member.marks(),
                 has_unknown: whole.has_unknown | part.has_unknown,
@@ -135,7 +156,7 @@ impl Value {
             items.iter_mut().for_each(|item| *item = item.unmarked());
             items = set_order::arrange(items);
         }
-        let summary = Summary::of(items.iter().map(|item| (0, item)));
+        let summary = Summary::of(kind.element(), items.iter().map(|item| (0, item)));
         Self::new(Data::Seq(Arc::new(Seq { kind, items, summary }))).with_marks(marks)
     }
 
@@ -167,7 +188,7 @@ impl Value {
                 repeated
             });
         }
-        let summary = Summary::of(entries.iter().map(|(key, value)| (key.len(), value)));
+        let summary = Summary::of(kind.element(), entries.iter().map(|(key, value)| (key.len(), value)));
         Self::new(Data::Map(Arc::new(Map { kind, entries, summary })))
     }
 

@@ -170,8 +170,14 @@ impl Value {
         self.summary().size
     }
 
+    /// The steps that it takes to copy this value, whose texts stay shared.
+    pub(crate) fn parts(&self) -> u64 {
+        self.summary().parts.into()
+    }
+
     /// Refuses a value that is too large or too deep to walk safely.
     pub(crate) fn check_limits(&self, limits: &Limits) -> Result<()> {
+        self.as_number().map_or(Ok(()), |number| number.check_magnitude(limits))?;
         let summary = self.summary();
         if summary.size > limits.value_size {
             return Err(Fault::limit("this value is too large", "value_size", limits.value_size));
@@ -179,7 +185,7 @@ impl Value {
         if u32::from(summary.depth) > limits.nesting {
             return Err(Fault::limit("this value is nested too deeply", "nesting", limits.nesting));
         }
-        self.as_number().map_or(Ok(()), |number| number.check_magnitude(limits))
+        Ok(())
     }
 
     #[inline]
@@ -188,8 +194,10 @@ impl Value {
             Data::Seq(seq) => seq.summary,
             Data::Map(map) => map.summary,
             Data::String(text) => Summary::leaf(text.len(), false),
-            Data::Unknown(unknown) => Summary::leaf(unknown.text_len(), true),
-            Data::Null(_) | Data::Bool(_) | Data::Number(_) => Summary::leaf(0, false),
+            Data::Unknown(unknown) => Summary::leaf(unknown.weight(), true).with_type(&unknown.ty),
+            Data::Number(number) => Summary::leaf(number.weight(), false),
+            Data::Null(Type::Any) | Data::Bool(_) => Summary::leaf(0, false),
+            Data::Null(ty) => Summary::leaf(0, false).with_type(ty),
         }
     }
 

@@ -6,6 +6,8 @@ use serde::ser::{Error, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::{Data, Marks, Value, is_identifier};
+use crate::diagnostic::Fault;
+use crate::limits::Limits;
 
 /// Which values an answer may show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,29 @@ impl Masking {
 }
 
 impl Value {
+    /// The size with escapes and indentation. This walks the value.
+    pub(crate) fn printed_size(&self) -> u64 {
+        fn growth(value: &Value, indent: u64) -> u64 {
+            let is_escaped = |byte: &u8| matches!(byte, 0..=8 | 11 | 12 | 14..=31 | b'<' | b'>' | b'&' | 127);
+            let escapes = |text: &str| 5 * text.bytes().filter(is_escaped).count() as u64;
+            let texts = value.as_text().into_iter().chain(value.entries().map(|(key, _)| key));
+            let pieces = value.as_unknown().map_or(0, |unknown| escapes(&unknown.to_string()));
+            let members = value.members().map(|member| growth(member, indent + 2));
+            indent + pieces + texts.map(escapes).chain(members).sum::<u64>()
+        }
+        self.size() + growth(self, 0)
+    }
+
+    /// Refuses a value that is too large to print.
+    pub(crate) fn check_printable(&self, limits: &Limits) -> Result<(), Fault> {
+        const MOST_GROWTH: u64 = 16;
+        let (size, limit) = (self.size(), limits.value_size);
+        if size > limit || (size > limit / MOST_GROWTH && self.printed_size() > limit) {
+            return Err(Fault::limit("this is too large to print", "value_size", limit));
+        }
+        Ok(())
+    }
+
     /// This value with a placeholder string for each part that must be hidden. The result is for showing only.
     pub(crate) fn masked(&self, masking: Masking) -> Value {
         match masking.placeholder(self.marks()) {
@@ -118,7 +143,7 @@ fn write_hcl(value: &Value, f: &mut fmt::Formatter<'_>, indent: Option<usize>) -
         Data::String(text) => f.write_str(&quote_hcl(text)),
         Data::Unknown(unknown) => write!(f, "(unknown: {})", unknown.to_string().replace(char::is_control, " ")),
         Data::Seq(seq) => {
-            let flat = seq.items().iter().all(|item| item.members().next().is_none()) && value.size() < 300;
+            let flat = seq.items().iter().all(|item| item.members().next().is_none()) && value.size() < 400;
             let (indent, inner) = if flat { (None, None) } else { (indent, inner) };
             f.write_char('[')?;
             for (position, item) in seq.items().iter().enumerate() {

@@ -15,9 +15,33 @@ pub(crate) enum Type {
     List(Arc<Type>),
     Set(Arc<Type>),
     Map(Arc<Type>),
-    Tuple(Arc<Vec<Type>>),
+    Tuple(Arc<Members<Type>>),
     /// Attributes in name order.
-    Object(Arc<Vec<Attr>>),
+    Object(Arc<Members<Attr>>),
+}
+
+/// The members of a type. They are measured once, since one that is shared many times over is slow to walk.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Members<T> {
+    extent: (u64, u16),
+    all: Vec<T>,
+}
+
+impl<T> Members<T> {
+    fn new(all: Vec<T>, extent_of: fn(&T) -> (u64, u16)) -> Arc<Self> {
+        let add = |(size, depth): (u64, u16), (more, inner): (u64, u16)| {
+            (size.saturating_add(more).saturating_add(size_of::<[u64; 4]>() as u64), depth.max(inner.saturating_add(1)))
+        };
+        Arc::new(Self { extent: all.iter().map(extent_of).fold((0, 1), add), all })
+    }
+}
+
+impl<T> std::ops::Deref for Members<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.all
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +66,7 @@ impl Type {
     }
 
     pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Self {
-        Self::Tuple(Arc::new(elements.into_iter().collect()))
+        Self::Tuple(Members::new(elements.into_iter().collect(), Self::extent))
     }
 
     pub fn object(attributes: impl IntoIterator<Item = (Str, Type)>) -> Self {
@@ -51,7 +75,23 @@ impl Type {
 
     pub fn object_of(mut attributes: Vec<Attr>) -> Self {
         attributes.sort_by(|a, b| a.name.cmp(&b.name));
-        Self::Object(Arc::new(attributes))
+        Self::Object(Members::new(attributes, |attribute| {
+            let (size, depth) = attribute.ty.extent();
+            (size.saturating_add(attribute.name.len() as u64), depth)
+        }))
+    }
+
+    /// Approximate bytes, counting a shared part each time it appears, and levels of nesting.
+    pub(super) fn extent(&self) -> (u64, u16) {
+        match self {
+            Self::Any | Self::Bool | Self::Number | Self::String => (0, 0),
+            Self::List(element) | Self::Set(element) | Self::Map(element) => {
+                let (size, depth) = element.extent();
+                (size, depth.saturating_add(1))
+            }
+            Self::Tuple(members) => members.extent,
+            Self::Object(members) => members.extent,
+        }
     }
 
     pub fn is_primitive(&self) -> bool {

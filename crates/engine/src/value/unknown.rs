@@ -75,6 +75,10 @@ pub(crate) struct Unknown {
     origins: Arc<[Origin]>,
     /// What is known of a string's text; empty when nothing is.
     pieces: Vec<Piece>,
+    /// Approximate bytes when it is shown.
+    weight: u32,
+    /// The steps that finding its identity took, until an evaluation has counted them.
+    debt: u32,
 }
 
 impl Unknown {
@@ -86,18 +90,32 @@ impl Unknown {
         let label = label.into();
         let mut id = Fingerprinter::new(DOMAIN);
         identity.iter().fold(id.text(kind.name()).text(&label), Fingerprinter::value);
-        Self { ty, id: id.finish(), never_null: false, origins: [Origin { kind, label }].into(), pieces: Vec::new() }
+        Self::new(ty, id.finish(), [Origin { kind, label }].into(), Vec::new())
     }
 
     /// The result of `operation` on `inputs`, of which some are or hold unknowns.
     pub fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value>) -> Self {
-        let (mut id, mut origins) = (Fingerprinter::new(DOMAIN), Vec::new());
+        const BYTES_PER_STEP: u64 = 128;
+        let (mut id, mut origins, mut debt) = (Fingerprinter::new(DOMAIN), Vec::new(), 4_u32);
         id.text("derived").text(operation);
         for input in inputs {
             id.value(input);
+            debt = debt.saturating_add(u32::try_from(input.size() / BYTES_PER_STEP).unwrap_or(u32::MAX));
             input.visit_unknowns(&mut |unknown| origins.extend(unknown.origins.iter().cloned()));
         }
-        Self { ty, id: id.finish(), never_null: false, origins: Self::gather(origins), pieces: Vec::new() }
+        Self { debt, ..Self::new(ty, id.finish(), Self::gather(origins), Vec::new()) }
+    }
+
+    fn new(ty: Type, id: Digest, origins: Arc<[Origin]>, pieces: Vec<Piece>) -> Self {
+        const OWN_SIZE: usize = 96;
+        const ORIGIN_SIZE: usize = 32;
+        let shown = pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => text.len(),
+            Piece::Hole(hole) => hole.weight(),
+        });
+        let weight = origins.iter().map(|origin| ORIGIN_SIZE + origin.label.len()).chain(shown);
+        let weight = u32::try_from(weight.fold(OWN_SIZE, usize::saturating_add)).unwrap_or(u32::MAX);
+        Self { ty, id, never_null: false, origins, pieces, weight, debt: 0 }
     }
 
     fn gather(mut origins: Vec<Origin>) -> Arc<[Origin]> {
@@ -114,12 +132,15 @@ impl Unknown {
     /// The same symbol converted to `ty`.
     pub fn converted(&self, ty: Type) -> Self {
         let pieces = if ty == Type::String { self.pieces.clone() } else { Vec::new() };
-        Self { ty, pieces, id: self.id, never_null: self.never_null, origins: self.origins.clone() }
+        Self { never_null: self.never_null, ..Self::new(ty, self.id, self.origins.clone(), pieces) }
     }
 
     /// This symbol under a more precise name, such as that of the attribute through which it was reached.
     pub fn relabelled(self, kind: OriginKind, label: Str) -> Self {
-        Self { origins: [Origin { kind, label }].into(), ..self }
+        Self {
+            never_null: self.never_null,
+            ..Self::new(self.ty, self.id, [Origin { kind, label }].into(), self.pieces)
+        }
     }
 
     pub fn origins(&self) -> &[Origin] {
@@ -134,11 +155,8 @@ impl Unknown {
         &self.pieces
     }
 
-    pub(super) fn text_len(&self) -> usize {
-        self.pieces
-            .iter()
-            .map(|piece| if let Piece::Text(text) = piece { text.len() } else { size_of::<Digest>() })
-            .sum()
+    pub(super) fn weight(&self) -> usize {
+        self.weight as usize
     }
 }
 
@@ -161,6 +179,13 @@ impl Value {
     pub(crate) fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value> + Clone) -> Self {
         let marks = inputs.clone().into_iter().fold(Marks::NONE, |marks, input| marks | input.deep_marks());
         Value::from(Unknown::derived(operation, ty, inputs)).with_marks(marks)
+    }
+
+    /// The steps that went into an unknown that was just made. They are given once.
+    #[inline]
+    pub(crate) fn take_debt(&mut self) -> u64 {
+        let Data::Unknown(unknown) = &mut self.data else { return 0 };
+        Arc::get_mut(unknown).map_or(0, |unknown| std::mem::take(&mut unknown.debt).into())
     }
 
     /// What an expression is taken to be once its error has been reported.
@@ -205,7 +230,7 @@ impl TextBuilder {
         Self { tail: String::with_capacity(bytes), ..Self::default() }
     }
 
-    /// Bytes so far, a hole counting as a digest.
+    /// Approximate bytes so far.
     pub fn size(&self) -> u64 {
         self.len as u64
     }
@@ -238,7 +263,7 @@ impl TextBuilder {
         if unknown.pieces.is_empty() {
             self.close_text();
             self.pieces.push(Piece::Hole(unknown.clone()));
-            self.len += size_of::<Digest>();
+            self.len = self.len.saturating_add(unknown.weight());
         }
         for piece in &unknown.pieces {
             match piece {
@@ -275,8 +300,7 @@ impl TextBuilder {
                 }
             };
         }
-        let origins = Unknown::gather(origins);
-        let unknown = Unknown { ty: Type::String, id: id.finish(), never_null: true, origins, pieces: self.pieces };
+        let unknown = Unknown::new(Type::String, id.finish(), Unknown::gather(origins), self.pieces).not_null();
         Value::from(unknown).with_marks(self.marks)
     }
 }

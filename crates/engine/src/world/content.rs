@@ -11,12 +11,20 @@ pub(crate) struct Content {
     /// Bytes that are not UTF-8 stay inside the error.
     text: Result<String, std::string::FromUtf8Error>,
     line_starts: OnceLock<Box<[u32]>>,
+    /// How many columns come before each block, so that a place in a very long line is found quickly.
+    columns: OnceLock<Box<[usize]>>,
     derived: Mutex<Vec<(&'static str, Value)>>,
 }
 
 impl Content {
     pub(super) fn new(file: FileId, bytes: Vec<u8>) -> Self {
-        Self { file, text: String::from_utf8(bytes), line_starts: OnceLock::new(), derived: Mutex::default() }
+        Self {
+            file,
+            text: String::from_utf8(bytes),
+            line_starts: OnceLock::new(),
+            columns: OnceLock::new(),
+            derived: Mutex::default(),
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -43,15 +51,27 @@ impl Content {
         value
     }
 
-    /// The number of the line that holds `offset`, and the bytes of that line before it.
-    pub(super) fn line_at(&self, offset: usize) -> (u32, &[u8]) {
+    /// The line and column of `offset`. `width` says how many columns a byte adds, and must not change.
+    pub(super) fn position(&self, offset: usize, width: fn(&u8) -> usize) -> (u32, u32) {
+        const BLOCK: usize = 512;
         let bytes = self.bytes();
         let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|newline| newline as u32 + 1)).collect()
+            let first = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+            std::iter::once(first).chain(memchr::memchr_iter(b'\n', bytes).map(|newline| newline as u32 + 1)).collect()
         });
-        let offset = offset.min(bytes.len());
+        let offset = offset.clamp(starts[0] as usize, bytes.len());
         let line = starts.partition_point(|start| *start as usize <= offset);
-        let before = &bytes[starts[line - 1] as usize..offset];
-        (line as u32, before.strip_prefix("\u{feff}".as_bytes()).filter(|_| line == 1).unwrap_or(before))
+        let (start, count) = (starts[line - 1] as usize, |part: &[u8]| part.iter().map(width).sum::<usize>());
+        let before = |offset: usize| {
+            let blocks = self.columns.get_or_init(|| {
+                let totals =
+                    bytes.chunks(BLOCK).scan(0, |total, block| Some(std::mem::replace(total, *total + count(block))));
+                totals.chain([count(bytes)]).collect()
+            });
+            blocks[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset])
+        };
+        let column =
+            if offset - start <= BLOCK { count(&bytes[start..offset]) } else { before(offset) - before(start) };
+        (line as u32, column as u32 + 1)
     }
 }

@@ -133,6 +133,22 @@ impl Files {
         target
     }
 
+    /// Settles the folders of a long path from the top down. From the bottom, each would take a frame of the stack.
+    fn follow_from_above(&self, id: FileId, links: u32) -> Result<Target, Refusal> {
+        const MOST_FRAMES: usize = 16;
+        if self.node(id).target.get().is_none() {
+            let landings: Vec<&str> = path::ancestors(self.path(id)).step_by(MOST_FRAMES).skip(1).collect();
+            let unsettled = |above: &&str| self.node(self.id(above)).target.get().is_none();
+            let open = landings.iter().copied().take_while(unsettled).count();
+            if landings[..open].iter().rev().any(|above| self.follow(self.id(above), links) == Err(Refusal::LinkCycle))
+            {
+                self.note_indirect(id);
+                return Err(Refusal::LinkCycle);
+            }
+        }
+        self.follow(id, links)
+    }
+
     fn resolve(&self, id: FileId, links: u32) -> Result<Target, Refusal> {
         const LONGEST_PATH: usize = 4096;
         let here = self.path(id).as_str();
@@ -155,7 +171,7 @@ impl Files {
             return elsewhere(&mount.source);
         }
         let parent_id = self.id(path::dir(here));
-        let parent = self.follow(parent_id, links);
+        let parent = self.follow_from_above(parent_id, links);
         if self.node(parent_id).indirect.get().is_some() {
             self.note_indirect(id);
         }

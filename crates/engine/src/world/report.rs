@@ -13,15 +13,11 @@ impl World {
         if start == end {
             end += word_length(content.bytes().get(start..).unwrap_or_default());
         }
-        let position = |offset| {
-            let (line, before) = content.line_at(offset);
-            let wide = if self.setup.columns == Columns::Utf16 {
-                before.iter().filter(|byte| **byte >= 0xf0).count()
-            } else {
-                0
-            };
-            (line, (before.iter().filter(|byte| !matches!(byte, 0x80..0xc0)).count() + wide + 1) as u32)
+        let width: fn(&u8) -> usize = match self.setup.columns {
+            Columns::Characters => |byte| usize::from(!matches!(byte, 0x80..0xc0)),
+            Columns::Utf16 => |byte| usize::from(!matches!(byte, 0x80..0xc0)) + usize::from(*byte >= 0xf0),
         };
+        let position = |offset| content.position(offset, width);
         let ((line, column), (end_line, end_column)) = (position(start), position(end));
         Some(Location { file: self.display(&node.path), line, column, end_line, end_column })
     }

@@ -2,7 +2,7 @@
 
 use super::files::{Listing, Refusal};
 use super::{Content, Trace, World};
-use crate::diagnostic::{Fault, FileId, Result, bail, codes, fault};
+use crate::diagnostic::{Fault, FileId, Result, Span, bail, codes, fault};
 use crate::limits::Limits;
 use crate::value::{Marks, Str, Value};
 use crate::vfs::{FileKind, path};
@@ -103,6 +103,8 @@ pub(crate) struct Run<'w> {
     pub(super) deepest_load: usize,
     /// Set by what makes a result unfit to share with other units.
     pub(super) private: bool,
+    /// The places that stand for text made from marked values, which any fault there may quote.
+    guarded: Vec<(Span, Marks)>,
 }
 
 impl<'w> Run<'w> {
@@ -120,6 +122,7 @@ impl<'w> Run<'w> {
             loading: Vec::new(),
             deepest_load: 0,
             private: false,
+            guarded: Vec::new(),
         }
     }
 
@@ -135,6 +138,18 @@ impl<'w> Run<'w> {
     pub fn spend(&mut self, steps: u64) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > self.checkpoint { self.check_in() } else { Ok(()) }
+    }
+
+    /// Counts work that is already done, or that cannot stop. The next [`Self::spend`] notices.
+    #[inline]
+    pub fn count(&mut self, steps: u64) {
+        self.steps = self.steps.saturating_add(steps);
+    }
+
+    /// The value if an answer can hold it, or else an unknown once that has been reported.
+    pub fn printable(&mut self, value: Value) -> Value {
+        let checked = value.check_printable(self.limits());
+        self.recover(checked).map_or_else(Value::failed, |()| value)
     }
 
     #[cold]
@@ -165,9 +180,26 @@ impl<'w> Run<'w> {
         result
     }
 
-    pub fn report(&mut self, fault: Fault) {
+    /// Guards every later fault at `place`, which stands for text with these marks.
+    pub fn guard_place(&mut self, place: Option<Span>, marks: Marks) {
+        self.guarded.extend(place.filter(|_| !marks.is_empty()).map(|place| (place, marks)));
+    }
+
+    /// Guards the faults after the first `since`, which may quote members of a collection with these marks.
+    #[inline]
+    pub fn guard_reports(&mut self, since: usize, marks: Marks) {
+        if !marks.is_empty() {
+            self.record.faults.iter_mut().skip(since).for_each(|fault| *fault = marks.guard(fault.clone()));
+        }
+    }
+
+    pub fn report(&mut self, mut fault: Fault) {
+        if let Some((_, marks)) = self.guarded.iter().find(|(place, _)| Some(*place) == fault.span) {
+            fault = marks.guard(fault);
+        }
         // Once a run is out of steps or cancelled, all that follows fails too; the first fault says it all.
         let halted = self.steps > self.checkpoint && !fault.is_recoverable();
+        self.count(fault.cost());
         if !(halted && self.record.faults.last().is_some_and(|last| last.message == fault.message)) {
             self.record.faults.push(fault);
         }
@@ -188,7 +220,7 @@ impl<'w> Run<'w> {
 
     /// Runs `work` on behalf of `file`, refusing cycles and chains that are too long.
     pub fn loading<T>(&mut self, file: FileId, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.refuse_cycle(Some(file))?;
+        self.refuse_cycle(Some(file), false)?;
         self.nested(Some(file), work)
     }
 
@@ -198,7 +230,7 @@ impl<'w> Run<'w> {
         let limit = self.limits().load_depth;
         if self.loading.len() >= limit as usize {
             self.private = true;
-            self.refuse_cycle(file)?;
+            self.refuse_cycle(file, true)?;
             return Err(Fault::limit("too many files load one another", "load_depth", limit));
         }
         self.loading.push(file);
@@ -208,14 +240,19 @@ impl<'w> Run<'w> {
         result
     }
 
-    fn refuse_cycle(&mut self, file: Option<FileId>) -> Result<()> {
-        let Some(start) = self.loading.iter().rposition(|outer| file.is_some() && *outer == file) else {
+    /// A file that is reached again through a link sees other folders, so that too is a cycle only `at_limit`.
+    fn refuse_cycle(&mut self, file: Option<FileId>, at_limit: bool) -> Result<()> {
+        let real = |id: Option<FileId>| Some(self.world.files.target(id?).ok()?.real);
+        let is_again = |outer: &Option<FileId>| {
+            file.is_some() && (*outer == file || (at_limit && real(file).is_some() && real(*outer) == real(file)))
+        };
+        let Some(start) = self.loading.iter().rposition(is_again) else {
             return Ok(());
         };
         self.private = true;
         let names: Vec<String> =
             self.loading[start..].iter().chain([&file]).flatten().map(|id| self.name(*id)).collect();
-        bail!(codes::CYCLE, "these load each other in a cycle: {}", names.join(" → "))
+        bail!(codes::CYCLE, "these load each other in a cycle: {}", crate::diagnostic::chain(&names))
     }
 
     fn name(&self, id: FileId) -> String {
@@ -246,6 +283,7 @@ impl<'w> Run<'w> {
         if self.kind(dir)? != Some(FileKind::Dir) {
             return Ok(Vec::new());
         }
+        self.refuse_winding(dir)?;
         let mut entries = Vec::new();
         for (name, kind) in self.list(dir)? {
             let kind = match kind {
@@ -256,6 +294,18 @@ impl<'w> Run<'w> {
             entries.extend(kind.map(|kind| (name.clone(), kind)));
         }
         Ok(entries)
+    }
+
+    /// Refuses a path that links lead through the same folder again and again.
+    fn refuse_winding(&self, dir: &str) -> Result<()> {
+        const MOST_PASSES: usize = 8;
+        let files = &self.world.files;
+        let real = |dir: &str| files.target(files.id(dir)).ok().map(|target| target.real);
+        let Some(here) = real(dir).filter(|here| files.path(*here) != dir) else { return Ok(()) };
+        if path::ancestors(dir).filter(|above| real(above) == Some(here)).count() > MOST_PASSES {
+            bail!(codes::CYCLE, "symbolic links below {} lead back to it in a cycle", self.name(here));
+        }
+        Ok(())
     }
 
     /// What a path names once links are followed; none if nothing is there.
@@ -269,12 +319,22 @@ impl<'w> Run<'w> {
         self.record.reads.push(Read::probe(id));
         match self.world.files.target(id) {
             Ok(target) => Ok(Some((target.real, target.kind))),
-            Err(Refusal::Missing) => Ok(None),
+            Err(Refusal::Missing) => {
+                self.count_miss(id);
+                Ok(None)
+            }
             Err(refusal) => Err(self.refused(id, &refusal)),
         }
     }
 
-    fn refused(&self, id: FileId, refusal: &Refusal) -> Fault {
+    /// There is no end to the paths that lead nowhere, and each stays in the cache with all the folders above it.
+    fn count_miss(&mut self, id: FileId) {
+        let path = self.world.files.path(id).as_bytes();
+        self.count(memchr::memchr_iter(b'/', path).count() as u64 * (8 + path.len() as u64 / 32));
+    }
+
+    fn refused(&mut self, id: FileId, refusal: &Refusal) -> Fault {
+        self.count_miss(id);
         let name = self.name(id);
         match refusal {
             Refusal::Missing => fault!(codes::FILE_NOT_FOUND, "{name} does not exist"),

@@ -241,7 +241,12 @@ impl VariableDiff {
         let (before, after) = (before.as_ref().and_then(Held::value), after.as_ref());
         // A change that drops `sensitive = true` must not be the way to print the value.
         let is_secret = before.iter().chain(&after).any(|value| value.marks().has(Marks::CONFIDENTIAL));
+        // Any number of variables may share one large value.
+        const LARGEST_SHOWN: u64 = 256 << 10;
         let show = |value: &Value| {
+            if value.size() > LARGEST_SHOWN {
+                return Value::string("(too large to show)");
+            }
             value.clone().with_marks(if is_secret { Marks::SECRET } else { Marks::NONE }).masked(masking)
         };
         Self { change, before: before.map(show), after: after.map(show) }

@@ -19,6 +19,8 @@ pub(super) const FUNCTIONS: &[Function] =
 struct Pattern {
     regex: Regex,
     translation: Translation,
+    /// It has a repetition, and a choice that can give that up.
+    may_overshoot: bool,
 }
 
 /// The compiled pattern, once it is clear that matching `text` gives what Go would.
@@ -26,14 +28,25 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
     // The matcher holds every group's place for every state.
     const LARGEST_PROGRAM: usize = 1 << 20;
     const MOST_GROUPS: usize = 100;
-    const TRANSITIONS_IN_A_STEP: u64 = 64;
+    const TRANSITIONS_IN_A_STEP: u64 = 32;
+    const TOO_LARGE: &str = "with a pattern of this size or form";
+    const BYTES_IN_A_STEP: u64 = 32;
 
     let pattern = once(cx, "regex", source, &|| {
         let translation = dialect::translate(source)?;
         let regex = RegexBuilder::new(&translation.pattern).size_limit(LARGEST_PROGRAM).build().ok();
         let regex = regex.filter(|_| translation.groups.len() <= MOST_GROUPS);
-        Ok(Pattern { regex: regex.ok_or_else(|| unsupported("with a pattern of this size or form"))?, translation })
-    })?;
+        let has_choice = ["|", ")?", ")*", ")+", "){"].iter().any(|choice| source.contains(choice));
+        let may_overshoot = has_choice && source.contains(['*', '+', '{']);
+        Ok(Pattern { may_overshoot, regex: regex.ok_or_else(|| unsupported(TOO_LARGE))?, translation })
+    });
+    // A compiled pattern is kept, and one that proved too large took long to try.
+    let size = pattern.as_ref().map_or_else(
+        |fault| if fault.message == TOO_LARGE { LARGEST_PROGRAM as u64 / BYTES_IN_A_STEP } else { 0 },
+        |pattern| pattern.translation.states,
+    );
+    cx.spend(16 + size)?;
+    let pattern = pattern?;
     let Translation { unicode_classes, ignores_case, states, .. } = pattern.translation;
     if unicode_classes && !text.is_ascii() {
         return Err(unsupported("with a Unicode class, on text beyond ASCII"));
@@ -47,6 +60,13 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
 }
 
 impl Pattern {
+    /// The steps for one of many matches. To rule out a longer one, as in `.*x|a`, it may have read all that follows.
+    fn steps_after(&self, captures: &Captures, text: &str) -> u64 {
+        const BYTES_IN_A_STEP: usize = 32;
+        let end = captures.get(0).filter(|_| self.may_overshoot).map_or(text.len(), |whole| whole.end());
+        1 + ((text.len() - end) / BYTES_IN_A_STEP) as u64
+    }
+
     fn check_groups(&self) -> Result<()> {
         let groups = &self.translation.groups;
         if groups.iter().any(Option::is_some) && groups.iter().any(Option::is_none) {
@@ -94,6 +114,7 @@ fn regexall(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Value> {
     pattern.check_groups()?;
     let (mut matches, mut size) = (Vec::new(), 0);
     for captures in pattern.regex.captures_iter(text) {
+        cx.spend(pattern.steps_after(&captures, text))?;
         let found = pattern.captured(&captures);
         size += found.size();
         check_size(size, cx.limits())?;
@@ -107,6 +128,7 @@ pub(super) fn replace_all(cx: &mut dyn Context, source: &str, text: &str, replac
     let pattern = compile(cx, &source.into(), text)?;
     let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
     for captures in pattern.regex.captures_iter(text) {
+        cx.spend(pattern.steps_after(&captures, text))?;
         let Some(whole) = captures.get(0) else { continue };
         out.push_str(&text[copied..whole.start()]);
         copied = whole.end();

@@ -11,6 +11,10 @@ use crate::limits::Limits;
 use crate::value::{Type, Value};
 
 pub(super) fn document(text: &str, limits: &Limits) -> Result<Value> {
+    // The scanner holds all the tokens of a line.
+    if limits.is_too_dense(text) {
+        return Err(Fault::limit("this YAML has too many items", "value_size", limits.value_size));
+    }
     let mut decoder = Decoder { events: Events::new(text, limits.nesting)?, limits, anchors: Vec::new(), size: 0 };
     let (Event::StreamStart, Event::DocumentStart(_)) = (decoder.events.next()?, decoder.events.next()?) else {
         reject!("the YAML is empty");

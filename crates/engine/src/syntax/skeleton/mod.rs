@@ -43,6 +43,7 @@ pub(super) struct Scanner<'a> {
     cursor: Cursor<'a>,
     out: Skeleton<'a>,
     depth: u32,
+    terms: u64,
     /// The tools refuse a file that ends at a heredoc's marker. An expression given alone may end there.
     is_file: bool,
 }
@@ -55,6 +56,7 @@ impl<'a> Scanner<'a> {
             cursor: Cursor::new(source),
             out: Skeleton { source, text, origins, segments: Vec::new() },
             depth: 0,
+            terms: 0,
             is_file: false,
         }
     }
@@ -103,7 +105,17 @@ impl<'a> Scanner<'a> {
         self.emit(range.of(self.out.source.text), range);
     }
 
+    fn count_term(&mut self) -> Result<()> {
+        self.terms += 1;
+        if self.terms > self.out.source.limits.terms() {
+            Err(self.out.source.too_dense(self.cursor.here()))
+        } else {
+            Ok(())
+        }
+    }
+
     fn nested<T>(&mut self, open: Range, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.count_term()?;
         self.depth += 1;
         self.out.source.check_depth(self.depth, open)?;
         let result = inside(self);
@@ -144,6 +156,7 @@ impl<'a> Scanner<'a> {
     fn block(&mut self) -> Result<()> {
         let mut expected = "`=` or `{`";
         while let Some(label) = self.label()? {
+            self.count_term()?;
             self.emit(" _", label);
             self.cursor.skip_space()?;
             expected = "`{` after the labels of the block";
@@ -179,6 +192,7 @@ impl<'a> Scanner<'a> {
                 return Err(unexpected(self.out.source, before));
             }
             if self.term()? {
+                self.count_term()?;
                 let term = before.to(self.cursor.here());
                 if until != Until::Bracket
                     && self.out.text.ends_with("[*]")

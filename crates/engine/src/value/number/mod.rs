@@ -137,6 +137,12 @@ impl Number {
         }
     }
 
+    /// How many bytes of text take as long to write as this number's digits take to find.
+    pub(super) fn weight(&self) -> usize {
+        let Repr::Big(float) = &self.0 else { return 0 };
+        2048 + 32 * float.magnitude().unsigned_abs().min(1 << 20) as usize
+    }
+
     pub fn compare(&self, other: &Self) -> Ordering {
         if let (Some(a), Some(b)) = (self.as_small(), other.as_small()) {
             return a.cmp(&b);
