@@ -1,6 +1,6 @@
 //! What the evaluated folder holds once its stacks are expanded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::walk::{Found, walk};
 use super::{Caches, Session};
@@ -30,21 +30,16 @@ impl Survey {
         project: &Project,
         remounted: &mut dyn FnMut(&Changes),
     ) -> Self {
-        let mut rounds = 0;
+        let (mut rounds, mut refused) = (0, BTreeSet::new());
         loop {
-            let (mut survey, mounts) = Self::round(&Session { world, caches, project });
-            let limits = &world.setup.limits;
+            let (mut survey, mounts) = Self::round(&Session { world, caches, project }, &mut refused);
+            let limit = world.setup.limits.load_depth;
             rounds += 1;
-            let excess = if mounts.len() > limits.instances as usize {
-                Some(Fault::limit("stacks generate too many units", "instances", limits.instances))
-            } else {
-                (rounds > 2 * limits.load_depth)
-                    .then(|| Fault::limit("stacks never settle", "load_depth", limits.load_depth))
-            };
-            if let Some(fault) = excess {
-                survey.record.faults.push(fault);
+            if rounds > limit.saturating_mul(2) {
+                survey.record.faults.push(Fault::limit("stacks never settle", "load_depth", limit));
                 return survey;
             }
+            let Some(mounts) = mounts else { continue };
             let changes = world.files.remount(mounts);
             if changes.is_empty() {
                 return survey;
@@ -54,7 +49,8 @@ impl Survey {
         }
     }
 
-    fn round(session: &Session) -> (Self, BTreeMap<String, Mount>) {
+    /// There are no copies if the round added to the `refused` stacks, and must be made again without them.
+    fn round(session: &Session, refused: &mut BTreeSet<String>) -> (Self, Option<BTreeMap<String, Mount>>) {
         let world = session.world;
         let mut found = walk(session);
         found.stacks.sort();
@@ -69,26 +65,7 @@ impl Survey {
         found.record.reads.append(&mut run.record.reads);
 
         let dirs = [&found.stacks[..], &above].concat();
-        let generated = par_map(&dirs, |dir| {
-            let mut run = Run::new(world);
-            let depth = path::ancestors(dir).filter(|above| world.files.mounts().contains_key(*above)).count();
-            let limit = world.setup.limits.load_depth;
-            if depth >= limit as usize {
-                let place = world.files.id(&path::child(dir, STACK_FILE));
-                run.report(
-                    Fault::limit("stacks are nested too deeply", "load_depth", limit)
-                        .at(crate::diagnostic::Anchor::File(place).span(Default::default())),
-                );
-                return (Vec::new(), run.finish());
-            }
-            (Invocation::new(&session.caches.terragrunt, Mocks::Unknown, dir).generate(&mut run, dir), run.finish())
-        });
-        let (mut mounts, mut faults) = (BTreeMap::new(), Vec::new());
-        for (copies, mut record) in generated {
-            mounts.extend(copies);
-            found.record.reads.append(&mut record.reads);
-            faults.push(record.faults);
-        }
+        let (mounts, faults) = expand(session, &dirs, refused, &mut found.record);
         let survey = Self {
             units: found.units,
             stacks: found.stacks.into_iter().zip(faults).collect(),
@@ -122,4 +99,50 @@ impl Survey {
         );
         Some((block, is_layered))
     }
+}
+
+/// The copies that the stacks in `dirs` make, and the faults of each stack.
+///
+/// Once there are too many it stops, and refuses the outermost stacks that have made the most.
+fn expand(
+    session: &Session,
+    dirs: &[String],
+    refused: &mut BTreeSet<String>,
+    record: &mut Record,
+) -> (Option<BTreeMap<String, Mount>>, Vec<Vec<Fault>>) {
+    const STACKS_AT_ONCE: usize = 16;
+    let (world, limits) = (session.world, &session.world.setup.limits);
+    let stacks: BTreeSet<&str> = dirs.iter().map(String::as_str).collect();
+    let is_copy = |dir: &str| path::ancestors(dir).any(|above| world.files.mounts().contains_key(above));
+    let (mut mounts, mut faults, mut counts) = (BTreeMap::new(), Vec::new(), BTreeMap::<&str, usize>::new());
+    for dirs in dirs.chunks(STACKS_AT_ONCE) {
+        let generated = par_map(dirs, |dir| {
+            let mut run = Run::new(world);
+            let outermost = path::ancestors(dir).find(|above| stacks.contains(above) && !is_copy(above)).unwrap_or(dir);
+            let depth = path::ancestors(dir).filter(|above| world.files.mounts().contains_key(*above)).count();
+            let excess = if refused.contains(outermost) {
+                Fault::limit("this stack generates too many units", "instances", limits.instances)
+            } else if depth >= limits.load_depth as usize {
+                Fault::limit("stacks are nested too deeply", "load_depth", limits.load_depth)
+            } else {
+                let copies = Invocation::new(&session.caches.terragrunt, Mocks::Unknown, dir).generate(&mut run, dir);
+                return (outermost.len(), copies, run.finish());
+            };
+            let place = world.files.id(&path::child(dir, STACK_FILE));
+            run.report(excess.at(crate::diagnostic::Anchor::File(place).span(Default::default())));
+            (outermost.len(), Vec::new(), run.finish())
+        });
+        for (dir, (outermost, copies, mut own)) in dirs.iter().zip(generated) {
+            *counts.entry(&dir[..outermost]).or_default() += copies.len();
+            mounts.extend(copies);
+            record.reads.append(&mut own.reads);
+            faults.push(own.faults);
+        }
+        if mounts.len() > limits.instances as usize {
+            let most = counts.values().copied().max().unwrap_or_default();
+            refused.extend(counts.into_iter().filter(|(_, count)| 2 * count > most).map(|(dir, _)| dir.to_owned()));
+            return (None, faults);
+        }
+    }
+    (Some(mounts), faults)
 }
