@@ -84,7 +84,8 @@ impl Tree {
         let of = |unit: &Unit| {
             let mut needs = Vec::new();
             for folder in &unit.needs {
-                match self.by_folder.get(folder) {
+                let behind_link = || Some(crate::world::Run::new(world).follow(world.files.path(*folder)).ok()??.0);
+                match self.by_folder.get(folder).or_else(|| self.by_folder.get(&behind_link()?)) {
                     Some(index) => needs.push(*index),
                     None => needs.extend(self.stack_members(world, world.files.path(*folder))),
                 }
