@@ -128,7 +128,9 @@ impl Side {
     }
 
     fn add_file(&mut self, run: &mut Run, file: &str) {
-        self.settings.insert(run.world.display(file).into(), Held::Value(file_digest(run, file)));
+        if is_there(run, file) {
+            self.settings.insert(run.world.display(file).into(), Held::Value(file_digest(run, file)));
+        }
     }
 
     /// Sets `name` to a value that something else acts on, together with the files that the value names.
@@ -209,6 +211,11 @@ impl Side {
     }
 }
 
+/// Only a file that exists is recorded. The path of any other may be a secret, as in `file(var.private_key)`.
+fn is_there(run: &mut Run, file: &str) -> bool {
+    run.kind(file).is_ok_and(|kind| kind.is_some())
+}
+
 /// The name and digest of a file, or of the names in a folder.
 pub(super) fn digest_of_feed(run: &mut Run, feed: &Feed) -> Option<(Str, Value)> {
     let (Feed::File(id) | Feed::Folder(id)) = feed else { return None };
@@ -219,6 +226,7 @@ pub(super) fn digest_of_feed(run: &mut Run, feed: &Feed) -> Option<(Str, Value)>
                 run.list(absolute).ok()?.iter().map(|(name, _)| name).filter(|name| !name.starts_with(".terra"));
             Value::string_list(names.cloned())
         }
+        _ if !is_there(run, absolute) => return None,
         _ => file_digest(run, absolute),
     };
     Some((run.world.display(absolute).into(), digest))

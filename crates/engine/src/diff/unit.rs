@@ -6,7 +6,7 @@ use crate::diagnostic::{Fault, Severity, codes, fault};
 use crate::terraform::{Detail, Evaluation, Family, Feed, Instance, without_keys};
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers::{self, Action, Cause, Plan, Printer, Reason, Verdict};
-use crate::value::{Masking, OriginKind, Str, Value};
+use crate::value::{Marks, Masking, OriginKind, Str, Value};
 use crate::vfs::path;
 use crate::world::{HashSet, Run};
 
@@ -112,6 +112,9 @@ impl Difference {
         let variables: HashSet<&Str> = self.variables.iter().map(|variable| &variable.name).collect();
         let causes = plan.causes(run, &|run, feed| match feed {
             Feed::Variable(name) => variables.contains(name),
+            Feed::File(file) if digest_of_feed(run, feed).is_none() => {
+                old.files.contains_key(run.world.display(run.world.files.path(*file)).as_str())
+            }
             _ => digest_of_feed(run, feed).is_some_and(|(name, digest)| {
                 old.files.get(&name).is_none_or(|old| !old.is_same(&Held::Value(digest), &options.printer))
             }),
@@ -206,13 +209,18 @@ fn assumptions(side: &Side, evaluation: &Evaluation) -> Vec<Str> {
     let arguments = evaluation.instances.iter().map(|instance| &instance.arguments);
     let mut labels: Vec<Str> = Vec::new();
     for value in named.chain(arguments).chain(evaluation.unread.iter().map(|module| &module.arguments)) {
+        let is_secret = value.deep_marks().has(Marks::CONFIDENTIAL);
         value.visit_unknowns(&mut |unknown| {
             let is_outside = |kind, label: &str| match kind {
                 OriginKind::Provider => label.starts_with("data."),
                 kind => !matches!(kind, OriginKind::Volatile | OriginKind::Error),
             };
             let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind, &origin.label));
-            labels.extend(outside.map(|origin| origin.label.clone()));
+            // A loop over a sensitive collection can put one of its members into a label.
+            labels.extend(outside.map(|origin| match origin.label.split_once("(\"").filter(|_| is_secret) {
+                Some((function, _)) => ecow::eco_format!("{function}(…)"),
+                None => origin.label.clone(),
+            }));
         });
     }
     labels.sort_unstable();

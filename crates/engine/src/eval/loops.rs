@@ -43,11 +43,14 @@ impl Evaluator<'_, '_> {
         body: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let mut round = |this: &mut Self, key: &dyn Fn() -> Value, value: &Value| {
-            let outer = this.names.len();
-            this.names.extend(head.key.iter().map(|name| (name.clone(), key())));
-            this.names.push((head.value.clone(), value.clone()));
+            let (outer, reported) = (this.names.len(), this.run.record.faults.len());
+            // The language passes none of a collection's marks to its members. These are not the language's.
+            let marks = collection.marks().without(Marks::SENSITIVE | Marks::MOCK);
+            this.names.extend(head.key.iter().map(|name| (name.clone(), key().with_marks(marks))));
+            this.names.push((head.value.clone(), value.clone().with_marks(marks)));
             let result = this.run.spend(1).and_then(|()| body(this));
             this.names.truncate(outer);
+            this.run.guard_reports(reported, collection.marks());
             result.map_err(|fault| collection.marks().guard(fault))
         };
         match collection.data() {

@@ -35,7 +35,12 @@ pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -
     let mut values = Vec::with_capacity(by_name.len());
     if module.is_none_or(|module| !module.is_complete()) {
         for rivals in by_name.chunk_by(|a, b| a.name == b.name) {
-            values.extend(strongest(run, None, rivals).map(|(given, value)| (given.name.clone(), value)));
+            // The declaration that cannot be seen may well be sensitive, and the shell is where secrets are passed.
+            let cautious = |(given, value): (&Given, Value)| {
+                let is_from_shell = matches!(given.from, Channel::Environment) && value.marks().has(Marks::ENVIRONMENT);
+                (given.name.clone(), value.with_marks(if is_from_shell { Marks::SECRET } else { Marks::NONE }))
+            };
+            values.extend(strongest(run, None, rivals).map(cautious));
         }
     }
     for variable in module.into_iter().flat_map(Module::variables) {
@@ -80,6 +85,7 @@ impl Variable {
                 Value::failed()
             }),
             Some(value) => {
+                run.count(if self.ty.as_ref().is_some_and(|ty| *ty != Type::Any) { value.parts() } else { 0 });
                 let typed = self.typed(&value, run.limits()).map_err(|fault| self.rejects(&value, fault));
                 run.recover(typed).unwrap_or_else(Value::failed)
             }

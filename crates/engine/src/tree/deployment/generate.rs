@@ -3,7 +3,7 @@
 use crate::diagnostic::{Anchor, codes, fault};
 use crate::terraform::{Folder, Generated};
 use crate::terragrunt::Named;
-use crate::value::{Str, Type, Value};
+use crate::value::{Marks, Str, Type, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -29,6 +29,10 @@ fn write(run: &mut Run, folder: &mut Folder, block: &Named, path: Str, disable: 
     };
     let written = block.field("contents").cloned().unwrap_or_else(Value::failed);
     let anchor = written.site().or(block.span).map_or(Anchor::Nowhere, Anchor::Computed);
+    run.guard_place(
+        anchor.span(Default::default()),
+        written.marks() | block.field("path").map_or(Marks::NONE, Value::marks),
+    );
     let contents = match (rule, existing) {
         (Some("remove"), Some(_)) => "".into(),
         (Some("remove_terragrunt"), Some(file)) if is_signed(run, &file) => "".into(),
