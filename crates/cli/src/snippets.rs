@@ -124,7 +124,7 @@ fn groups<'a>(diagnostic: &'a Diagnostic, file: String, text: &'a str) -> Vec<Gr
 /// Whether source text may spell a backend's credential, which no output shows. The place is enough to find it.
 fn may_hold_credential(lines: &str) -> bool {
     const SIGNS: &str = "access_key _secret client_key conn_str credentials customer_key encryption_key external_id \
-                         headers http_auth passphrase password private_key secret_id secret_key token";
+                         headers http_auth passphrase password private_key secret_id secret_key sensitive( token";
     let in_url = |rest: &str| rest.contains('@') || (rest.contains('?') && lines.contains("address"));
     let after_scheme = lines.split_once("://").or_else(|| lines.split_once("address")).map(|(_, rest)| rest);
     SIGNS.split(' ').any(|sign| lines.contains(sign)) || after_scheme.is_some_and(in_url)
