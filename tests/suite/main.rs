@@ -1,6 +1,7 @@
 //! Tests of the whole product that need no other tool than git.
 
 mod collisions;
+mod confinement;
 mod diff;
 mod docs;
 mod explain;
@@ -11,8 +12,12 @@ mod hosts;
 mod ignore;
 mod ignore_properties;
 mod incremental;
+mod limits;
 mod modules;
+mod mutations;
+mod ordinary_files;
 mod reports;
+mod secrets;
 mod state;
 mod trees;
 mod triggers;

@@ -2,10 +2,12 @@
 
 pub mod cargo;
 pub mod files;
+pub mod hostile;
 pub mod hosts;
 pub mod install;
 pub mod isolated;
 pub mod process;
+pub mod seeds;
 pub mod tools;
 pub mod trees;
 

@@ -1,0 +1,121 @@
+//! Nothing outside the root, in `.git` or behind a pipe is read. Every path here is inside the test's own folder.
+#![cfg(unix)]
+
+use std::os::unix::fs::symlink;
+
+use gruntle_tests::{Run, Tree};
+
+const PRIVATE: &str = "private-canary";
+
+/// A repository in `repo`, with the same private files in `outside` and in its `.git`.
+fn neighbourhood() -> Tree {
+    let tree = Tree::new([("repo/.git/HEAD", ""), ("repo/module/main.tf", "variable \"a\" { default = 1 }")]);
+    for dir in ["outside", "repo/.git/private", "repo-twin", "repo/nested/.git"] {
+        let unit = format!("locals {{ a = \"{PRIVATE}\" }}\ninputs = {{ a = \"{PRIVATE}\" }}");
+        tree.write(format!("{dir}/terragrunt.hcl"), unit);
+        tree.write(format!("{dir}/a.tfvars"), format!("a = \"{PRIVATE}\""));
+        tree.write(format!("{dir}/main.tf"), format!("output \"a\" {{ value = \"{PRIVATE}\" }}\n{PRIVATE} {{}}"));
+        tree.write(format!("{dir}/{PRIVATE}"), "");
+    }
+    let outside = tree.path().join("outside");
+    let links = [("up", "../outside"), ("absolute", &outside.to_string_lossy()), ("twice", "up"), ("git", ".git")];
+    for (name, target) in links {
+        symlink(target, tree.path().join("repo").join(name)).expect("a link");
+    }
+    tree
+}
+
+/// Each way to read something, as a file's name and its text, in which `@` stands for a folder.
+const READS: &[(&str, &str)] = &[
+    ("terragrunt.hcl", r#"inputs = { a = file("@/a.tfvars") }"#),
+    ("terragrunt.hcl", r#"inputs = { a = base64decode(filebase64("@/a.tfvars")) }"#),
+    ("terragrunt.hcl", r#"inputs = { a = templatefile("@/a.tfvars", {}) }"#),
+    ("terragrunt.hcl", r#"inputs = { a = fileset("@", "*") }"#),
+    ("terragrunt.hcl", r#"inputs = { a = fileset("@", "../{up,outside,private}/*") }"#),
+    ("terragrunt.hcl", r#"inputs = { a = mark_glob_as_read("--terragrunt-boundary=@", "@/*") }"#),
+    ("terragrunt.hcl", r#"inputs = { a = read_tfvars_file("@/a.tfvars") }"#),
+    ("terragrunt.hcl", r#"inputs = { a = read_terragrunt_config("@") }"#),
+    ("terragrunt.hcl", r#"inputs = { a = file(find_in_parent_folders("@/a.tfvars", "@/a.tfvars")) }"#),
+    ("terragrunt.hcl", r#"include { path = "@/terragrunt.hcl" }"#),
+    ("terragrunt.hcl", r#"terraform { source = "@" }"#),
+    (
+        "terragrunt.hcl",
+        "terraform {\nsource = \"../module\"\nextra_arguments \"a\" {\ncommands = [\"plan\"]\n\
+         required_var_files = [\"@/a.tfvars\"]\n}\n}",
+    ),
+    ("terragrunt.stack.hcl", "unit \"a\" {\nsource = \"@\"\npath = \"a\"\n}"),
+    (
+        "main.tf",
+        "terraform {\nbackend \"local\" {}\n}\nmodule \"a\" { source = \"@\" }\noutput \"a\" { value = module.a }",
+    ),
+    ("main.tf", "terraform {\nbackend \"local\" {}\n}\noutput \"a\" { value = file(\"@/a.tfvars\") }"),
+];
+
+fn write_reads(tree: &Tree, folders: &[&str]) {
+    for (row, folder) in folders.iter().enumerate() {
+        for (column, (name, text)) in READS.iter().enumerate() {
+            tree.write(format!("repo/unit-{row}-{column}/{name}"), text.replace('@', folder));
+        }
+    }
+}
+
+fn everything_printed(tree: &Tree, options: &[&str]) -> String {
+    let commands = ["render", "vars", "check", "list", "state"].map(|command| {
+        let output = tree.gruntle(&[command, "repo", "--show-sensitive"]).args(options).run();
+        assert!(output.code <= 1, "{command}: {}", output.stderr);
+        output.stdout + &output.stderr
+    });
+    commands.concat()
+}
+
+#[test]
+fn no_way_of_reading_leaves_the_root_or_enters_git() {
+    let tree = neighbourhood();
+    let absolute = tree.path().join("outside");
+    let ways_out =
+        ["../../outside", &absolute.to_string_lossy(), "../../repo-twin", "../up", "../absolute", "../twice"];
+    write_reads(&tree, &[&ways_out[..], &["../.git/private", "../git/private", "../nested/.git"]].concat());
+    for (number, name) in ["terragrunt.hcl", "main.tf"].into_iter().enumerate() {
+        tree.write(format!("repo/linked-{number}/backend.tf"), "terraform {\nbackend \"local\" {}\n}");
+        symlink(absolute.join(name), tree.path().join(format!("repo/linked-{number}/{name}"))).expect("a link");
+    }
+    for options in [&["--json"][..], &[]] {
+        let printed = everything_printed(&tree, options);
+        let leak = printed.find(PRIVATE).map(|at| &printed[printed.floor_char_boundary(at.saturating_sub(400))..at]);
+        assert_eq!(leak, None);
+        assert!(printed.contains("leads outside the root") && printed.contains("leads into .git"));
+    }
+}
+
+#[test]
+fn each_way_of_reading_works_under_a_wider_root() {
+    for column in 0..READS.len() {
+        let tree = neighbourhood();
+        let (name, text) = READS[column];
+        tree.write(format!("repo/unit/{name}"), text.replace('@', &tree.path().join("repo/up").to_string_lossy()));
+        assert!(everything_printed(&tree, &["--json", "--root=."]).contains(PRIVATE), "{text}");
+    }
+}
+
+#[test]
+fn whether_a_file_outside_exists_does_not_show() {
+    let tree = neighbourhood();
+    let probes = ["fileexists(@)", "can(file(@))", "try(filesha256(@), 1)", "find_in_parent_folders(@, \"\")"];
+    let inputs = probes.map(|probe| probe.replace('@', "\"../up/a.tfvars\"")).join(", ");
+    tree.write("repo/unit/terragrunt.hcl", format!("inputs = {{ a = [{inputs}] }}"));
+    let with_file = everything_printed(&tree, &["--json"]);
+    tree.remove("outside/a.tfvars");
+    assert_eq!(with_file, everything_printed(&tree, &["--json"]));
+}
+
+#[test]
+fn a_pipe_is_never_opened() {
+    let tree = Tree::new([("a/terragrunt.hcl", "inputs = { a = file(\"pipe\") }"), ("b/x", ""), ("c/main.tf", "")]);
+    let pipes = ["a/pipe", "b/terragrunt.hcl", "c/backend.tf", "gruntle.hcl"];
+    Run::program("mkfifo", &pipes).dir(tree.path()).run().exits(0);
+    for command in ["render", "check"] {
+        let printed = tree.gruntle(&[command]).run().stdout;
+        assert!(printed.contains("a/pipe is a pipe or device"), "{printed}");
+        assert!(printed.contains("b/terragrunt.hcl is a pipe or device"), "{printed}");
+    }
+}
