@@ -114,6 +114,9 @@ pub fn summary(answer: &DiffAnswer) -> String {
         .filter(|change| units(*change) > 0)
         .map(|change| format!("{} {}", count(units(change), "unit"), change_name(change)))
         .collect();
+    if answer.units.is_empty() && answer.unchanged_count == 0 {
+        return "Nothing was compared.".to_owned();
+    }
     if parts.is_empty() {
         return format!("No changes in {}.", count(answer.unchanged_count as usize, "unit"));
     }
