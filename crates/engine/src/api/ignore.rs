@@ -21,6 +21,9 @@ use crate::value::Masking;
 use crate::vfs::{MemoryVfs, path};
 use crate::world::{HashSet, Run, World};
 
+/// What stands for the file name of rules that come as bare text.
+const UNNAMED: &str = "(rules)";
+
 /// Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
 /// evaluated folder.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -168,7 +171,7 @@ impl GivenRules<'_> {
     pub fn read(&self, session: &Session, dir: &str, unit: Option<&str>) -> (Vec<Rule>, Vec<Diagnostic>) {
         let (world, project) = (session.world, session.project);
         let unit_from = |folder: &str| unit.map_or_else(|| path::relative(folder, dir), path::clean);
-        let file = path::resolve(&world.setup.dir, self.file.unwrap_or("(rules)"));
+        let file = path::resolve(&world.setup.dir, self.file.unwrap_or(UNNAMED));
         let is_project_file = file == path::child(&project.dir, PROJECT_FILE);
         let (mut rules, mut diagnostics) = (Vec::new(), Vec::new());
         if !is_project_file {
@@ -204,6 +207,9 @@ fn read_file(run: &mut Run, file: &str, unit: &str) -> Result<Vec<Rule>> {
     for (name, range) in arguments.chain(blocks.map(|block| (&block.kind, block.range))) {
         let message = format!("a rules file holds `ignore` blocks, not `{name}`");
         run.report(Fault::new(&codes::INVALID_IGNORE_RULE, message).at(anchor.span(range)));
+    }
+    if body.blocks_of("ignore").next().is_none() && path::name(file) != UNNAMED {
+        run.report(fault!(codes::UNUSED_IGNORE_RULE, "{} holds no `ignore` block", run.world.display(file)));
     }
     Ok(body.blocks_of("ignore").flat_map(|block| ignore::read_block(run, anchor, block, unit)).collect())
 }
