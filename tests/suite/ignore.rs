@@ -85,6 +85,13 @@ fn a_rule_that_matches_nothing_is_reported() {
 }
 
 #[test]
+fn a_rules_file_without_rules_is_reported() {
+    let (tree, _) = case("vpc-glob-foreign-tag");
+    tree.write("rules.hcl", "# nothing\n");
+    assert_eq!(each(&ask(&tree, &["--rules", "rules.hcl"])["diagnostics"], "code"), ["unused-ignore-rule"]);
+}
+
+#[test]
 fn a_faulty_rule_is_an_error_with_its_place() {
     let (tree, _) = case("vpc-glob-foreign-tag");
     for changes in ["[tags[var.key]]", "[all]", "tags", "[env[name != \"x\"]]", "[tags[-1]]", "[\"\"]"] {

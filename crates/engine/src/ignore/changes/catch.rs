@@ -159,9 +159,14 @@ impl Walk {
         let [old, new] = [before, after].map(|side| Side::new(side.and_then(Value::as_slice), &takers));
 
         let mut visits = BTreeMap::<(usize, usize), Vec<Cursor>>::new();
-        for (segment, next) in &steps {
-            for pair in pairs(segment, next, &old, &new) {
-                visits.entry(pair).or_default().push(*next);
+        // Rules tend to share their way down, so a step like the one before it reuses its pairs.
+        let (mut found, mut last) = (Vec::new(), None);
+        for &(segment, next) in &steps {
+            if !last.replace(segment).is_some_and(|last| is_same_step(last, segment)) {
+                found = pairs(segment, &next, &old, &new);
+            }
+            for pair in &found {
+                visits.entry(*pair).or_default().push(next);
             }
         }
         let mut items = new.items.to_vec();
@@ -184,7 +189,9 @@ impl Walk {
     /// Records the selected elements that come, go or change; failing those, the ones that only moved.
     fn take(&mut self, takers: &[(&Selector, usize)], [old, new]: [&Side; 2], secret: bool, differs: bool) {
         let mut found = Vec::new();
-        for (turn, (selector, rule)) in takers.iter().enumerate() {
+        let mut is_busy = vec![false; takers.len()];
+        old.taken.iter().chain(&new.taken).for_each(|(_, turn)| is_busy[*turn] = true);
+        for (turn, (selector, rule)) in takers.iter().enumerate().filter(|(turn, _)| is_busy[*turn]) {
             let [olds, news] = [old, new].map(|side| side.taken_by(turn, selector));
             let mut partner: BTreeMap<_, _> = align::by_key(news.clone(), olds.clone()).into_iter().collect();
             let mut unpaired: BTreeMap<_, _> = olds.collect();
@@ -238,6 +245,13 @@ impl<'v> Side<'v> {
 
     fn kept_of<'a>(&self, items: &'a [Value]) -> Vec<&'a Value> {
         self.kept.iter().map(|index| &items[*index]).collect()
+    }
+}
+
+fn is_same_step(a: &Segment, b: &Segment) -> bool {
+    match (a, b) {
+        (Segment::Index(a), Segment::Index(b)) => a == b,
+        _ => matches!((a, b), (Segment::Each, Segment::Each)),
     }
 }
 
