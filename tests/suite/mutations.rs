@@ -2,7 +2,9 @@
 
 mod targets;
 
-const TARGETS: [(&str, fn(&[u8])); 7] = [
+type Target = fn(&[u8]);
+
+const TARGETS: [(&str, Target); 7] = [
     ("syntax", targets::syntax),
     ("evaluator", targets::evaluator),
     ("functions", targets::functions),

@@ -37,7 +37,9 @@ const PLAN: &str = "{\n  \"format_version\": \"1.2\",\n  \"resource_changes\": [
     \"type\": \"a\", \"name\": \"b\",\n  \"change\": {\"actions\": [\"update\"], \"before\": {\"tags\": {\"c\": 1}}, \
     \"after\": {\"tags\": {}}}}]\n}\n";
 
-const HABITS: &[(&str, fn(&str) -> String)] = &[
+type Habit = fn(&str) -> String;
+
+const HABITS: &[(&str, Habit)] = &[
     ("a byte order mark", |text| format!("\u{feff}{text}")),
     ("CRLF", |text| text.replace('\n', "\r\n")),
     ("no final newline", |text| text.trim_end().to_owned()),
