@@ -89,9 +89,9 @@ fn no_way_of_reading_leaves_the_root_or_enters_git() {
 
 #[test]
 fn each_way_of_reading_works_under_a_wider_root() {
-    for (column, read) in READS.iter().enumerate() {
+    for (name, text) in READS {
         let tree = neighbourhood();
-        let (name, text) = read;
+
         tree.write(format!("repo/unit/{name}"), text.replace('@', &tree.path().join("repo/up").to_string_lossy()));
         assert!(everything_printed(&tree, &["--json", "--root=."]).contains(PRIVATE), "{text}");
     }
