@@ -190,3 +190,13 @@ fn a_sensitive_part_is_masked_unless_asked_for() {
     assert_eq!(address(&[]), "gs://acme/(sensitive)");
     assert_eq!(address(&["--show-sensitive"]), "gs://acme/hidden/default.tfstate");
 }
+
+#[test]
+fn a_unit_whose_remote_state_may_be_lost_to_an_error_has_no_address() {
+    for root in ["remote_state {", "remote_stat {}"] {
+        let unit = "include {\n  path = \"../root.hcl\"\n}\n";
+        let tree = Tree::new([("root.hcl", root), ("unit/terragrunt.hcl", unit), ("unit/main.tf", "locals {}")]);
+        let answer = tree.gruntle(&["state", "--json"]).run().exits(1).json();
+        assert_eq!(answer["units"]["unit"]["address"], Value::Null, "{root}");
+    }
+}

@@ -118,7 +118,7 @@ test("typing goes on in a tree of 1,000 units, and every view follows", async (t
   const view = await showView(page, "State");
   // Each key spoils every unit, so the worker is busy throughout.
   await retype(page, /^\s*key\s*=/, 'key = "the-same-for-all"');
-  await sees(page.locator(".cm-content"), '"the-same-for-all"');
+  await sees(page.locator(".cm-content"), /key = "the-same-for-all"$/);
   await sees(view, "1,000 units share state");
   await sees(view, "the-same-for-all");
   await sees(await showView(page, "Graph"), "1,000 units in");

@@ -39,6 +39,10 @@ pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment)
     let mut passed = None;
     let mut configured = None;
     match &deployment.unit.kind {
+        // The file or block that failed may be the one with the `remote_state`.
+        UnitKind::Terragrunt(config) if config.remote_state.is_none() && deployment.unit.record.has_errors() => {
+            return Ok(None);
+        }
         UnitKind::Terragrunt(config) => {
             if let Some(block) = config.remote_state.as_ref().filter(|block| !block.is_null()) {
                 let Some(remote_state) = RemoteState::read(block) else { return Ok(None) };
