@@ -131,6 +131,8 @@ fn pip_git(outside: &Outside) -> Result<()> {
 }
 
 fn cargo_install(outside: &Outside) -> Result<()> {
+    // In the shared target folder, cargo would take the checkout's build for that of the clone.
+    cargo(&["clean", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-cli"]).run()?;
     outside
         .cargo(&outside.dir, &["install", "--debug", "--locked", "--root", "cli", "--git", &git_url(), "gruntle-cli"])
         .run()?;
