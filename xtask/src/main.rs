@@ -2,6 +2,7 @@
 
 mod compare;
 mod embed;
+mod fuzz;
 mod limits;
 mod npm;
 mod stages;
@@ -38,6 +39,7 @@ fn run(args: &[&str]) -> Result<()> {
         ["playground", options @ ..] => npm::playground(options),
         ["embed", names @ ..] => embed::run(names),
         ["compare", names @ ..] => compare::run(names),
+        ["fuzz", targets @ ..] => fuzz::run(targets),
         ["limits", words @ ..] => limits::run(words),
         [compare::STOPWATCH, command @ ..] => compare::stopwatch(command),
         [] | ["help" | "--help" | "-h"] => {
@@ -60,6 +62,7 @@ usage: cargo xtask TASK
   compare [NAME...]       whole-process times and memory, or some of: {comparisons}
   embed [STEP...]         installs and measures each host outside the checkout, or some of: {steps}
   limits [HOST|TREE...]   oversized and cyclic trees through cli, c and wasm, each within 5 s and 1 GB
+  fuzz [TARGET...]        each target of fuzz/ for five minutes
   generate [--check]      writes the JSON Schema, the C header and the typed parts of the bindings
   npm                     builds the npm package into bindings/js/dist
   playground [--port N]   builds the playground and serves it on loopback
