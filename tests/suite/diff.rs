@@ -250,3 +250,24 @@ fn a_host_can_give_the_old_version_in_three_ways() {
     }
     assert_eq!(call("/new", json!({"operation": "diff"}))["diagnostics"][0]["code"], "invalid-request");
 }
+
+#[test]
+fn a_folder_with_no_units_leaves_the_last_snapshot() {
+    let tree = Tree::copy_of(EXAMPLE);
+    tree.write("docs/notes.txt", "");
+    let last = tree.read("deployed.json");
+    tree.gruntle(&["snapshot", "docs", "-o", "deployed.json"]).run().exits(1);
+    assert_eq!(tree.read("deployed.json"), last);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_snapshot_stays_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let tree = Tree::copy_of(EXAMPLE);
+    let (file, last) = (tree.path().join("deployed.json"), tree.read("deployed.json"));
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+    tree.gruntle(&["snapshot", "-o", "deployed.json"]).run().exits(0);
+    assert_ne!(tree.read("deployed.json"), last);
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

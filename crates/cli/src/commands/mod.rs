@@ -1,4 +1,4 @@
-//! One module per command, each with its `Args` and its `run`.
+//! One module per command, each with its `Args` and its `run`, and `files` for those that write.
 
 mod atlantis;
 mod check;
@@ -6,6 +6,7 @@ mod completions;
 mod diff;
 mod eval;
 mod explain;
+mod files;
 mod graph;
 mod help;
 mod ignore;

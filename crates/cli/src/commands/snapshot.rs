@@ -1,11 +1,11 @@
 //! `gruntle snapshot`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use gruntle::api::SnapshotRequest;
 
+use super::files;
 use crate::errors;
 use crate::options::Options;
 use crate::output::{Output, Status, count, visible};
@@ -28,12 +28,15 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     let mut request = SnapshotRequest::default();
     request.key = args.key_file.as_deref().map(read_key).transpose()?;
     let answer = options.ask(&args.dir, |engine| engine.snapshot(&request))?;
-    if let Some(file) = &args.output {
-        write_whole(file, &answer.snapshot).with_context(|| format!("cannot write {}", file.display()))?;
+    // A wrong folder must not cost the last good snapshot.
+    let has_units = answer.unit_count > 0;
+    if let Some(file) = args.output.as_ref().filter(|_| has_units) {
+        write(file, &answer.snapshot).with_context(|| format!("cannot write {}", file.display()))?;
     }
     match &args.output {
         _ if options.json => out.json(&*answer)?,
         None => out.raw(&answer.snapshot)?,
+        Some(file) if !has_units => writeln!(out, "Nothing was written to {}.", visible(&file.to_string_lossy()))?,
         Some(file) => {
             let units = count(answer.unit_count as usize, "unit");
             writeln!(out, "Recorded {units} in {}.", visible(&file.to_string_lossy()))?;
@@ -52,16 +55,8 @@ pub fn read_key(file: &Path) -> Result<String> {
     Ok(key.to_owned())
 }
 
-/// Writes beside the file and renames, so that a reader finds the old snapshot or the new one and never a part.
-fn write_whole(file: &Path, text: &str) -> std::io::Result<()> {
+/// The user named the file, so a link is followed, and a pipe or device is written to as it is.
+fn write(file: &Path, text: &str) -> std::io::Result<()> {
     let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    if file.exists() && !file.is_file() {
-        return std::fs::write(file, text);
-    }
-    let mut draft = file.clone().into_os_string();
-    draft.push(format!(".{}.tmp", std::process::id()));
-    let mut opened = std::fs::File::create_new(&draft)?;
-    let written = opened.write_all(text.as_bytes()).and_then(|()| opened.sync_all());
-    drop(opened);
-    written.and_then(|()| std::fs::rename(&draft, &file)).inspect_err(|_| drop(std::fs::remove_file(&draft)))
+    if file.exists() && !file.is_file() { std::fs::write(file, text) } else { files::replace(&file, text) }
 }

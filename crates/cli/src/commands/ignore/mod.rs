@@ -1,7 +1,6 @@
 //! `gruntle ignore`.
 
 mod draw;
-mod files;
 mod markdown;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +11,7 @@ use clap::ValueEnum;
 use gruntle::api::{IgnoreRequest, ListOverridesRequest};
 use gruntle_fs::vfs_path;
 
+use super::files;
 use crate::options::Options;
 use crate::output::{Output, Status, visible};
 use crate::snippets;
@@ -75,7 +75,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     let status = Status::of(&answer.diagnostics);
     let writes = args.write_override.is_some() && status == Status::Fine;
     if writes {
-        answer.overrides.iter().try_for_each(|file| files::put(&dir.join(&file.file), file.text.as_deref()))?;
+        answer.overrides.iter().try_for_each(|file| put(&dir.join(&file.file), file.text.as_deref()))?;
     }
     let page = draw::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes };
     match args.format {
@@ -102,7 +102,7 @@ fn read_plan(plan: &Path) -> io::Result<String> {
 
 fn remove(dir: &Path, options: &Options, out: &mut Output) -> Result<Status> {
     let answer = options.ask(dir, |engine| engine.list_overrides(&ListOverridesRequest::default()))?;
-    answer.files.iter().try_for_each(|file| files::put(&dir.join(file), None))?;
+    answer.files.iter().try_for_each(|file| put(&dir.join(file), None))?;
     if options.json {
         out.json(&*answer)?;
     } else {
@@ -115,4 +115,12 @@ fn remove(dir: &Path, options: &Options, out: &mut Output) -> Result<Status> {
         }
     }
     Ok(Status::of(&answer.diagnostics))
+}
+
+/// Makes `file` hold `text`, or be absent. The engine names only files that gruntle wrote or that are not there.
+fn put(file: &Path, text: Option<&str>) -> Result<()> {
+    match text {
+        Some(text) => files::replace(file, text).with_context(|| format!("cannot write {}", file.display())),
+        None => fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display())),
+    }
 }
