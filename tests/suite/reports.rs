@@ -116,3 +116,13 @@ fn a_closed_pipe_is_no_error() {
         .unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_place_above_a_linked_folder_can_be_opened() {
+    let tree = Tree::copy_of("examples/shared-state");
+    std::fs::create_dir(tree.path().join("links")).unwrap();
+    std::os::unix::fs::symlink("../platform", tree.path().join("links/current")).unwrap();
+    let text = tree.gruntle(&["check", "links/current/"]).run().exits(1).stdout;
+    assert!(text.contains("--> links/current/../root.hcl:12:5"), "{text}");
+}

@@ -12,7 +12,7 @@ use crate::place;
 pub fn tell(dir: &Path, diagnostics: &[Diagnostic]) -> io::Result<()> {
     let mut stderr = anstream::stderr().lock();
     for Diagnostic { code, message, location, .. } in diagnostics.iter().filter(|it| it.severity == Severity::Error) {
-        let place = location.iter().map(|at| format!("{}:{}: ", place::from_outside(dir, &at.file), at.line));
+        let place = location.iter().map(|at| format!("{}:{}: ", place::from_shell(dir, &at.file), at.line));
         writeln!(stderr, "{RED}{BOLD}error[{code}]{BOLD:#}: {}", visible(&(place.collect::<String>() + message)))?;
     }
     Ok(())

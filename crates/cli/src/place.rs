@@ -17,6 +17,13 @@ pub fn from_outside(dir: &Path, file: &str) -> String {
     if path.is_empty() { ".".to_owned() } else { path }
 }
 
+/// `file`, which an answer gives from `dir`, as a path that the shell and editors can open.
+pub fn from_shell(dir: &Path, file: &str) -> String {
+    // After a link, `..` does not lead back the way that `dir` came.
+    let leaves_a_link = file.starts_with("..") && dir.components().as_path().ancestors().any(Path::is_symlink);
+    if leaves_a_link { dir.join(file).to_string_lossy().into_owned() } else { from_outside(dir, file) }
+}
+
 /// The nearest folder that exists at or above `path`, and the way from it to `path`. A stack's units, and deleted
 /// files, are not on the disk.
 pub fn split_at_folder(path: &Path) -> (&Path, String) {

@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use gruntle::{Diagnostic, Location, Severity};
 
 use crate::output::{Output, count, visible};
+use crate::place;
 
 /// Beyond this many findings of one kind, more of them teach nothing. `--json` has all.
 const MOST_OF_A_KIND: usize = 20;
@@ -59,10 +60,10 @@ pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Ite
         let of_its_kind = drawn.entry(diagnostic.code).or_default();
         *of_its_kind += 1;
         if *of_its_kind <= MOST_OF_A_KIND {
-            let file = diagnostic.location.as_ref().map(|location| shortest(dir, &location.file));
+            let file = diagnostic.location.as_ref().map(|location| dir.join(&location.file));
             let text = file.clone().map(|file| &*files.entry(file).or_insert_with_key(|file| source_text(file)));
             let renderer = if out.colored { Renderer::styled() } else { Renderer::plain() };
-            let name = |at: &Location| visible(&crate::place::from_outside(dir, &at.file)).into_owned();
+            let name = |at: &Location| visible(&place::from_shell(dir, &at.file)).into_owned();
             let own = diagnostic.location.as_ref().map(name).unwrap_or_default();
             writeln!(out, "{}", renderer.render(&groups(diagnostic, own, text.map_or("", String::as_str))))?;
             for at in repeats {
@@ -77,11 +78,6 @@ pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Ite
         writeln!(out, "… and {} of the kind {code}; --json lists all.\n", count(more, "more finding"))?;
     }
     Ok(())
-}
-
-/// A path that works from the current folder, so that terminals and editors can open it.
-pub fn shortest(dir: &Path, file: &str) -> PathBuf {
-    if dir == Path::new(".") { file.into() } else { dir.join(file) }
 }
 
 /// A file that is not there to read, such as one in a git revision, is shown by its place alone.

@@ -38,7 +38,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
 }
 
 fn show(out: &mut Output, dir: &Path, told: &ExplainedValue) -> io::Result<()> {
-    let place = |location: &Location| format!("{}:{}", place::from_outside(dir, &location.file), location.line);
+    let place = |location: &Location| format!("{}:{}", place::from_shell(dir, &location.file), location.line);
     let at = |location: &Option<Location>| location.iter().map(|it| format!(" at {}", place(it))).collect::<String>();
     let mock = if told.mocked { " (from mock outputs)" } else { "" };
     writeln!(out, "{BOLD}{}{BOLD:#} = {}{mock}", visible(&told.path), visible(&told.value.to_string()))?;

@@ -11,7 +11,7 @@ use gruntle::api::{
 };
 
 use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW, count, visible};
-use crate::snippets;
+use crate::place;
 
 pub struct Page<'a> {
     pub answer: &'a IgnoreAnswer,
@@ -125,7 +125,7 @@ impl Page<'_> {
 
     fn writes(&self) -> Vec<String> {
         let sentence = |file: &gruntle::api::OverrideFile| {
-            let name = visible(&snippets::shortest(self.dir, &file.file).to_string_lossy()).into_owned();
+            let name = visible(&place::from_shell(self.dir, &file.file)).into_owned();
             match (&file.text, file.one_run) {
                 (None, _) => format!("Removed {name}, which no rule needs."),
                 (_, true) => format!("Wrote {name}, for this run only: plan again, apply, then use --remove-override."),

@@ -14,7 +14,7 @@ use gruntle_fs::vfs_path;
 use super::files;
 use crate::options::Options;
 use crate::output::{Output, Status, visible};
-use crate::snippets;
+use crate::{place, snippets};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -108,7 +108,7 @@ fn remove(dir: &Path, options: &Options, out: &mut Output) -> Result<Status> {
     } else {
         snippets::draw(out, dir, &answer.diagnostics)?;
         for file in &answer.files {
-            writeln!(out, "Removed {}.", visible(&snippets::shortest(dir, file).to_string_lossy()))?;
+            writeln!(out, "Removed {}.", visible(&place::from_shell(dir, file)))?;
         }
         if answer.files.is_empty() && answer.diagnostics.is_empty() {
             writeln!(out, "There is no override to remove.")?;
