@@ -271,3 +271,36 @@ fn a_private_snapshot_stays_private() {
     assert_ne!(tree.read("deployed.json"), last);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_finding_in_a_revision_is_not_drawn_on_the_work_tree() {
+    let tree = committed(Tree::new([("a/terragrunt.hcl", "inputs = { a = 1 }")]));
+    tree.write("a/terragrunt.hcl", "inputs = { a = local.absent }");
+    tree.commit();
+    assert!(tree.gruntle(&["diff", "HEAD~1"]).run().exits(1).stdout.contains("a = local.absent"));
+    tree.write("a/terragrunt.hcl", "# Another text altogether.");
+    let text = tree.gruntle(&["diff", "HEAD~1", "HEAD"]).run().exits(1).stdout;
+    assert!(text.contains("a/terragrunt.hcl:1:16") && !text.contains("altogether"), "{text}");
+}
+
+#[test]
+fn a_revision_may_have_a_folder_that_the_work_tree_lacks() {
+    let tree = committed(Tree::new([("old/a/terragrunt.hcl", "inputs = { a = 1 }")]));
+    tree.write("old/a/terragrunt.hcl", "inputs = { a = 2 }");
+    tree.commit();
+    tree.git(&["mv", "old", "new"]);
+    let change = |args: &[&str]| {
+        tree.gruntle(args).args(&["--dir=old", "--all", "--json"]).run().json()["units"]["a"]["change"].take()
+    };
+    assert_eq!(change(&["diff", "HEAD~1", "HEAD"]), "changed");
+    assert_eq!(change(&["diff", "HEAD", "new"]), "unchanged");
+    tree.gruntle(&["diff", "HEAD~1", "HEAD", "--dir=mistyped"]).run().exits(1);
+}
+
+#[test]
+fn a_wrong_side_is_named() {
+    let tree = committed(Tree::copy_of(EXAMPLE));
+    let error = |args: &[&str]| tree.gruntle(&["diff"]).args(args).run().exits(1).stderr;
+    assert_eq!(error(&["--since", "mian"]), "error: cannot compare with mian: no git revision `mian`\n");
+    assert!(error(&[".", "deployed.json"]).contains("deployed.json is a file, and only the old version"));
+}

@@ -53,6 +53,20 @@ fn with_repeats<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Ve
 
 /// Draws diagnostics whose files are relative to `dir`.
 pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> io::Result<()> {
+    draw_from(source_text, out, dir, diagnostics)
+}
+
+/// Draws them by their places alone, for files that are not those on the disk.
+pub fn draw_places(out: &mut Output, dir: &Path, diagnostics: &[Diagnostic]) -> io::Result<()> {
+    draw_from(|_| String::new(), out, dir, diagnostics)
+}
+
+fn draw_from<'a>(
+    read: fn(&Path) -> String,
+    out: &mut Output,
+    dir: &Path,
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) -> io::Result<()> {
     let mut drawn: BTreeMap<&str, usize> = BTreeMap::new();
     let mut left_out: BTreeMap<&str, usize> = BTreeMap::new();
     let mut files: HashMap<PathBuf, String> = HashMap::new();
@@ -61,7 +75,7 @@ pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Ite
         *of_its_kind += 1;
         if *of_its_kind <= MOST_OF_A_KIND {
             let file = diagnostic.location.as_ref().map(|location| dir.join(&location.file));
-            let text = file.clone().map(|file| &*files.entry(file).or_insert_with_key(|file| source_text(file)));
+            let text = file.clone().map(|file| &*files.entry(file).or_insert_with_key(|file| read(file)));
             let renderer = if out.colored { Renderer::styled() } else { Renderer::plain() };
             let name = |at: &Location| visible(&place::from_shell(dir, &at.file)).into_owned();
             let own = diagnostic.location.as_ref().map(name).unwrap_or_default();
@@ -80,10 +94,10 @@ pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Ite
     Ok(())
 }
 
-/// A file that is not there to read, such as one in a git revision, is shown by its place alone.
+/// A file that is not there to read is shown by its place alone.
 fn source_text(file: &Path) -> String {
     let text = file.is_file().then(|| std::fs::read_to_string(file).ok()).flatten().unwrap_or_default();
-    text.strip_prefix('\u{feff}').map_or(text.clone(), str::to_owned)
+    text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned()
 }
 
 fn groups<'a>(diagnostic: &'a Diagnostic, file: String, text: &'a str) -> Vec<Group<'a>> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::Path;
 
-use git2::{FileMode, ObjectType, Oid, Repository, RevparseMode};
+use git2::{ErrorClass, ErrorCode, FileMode, ObjectType, Oid, Repository, RevparseMode};
 use gruntle::{DirEntry, FileKind};
 
 use super::checkout::Checkout;
@@ -54,7 +54,13 @@ impl Revision {
         let top = tree_of(&repository, name).map_err(|error| {
             let hint =
                 if repository.is_shallow() { "; the clone is shallow, so fetch more of its history" } else { "" };
-            io::Error::new(io::ErrorKind::NotFound, format!("no git revision `{name}` ({}){hint}", error.message()))
+            // For an unknown name, libgit2 only says the same again.
+            let why = if (error.class(), error.code()) == (ErrorClass::Reference, ErrorCode::NotFound) {
+                String::new()
+            } else {
+                format!(" ({})", error.message())
+            };
+            io::Error::new(io::ErrorKind::NotFound, format!("no git revision `{name}`{why}{hint}"))
         })?;
         let checkout = Checkout::new(&repository).map_err(unreadable)?;
         Ok(Self { repository, checkout, top, folders: HashMap::new() })

@@ -1,19 +1,18 @@
 //! `gruntle diff`.
 
 mod report;
+mod sides;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use gruntle::Engine;
-use gruntle::api::{Change, DiffAnswer, DiffRequest};
-use gruntle_fs::{DiskVfs, GitVfs};
+use anyhow::Result;
+use gruntle::api::{Change, DiffRequest};
 
 use super::snapshot::read_key;
 use crate::options::Options;
 use crate::output::{Output, Status};
-use crate::progress::Progress;
 use crate::{errors, place, snippets};
+use sides::Sides;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -58,14 +57,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
-    let (answer, dir) = compare(args, options)?;
+    let mut request = DiffRequest::default();
+    (request.all, request.show_sensitive) = (args.all, options.show_sensitive);
+    request.key = args.key_file.as_deref().map(read_key).transpose()?;
+    let sides = Sides::of(args);
+    let (answer, dir) = (sides.compare(options, request)?, sides.dir());
     let mut diagnostics = answer.diagnostics.clone();
     diagnostics.extend(snippets::fold(answer.units.iter().map(|(path, unit)| (path, &unit.diagnostics))));
     match args.format {
         _ if options.json => out.json(&answer)?,
         Format::Text => {
             report::text(out, &answer)?;
-            snippets::draw(out, dir, &diagnostics)?;
+            if sides.is_on_disk() {
+                snippets::draw(out, dir, &diagnostics)?;
+            } else {
+                snippets::draw_places(out, dir, &diagnostics)?;
+            }
             writeln!(out, "{}", report::summary(&answer))?;
         }
         Format::Markdown => out.raw(&report::markdown(&answer, &diagnostics))?,
@@ -80,43 +87,4 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         Status::Fine if args.exit_code && has_changes => Status::Changes,
         status => status,
     })
-}
-
-/// The answer, and the folder that its paths start in.
-fn compare<'a>(args: &'a Args, options: &Options) -> Result<(DiffAnswer, &'a Path)> {
-    let mut request = DiffRequest::default();
-    (request.all, request.show_sensitive) = (args.all, options.show_sensitive);
-    request.key = args.key_file.as_deref().map(read_key).transpose()?;
-    // With `--since`, the one operand is the new version.
-    let (before, after) = match &args.since {
-        Some(_) => (None, args.before.as_deref()),
-        None => (args.before.as_deref(), args.after.as_deref()),
-    };
-    let is_folder = |side: &&Path| side.is_dir();
-    let own_folder = if args.since.is_some() { after } else { after.filter(is_folder) };
-    let dir = own_folder.or(args.dir.as_deref()).or(after.and(before).filter(is_folder)).unwrap_or(Path::new("."));
-
-    let (disk, _line) = Progress::watch(DiskVfs);
-    let mut engine = match after.filter(|_| own_folder.is_none()) {
-        Some(name) => revision(options, dir, &name.to_string_lossy())?,
-        None => Engine::new(disk, options.setup(dir)?),
-    };
-    let old = match before {
-        Some(folder) if folder.is_dir() => Engine::new(DiskVfs, options.setup(folder)?),
-        Some(file) if file.exists() => {
-            let text =
-                std::fs::read_to_string(file).with_context(|| format!("cannot read the snapshot {}", file.display()));
-            request.before_snapshot = Some(text?);
-            return Ok((engine.diff(&request), dir));
-        }
-        Some(name) => revision(options, dir, &name.to_string_lossy())?,
-        None => revision(options, dir, args.since.as_deref().unwrap_or_default())?,
-    };
-    Ok((engine.diff_against(&old, &request), dir))
-}
-
-fn revision(options: &Options, dir: &Path, name: &str) -> Result<Engine> {
-    let setup = options.setup(dir)?;
-    let vfs = GitVfs::open(dir, name).with_context(|| format!("{name} is not a folder, a file or a git revision"))?;
-    Ok(Engine::new(vfs, setup))
 }
