@@ -126,3 +126,22 @@ fn a_place_above_a_linked_folder_can_be_opened() {
     let text = tree.gruntle(&["check", "links/current/"]).run().exits(1).stdout;
     assert!(text.contains("--> links/current/../root.hcl:12:5"), "{text}");
 }
+
+#[test]
+fn a_long_comment_is_cut_to_what_github_takes() {
+    let long = "x".repeat(100);
+    let change = |index| {
+        let change = json!({ "actions": ["update"], "before": { "a": long }, "after": { "a": index } });
+        json!({ "address": format!("a.b{index}"), "mode": "managed", "type": "a", "name": format!("b{index}"), "change": change })
+    };
+    let plan = json!({ "format_version": "1.2", "resource_changes": (0..600).map(change).collect::<Vec<_>>() });
+    let tree = Tree::new([("plan.json", plan.to_string()), ("old/terragrunt.hcl", String::new())]);
+    for index in 0..600 {
+        tree.write(format!("new/{index}/terragrunt.hcl"), format!("inputs = {{ a = local.{long}{index} }}"));
+    }
+    for command in [&["ignore", "plan.json"][..], &["check", "new"], &["diff", "old", "new"]] {
+        let page = tree.gruntle(command).args(&["--format", "markdown"]).run().stdout;
+        assert!((50_000..65_536).contains(&page.len()), "{command:?}: {} bytes", page.len());
+        assert!(page.ends_with("did not fit; `--json` has all.\n"), "{command:?}");
+    }
+}

@@ -1,6 +1,21 @@
 //! Users' text in Markdown that gets posted, where it must not become markup, a link or a mention.
 
-use crate::output::visible;
+use crate::output::{count, visible};
+
+/// GitHub refuses a comment of more than 65,536 characters.
+const MOST_BYTES: usize = 60_000;
+
+/// `head` with the `sections` that a comment has room for, and a count of the others. Each starts with an empty line.
+pub fn comment(head: String, sections: impl IntoIterator<Item = String>, noun: &str) -> String {
+    let (mut page, mut left_out) = (head, 0);
+    for section in sections {
+        if page.len() + section.len() > MOST_BYTES { left_out += 1 } else { page += &section }
+    }
+    if left_out > 0 {
+        page += &format!("\n{} did not fit; `--json` has all.\n", count(left_out, &format!("more {noun}")));
+    }
+    page
+}
 
 /// `text` as inline code.
 pub fn code(text: &str) -> String {

@@ -1,6 +1,5 @@
 //! A diff for people: in the terminal, and as Markdown.
 
-use std::fmt::Write;
 use std::io;
 
 use anstyle::Style;
@@ -13,8 +12,6 @@ use crate::{markdown, snippets};
 const LONGEST_VALUE: usize = 100;
 /// More resources than this that only may change are counted, not listed.
 const MOST_DOUBTS: usize = 5;
-/// GitHub refuses a comment of more than 65,536 characters.
-const LONGEST_COMMENT: usize = 60_000;
 
 /// One thing to say about a unit.
 struct Line {
@@ -151,20 +148,13 @@ pub fn markdown(answer: &DiffAnswer, diagnostics: &[Diagnostic]) -> String {
         let severity = if diagnostic.severity == Severity::Error { "Error" } else { "Warning" };
         let at =
             diagnostic.location.iter().map(|at| format!(" ({})", markdown::code(&format!("{}:{}", at.file, at.line))));
-        format!("**{severity}:** {}{}\n\n", markdown::text(&diagnostic.message), at.collect::<String>())
+        format!("\n**{severity}:** {}{}\n", markdown::text(&diagnostic.message), at.collect::<String>())
     });
     let units = answer.units.iter().map(|(path, unit)| {
         let body: String =
             lines(unit).iter().map(|line| format!("{:<3} {}\n", line.sign, visible(&line.text))).collect();
-        let block = if body.is_empty() { body } else { markdown::block("diff", &body) + "\n" };
-        format!("#### {} ({})\n\n{block}", markdown::code(path), change_name(unit.change))
+        let block = if body.is_empty() { body } else { format!("\n{}", markdown::block("diff", &body)) };
+        format!("\n#### {} ({})\n{block}", markdown::code(path), change_name(unit.change))
     });
-    let (mut page, mut left_out) = (format!("### {}\n\n", summary(answer)), 0);
-    for section in findings.chain(units) {
-        if page.len() + section.len() > LONGEST_COMMENT { left_out += 1 } else { page += &section }
-    }
-    if left_out > 0 {
-        let _ = writeln!(page, "{} did not fit. `gruntle diff --json` has all.", count(left_out, "more section"));
-    }
-    page.trim_end().to_owned() + "\n"
+    markdown::comment(format!("### {}\n", summary(answer)), findings.chain(units), "section")
 }

@@ -1,43 +1,45 @@
 //! The answer as a comment for a pull request.
 
-use std::fmt::Write;
+use gruntle::{Diagnostic, Severity};
 
-use gruntle::Severity;
+use super::draw::{Catch, Line, Page, brief, outcome};
+use crate::markdown::{block, code, comment, text};
 
-use super::draw::{Line, Page, brief, outcome};
-use crate::markdown::{block, code, text};
+/// A long plan is drawn as several blocks, so that the first of them fit in a comment.
+const RESOURCES_PER_BLOCK: usize = 20;
 
 pub fn page(page: &Page) -> String {
-    let mut out = "### Plan after ignore rules\n".to_owned();
-    let catches = page.catches();
-    for diagnostic in &page.answer.diagnostics {
-        let severity = if diagnostic.severity == Severity::Error { "Error" } else { "Warning" };
-        let place = diagnostic.location.as_ref().map(|it| format!(" at {}", code(&format!("{}:{}", it.file, it.line))));
-        let help = diagnostic.help.as_ref().map(|help| format!("; {}", text(help))).unwrap_or_default();
-        let _ = writeln!(out, "\n**{severity}**{}: {}{help}", place.unwrap_or_default(), text(&diagnostic.message));
-    }
-    if !page.has_plan() {
-        return out;
-    }
-    for sentence in page.summary(&catches) {
-        let _ = writeln!(out, "\n{}", text(&sentence));
-    }
-    let paragraphs: Vec<String> = page.remaining().iter().map(|lines| lines.iter().map(in_diff).collect()).collect();
-    if !paragraphs.is_empty() {
-        let _ = write!(out, "\n{}", block("diff", &paragraphs.join("\n")));
-    }
-    for catch in &catches {
-        let _ = writeln!(out, "\n**Rule** {}: {}", code(&catch.title()), catch.tally());
-        for (position, (address, ignored)) in catch.changes.iter().enumerate() {
-            let (Line { sign, text: change, .. }, gap) =
-                (brief(address, &ignored.change), if position == 0 { "\n" } else { "" });
-            let _ = writeln!(out, "{gap}- {}: {}", code(&format!("{sign} {change}")), text(&outcome(ignored)));
+    let mut sections: Vec<String> = page.answer.diagnostics.iter().map(finding).collect();
+    if page.has_plan() {
+        let catches = page.catches();
+        sections.extend(page.summary(&catches).iter().map(|sentence| format!("\n{}\n", text(sentence))));
+        let paragraphs: Vec<String> =
+            page.remaining().iter().map(|lines| lines.iter().map(in_diff).collect()).collect();
+        sections.extend(
+            paragraphs.chunks(RESOURCES_PER_BLOCK).map(|some| format!("\n{}", block("diff", &some.join("\n")))),
+        );
+        sections.extend(catches.iter().map(rule));
+        for advice in &page.answer.advice {
+            sections.push(format!("\n**Help**: {}\n\n{}", text(&advice.message), block("hcl", &advice.suggestion)));
         }
     }
-    for advice in &page.answer.advice {
-        let _ = write!(out, "\n**Help**: {}\n\n{}", text(&advice.message), block("hcl", &advice.suggestion));
-    }
-    out
+    comment("### Plan after ignore rules\n".to_owned(), sections, "section")
+}
+
+fn finding(diagnostic: &Diagnostic) -> String {
+    let severity = if diagnostic.severity == Severity::Error { "Error" } else { "Warning" };
+    let place = diagnostic.location.as_ref().map(|it| format!(" at {}", code(&format!("{}:{}", it.file, it.line))));
+    let help = diagnostic.help.as_ref().map(|help| format!("; {}", text(help))).unwrap_or_default();
+    format!("\n**{severity}**{}: {}{help}\n", place.unwrap_or_default(), text(&diagnostic.message))
+}
+
+fn rule(catch: &Catch) -> String {
+    let changes = catch.changes.iter().map(|(address, ignored)| {
+        let Line { sign, text: change, .. } = brief(address, &ignored.change);
+        format!("- {}: {}\n", code(&format!("{sign} {change}")), text(&outcome(ignored)))
+    });
+    let gap = if catch.changes.is_empty() { "" } else { "\n" };
+    format!("\n**Rule** {}: {}\n{gap}{}", code(&catch.title()), catch.tally(), changes.collect::<String>())
 }
 
 /// A `diff` block colours a line by its first character, and knows `!` for a change.
