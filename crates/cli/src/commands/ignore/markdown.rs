@@ -2,7 +2,7 @@
 
 use gruntle::{Diagnostic, Severity};
 
-use super::draw::{Catch, Line, Page, brief, outcome};
+use super::page::{Catch, Line, Page, brief, outcome};
 use crate::markdown::{block, code, comment, text};
 
 /// A long plan is drawn as several blocks, so that the first of them fit in a comment.

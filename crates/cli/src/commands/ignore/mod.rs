@@ -1,7 +1,8 @@
 //! `gruntle ignore`.
 
-mod draw;
 mod markdown;
+mod page;
+mod terminal;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -77,13 +78,13 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     if writes {
         answer.overrides.iter().try_for_each(|file| put(&dir.join(&file.file), file.text.as_deref()))?;
     }
-    let page = draw::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes };
+    let page = page::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes };
     match args.format {
         _ if options.json => out.json(&*answer)?,
         Format::Markdown => out.raw(&markdown::page(&page))?,
         Format::Text => {
             snippets::draw(out, dir, &answer.diagnostics)?;
-            page.print(out)?;
+            terminal::print(out, &page)?;
         }
     }
     Ok(if status == Status::Fine && args.exit_code && answer.changed { Status::Changes } else { status })

@@ -1,7 +1,6 @@
-//! The answer as lines, drawn like a plan, and those lines on a terminal.
+//! The answer as lines, drawn like a plan, for the terminal and Markdown alike.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
 
 use gruntle::Value;
@@ -10,7 +9,7 @@ use gruntle::api::{
     ValueChangeKind,
 };
 
-use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW, count, visible};
+use crate::output::{Status, count, visible};
 use crate::place;
 
 pub struct Page<'a> {
@@ -139,44 +138,6 @@ impl Page<'_> {
             sentences
         }
     }
-
-    pub fn print(&self, out: &mut Output) -> io::Result<()> {
-        if !self.has_plan() {
-            return Ok(());
-        }
-        for paragraph in self.remaining() {
-            paragraph.iter().try_for_each(|line| print_line(out, line))?;
-            writeln!(out)?;
-        }
-        let catches = self.catches();
-        for catch in &catches {
-            writeln!(out, "{BOLD}ignore {}{BOLD:#}  {DIM}{}{DIM:#}", catch.title(), catch.tally())?;
-            for (address, ignored) in &catch.changes {
-                let style = if ignored.apply == Some(OnApply::Reverted) { RED.bold() } else { DIM };
-                let Line { sign, text, .. } = brief(address, &ignored.change);
-                writeln!(out, "    {sign} {text}\n      {style}{}{style:#}", outcome(ignored))?;
-            }
-            writeln!(out)?;
-        }
-        for advice in &self.answer.advice {
-            writeln!(out, "{BOLD}help{BOLD:#}: {}\n", visible(&advice.message))?;
-            for text in advice.suggestion.lines() {
-                writeln!(out, "{}", format!("    {}", visible(text)).trim_end())?;
-            }
-            writeln!(out)?;
-        }
-        self.summary(&catches).iter().try_for_each(|sentence| writeln!(out, "{sentence}"))
-    }
-}
-
-fn print_line(out: &mut Output, Line { sign, depth, text }: &Line) -> io::Result<()> {
-    let color = match sign {
-        '+' => GREEN,
-        '-' => RED,
-        _ => YELLOW,
-    };
-    let weight = if *depth == 0 { BOLD } else { anstyle::Style::new() };
-    writeln!(out, "{:indent$}{color}{sign}{color:#} {weight}{text}{weight:#}", "", indent = 4 * depth)
 }
 
 fn fate(apply: Option<OnApply>) -> &'static str {
