@@ -145,3 +145,11 @@ fn a_long_comment_is_cut_to_what_github_takes() {
         assert!(page.ends_with("did not fit; `--json` has all.\n"), "{command:?}");
     }
 }
+
+#[test]
+fn a_flag_that_names_no_folder_is_named() {
+    for (flag, value) in [("--root", "README.md"), ("--source-map", "a=README.md")] {
+        let error = gruntle(&["check", "examples/live", flag, value]).run().exits(1).stderr;
+        assert_eq!(error, format!("error: cannot open the folder README.md of {flag}: not a directory\n"));
+    }
+}

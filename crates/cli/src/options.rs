@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, ColorChoice, ValueEnum};
 use gruntle::{Engine, Limits, Setup, Tool};
-use gruntle_fs::{DiskVfs, locate, vfs_path};
+use gruntle_fs::{DiskVfs, locate};
 
 use crate::progress::Progress;
 
@@ -71,7 +71,7 @@ fn mapping(text: &str) -> Result<(String, String)> {
 
 fn limit(text: &str) -> Result<(String, u64)> {
     let (name, value) = pair(text)?;
-    let limit = (name, value.parse()?);
+    let limit = (name, value.parse().context("expected a whole number after the =")?);
     limits(std::slice::from_ref(&limit))?;
     Ok(limit)
 }
@@ -82,8 +82,8 @@ fn limits(given: &[(String, u64)]) -> Result<Limits> {
     ))?)
 }
 
-fn folder(path: &Path) -> Result<String> {
-    vfs_path(path).with_context(|| format!("cannot open {}", path.display()))
+fn folder(path: &Path, flag: &str) -> Result<String> {
+    Ok(locate(path).with_context(|| format!("cannot open the folder {} of {flag}", path.display()))?.dir)
 }
 
 impl Options {
@@ -91,7 +91,7 @@ impl Options {
     pub fn setup(&self, dir: &Path) -> Result<Setup> {
         let located = locate(dir).with_context(|| format!("cannot open the folder {}", dir.display()))?;
         let mut setup = located.setup();
-        setup.root = self.root.as_deref().map(folder).transpose()?;
+        setup.root = self.root.as_deref().map(|root| folder(root, "--root")).transpose()?;
         if !self.no_env {
             let variables =
                 std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
@@ -109,7 +109,7 @@ impl Options {
                 read_outputs(file).with_context(|| format!("cannot read the outputs in {}", file.display()))?;
         }
         for (source, dir) in &self.source_map {
-            setup.source_map.insert(source.clone(), folder(Path::new(dir))?);
+            setup.source_map.insert(source.clone(), folder(Path::new(dir), "--source-map")?);
         }
         setup.limits = limits(&self.limit)?;
         setup.threads = self.threads;
