@@ -75,9 +75,12 @@ func OpenRevision(dir, revision string, options Options) (*Engine, error) {
 
 // OpenFS makes an engine for files, whose top is "/" to the engine. They are read when needed, from several threads
 // at once. Links are followed by the engine where files is an [fs.ReadLinkFS].
+//
+// An error that is [errors.ErrUnsupported] makes a file's content unknown. Its text stands for the content, and must
+// change whenever the content does.
 func OpenFS(files fs.FS, options Options) (*Engine, error) {
 	if files == nil {
-		return nil, &Error{ErrInvalid, "the file system is nil"}
+		return nil, &failure{ErrInvalid, "the file system is nil"}
 	}
 	return open(files, options, func(options *C.GruntleOptions, engine **C.GruntleEngine, message **C.char) C.GruntleStatus {
 		return C.gruntle_engine_from_callback(options, engine, message)
@@ -102,7 +105,7 @@ func open(files fs.FS, options Options, create constructor) (*Engine, error) {
 	}
 	encoded, err := json.Marshal(options.Setup)
 	if err != nil {
-		return nil, &Error{ErrInvalid, err.Error()}
+		return nil, &failure{ErrInvalid, err.Error()}
 	}
 	engine := &Engine{}
 	if files != nil || !options.Host.isSilent() {
@@ -205,7 +208,7 @@ func cancelWith(ctx context.Context) (*C.GruntleCancel, func()) {
 func ask[Answer any](ctx context.Context, e *Engine, operation string, request any) (*Answer, error) {
 	fields, err := json.Marshal(request)
 	if err != nil {
-		return nil, &Error{ErrInvalid, err.Error()}
+		return nil, &failure{ErrInvalid, err.Error()}
 	}
 	tagged := fmt.Appendf(nil, `{"operation":%q`, operation)
 	if len(fields) > len("{}") {
@@ -232,7 +235,7 @@ func decode(text []byte, into any) error {
 // cText is text in Go's memory, for the length of a call to C, which would silently end it at a NUL.
 func cText(text string) (*C.char, error) {
 	if strings.ContainsRune(text, 0) {
-		return nil, &Error{ErrInvalid, "the text holds a NUL"}
+		return nil, &failure{ErrInvalid, "the text holds a NUL"}
 	}
 	return (*C.char)(unsafe.Pointer(unsafe.StringData(text + "\x00"))), nil
 }

@@ -21,16 +21,15 @@ var (
 	ErrInternal = errors.New("gruntle: internal error")
 )
 
-// Error says why a call gave no answer.
-type Error struct {
-	// Kind is one of the Err values.
-	Kind    error
-	Message string
+// failure says why a call gave no answer. Its kind is one of the Err values.
+type failure struct {
+	kind    error
+	message string
 }
 
-func (e *Error) Error() string { return "gruntle: " + e.Message }
+func (f *failure) Error() string { return "gruntle: " + f.message }
 
-func (e *Error) Unwrap() error { return e.Kind }
+func (f *failure) Unwrap() error { return f.kind }
 
 var kinds = map[C.GruntleStatus]error{
 	C.GRUNTLE_ERROR_INVALID:   ErrInvalid,
@@ -44,5 +43,5 @@ func takeError(status C.GruntleStatus, message *C.char) error {
 	if !known {
 		kind = ErrInternal
 	}
-	return &Error{kind, take(message)}
+	return &failure{kind, take(message)}
 }
