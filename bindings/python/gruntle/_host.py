@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _json
+from ._errors import InvalidError
 from ._native import ffi, lib
 from .types import Value
 
@@ -128,7 +129,7 @@ def _write(reply: Any, content: bytes) -> None:
 def c_text(text: str) -> bytes:
     """`text` for C, which would silently end it at a NUL."""
     if "\0" in text:
-        raise ValueError(f"{text!r} holds a NUL")
+        raise InvalidError(f"{text!r} holds a NUL")
     return text.encode()
 
 

@@ -137,7 +137,7 @@ def test_reads_a_git_revision(tmp_path):
 def test_misuse_raises(tmp_path):
     with pytest.raises(gruntle.OpenError, match="absent"):
         Engine.from_dir(tmp_path / "absent")
-    with pytest.raises(ValueError, match="NUL"):
+    with pytest.raises(gruntle.InvalidError, match="NUL"):
         Engine.from_dir(f"{tmp_path}\0/absent")
     with pytest.raises(gruntle.InvalidError, match="comand"):
         Engine.from_dir(tmp_path, comand="apply")
