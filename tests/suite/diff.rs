@@ -294,7 +294,10 @@ fn a_revision_may_have_a_folder_that_the_work_tree_lacks() {
     };
     assert_eq!(change(&["diff", "HEAD~1", "HEAD"]), "changed");
     assert_eq!(change(&["diff", "HEAD", "new"]), "unchanged");
-    tree.gruntle(&["diff", "HEAD~1", "HEAD", "--dir=mistyped"]).run().exits(1);
+    for after in ["HEAD", "new"] {
+        let error = tree.gruntle(&["diff", "HEAD", after, "--dir=odl"]).run().exits(1).stderr;
+        assert_eq!(error, "error: there is no folder odl in HEAD\n");
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The two versions that the arguments name.
 
+use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use gruntle::Engine;
+use anyhow::{Context, Result, bail, ensure};
 use gruntle::api::{DiffAnswer, DiffRequest};
+use gruntle::{Engine, Vfs};
 use gruntle_fs::{DiskVfs, GitVfs};
 
 use super::Args;
@@ -70,17 +71,19 @@ impl<'a> Sides<'a> {
         let (disk, _line) = Progress::watch(DiskVfs);
         let mut new = match self.after {
             Side::Folder(folder) => Engine::new(disk, options.setup(folder)?),
-            other => self.open(other, options)?,
+            other => self.open(other, options, false)?,
         };
         let Side::Snapshot(file) = self.before else {
-            return Ok(new.diff_against(&self.open(self.before, options)?, &request));
+            // The folder may be a new one, if the work tree or the new revision has it.
+            let may_lack_dir = self.in_revision.is_dir() || !self.is_on_disk();
+            return Ok(new.diff_against(&self.open(self.before, options, may_lack_dir)?, &request));
         };
         let text = std::fs::read_to_string(file);
         request.before_snapshot = Some(text.with_context(|| format!("cannot read the snapshot {}", file.display()))?);
         Ok(new.diff(&request))
     }
 
-    fn open(&self, side: Side, options: &Options) -> Result<Engine> {
+    fn open(&self, side: Side, options: &Options, may_lack_dir: bool) -> Result<Engine> {
         let (revision, failure) = match side {
             Side::Folder(folder) => return Ok(Engine::new(DiskVfs, options.setup(folder)?)),
             Side::Snapshot(file) => {
@@ -95,6 +98,9 @@ impl<'a> Sides<'a> {
         let (on_disk, below) = place::split_at_folder(self.in_revision);
         let mut setup = options.setup(on_disk)?;
         setup.dir = place::from_outside(Path::new(&setup.dir), &below);
-        Ok(Engine::new(GitVfs::open(on_disk, &revision).context(failure)?, setup))
+        let files = GitVfs::open(on_disk, &revision).context(failure)?;
+        let is_absent = files.kind(&setup.dir).is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+        ensure!(may_lack_dir || !is_absent, "there is no folder {} in {revision}", self.in_revision.display());
+        Ok(Engine::new(files, setup))
     }
 }
