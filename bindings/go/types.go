@@ -515,7 +515,7 @@ type Limits struct {
 	// Bytes in one file.
 	FileSize *int64 `json:"file_size,omitzero"`
 
-	// Resource and module instances in one unit.
+	// Resource and module instances in one unit, and copies that all stacks generate together.
 	Instances *int64 `json:"instances,omitzero"`
 
 	// Configurations, templates, stacks and modules that load one another in a chain.

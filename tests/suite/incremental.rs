@@ -14,11 +14,12 @@ fn root(key: &str) -> String {
     format!(
         r#"locals {{
   env = read_terragrunt_config(find_in_parent_folders("env.hcl", "none.hcl"), {{ locals = {{ name = "none" }} }}).locals
+  shared = try(read_terragrunt_config(find_in_parent_folders("env.hcl")).locals.name, "none")
 }}
 remote_state {{
   backend  = "s3"
   generate = {{ path = "backend.tf", if_exists = "overwrite" }}
-  config   = {{ bucket = "b-${{local.env.name}}", key = {key}, region = "eu-west-1" }}
+  config   = {{ bucket = "b-${{local.env.name}}-${{local.shared}}", key = {key}, region = "eu-west-1" }}
 }}
 "#
     )

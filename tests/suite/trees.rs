@@ -140,3 +140,30 @@ fn a_large_render_is_the_same_from_the_library_and_on_any_number_of_threads() {
         );
     }
 }
+
+#[test]
+fn siblings_share_only_the_included_locals_that_are_alike() {
+    let root = r#"
+        locals {
+          env      = read_terragrunt_config(find_in_parent_folders("env.hcl")).locals.name
+          own      = read_terragrunt_config(find_in_parent_folders("absent.hcl", "own.hcl")).locals.name
+          started  = basename(abspath("."))
+          path     = path_relative_to_include()
+          combined = "${local.env}:${local.own}:${local.started}:${local.path}"
+        }
+        inputs = { all = local.combined }
+    "#;
+    let tree = Tree::new([("root.hcl", root)]);
+    let named = |name: &str| format!("locals {{ name = \"{name}\" }}");
+    let units = [("dev", "a"), ("dev", "b"), ("prod", "a"), ("prod", "b")];
+    for (env, unit) in units {
+        tree.write(format!("{env}/env.hcl"), named(env));
+        tree.write(format!("{env}/{unit}/own.hcl"), named(&format!("own-{unit}")));
+        tree.write(format!("{env}/{unit}/terragrunt.hcl"), "include { path = \"../../root.hcl\" }");
+    }
+    let answer = tree.gruntle(&["render", "--json", "--threads", "1"]).run().exits(0).json();
+    for (env, unit) in units {
+        let inputs = &answer["units"][format!("{env}/{unit}")]["config"]["inputs"];
+        assert_eq!(inputs["all"], format!("{env}:own-{unit}:{unit}:{env}/{unit}"));
+    }
+}

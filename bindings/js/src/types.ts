@@ -400,7 +400,7 @@ export interface IgnoredChange {
 export interface Limits {
   /** Bytes in one file. */
   file_size?: number;
-  /** Resource and module instances in one unit. */
+  /** Resource and module instances in one unit, and copies that all stacks generate together. */
   instances?: number;
   /** Configurations, templates, stacks and modules that load one another in a chain. */
   load_depth?: number;

@@ -431,7 +431,7 @@ class Limits(TypedDict):
     file_size: NotRequired[int]
     """Bytes in one file."""
     instances: NotRequired[int]
-    """Resource and module instances in one unit."""
+    """Resource and module instances in one unit, and copies that all stacks generate together."""
     load_depth: NotRequired[int]
     """Configurations, templates, stacks and modules that load one another in a chain."""
     nesting: NotRequired[int]

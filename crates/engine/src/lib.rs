@@ -46,6 +46,7 @@ mod tree;
 mod triggers;
 mod value;
 mod vfs;
+mod wildcard;
 mod world;
 
 pub use diagnostic::{Diagnostic, Location, Severity};

@@ -22,7 +22,7 @@ pub struct Limits {
     pub value_size: u64,
     /// Decimal digits before or after the point of a number, and the width of a `format` verb.
     pub number_digits: u32,
-    /// Resource and module instances in one unit.
+    /// Resource and module instances in one unit, and copies that all stacks generate together.
     pub instances: u32,
 }
 
@@ -33,10 +33,10 @@ impl Default for Limits {
             nesting: 128,
             object_keys: 10_000,
             load_depth: 24,
-            steps: 10_000_000,
-            value_size: 128 << 20,
+            steps: 3_000_000,
+            value_size: 48 << 20,
             number_digits: 10_000,
-            instances: 100_000,
+            instances: 30_000,
         }
     }
 }

@@ -112,6 +112,10 @@ pub const TREES: &[Hostile] = &[
     ("multiplied-modules", Limit("instances"), |it| modules(it, 20, 8)),
     ("multiplied-stacks", Limit("instances"), |it| stacks(it, 20, 8)),
     ("wide-stacks", Limit("instances"), |it| stacks(it, 3, it.scaled(10_000))),
+    ("stacks-of-failing-blocks", Limit("instances"), |it| {
+        stacks(it, 2, it.scaled(10_000));
+        it.file(".terraform/1/terragrunt.stack.hcl", each(it.scaled(10_000), |n| format!("unit \"u{n}\" {{}}\n")));
+    }),
     ("multiplied-links", Limit("steps"), |it| {
         for level in 0..20 {
             it.file(format!("{level}/file"), "");

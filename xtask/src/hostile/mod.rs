@@ -10,7 +10,6 @@ mod work;
 use std::path::Path;
 
 use anyhow::Result;
-
 pub use growth::{GROWING, Growing};
 
 /// The input of the healthy unit, as `render` shows it.
@@ -18,7 +17,7 @@ pub const HEALTHY: &str = "healthy-42";
 
 /// A hundredth of the default limits on amounts, which suits trees at [`Scale::Small`].
 pub const SMALL_LIMITS: [&str; 5] =
-    ["file_size=671088", "object_keys=100", "steps=100000", "value_size=1342177", "instances=1000"];
+    ["file_size=671088", "object_keys=100", "steps=30000", "value_size=503316", "instances=300"];
 
 /// What the sizes of a tree are divided by.
 #[derive(Clone, Copy)]
@@ -143,6 +142,6 @@ fn endless(body: &str) -> String {
 
 /// `body` many times over, all of it kept by locals that each are within the limits.
 fn hoarded(files: &mut Files, locals: &str, body: &str) {
-    let heaps = each(200, |n| format!("heap{n} = [for i in [{n}] : {body}]\n"));
+    let heaps = each(100, |n| format!("heap{n} = [for i in [{n}] : {body}]\n"));
     files.locals(&format!("{locals}\n{heaps}"), "1");
 }

@@ -35,9 +35,9 @@ pub const TREES: &[Hostile] = &[
     ("nested-directives", Limit("nesting"), |it| it.input(&format!("\"{}\"", "%{if a}".repeat(DEEP / 2)))),
     ("nested-blocks", Limit("nesting"), |it| it.root_module(&nested("a {\n", "", "}\n"))),
     ("chained-negations", Limit("nesting"), |it| it.input(&nested("!", "true", ""))),
-    ("chained-conditions", Limit("nesting"), |it| it.input(&format!("{}1", "a?1:".repeat(DEEP / 20)))),
-    ("chained-operators", Limit("nesting"), |it| it.input(&format!("{}1", "1+".repeat(DEEP / 20)))),
-    ("chained-splats", Limit("nesting"), |it| it.input(&format!("[1]{}", "[*]".repeat(DEEP / 40)))),
+    ("chained-conditions", Limit("nesting"), |it| it.input(&format!("{}1", "a?1:".repeat(DEEP / 60)))),
+    ("chained-operators", Limit("nesting"), |it| it.input(&format!("{}1", "1+".repeat(DEEP / 60)))),
+    ("chained-splats", Limit("nesting"), |it| it.input(&format!("[1]{}", "[*]".repeat(DEEP / 120)))),
     ("nested-json-file", Limit("nesting"), |it| {
         it.file("terragrunt.hcl.json", ["{\"a\":".repeat(1000), "}".repeat(1000)].join("1"))
     }),
@@ -63,7 +63,7 @@ pub const TREES: &[Hostile] = &[
     ("tiny-number", Limit("number_digits"), |it| it.input("tonumber(\"1e-999999999\")")),
     ("long-number", Limit("number_digits"), |it| it.input(&"7".repeat(it.scaled(10_000_000)))),
     ("huge-number-in-json", Limit("number_digits"), |it| it.input("jsondecode(\"1e999999999\")")),
-    ("squared-number", Limit("number_digits"), |it| it.chain("10", "@ * @", 64)),
+    ("squared-number", Limit("number_digits"), |it| it.chain("1e9000", "@ * @", 64)),
     ("wide-format", Limit("number_digits"), |it| it.input("format(\"%999999999d\", 1)")),
     ("many-instances", Limit("instances"), |it| it.root_module("resource \"a\" \"b\" { count = 1e12 }")),
     // What follows is small in memory and huge once it is printed.
@@ -90,7 +90,7 @@ pub const TREES: &[Hostile] = &[
     ("shared-control-characters", Limit("value_size"), |it| {
         it.input(&it.copies(100_000, &format!("\"{}\"", "\\u0001".repeat(1200))))
     }),
-    ("largest-text", Answered, |it| it.input(&it.copies(100_000, &format!("\"{}\"", "x".repeat(1200))))),
-    ("largest-list", Answered, |it| it.input(&it.copies(100_000, "range(24)"))),
-    ("most-fractions", Answered, |it| it.input(&it.copies(50_000, "1 / 3"))),
+    ("largest-text", Answered, |it| it.input(&it.copies(36_000, &format!("\"{}\"", "x".repeat(1200))))),
+    ("largest-list", Answered, |it| it.input(&it.copies(36_000, "range(24)"))),
+    ("most-fractions", Answered, |it| it.input(&it.copies(18_000, "1 / 3"))),
 ];

@@ -56,9 +56,9 @@ pub const TREES: &[Hostile] = &[
     ("endless-attempts", STEPS, |it| repeat(it, "try(local.holes, 1)")),
     ("endless-expansions", STEPS, |it| repeat(it, "can(length(local.list...))")),
     ("endless-failed-strings", STEPS, |it| repeat(it, "can(\"${local.text}${[]}\")")),
-    ("endless-failed-joins", STEPS, |it| repeat(it, "can(join(local.text, concat(range(20), [null])))")),
+    ("endless-failed-joins", STEPS, |it| repeat(it, "can(join(local.text, concat(range(4), [null])))")),
     ("endless-failed-formats", STEPS, |it| {
-        it.input(&endless(&format!("can(format(\"{}%\", 1))", "%9999[1]s".repeat(100))))
+        it.input(&endless(&format!("can(format(\"{}%\", 1))", "%9999[1]s".repeat(40))))
     }),
     ("endless-patterns", STEPS, |it| it.input(&endless("can(regex(\"(?:${i}.${j}.${k}){500}\", \"\"))"))),
     ("endless-matches", STEPS, |it| repeat(it, "regexall(\".+x\", local.text)")),
@@ -109,16 +109,16 @@ pub const TREES: &[Hostile] = &[
         hoarded(it, &format!("a = {}", it.copies(100_000, "[1]")), "false ? [[[\"\"]]] : local.a")
     }),
     ("hoarded-instances", STEPS, |it| {
-        let (count, arguments) = (it.scaled(90_000), each(1000, |n| format!("a{n} = 1\n")));
+        let (count, arguments) = (it.scaled(27_000), each(1000, |n| format!("a{n} = 1\n")));
         it.root_module(&format!("resource \"a\" \"b\" {{\ncount = {count}\n{arguments}}}"));
     }),
     ("hoarded-addresses", STEPS, |it| {
-        it.file("a/main.tf", format!("resource \"a\" \"b\" {{ count = {} }}", it.scaled(90_000)));
+        it.file("a/main.tf", format!("resource \"a\" \"b\" {{ count = {} }}", it.scaled(27_000)));
         it.root_module(&format!("module \"a\" {{\nsource = \"./a\"\nfor_each = {{ {} = 1 }}\n}}", "k".repeat(50_000)));
     }),
     ("hoarded-variables", STEPS, |it| {
         it.file("a/main.tf", "variable \"a\" { type = list(list(string)) }\nresource \"a\" \"b\" { a = var.a }");
-        let call = format!("module \"a\" {{\nsource = \"./a\"\ncount = {}\na = local.a\n}}", it.scaled(40_000));
+        let call = format!("module \"a\" {{\nsource = \"./a\"\ncount = {}\na = local.a\n}}", it.scaled(14_000));
         it.root_module(&format!("locals {{ a = {} }}\n{call}", it.copies(100_000, "1")));
     }),
 ];

@@ -56,7 +56,7 @@ impl Engine {
         let masking = Masking::SensitiveAndEnvironment;
         self.with_tree(Mocks::Unknown, |session, tree| {
             let world = session.world;
-            let top = world.setup.repo_root.as_deref().unwrap_or(&world.setup.dir);
+            let top = world.top();
             let stacks = StackReads::gather(session);
             let projects = par_map(&Graph::of(world, tree).0, |node| {
                 let unit = &node.entry.unit;

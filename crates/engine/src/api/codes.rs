@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::by_name;
 use crate::diagnostic::{Diagnostic, Severity, codes};
 use crate::engine::Engine;
 
@@ -44,6 +45,6 @@ impl Engine {
         let help = codes::all().map(|code| {
             (code.name, CodeHelp { severity: code.severity, summary: code.summary, explanation: code.explanation })
         });
-        CodesAnswer { codes: help.collect(), diagnostics: Vec::new() }
+        CodesAnswer { codes: by_name(help), diagnostics: Vec::new() }
     }
 }

@@ -9,7 +9,7 @@ pub use answer::*;
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Fault, Result, bail, codes};
-use crate::diff::{self, Options, Placement, Side};
+use crate::diff::{self, Options, Side};
 use crate::engine::Engine;
 use crate::host::Setup;
 use crate::terragrunt::Mocks;
@@ -85,8 +85,8 @@ impl Engine {
     }
 
     fn diff_against_files(&self, vfs: Arc<dyn Vfs>, setup: &Setup, request: &DiffRequest) -> DiffAnswer {
-        let placement = Placement::of(self.world()).for_other(setup);
-        let (sides, diagnostics) = self.mounted(vfs, placement).with_tree(Mocks::Unknown, |session, tree| {
+        let placement = diff::fixed_placement(self.world()).for_other(setup, diff::declared_top(setup));
+        let (sides, diagnostics) = self.mounted(vfs, &placement).with_tree(Mocks::Unknown, |session, tree| {
             let sides = diff::sides(session, tree, Masking::SensitiveAndEnvironment).into_iter().map(|(side, _)| side);
             let faults = diff::old_faults(tree).map(|fault| session.world.diagnostic(&fault, request.masking()));
             (sides.collect::<Vec<_>>(), faults.collect())

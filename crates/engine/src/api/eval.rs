@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::{UnknownPart, find_unit, masking};
 use crate::diagnostic::{Anchor, Diagnostic, Result};
 use crate::engine::Engine;
-use crate::eval::{evaluate, evaluate_with};
-use crate::fleet::{NoUnit, concealed, is_unit_folder};
+use crate::eval::{Nameless, evaluate, evaluate_with};
+use crate::fleet::concealed;
 use crate::syntax::{self, Expr};
 use crate::terragrunt::{Invocation, Mocks};
-use crate::tree::{Deployment, Session, Unit};
+use crate::tree::{Deployment, Session, Unit, is_unit_folder};
 use crate::value::{Masking, OriginKind, Value};
 use crate::world::Run;
 
@@ -51,7 +51,7 @@ impl Engine {
         let here = |session: &Session| is_unit_folder(session, &session.world.setup.dir).then(|| ".".to_owned());
         let Some(unit) = request.unit.clone().or_else(|| self.with_session(here)) else {
             return self.with_session(|session| {
-                let scope = NoUnit { dir: &session.world.setup.dir };
+                let scope = Nameless { dir: &session.world.setup.dir, place: "outside a unit" };
                 answer(session, request, |run, expr| evaluate(run, &scope, Anchor::Nowhere, expr))
             });
         };
@@ -89,7 +89,7 @@ fn in_unit(run: &mut Run, session: &Session, unit: &Unit, expr: &Expr, mut in_mo
     expr.references(&mut |reference| in_module |= matches!(reference.root.as_str(), "var" | "path" | "terraform"));
     let Some((config, file)) = unit.config().zip(unit.file).filter(|_| !in_module) else {
         let caches = &session.caches.terraform;
-        return Deployment::load(run, caches, unit).evaluate_early(run, caches, Anchor::Nowhere, expr);
+        return Deployment::load(run, unit).evaluate_early(run, caches, Anchor::Nowhere, expr);
     };
     let names = [("inputs".into(), config.inputs.clone().unwrap_or_else(|| Value::object(Vec::new())))];
     // It stays failed if the unit's file cannot be read.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::by_name;
 use crate::diagnostic::{Anchor, Diagnostic, Fault, Result, codes, fault};
 use crate::engine::Engine;
 use crate::host::Setup;
@@ -113,7 +114,7 @@ impl Engine {
             let unit = Unit::alone(session, &path::resolve(&world.setup.dir, request.module.as_deref().unwrap_or(".")));
             let (run, mut seen) = (&mut Run::new(world), HashSet::from_iter([unit.dir.to_string()]));
             let (mut files, mut faults) = (Vec::new(), Vec::from_iter(run.list(&unit.dir).err()));
-            let deployment = Deployment::load(run, caches, &unit);
+            let deployment = Deployment::load(run, &unit);
             for reached in ignore::reach_modules(run, caches, &deployment, true, &mut |_, dir| seen.insert(dir.into()))
             {
                 let file = world.display(&path::child(&reached.dir, OVERRIDE_FILE));
@@ -138,7 +139,7 @@ fn review(session: &Session, request: &IgnoreRequest, dir: &str, mut rules: Vec<
         _ => return Err(fault!(codes::INVALID_REQUEST, "give exactly one of `plan` and `plan_file`")),
     };
     let (plan, unit) = (Plan::read(&text, run.limits())?, Unit::alone(session, dir));
-    let deployment = Deployment::load(run, caches, &unit);
+    let deployment = Deployment::load(run, &unit);
     let sources = Sources::read(run, caches, &deployment, &plan, &mut rules);
     let Review { resources, drift, rules, overrides, advice, diagnostics } =
         ignore::review_plan(world, &plan, &Matcher::new(rules), &sources)?;
@@ -146,8 +147,7 @@ fn review(session: &Session, request: &IgnoreRequest, dir: &str, mut rules: Vec<
     let errored = plan.errored.then(|| fault!(codes::INVALID_PLAN, "planning failed, so this plan lacks some changes"));
     let faults = errored.iter().chain(sources.blockers.iter().filter(|_| request.module.is_some()));
     let acts = |it: &PlannedResource| it.action != PlanAction::NoOp || it.importing || it.moved_from.is_some();
-    let mut outputs = BTreeMap::new();
-    outputs.extend(plan.outputs.iter().cloned());
+    let outputs = by_name(plan.outputs.iter().cloned());
     Ok(IgnoreAnswer {
         changed: if resources.is_empty() { &drift } else { &resources }.values().any(acts),
         diagnostics: [world.diagnostics(faults, Masking::Sensitive), diagnostics].concat(),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{UnitKind, masking};
+use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::fleet::{Graph, Inventory, StackReads};
@@ -114,7 +115,7 @@ impl Engine {
                 };
                 Some((unit.path.clone(), listed))
             });
-            let units: BTreeMap<String, ListedUnit> = units.into_iter().flatten().collect();
+            let units = by_name(units.into_iter().flatten());
             ListAnswer {
                 components: components(&units),
                 units,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{UnitKind, UnknownPart, find_unit, masking};
+use super::{UnitKind, UnknownPart, chosen_units, masking};
+use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::terragrunt::{Mocks, conceal_credentials};
@@ -97,11 +98,7 @@ impl Engine {
         let masking = masking(request.show_sensitive);
         self.with_tree(Mocks::Shown, |session, tree| {
             let world = session.world;
-            let (entries, missing) = match request.unit.as_ref().map(|unit| find_unit(session, tree, unit)) {
-                None => (tree.entries.iter().collect(), None),
-                Some(Ok(entry)) => (vec![entry], None),
-                Some(Err(fault)) => (Vec::new(), Some(fault)),
-            };
+            let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.entries.iter());
             let units = par_map(&entries, |entry| (entry.unit.path.clone(), render(session, entry, masking)));
             let stacks = tree.stacks.iter().map(|stack| {
                 (
@@ -113,7 +110,7 @@ impl Engine {
                 )
             });
             let diagnostics = world.diagnostics(tree.faults.iter().chain(&missing), masking);
-            RenderAnswer { units: units.into_iter().collect(), stacks: stacks.collect(), diagnostics }
+            RenderAnswer { units: by_name(units), stacks: by_name(stacks), diagnostics }
         })
     }
 }
@@ -122,7 +119,7 @@ fn render(session: &Session, entry: &Entry, masking: Masking) -> RenderedUnit {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
     let config = match entry.unit.config() {
         Some(config) => config.to_value(),
-        None => Deployment::load(&mut run, caches, &entry.unit).render(&mut run, caches),
+        None => Deployment::load(&mut run, &entry.unit).render(&mut run, caches),
     };
     let mut config = run.printable(config);
     if masking != Masking::Nothing && entry.unit.config().is_some() {

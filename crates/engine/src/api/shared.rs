@@ -1,5 +1,7 @@
 //! Parts of several answers.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::diagnostic::{Fault, codes, did_you_mean, fault};
@@ -74,8 +76,34 @@ pub(crate) fn masking(show_sensitive: bool) -> Masking {
 
 /// The unit that a request names by its path from the evaluated folder.
 pub(crate) fn find_unit<'a>(session: &Session, tree: &'a Tree, unit: &str) -> Result<&'a Entry, Fault> {
-    tree.entry(&path::resolve(&session.world.setup.dir, unit)).ok_or_else(|| {
+    let dir = path::resolve(&session.world.setup.dir, unit);
+    tree.entry(&dir).ok_or_else(|| {
+        if dir == session.world.setup.dir {
+            let example = tree.deployed().next().map(|entry| format!("name one in it, such as {}", entry.unit.path));
+            return fault!(codes::INVALID_REQUEST, "the evaluated folder is not a unit").help(example);
+        }
         let hint = did_you_mean(unit, tree.entries.iter().map(|entry| entry.unit.path.as_str()));
         fault!(codes::INVALID_REQUEST, "there is no unit at {unit}").help(hint)
     })
+}
+
+/// The unit that a request names or else `all`, and the fault if there is none of that name.
+pub(crate) fn chosen_units<'a>(
+    session: &Session,
+    tree: &'a Tree,
+    unit: Option<&str>,
+    all: impl Iterator<Item = &'a Entry>,
+) -> (Vec<&'a Entry>, Option<Fault>) {
+    match unit.map(|unit| find_unit(session, tree, unit)) {
+        None => (all.collect(), None),
+        Some(Ok(entry)) => (vec![entry], None),
+        Some(Err(fault)) => (Vec::new(), Some(fault)),
+    }
+}
+
+/// As `collect`, which would compile a sort of its own for each kind of member.
+pub(crate) fn by_name<K: Ord, V>(members: impl IntoIterator<Item = (K, V)>) -> BTreeMap<K, V> {
+    let mut map = BTreeMap::new();
+    map.extend(members);
+    map
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::masking;
+use crate::api::by_name;
 use crate::check::collision_findings;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
@@ -99,7 +100,7 @@ impl Engine {
                 ..session.world.diagnostic(&finding.fault, masking)
             }));
             let paths = entries.iter().map(|entry| entry.unit.path.clone());
-            StateAnswer { units: paths.zip(units).collect(), collisions: collisions.collect(), diagnostics }
+            StateAnswer { units: by_name(paths.zip(units)), collisions: collisions.collect(), diagnostics }
         })
     }
 }
@@ -107,7 +108,7 @@ impl Engine {
 fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Option<Address>) {
     let (world, caches) = (session.world, &session.caches.terraform);
     let mut run = Run::new(world);
-    let deployment = Deployment::load(&mut run, caches, &entry.unit);
+    let deployment = Deployment::load(&mut run, &entry.unit);
     let state::State { backend, address } = state::resolve(&mut run, caches, &deployment);
     let unit = UnitState {
         backend: backend.map(String::from),

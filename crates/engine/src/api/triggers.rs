@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{find_unit, masking};
+use super::{chosen_units, masking};
+use crate::api::by_name;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
 use crate::terraform::{Applied, Detail};
@@ -93,14 +94,10 @@ impl Engine {
     pub fn triggers(&mut self, request: &TriggersRequest) -> TriggersAnswer {
         let masking = masking(request.show_sensitive);
         self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
-            let (entries, missing) = match request.unit.as_ref().map(|unit| find_unit(session, tree, unit)) {
-                None => (tree.deployed().collect(), None),
-                Some(Ok(entry)) => (vec![entry], None),
-                Some(Err(fault)) => (Vec::new(), Some(fault)),
-            };
-            let mut units = BTreeMap::new();
+            let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
+
             let answers = par_map(&entries, |entry| triggers_of(session, entry, masking));
-            units.extend(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
+            let units = by_name(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
             TriggersAnswer {
                 units,
                 diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking),
@@ -111,7 +108,7 @@ impl Engine {
 
 fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> UnitTriggers {
     let (mut run, caches, mut triggers) = (Run::new(session.world), &session.caches.terraform, BTreeMap::new());
-    let deployment = Deployment::load(&mut run, caches, &entry.unit);
+    let deployment = Deployment::load(&mut run, &entry.unit);
     let evaluation = deployment.evaluate(&mut run, caches, Detail::Feeds, masking, &mut Applied);
     triggers::report_missing_targets(&mut run, &evaluation, &Prior::default());
     triggers::report_flaws(&mut run, &evaluation);

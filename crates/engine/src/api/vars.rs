@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{UnknownPart, find_unit, masking};
+use super::{UnknownPart, chosen_units, masking};
+use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
-use crate::value::{Marks, Masking, Value};
+use crate::value::{Marks, Masking, Value, is_variable_name};
 use crate::world::{Run, par_map};
 
 /// Asks for effective variables.
@@ -62,14 +63,10 @@ impl Engine {
     pub fn vars(&mut self, request: &VarsRequest) -> VarsAnswer {
         let masking = masking(request.show_sensitive);
         self.with_tree(Mocks::Shown, |session, tree| {
-            let (entries, missing) = match request.unit.as_ref().map(|unit| find_unit(session, tree, unit)) {
-                None => (tree.deployed().collect(), None),
-                Some(Ok(entry)) => (vec![entry], None),
-                Some(Err(fault)) => (Vec::new(), Some(fault)),
-            };
-            let mut units = BTreeMap::new();
+            let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
+
             let answers = par_map(&entries, |entry| variables(session, entry, masking, request.tfvars));
-            units.extend(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
+            let units = by_name(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
             VarsAnswer { units, diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking) }
         })
     }
@@ -77,7 +74,7 @@ impl Engine {
 
 fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool) -> UnitVariables {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
-    let deployment = Deployment::load(&mut run, caches, &entry.unit);
+    let deployment = Deployment::load(&mut run, &entry.unit);
     let variables = deployment.variables(&mut run, caches).clone();
     let variables = run.printable(variables).masked(masking);
     let mocked = variables.entries().filter(|(_, value)| value.deep_marks().has(Marks::MOCK));
@@ -93,10 +90,8 @@ fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool
 
 /// A placeholder would pass for a value in the tool that reads the file, so what cannot be shown is left out.
 fn tfvars_line(name: &str, value: &Value, masking: Masking) -> String {
-    let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|each| each.is_alphanumeric() || matches!(each, '_' | '-'));
     match () {
-        _ if !is_name => format!("# {} cannot be the name of a variable\n", Value::from(name)),
+        _ if !is_variable_name(name) => format!("# {} cannot be the name of a variable\n", Value::from(name)),
         _ if !value.is_wholly_known() => format!("# {name} is not known\n"),
         _ if masking.placeholder(value.deep_marks()).is_some() => format!("# {name} is sensitive\n"),
         _ => format!("{name} = {value:#}\n"),

@@ -29,7 +29,7 @@ struct Verdict {
 impl Verdict {
     fn reach(session: &Session, unit: &Arc<Unit>) -> Self {
         let mut run = Run::new(session.world);
-        let deployment = Deployment::load(&mut run, &session.caches.terraform, unit);
+        let deployment = Deployment::load(&mut run, unit);
         let state = state::check(&mut run, session, &deployment);
         triggers::check(&mut run, session, &deployment);
         let wiring = fleet::check(&mut run, session, &deployment);

@@ -33,7 +33,8 @@ macro_rules! bail {
     ($($fault:tt)+) => { return Err($crate::diagnostic::fault!($($fault)+)) };
 }
 
-pub(crate) use {bail, fault};
+pub(crate) use bail;
+pub(crate) use fault;
 
 impl Fault {
     #[cold]

@@ -7,10 +7,9 @@ pub(crate) mod codes;
 mod fault;
 mod span;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use codes::Code;
 pub(crate) use fault::{At, Fault, Result, bail, chain, did_you_mean, fault};
+use serde::{Deserialize, Serialize};
 pub(crate) use span::{Anchor, FileId, Range, Span};
 
 /// How bad a finding is.

@@ -1,14 +1,14 @@
 //! Two versions of a tree compared by what they evaluate to.
 
-mod mount;
 mod renames;
 mod side;
 mod snapshot;
+mod top;
 mod unit;
 
-pub(crate) use mount::{Mounted, Placement};
 pub(crate) use side::{Held, Side};
 pub(crate) use snapshot::{read_snapshot, write_snapshot};
+pub(crate) use top::{declared_top, fixed_placement};
 pub(crate) use unit::{ChangedVariable, Difference, Explained, Options};
 
 use crate::diagnostic::{Fault, Severity, codes};
@@ -73,10 +73,4 @@ pub(crate) fn compare<'a>(session: &Session, tree: &Tree, before: &'a [Side], op
         open.extend(dependents[changed].iter().filter(|it| !std::mem::replace(&mut is_affected[**it], true)));
     }
     Outcome { units, removed, dependents, is_affected }
-}
-
-impl Entry {
-    fn is_deployed(&self) -> bool {
-        self.role == crate::tree::Role::Deployment
-    }
 }

@@ -70,7 +70,7 @@ impl Side {
         masking: Masking,
     ) -> (Self, Deployment<'u>, Evaluation) {
         let (caches, unit) = (&session.caches.terraform, &*entry.unit);
-        let deployment = Deployment::load(run, caches, unit);
+        let deployment = Deployment::load(run, unit);
         let mut evaluation = deployment.evaluate(run, caches, Detail::Settings, masking, &mut Applied);
         let mut side = Self { path: unit.path.clone(), prior: Prior::of(&evaluation), ..Self::default() };
         // An address that the backend would reject says nothing against the resources.

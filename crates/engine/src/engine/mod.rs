@@ -4,15 +4,16 @@ mod pool;
 
 use std::sync::Arc;
 
+use pool::Pool;
+
 use crate::check::Checker;
-use crate::diff::{Mounted, Placement};
+use crate::diff::fixed_placement;
 use crate::host::{Host, Setup};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::tree::{Caches, Session, Survey, Tree};
 use crate::vfs::{Shareable, Vfs, path};
-use crate::world::{Changes, World};
-use pool::Pool;
+use crate::world::{Changes, Placement, World};
 
 /// Answers questions about one folder, and evaluates again only what an edit touches.
 ///
@@ -68,15 +69,14 @@ impl Engine {
     }
 
     /// An engine on the same threads and host over `vfs`, which it sees at the fixed path of this engine's own tree.
-    pub(crate) fn mounted(&self, vfs: Arc<dyn Vfs>, placement: Placement) -> Self {
-        let setup = Placement::of(&self.world).shown_setup(&self.world.setup);
-        let host = Mounted { placement: placement.clone(), inner: self.world.host.clone() };
-        Self::in_pool(self.pool.clone(), World::new(Arc::new(Mounted { placement, inner: vfs }), Arc::new(host), setup))
+    pub(crate) fn mounted(&self, vfs: Arc<dyn Vfs>, placement: &Placement) -> Self {
+        let setup = fixed_placement(&self.world).shown_setup(&self.world.setup);
+        Self::in_pool(self.pool.clone(), placement.world(vfs, self.world.host.clone(), setup))
     }
 
     /// An engine over the same files whose answers do not depend on where they are.
     pub(crate) fn at_fixed_path(&self) -> Self {
-        self.mounted(Arc::new(self.world.files.vfs.clone()), Placement::of(&self.world))
+        self.mounted(Arc::new(self.world.files.vfs.clone()), &fixed_placement(&self.world))
     }
 
     pub(crate) fn world(&self) -> &World {

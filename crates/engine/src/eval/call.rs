@@ -25,9 +25,7 @@ impl Evaluator<'_, '_> {
             args.iter().filter(|arg| !arg.is_wholly_known()).try_for_each(|arg| self.spend_on(arg))?;
             if args.iter().any(holds_dropped_error) {
                 // The tools drop the marks along with the error.
-                let dropped = Value::derived(&call.name, Type::Any, &args);
-                let marks = dropped.marks().unseen();
-                return Ok(dropped.without_marks(Marks::ALL).with_marks(marks));
+                return Ok(Value::derived(&call.name, Type::Any, &args).unseen());
             }
         }
         if call.expand_last && !expand_last(&mut args)? {

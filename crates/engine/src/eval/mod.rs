@@ -6,11 +6,13 @@ mod conditional;
 mod context;
 mod cost;
 mod loops;
+mod nameless;
 mod ops;
 mod order;
 mod template;
 
 pub(crate) use access::{attribute, index};
+pub(crate) use nameless::Nameless;
 pub(crate) use order::evaluation_order;
 
 use crate::diagnostic::{Anchor, At, Fault, Range, Result, Span, bail, codes};
@@ -137,9 +139,10 @@ impl Evaluator<'_, '_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Result<Value> {
-        if let ExprKind::Literal(value) = &expr.kind {
-            return Ok(value.clone());
-        }
+        if let ExprKind::Literal(value) = &expr.kind { Ok(value.clone()) } else { self.computed(expr) }
+    }
+
+    fn computed(&mut self, expr: &Expr) -> Result<Value> {
         self.run.depth += 1;
         let result = self.enter().and_then(|()| self.compute(expr));
         self.run.depth -= 1;

@@ -21,7 +21,7 @@ pub(crate) fn when_modified(world: &World, top: &str, unit: &Unit, reads: &Reads
     let folders = reads.folders.iter().map(|folder| folder.as_str()).filter(in_repository);
     let patterns: BTreeSet<String> = folders
         .map(|folder| if folder == unit.dir { "*".to_owned() } else { pattern(folder) + "/*" })
-        .chain(files.filter(|file| !world.files.leads_to_mount(file)).map(pattern))
+        .chain(files.filter(|file| !world.files.mounts().leads_to_one(file)).map(pattern))
         .collect();
     patterns.into_iter().collect()
 }

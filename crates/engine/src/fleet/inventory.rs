@@ -28,7 +28,7 @@ impl Inventory {
     pub fn take(session: &Session, stacks: &StackReads, unit: &Unit, masking: Masking) -> Self {
         let (world, caches) = (session.world, &session.caches.terraform);
         let mut run = Run::new(world);
-        let deployment = Deployment::load(&mut run, caches, unit);
+        let deployment = Deployment::load(&mut run, unit);
         let backend = state::resolve(&mut run, caches, &deployment).backend;
         let required = deployment.visible_module(&mut run, caches).required_versions();
         // Only evaluating the module shows its child modules and the files that it opens.
@@ -122,8 +122,7 @@ fn component_level(session: &Session, unit: &Unit) -> Option<String> {
 }
 
 fn tool_version(run: &mut Run, unit: &Unit) -> Option<String> {
-    let setup = &run.world.setup;
-    let top = setup.repo_root.as_deref().unwrap_or(&setup.dir);
+    let top = run.world.top();
     let folders = path::ancestors(&unit.dir).take_while(|dir| path::is_within(dir, top));
     let mut files = folders.flat_map(|dir| VERSION_FILES.map(|name| path::child(dir, name)));
     // Looking in vain is kept out of the record, or every folder above would seem to matter.

@@ -6,7 +6,7 @@ mod inventory;
 mod order;
 mod provenance;
 mod reads;
-mod scope;
+
 mod subject;
 
 pub(crate) use atlantis::{atlantis_yaml, when_modified};
@@ -15,5 +15,4 @@ pub(crate) use inventory::Inventory;
 pub(crate) use order::Graph;
 pub(crate) use provenance::{Provenance, Setting};
 pub(crate) use reads::{Reads, StackReads};
-pub(crate) use scope::{NoUnit, is_unit_folder};
 pub(crate) use subject::{Subject, concealed};

@@ -1,7 +1,7 @@
 //! The dependency graph by name, and the order in which its units can run.
 
 use crate::eval::evaluation_order;
-use crate::tree::{Entry, Role, Tree};
+use crate::tree::{Entry, Tree};
 use crate::vfs::path;
 use crate::world::World;
 
@@ -30,7 +30,7 @@ impl<'a> Graph<'a> {
                 needs.iter().map(|needed| tree.entries[*needed].unit.path.clone()).chain(outside).collect();
             dependencies.sort();
             dependencies.dedup();
-            (entry.role == Role::Deployment).then_some(Node { entry, dependencies, group })
+            (entry.is_deployed()).then_some(Node { entry, dependencies, group })
         };
         Self(tree.entries.iter().zip(needs).zip(groups).filter_map(node).collect())
     }

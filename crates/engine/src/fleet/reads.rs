@@ -26,7 +26,7 @@ impl StackReads {
     pub fn gather(session: &Session) -> Self {
         let world = session.world;
         let above: BTreeSet<&str> =
-            world.files.mounts().keys().flat_map(|copy| path::ancestors(copy).skip(1)).collect();
+            world.files.mounts().iter().flat_map(|(copy, _)| path::ancestors(copy).skip(1)).collect();
         let (mut makers, mut records) = (BTreeMap::new(), Vec::new());
         for dir in above {
             let mut run = Run::new(world);

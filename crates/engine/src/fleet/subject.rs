@@ -97,9 +97,9 @@ pub(crate) fn concealed(config: &Value, value: &Value) -> Value {
 fn evaluate(run: &mut Run, session: &Session, unit: &Unit, root: &str, masking: Masking) -> Value {
     let caches = &session.caches.terraform;
     let (variables, state) = match (root, unit.config()) {
-        ("variables", _) => (Deployment::load(run, caches, unit).variables(run, caches).clone(), Value::NULL),
+        ("variables", _) => (Deployment::load(run, unit).variables(run, caches).clone(), Value::NULL),
         ("state", _) => {
-            let deployment = Deployment::load(run, caches, unit);
+            let deployment = Deployment::load(run, unit);
             let address = state::resolve(run, caches, &deployment).address;
             let state = address.map(|address| Value::from(address.text(run.world, masking)).with_site(address.site()));
             (Value::NULL, state.unwrap_or(Value::NULL))
@@ -109,7 +109,7 @@ fn evaluate(run: &mut Run, session: &Session, unit: &Unit, root: &str, masking: 
     let rest = match unit.config() {
         Some(config) => config.to_value(),
         None if matches!(root, "variables" | "state") => Value::NULL,
-        None => Deployment::load(run, caches, unit).render(run, caches),
+        None => Deployment::load(run, unit).render(run, caches),
     };
     let rest = rest.entries().map(|(name, value)| (name, value.clone()));
     Value::record(rest.chain([("variables", variables), ("state", state)]))

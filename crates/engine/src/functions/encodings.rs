@@ -51,6 +51,7 @@ fn base64gzip(_: &str) -> Result<Value> {
 
 /// Decompresses a gzip stream of one member.
 fn base64gunzip(cx: &mut dyn Context, text: &str) -> Result<String> {
+    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     const EXTRA: u8 = 4;
     const NAME: u8 = 8;
     const COMMENT: u8 = 16;
@@ -75,7 +76,7 @@ fn base64gunzip(cx: &mut dyn Context, text: &str) -> Result<String> {
         }
         Err(_) => return Err(invalid()),
     };
-    if trailer[..4] != crc32fast::hash(&plain).to_le_bytes() || trailer[4..] != (plain.len() as u32).to_le_bytes() {
+    if trailer[..4] != CRC.checksum(&plain).to_le_bytes() || trailer[4..] != (plain.len() as u32).to_le_bytes() {
         return Err(unsupported("of a damaged stream, or one of several members"));
     }
     String::from_utf8(plain).map_err(|_| unsupported("of bytes that are not UTF-8"))

@@ -5,7 +5,7 @@ use super::maps::mapping;
 use super::signature::{function, reject};
 use super::{Context, Dialect, Function, ONLY_TOFU, glob};
 use crate::diagnostic::Result;
-use crate::value::{Marks, Str, Type, Value};
+use crate::value::{Marks, Str, Type, Value, is_variable_name};
 use crate::vfs::{FileKind, path};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -70,11 +70,7 @@ fn templatestring(cx: &mut dyn Context, template: &Str, variables: &Value) -> Re
 }
 
 fn check_names(variables: &Value) -> Result<()> {
-    let is_name = |name: &str| {
-        name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-            && name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '-'))
-    };
-    match mapping(variables)?.keys().find(|name| !is_name(name)) {
+    match mapping(variables)?.keys().find(|name| !is_variable_name(name)) {
         Some(name) => reject!("{name:?} cannot be the name of a template variable"),
         None => Ok(()),
     }

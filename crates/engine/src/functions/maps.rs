@@ -5,7 +5,7 @@ use super::lists::{list_like, ordered};
 use super::signature::{List, Nullable, Rest, Strings, Text, function, reject, rejection};
 use super::{Context, Dialect, Function, ONLY_TERRAGRUNT};
 use crate::diagnostic::{Result, did_you_mean};
-use crate::value::{Data, Map, MapKind, Marks, OriginKind, Seen, SeqKind, Str, Type, Value};
+use crate::value::{Data, Map, MapKind, Marks, OriginKind, Seen, SeqKind, Str, Type, Value, key_order};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(deep_merge(cx, Rest<Nullable>) -> Any).only(ONLY_TERRAGRUNT).structural(),
@@ -85,7 +85,7 @@ fn merge(cx: &mut dyn Context, maps: Rest<Nullable>) -> Result<Value> {
         Some(Data::Map(map)) if map.kind().element().is_some() && have_type(&maps.0[0].ty()) => map.kind().clone(),
         _ => MapKind::Object,
     };
-    Ok(Value::keyed(kind, combine(cx, maps.0, |cx, earlier, later| Ok(cx.overriding(later.clone(), earlier)))?))
+    Ok(Value::ordered(kind, combine(cx, maps.0, |cx, earlier, later| Ok(cx.overriding(later.clone(), earlier)))?))
 }
 
 type Resolve = fn(&mut dyn Context, earlier: &Value, later: &Value) -> Result<Value>;
@@ -98,7 +98,7 @@ fn combine(cx: &mut dyn Context, maps: &[Value], resolve: Resolve) -> Result<Vec
     cx.spend(count * u64::from(maps.len().max(1).ilog2()) / 2)?;
     let mut all: Vec<&(Str, Value)> = Vec::with_capacity(count as usize);
     tables().for_each(|entries| all.extend(entries));
-    all.sort_by(|a, b| a.0.cmp(&b.0));
+    all.sort_by(|a, b| key_order(&a.0, &b.0));
     let mut combined: Vec<(Str, Value)> = Vec::with_capacity(all.len());
     for entry in all {
         match combined.last_mut() {
@@ -116,7 +116,7 @@ fn deep_merge(cx: &mut dyn Context, maps: Rest<Nullable>) -> Result<Value> {
     }
     maps.0.iter().filter(|map| !map.is_null()).try_for_each(|map| mapping(map).map(drop))?;
     check_size(maps.0.iter().fold(0, |size, map| size.saturating_add(map.size())), cx.limits())?;
-    Ok(untyped(&Value::object(combine(cx, maps.0, merge_deeply)?)))
+    Ok(Value::object(combine(cx, maps.0, merge_deeply)?).untyped())
 }
 
 fn merge_deeply(cx: &mut dyn Context, earlier: &Value, later: &Value) -> Result<Value> {
@@ -134,18 +134,6 @@ fn merge_deeply(cx: &mut dyn Context, earlier: &Value, later: &Value) -> Result<
         _ => return Ok(cx.overriding(later.clone(), earlier)),
     };
     Ok(merged.standing_for(later).with_marks(earlier.marks()))
-}
-
-/// The value as a trip through JSON leaves it: tuples, objects and bare nulls.
-fn untyped(value: &Value) -> Value {
-    match value.data() {
-        Data::Null(_) => Value::NULL,
-        _ if value.has_unknown_length() => Value::derived("untyped", Type::Any, [value]),
-        Data::Seq(seq) => Value::tuple(seq.items().iter().map(untyped).collect()),
-        Data::Map(map) => Value::object(map.entries().iter().map(|(key, it)| (key.clone(), untyped(it))).collect()),
-        _ => value.clone(),
-    }
-    .standing_for(value)
 }
 
 /// The values whose key, at the same position, is among the wanted ones.

@@ -31,10 +31,9 @@ mod yaml;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use foldhash::fast::FixedState;
-
 pub(crate) use call::Function;
 pub(crate) use context::{Context, Dialect, Shared};
+use foldhash::fast::FixedState;
 
 use crate::diagnostic::Result;
 use crate::value::{OriginKind, Type, Unknown, Value};

@@ -231,4 +231,6 @@ macro_rules! rejection {
     ($($message:tt)+) => { $crate::diagnostic::fault!($crate::diagnostic::codes::FUNCTION_FAILED, $($message)+) };
 }
 
-pub(super) use {function, reject, rejection};
+pub(super) use function;
+pub(super) use reject;
+pub(super) use rejection;

@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::rules::{PROVIDER_ARGUMENTS, Rule, read_provider};
 use super::schema::is_dynamic;
 use crate::diagnostic::{Fault, Span, codes, fault};
-use crate::terraform::{Caches, Mode, Provider, Resource, without_keys};
+use crate::terraform::{Caches, Mode, Provider, Resource, is_override_file, without_keys};
 use crate::tree::Deployment;
 use crate::value::{ExactPath, Key, Str, Type, Value};
 use crate::vfs::path;
@@ -147,9 +147,7 @@ fn prefixes(block: &str) -> impl Iterator<Item = &str> {
 /// Whether `span` is in an override file that the tools load after gruntle's.
 fn outranks(run: &Run, span: Span) -> bool {
     let name = path::name(run.world.files.path(span.file));
-    let native = name.trim_end_matches(".json");
-    let stem = native.strip_suffix(".tf").or(native.strip_suffix(".tofu")).unwrap_or_default();
-    name > OVERRIDE_FILE && (stem == "override" || stem.ends_with("_override"))
+    name > OVERRIDE_FILE && is_override_file(name)
 }
 
 fn dynamic_types(run: &mut Run, reached: &Reached, resource: &Resource) -> Vec<(Key, Type)> {

@@ -1,6 +1,6 @@
 //! The `layers` block, which makes units of a tree of variable files.
 
-use super::{Project, ProjectScope, Reader, strings};
+use super::{Project, Reader, scope, strings};
 use crate::diagnostic::{codes, fault};
 use crate::eval::evaluate_with;
 use crate::syntax::{Attribute, Block, Body};
@@ -57,7 +57,7 @@ fn only<'a>(reader: &mut Reader, body: &'a Body, kind: &'a str) -> Option<&'a Bl
 impl Project {
     /// The value of one of the file's attributes. A fault is reported, and the value is then unknown.
     pub fn attribute(&self, run: &mut Run, names: &[(Str, Value)], attribute: &Attribute) -> Value {
-        let value = evaluate_with(run, &ProjectScope { dir: &self.dir }, self.anchor, names, &attribute.value);
+        let value = evaluate_with(run, &scope(&self.dir), self.anchor, names, &attribute.value);
         let value = run.recover(value).unwrap_or_else(Value::failed);
         run.bind(value, self.anchor.span(attribute.range))
     }

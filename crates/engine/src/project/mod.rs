@@ -6,10 +6,9 @@ mod policy;
 pub(crate) use layers::Layers;
 pub(crate) use policy::Policy;
 
-use crate::diagnostic::{Anchor, Result, bail, codes, did_you_mean, fault};
-use crate::eval::{Scope, evaluate};
-use crate::functions::Dialect;
-use crate::syntax::{self, Block, Body, Step};
+use crate::diagnostic::{Anchor, Result, codes, did_you_mean, fault};
+use crate::eval::{Nameless, evaluate};
+use crate::syntax::{self, Block, Body};
 use crate::value::{Str, Type, Value};
 use crate::vfs::path;
 use crate::world::{Record, Run, World};
@@ -56,23 +55,9 @@ fn parse(run: &mut Run, path: &str) -> Result<(Anchor, Body)> {
     Ok((anchor, syntax::parse_body(content.text()?, anchor, run.limits())?))
 }
 
-/// Expressions in the project file see OpenTofu's functions and only the names that their block defines.
-struct ProjectScope<'a> {
-    dir: &'a str,
-}
-
-impl Scope for ProjectScope<'_> {
-    fn dialect(&self) -> Dialect {
-        Dialect::Tofu
-    }
-
-    fn base_dir(&self) -> &str {
-        self.dir
-    }
-
-    fn resolve(&self, _: &mut Run, root: &Str, _: &[Step]) -> Result<(Value, usize)> {
-        bail!(codes::UNDEFINED_NAME, "there is no variable called `{root}` here")
-    }
+/// Expressions in the project file see only the names that their block defines.
+fn scope(dir: &str) -> Nameless<'_> {
+    Nameless { dir, place: "here" }
 }
 
 /// Reads settings, reporting those that are unknown, missing or of the wrong type.
@@ -97,14 +82,12 @@ impl Reader<'_, '_> {
     fn optional(&mut self, block: &Block, name: &str, ty: &Type) -> Option<Value> {
         let attribute = block.body.attribute(name)?;
         let site = self.anchor.span(attribute.range);
-        let value =
-            evaluate(self.run, &ProjectScope { dir: self.dir }, self.anchor, &attribute.value).and_then(|value| {
-                let converted = value.convert(ty, self.run.limits()).ok();
-                let usable = converted.filter(|value| {
-                    value.is_wholly_known() && !value.is_null() && !value.members().any(Value::is_null)
-                });
-                usable.ok_or_else(|| fault!(codes::INVALID_VALUE, "`{name}` must be a {ty}").at(site))
-            });
+        let value = evaluate(self.run, &scope(self.dir), self.anchor, &attribute.value).and_then(|value| {
+            let converted = value.convert(ty, self.run.limits()).ok();
+            let usable = converted
+                .filter(|value| value.is_wholly_known() && !value.is_null() && !value.members().any(Value::is_null));
+            usable.ok_or_else(|| fault!(codes::INVALID_VALUE, "`{name}` must be a {ty}").at(site))
+        });
         self.run.recover(value).map(|value| value.with_site(site))
     }
 

@@ -3,7 +3,9 @@
 use super::{Reader, strings};
 use crate::diagnostic::{Code, Severity, codes, did_you_mean, fault};
 use crate::syntax::{Block, Body};
-use crate::value::{Str, Type};
+use crate::value::Type;
+use crate::vfs::path;
+use crate::wildcard::Glob;
 
 #[derive(Default)]
 pub(crate) struct Policy {
@@ -14,21 +16,14 @@ pub(crate) struct Policy {
 /// One `allow` block.
 pub(crate) struct Allowance {
     code: &'static Code,
-    /// Paths from the project's folder, in which `*` is any run of characters.
-    units: Vec<Str>,
+    /// Paths from the project's folder.
+    units: Vec<Glob>,
 }
 
 impl Allowance {
     pub fn covers(&self, unit: &str) -> bool {
-        self.units.iter().any(|pattern| matches(pattern.trim_start_matches("./").trim_end_matches('/'), unit))
+        self.units.iter().any(|pattern| pattern.matches(unit))
     }
-}
-
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
 }
 
 impl Policy {
@@ -70,7 +65,7 @@ fn allowance(reader: &mut Reader, block: &Block) -> Option<Allowance> {
             .report(fault!(codes::INVALID_VALUE, "`reason` must say why the finding is allowed").at(reason.site()));
         return None;
     }
-    Some(Allowance { code: code?, units: strings(units) })
+    Some(Allowance { code: code?, units: strings(units).iter().map(|unit| Glob::parse(&path::clean(unit))).collect() })
 }
 
 fn severity(reader: &mut Reader, block: &Block) -> Option<(&'static Code, Severity)> {
@@ -82,17 +77,5 @@ fn severity(reader: &mut Reader, block: &Block) -> Option<(&'static Code, Severi
         _ => reader
             .run
             .recover(Err(fault!(codes::INVALID_VALUE, "`severity` must be \"error\" or \"warning\"").at(level.site()))),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_star_matches_any_run() {
-        for (pattern, text, expected) in
-            [("a/*", "a/b/c", true), ("*b*d", "abcd", true), ("a*a", "a", false), ("a", "ab", false)]
-        {
-            assert_eq!(super::matches(pattern, text), expected, "{pattern} on {text}");
-        }
     }
 }

@@ -143,12 +143,7 @@ impl Address {
     }
 }
 
-/// The folder of the checkout: that of the repository, or else the evaluated one.
-pub(super) fn top(world: &World) -> &str {
-    world.setup.repo_root.as_deref().unwrap_or(&world.setup.dir)
-}
-
 /// A path inside the checkout as answers show it. Any other text stays as it is.
 fn shorten(world: &World, value: &Value) -> Value {
-    rewrite(value, |text| if path::is_within(text, top(world)) { world.display(text) } else { text.to_owned() })
+    rewrite(value, |text| if path::is_within(text, world.top()) { world.display(text) } else { text.to_owned() })
 }

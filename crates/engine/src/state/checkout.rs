@@ -1,34 +1,32 @@
 //! Whether an address depends on where the tree is checked out, found by evaluating the unit at another place.
 
-use std::io;
 use std::sync::Arc;
 
-use super::address::{Address, top};
+use super::address::Address;
 use super::backends::Naming;
 use super::text::Holes;
 use super::{Holder, resolve};
 use crate::diagnostic::{Fault, codes, fault};
-use crate::host::Setup;
 use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::tree::{Caches, Deployment, Session};
 use crate::value::OriginKind;
-use crate::vfs::{DirEntry, FileKind, Vfs, path};
-use crate::world::{Mount, Run, World};
+use crate::vfs::path;
+use crate::world::{Mount, Mounts, Placement, Run, World};
 
 /// The shortest stretch of hex digits that is taken for a digest of something.
 const SHORTEST_DIGEST: usize = 6;
 
 /// Whether an address is worth the test: it holds the name of the checkout's folder, or what may be a digest of it.
 pub(crate) fn may_depend_on_checkout(world: &World, address: &Address) -> bool {
-    let folder = words(path::name(top(world))).next().unwrap_or_default();
+    let folder = words(path::name(world.top())).next().unwrap_or_default();
     let is_digest = |word: &str| word.len() >= SHORTEST_DIGEST && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_suspect = |word: &str| is_digest(word) || word.eq_ignore_ascii_case(folder);
     // A file is meant to move with the checkout.
     address.backend.naming != Naming::File
-        && top(world) != "/"
+        && world.top() != "/"
         // Outside git the evaluated folder stands for the checkout, which it is not if the address is written above it.
-        && address.selector.site.is_none_or(|site| path::is_within(world.files.path(site.file), top(world)))
+        && address.selector.site.is_none_or(|site| path::is_within(world.files.path(site.file), world.top()))
         && address.values().filter_map(|value| Holes::default().spell(value)).any(|text| words(&text).any(is_suspect))
 }
 
@@ -41,37 +39,34 @@ pub(crate) struct SecondCheckout {
     world: World,
     caches: Caches,
     project: Project,
-    moving: Move,
+    placement: Placement,
 }
 
 impl SecondCheckout {
     pub fn new(world: &World) -> Self {
         // At the same depth, so that the ways to folders outside the checkout stay as they are.
-        let moving = Move { from: top(world).into(), to: path::child(path::dir(top(world)), "elsewhere-x0") };
-        let moved = |dir: &Option<String>| dir.as_deref().map(|dir| moving.forth(dir));
-        let setup = &world.setup;
-        let setup = Setup {
-            dir: moving.forth(&setup.dir),
-            root: moved(&setup.root),
-            repo_root: moved(&setup.repo_root),
-            ..setup.clone()
-        };
-        let vfs = Moved { files: Arc::new(world.files.vfs.clone()), moving: moving.clone() };
-        let mut second = World::new(Arc::new(vfs), world.host.clone(), setup);
-        let mounts = world.files.mounts().iter().map(|(at, mount)| {
-            let patched_by = mount.patched_by.as_ref().map(|stack| moving.forth(stack).into());
-            (moving.forth(at), Mount { source: moving.forth(&mount.source).into(), patched_by, ..mount.clone() })
-        });
-        second.files.remount(mounts.collect());
-        Self { project: Project::load(&second), world: second, caches: Caches::default(), moving }
+        let elsewhere = path::child(path::dir(world.top()), "elsewhere-x0");
+        let placement = Placement::new(&world.setup, world.top(), &elsewhere);
+        let (vfs, setup) = (Arc::new(world.files.vfs.clone()), placement.shown_setup(&world.setup));
+        let mut second = placement.world(vfs, world.host.clone(), setup);
+        let mut mounts = Mounts::default();
+        for (at, mount) in world.files.mounts().iter() {
+            let patched_by = mount.patched_by.as_ref().map(|stack| placement.shown(stack).into());
+            mounts.insert(
+                &placement.shown(at),
+                Mount { source: placement.shown(&mount.source).into(), patched_by, ..mount.clone() },
+            );
+        }
+        second.files.remount(mounts);
+        Self { project: Project::load(&second), world: second, caches: Caches::default(), placement }
     }
 
     /// The finding, if the unit's address is another here.
     pub fn compare(&self, holder: &Holder) -> Option<Fault> {
         let session = Session { world: &self.world, caches: &self.caches, project: &self.project };
         let (run, caches) = (&mut Run::new(&self.world), &self.caches.terraform);
-        let unit = holder.unit.evaluate_at(run, &session, &self.moving.forth(&holder.unit.dir), Mocks::Unknown);
-        let deployment = Deployment::load(run, caches, &unit);
+        let unit = holder.unit.evaluate_at(run, &session, &self.placement.shown(&holder.unit.dir), Mocks::Unknown);
+        let deployment = Deployment::load(run, &unit);
         let (here, there) = (holder.address, resolve(run, caches, &deployment).address?);
         // Unknowns are compared as they are shown, since the identity of one may hold the folder that it was met in.
         let names = |address: &Address| {
@@ -85,44 +80,5 @@ impl SecondCheckout {
                 .help("build the address from `path_relative_to_include()` or `get_path_from_repo_root()`".to_owned())
                 .at(here.selector.site)
         })
-    }
-}
-
-#[derive(Clone)]
-struct Move {
-    from: String,
-    to: String,
-}
-
-impl Move {
-    fn forth(&self, path: &str) -> String {
-        path::strip(path, &self.from).map_or_else(|| path.to_owned(), |rest| path::join(&[&self.to, rest]))
-    }
-
-    fn back(&self, path: &str) -> String {
-        path::strip(path, &self.to).map_or_else(|| path.to_owned(), |rest| path::join(&[&self.from, rest]))
-    }
-}
-
-struct Moved {
-    files: Arc<dyn Vfs>,
-    moving: Move,
-}
-
-impl Vfs for Moved {
-    fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        self.files.read(&self.moving.back(path), limit)
-    }
-
-    fn list(&self, path: &str) -> io::Result<Vec<DirEntry>> {
-        self.files.list(&self.moving.back(path))
-    }
-
-    fn kind(&self, path: &str) -> io::Result<FileKind> {
-        self.files.kind(&self.moving.back(path))
-    }
-
-    fn read_link(&self, path: &str) -> io::Result<String> {
-        self.files.read_link(&self.moving.back(path)).map(|target| self.moving.forth(&target))
     }
 }

@@ -14,20 +14,20 @@ mod text;
 mod url;
 
 pub(crate) use address::Address;
+use address::{Part, Selector};
+use backends::{Backend, Naming};
 pub(crate) use checkout::{SecondCheckout, may_depend_on_checkout};
 pub(crate) use collisions::{Collision, collisions};
 pub(crate) use finding::describe_collisions;
+use routes::Configured;
+use settings::{Route, Settings};
+use text::Holes;
 
 use crate::diagnostic::{At, Result, codes, fault};
 use crate::terraform::Caches;
 use crate::tree::{Deployment, Unit};
 use crate::value::Value;
 use crate::world::Run;
-use address::{Part, Selector};
-use backends::{Backend, Naming};
-use routes::Configured;
-use settings::{Route, Settings};
-use text::Holes;
 
 /// What is known of a unit's state.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use sha2::{Digest, Sha256};
 
 use super::Holder;
-use super::address::top;
 use super::backends::Naming;
 use super::collisions::group;
 use super::settings::Route;
@@ -158,7 +157,7 @@ impl<'a> Proposer<'a> {
     }
 
     fn path_from_top(&self, unit: usize) -> String {
-        path::relative(top(self.world), &self.holders[unit].unit.dir)
+        path::relative(self.world.top(), &self.holders[unit].unit.dir)
     }
 
     fn plan(&self, unit: usize) -> &Plan {
@@ -220,7 +219,7 @@ impl<'a> Proposer<'a> {
             None if is_own => return None,
             None => {
                 let here = if is_included { "get_parent_terragrunt_dir()" } else { "get_terragrunt_dir()" };
-                let below_top = path::ancestors(dir).take_while(|dir| !path::is_within(top(self.world), dir));
+                let below_top = path::ancestors(dir).take_while(|dir| !path::is_within(self.world.top(), dir));
                 below_top.fold(here.to_owned(), |inner, _| format!("dirname({inner})"))
             }
         };

@@ -6,7 +6,7 @@ use super::settings::{Layer, Route, member};
 use crate::diagnostic::{At, Fault, Result, Span, codes, fault};
 use crate::eval::Located;
 use crate::host::Tool;
-use crate::terraform::{Backend, Generated, is_config_file};
+use crate::terraform::{Backend, Generated, is_config_file, is_override_file};
 use crate::tree::Deployment;
 use crate::value::{Str, Value};
 use crate::vfs::{FileKind, path};
@@ -60,7 +60,11 @@ impl<'a> RemoteState<'a> {
             if if_exists == "skip" {
                 return unused(run, "the module has a file at that path, and `if_exists` is \"skip\"");
             }
-            if if_exists == "error" || !is_signed(run, deployment, &file) {
+            let is_foreign = match deployment.locate(run, &file) {
+                Located::Path(real) => !Generated::is_signed(run, &real),
+                Located::Generated(_) => false,
+            };
+            if if_exists == "error" || is_foreign {
                 let fault =
                     fault!(codes::STATE_INVALID, "Terragrunt refuses to overwrite the module's file at that path");
                 return Err(fault.help("remove that file, or set `if_exists = \"overwrite\"`".to_owned()).at(site));
@@ -76,7 +80,7 @@ impl<'a> RemoteState<'a> {
         }
 
         blocks.retain(|block| block.file != file.as_str());
-        let overrides = stem == "override" || stem.ends_with("_override");
+        let overrides = is_override_file(&file);
         if let Some(other) = blocks.iter().find(|block| !block.overrides && !overrides) {
             let fault = fault!(codes::STATE_INVALID, "a module may have one backend, and `remote_state` adds a second");
             let help = format!("remove this block, or let `generate` overwrite {}", file_of(other));
@@ -123,12 +127,6 @@ impl<'a> RemoteState<'a> {
         ));
         Ok(block.map(|_| passed))
     }
-}
-
-fn is_signed(run: &mut Run, deployment: &Deployment, file: &str) -> bool {
-    let Located::Path(file) = deployment.locate(run, file) else { return true };
-    let text = run.read(&file).and_then(|content| content.text());
-    text.is_ok_and(|text| text.lines().next().is_some_and(|line| line.trim_end().ends_with(Generated::SIGNATURE)))
 }
 
 /// Whether Terragrunt's search for the text `backend "KIND"` would find it in the working folder.

@@ -21,11 +21,11 @@ pub(crate) use computed::parse_computed;
 pub(crate) use json::{Shape, parse_json_body, parse_json_literals};
 pub(crate) use legacy::parse_legacy;
 pub(crate) use references::Reference;
+use skeleton::Scanner;
+use source::Source;
 
 use crate::diagnostic::{Anchor, Result};
 use crate::limits::Limits;
-use skeleton::Scanner;
-use source::Source;
 
 /// Parses a file of attributes and blocks.
 pub(crate) fn parse_body(text: &str, anchor: Anchor, limits: &Limits) -> Result<Body> {

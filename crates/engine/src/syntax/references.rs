@@ -1,6 +1,6 @@
 //! The names that an expression uses, found without evaluating it.
 
-use super::{Body, Expr, ExprKind, Loop, Part, Step, StepKind};
+use super::{Body, Call, Expr, ExprKind, Loop, Part, Step, StepKind};
 use crate::diagnostic::Range;
 use crate::value::Str;
 
@@ -17,7 +17,12 @@ pub(crate) struct Reference<'a> {
 impl Expr {
     /// Calls `visit` for each reference, in source order and in dead branches too.
     pub fn references<'a>(&'a self, visit: &mut dyn FnMut(Reference<'a>)) {
-        Walk { bound: Vec::new(), attempted: false, visit }.expr(self);
+        Walk { bound: Vec::new(), attempted: false, visit, visit_call: &mut |_| () }.expr(self);
+    }
+
+    /// Calls `visit_call` for each call, in source order and in dead branches too.
+    pub fn calls<'a>(&'a self, visit_call: &mut dyn FnMut(&'a Call)) {
+        Walk { bound: Vec::new(), attempted: false, visit: &mut |_| (), visit_call }.expr(self);
     }
 }
 
@@ -33,6 +38,7 @@ struct Walk<'a, 'v> {
     bound: Vec<&'a Str>,
     attempted: bool,
     visit: &'v mut dyn FnMut(Reference<'a>),
+    visit_call: &'v mut dyn FnMut(&'a Call),
 }
 
 impl<'a> Walk<'a, '_> {
@@ -54,6 +60,7 @@ impl<'a> Walk<'a, '_> {
                 self.steps(steps);
             }
             ExprKind::Call(call) => {
+                (self.visit_call)(call);
                 let outer = self.attempted;
                 self.attempted |= matches!(call.name.as_str(), "try" | "can");
                 self.all(call.args.iter());

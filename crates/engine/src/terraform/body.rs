@@ -47,7 +47,7 @@ impl Names<'_> {
             entries.extend(blocks.finish().map(|value| (kind.clone(), value)));
             feeds.extend(is_tracked.then(|| (kind.clone(), self.frame.join(fed_by.into_iter()))));
         }
-        let arguments = within_limits(run, Value::object(entries));
+        let arguments = run.within_limits(Value::object(entries));
         // Whoever takes them hashes them, and copies them to replace an unknown.
         run.count(arguments.size() / 256 + if arguments.is_wholly_known() { 0 } else { arguments.parts() });
         (arguments, feeds)
@@ -126,10 +126,4 @@ fn members(collection: &Value, is_open: bool) -> Option<Vec<(Value, Value)>> {
         Data::Seq(list) => (0..).map(|index: i64| Value::from(index)).zip(list.items().iter().cloned()).collect(),
         _ => return None,
     })
-}
-
-/// `value`, or an unknown once it has been reported as too large or too deep.
-pub(super) fn within_limits(run: &mut Run, value: Value) -> Value {
-    let checked = value.check_limits(run.limits());
-    run.recover(checked).map_or_else(Value::failed, |()| value)
 }

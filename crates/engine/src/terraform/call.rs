@@ -1,11 +1,9 @@
 //! From a `module` block to the outputs of its instances.
 
-use super::body::within_limits;
 use super::config::is_local_source;
 use super::declaration::Space;
 use super::evaluate::{Detail, Unread, Walk};
 use super::expand::{Each, Expansion};
-use super::resource::with_argument;
 use super::scope::{Frame, Slot, quietly};
 use super::{Call, Feed, FeedId, Module};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
@@ -58,9 +56,7 @@ impl Walk<'_> {
                 }
                 names.add_named_files(run, &mut arguments, &mut feeds);
                 let version = call.version.as_ref().map(|version| ("version", names.written(run, version)));
-                for (name, value) in version.into_iter().chain([("source", source.clone())]) {
-                    arguments = with_argument(&arguments, name, value);
-                }
+                arguments = arguments.with_fields(version.into_iter().chain([("source", source.clone())]));
                 self.unread(frame, Calling { address, arguments, feeds, call, is_open })
             }));
         }
@@ -71,7 +67,7 @@ impl Walk<'_> {
             },
         );
         let feed = frame.join(results.iter().map(|result| result.feed).chain([expansion.feed]));
-        let value = within_limits(run, expansion.gather(results.iter().map(|result| result.value.clone()).collect()));
+        let value = run.within_limits(expansion.gather(results.iter().map(|result| result.value.clone()).collect()));
         Slot {
             is_keyed: expansion.is_keyed(),
             output_feeds: output_feeds.collect(),

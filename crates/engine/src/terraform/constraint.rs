@@ -25,9 +25,7 @@ impl Defaults {
     pub fn apply(&self, value: &Value) -> Value {
         let filled = match (self, value.as_slice(), value.as_map()) {
             (Self::Elements(each), Some(items), _) => Value::tuple(items.iter().map(|it| each.apply(it)).collect()),
-            (Self::Elements(each), _, Some(map)) => {
-                Value::object(map.entries().iter().map(|(key, it)| (key.clone(), each.apply(it))).collect())
-            }
+            (Self::Elements(each), _, Some(map)) => Value::object(map.with_members(|it| each.apply(it))),
             (Self::Tuple(parts), Some(items), _) if parts.len() == items.len() => {
                 Value::tuple(parts.iter().zip(items).map(|(part, item)| part.apply(item)).collect())
             }

@@ -60,6 +60,11 @@ pub(crate) fn is_config_file(name: &str, tool: Tool) -> bool {
     stem(name).is_some_and(|(_, tofu_only)| !tofu_only || tool == Tool::Tofu)
 }
 
+/// Whether a configuration file of this name is merged into the others.
+pub(crate) fn is_override_file(name: &str) -> bool {
+    stem(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
+}
+
 /// The name of the file that OpenTofu passes over when it finds `name`.
 pub(super) fn hidden_by(name: &str) -> Option<String> {
     let (stem, _) = stem(name).filter(|(_, tofu_only)| *tofu_only)?;
@@ -109,8 +114,7 @@ impl File {
     }
 
     fn new(run: &mut Run, name: &str, parsed: Result<(Body, Anchor)>) -> Self {
-        let overrides = stem(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"));
-        let mut file = Self { name: name.into(), overrides, ..Self::default() };
+        let mut file = Self { name: name.into(), overrides: is_override_file(name), ..Self::default() };
         match parsed {
             Ok((body, anchor)) => {
                 let start = run.record.faults.len();

@@ -179,8 +179,7 @@ impl Value {
         if !self.deep_marks().has(Marks::SENSITIVE) {
             return self.clone();
         }
-        let own = if self.marks().has(Marks::SENSITIVE) { Marks::SECRET } else { Marks::NONE };
-        self.map_members(Value::unmarked_for_state).without_marks(Marks::SENSITIVE).with_marks(own)
+        self.map_members(Value::unmarked_for_state).unseen()
     }
 }
 

@@ -1,24 +1,19 @@
 //! Files that a configuration names by path and leaves to a provider, a script or a remote module to read.
 
-use super::resource::with_argument;
 use super::scope::Names;
 use super::{Caches, Detail, FeedId, Folder, is_config_file};
 use crate::eval::Located;
 use crate::host::Tool;
 use crate::value::{Fingerprinter, Str, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::Run;
+use crate::world::{Content, Run};
 
 /// The name of an extra argument, which holds a digest for each file or folder that the others name.
 pub(crate) const NAMED_FILES: &str = "(named files)";
 
 /// A digest of a file's bytes, or of why they cannot be had.
 pub(crate) fn file_digest(run: &mut Run, file: &str) -> Value {
-    let digest = |bytes: &[u8]| Value::from(Fingerprinter::new("gruntle file v1").bytes(bytes).finish().to_string());
-    match run.read(file) {
-        Ok(content) => content.derive("identity", || digest(content.bytes())),
-        Err(fault) => digest(fault.message.as_bytes()),
-    }
+    run.read(file).map_or_else(|fault| Content::digest(fault.message.as_bytes()), Content::identity)
 }
 
 impl Caches {
@@ -96,7 +91,7 @@ impl Names<'_> {
         let ((), feed) =
             self.tracked(run, |run| request.folder.named_files(run, request.caches, arguments, &mut found));
         if !found.is_empty() {
-            *arguments = with_argument(arguments, NAMED_FILES, Value::tuple(found));
+            *arguments = arguments.with_fields([(NAMED_FILES, Value::tuple(found))]);
             feeds.push((NAMED_FILES.into(), feed));
         }
     }

@@ -27,7 +27,8 @@ pub(crate) use address::{ANY_KEY, without_keys};
 pub(crate) use config::*;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
 pub(crate) use feeds::{Feed, FeedId, Feeds};
-pub(crate) use file::is_config_file;
+use file::File;
+pub(crate) use file::{is_config_file, is_override_file};
 pub(crate) use folder::{Copied, Folder, Generated};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
 pub(crate) use mentions::{NAMED_FILES, file_digest};
@@ -38,7 +39,6 @@ use crate::diagnostic::FileId;
 use crate::value::{Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::{Changes, Memo, Run};
-use file::File;
 
 #[derive(Default)]
 pub(crate) struct Caches {

@@ -8,7 +8,7 @@ use super::config::{Backend, Call, Output, Provider, Refactoring, Repetition, Re
 use super::declaration::{Declaration, Item, Name, Space, Use};
 use super::file::{File, hidden_by};
 use super::scope::is_reserved;
-use crate::diagnostic::{Fault, codes, did_you_mean, fault};
+use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
 use crate::value::Str;
 use crate::world::{HashSet, Run};
@@ -185,10 +185,6 @@ impl Graph {
         self.nodes.binary_search_by(|node| node.name.borrowed().cmp(&name)).ok()
     }
 
-    pub fn is_partial(&self) -> bool {
-        self.is_partial
-    }
-
     fn link(&mut self) {
         let mut faults = Vec::new();
         let mut needs_of = |node: &Arc<Declaration>| {
@@ -209,10 +205,8 @@ impl Graph {
                 self.has_call_cycle = true;
                 continue;
             }
-            const MOST_NAMES: usize = 12;
-            let names: Vec<String> = nodes().take(MOST_NAMES).map(|node| node.name.to_string()).collect();
-            let rest = if cycle.len() >= MOST_NAMES { " → …" } else { "" };
-            let fault = fault!(codes::CYCLE, "these refer to each other in a cycle: {}{rest}", names.join(" → "));
+            let names: Vec<String> = nodes().map(|node| node.name.to_string()).collect();
+            let fault = fault!(codes::CYCLE, "these refer to each other in a cycle: {}", chain(&names));
             faults.push(fault.at(nodes().next().and_then(|node| node.span)));
         }
         (self.order, self.reference_faults) = (order.nodes, faults);

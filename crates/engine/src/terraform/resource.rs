@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::address::spell_key;
-use super::body::within_limits;
 use super::declaration::Space;
 use super::evaluate::{Detail, Walk};
 use super::expand::{Each, Expansion};
@@ -39,7 +38,7 @@ impl Walk<'_> {
             self.found.instances.push(instance);
         }
         let feed = frame.join(feeds.into_iter().chain([expansion.feed]));
-        let whole = Slot::new(within_limits(run, expansion.gather(wholes)), feed);
+        let whole = Slot::new(run.within_limits(expansion.gather(wholes)), feed);
         let named = if expansion.unknown_value().is_some() { Value::NULL } else { expansion.gather(named) };
         Slot { named, is_keyed: expansion.is_keyed(), changes, ..whole }
     }
@@ -73,7 +72,7 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
         names.add_named_files(run, &mut arguments, &mut feeds);
     }
     if let Some(unknown) = expansion.unknown_value() {
-        arguments = with_argument(&arguments, "for_each", unknown.clone());
+        arguments = arguments.with_fields([("for_each", unknown.clone())]);
         feeds.push(("for_each".into(), expansion.feed));
     }
     let flag =
@@ -91,18 +90,13 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
     }
 }
 
-pub(super) fn with_argument(arguments: &Value, name: &str, value: Value) -> Value {
-    let others = arguments.as_map().map_or(&[][..], |map| map.entries());
-    Value::object(others.iter().cloned().chain([(name.into(), value)]).collect())
-}
-
 fn with_string_map(run: &mut Run, arguments: Value, name: &str) -> Value {
     let Some(value) = arguments.get(name) else { return arguments };
     let converted = value.convert(&Type::map(Type::String), run.limits()).at(value.site()).map_err(|mut fault| {
         fault.message = format!("`{name}` is a map of strings: {}", fault.message);
         value.deep_marks().guard(fault)
     });
-    with_argument(&arguments, name, run.recover(converted).unwrap_or_else(Value::failed))
+    arguments.with_fields([(name, run.recover(converted).unwrap_or_else(Value::failed))])
 }
 
 fn reference(run: &mut Run, names: &Names, entry: &TriggeredBy) -> Reference {

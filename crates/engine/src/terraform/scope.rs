@@ -205,7 +205,7 @@ impl Scope for Names<'_> {
         let graph = &self.frame.module.graph;
         let named = Name::referred_to(root, steps);
         let Some(((name, taken), node)) = named.and_then(|named| Some((named, graph.find(named.0)?))) else {
-            if self.frame.is_strict && !graph.is_partial() {
+            if self.frame.is_strict && self.frame.module.is_complete() {
                 return Err(graph.undeclared(root, named.map(|(name, _)| name), true));
             }
             let (label, taken) = named.map_or((root.to_string(), 0), |(name, taken)| (name.to_string(), taken));
@@ -231,7 +231,7 @@ impl Scope for Names<'_> {
     fn call(&self, _: &mut Run, call: &eval::ScopeCall) -> Option<Result<Value>> {
         let (provider, _) = call.name.strip_prefix("provider::")?.split_once("::")?;
         let module = self.frame.module;
-        let is_missing = !module.graph.is_partial() && !module.requires_provider(provider);
+        let is_missing = module.is_complete() && !module.requires_provider(provider);
         let message = || format!("`{provider}` must be in `required_providers` for its functions to be called");
         is_missing.then(|| Err(crate::diagnostic::Fault::new(&codes::UNDEFINED_NAME, message())))
     }

@@ -112,11 +112,11 @@ fn decode(run: &mut Run, variable: &Variable, from: Channel, value: &Value) -> R
     let is_literal = variable.ty.as_ref().is_none_or(Type::is_primitive);
     let text = match (from, value.data()) {
         (Channel::File(_) | Channel::GeneratedFile, _) => return Ok(value.clone()),
-        (_, Data::Null(_)) => return Ok(plain_data(value)),
+        (_, Data::Null(_)) => return Ok(value.untyped()),
         (_, Data::String(_)) => value.clone(),
         (_, Data::Unknown(unknown)) if unknown.ty == Type::String => value.clone(),
         (_, Data::Unknown(_)) if is_literal && variable.ty.is_some() && value.ty() == Type::Any => value.clone(),
-        _ if !is_literal && !has_template_sequence(value) => return Ok(plain_data(value)),
+        _ if !is_literal && !has_template_sequence(value) => return Ok(value.untyped()),
         _ if has_template_sequence(value) => escaped(value).to_json_with_holes()?,
         _ => value.to_json_with_holes()?,
     };
@@ -131,24 +131,8 @@ fn decode(run: &mut Run, variable: &Variable, from: Channel, value: &Value) -> R
         }
         None => Value::derived("parse", Type::Any, [&text]),
     };
-    Ok(decoded.without_marks(Marks::ALL).with_site(value.site()).with_marks(beyond_the_process(value.deep_marks())))
-}
-
-/// The tool cannot know what was sensitive in Terragrunt, but it must still not be shown.
-fn beyond_the_process(marks: Marks) -> Marks {
-    if marks.has(Marks::SENSITIVE) { marks.without(Marks::SENSITIVE) | Marks::SECRET } else { marks }
-}
-
-/// `value` after a trip through JSON, which keeps no list, set, map or typed null.
-fn plain_data(value: &Value) -> Value {
-    let plain = match value.data() {
-        Data::Null(_) => Value::NULL,
-        Data::Seq(_) if value.has_unknown_length() => Value::derived("json", Type::Any, [value]),
-        Data::Seq(seq) => Value::tuple(seq.items().iter().map(plain_data).collect()),
-        Data::Map(map) => Value::object(map.entries().iter().map(|(key, it)| (key.clone(), plain_data(it))).collect()),
-        _ => value.clone().without_marks(Marks::ALL),
-    };
-    plain.without_marks(Marks::ALL).with_site(value.site()).with_marks(beyond_the_process(value.marks()))
+    // The tool cannot know what was sensitive in Terragrunt, but it must still not be shown.
+    Ok(decoded.without_marks(Marks::ALL).with_site(value.site()).with_marks(value.deep_marks().unseen()))
 }
 
 fn has_template_sequence(value: &Value) -> bool {

@@ -5,7 +5,7 @@
 
 use super::schema::REMOVED;
 use crate::diagnostic::{Fault, FileId, Span};
-use crate::value::{Str, Value};
+use crate::value::{MapKind, Str, Value};
 
 /// A labelled block.
 #[derive(Clone, Debug)]
@@ -23,15 +23,8 @@ impl Named {
 
     /// The record with its label as `name`.
     fn labelled(&self) -> Value {
-        with_fields(&self.fields, [("name", Value::normal_string(self.name.clone()))]).with_site(self.span)
+        self.fields.with_fields([("name", Value::normal_string(self.name.clone()))]).with_site(self.span)
     }
-}
-
-/// `record` with more fields, which replace any of the same name.
-pub(super) fn with_fields<'a>(record: &Value, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    let known = record.as_map().map_or(&[][..], |map| map.entries()).iter().cloned();
-    Value::object(known.chain(fields.into_iter().map(|(name, value)| (name.into(), value))).collect())
-        .standing_for(record)
 }
 
 #[derive(Clone, Debug)]
@@ -110,7 +103,7 @@ impl Config {
         let dependency = self.dependency.iter().map(|each| (each.block.name.clone(), each.shaped(with_outputs)));
         let paths = self.dependencies.as_ref().map(|paths| Value::record([("paths", Value::tuple(paths.clone()))]));
         let text = |name| Some(self.setting(name).cloned().unwrap_or(Value::normal_string(Str::new())));
-        // In name order, which spares the object a sort.
+
         let fields = [
             ("dependencies", Some(or_null(&paths))),
             ("dependency", Some(Value::object(dependency.collect()))),
@@ -135,16 +128,17 @@ impl Config {
         ];
         let mut entries: Vec<(Str, Value)> = Vec::with_capacity(fields.len());
         entries.extend(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
-        for ((name, ..), _) in REMOVED.iter().filter(|_| !self.settings.is_empty()) {
-            entries.extend(self.setting(name).map(|value| ((*name).into(), value.clone())));
+        let shaped = Value::ordered(MapKind::Object, entries);
+        if self.settings.is_empty() {
+            return shaped;
         }
-        Value::object(entries)
+        shaped.with_fields(REMOVED.iter().filter_map(|((name, ..), _)| Some((*name, self.setting(name)?.clone()))))
     }
 }
 
 impl Terraform {
     fn shaped(&self, source: &Option<Value>) -> Value {
-        Value::record([
+        Value::ordered_record([
             ("after_hook", by_name(&self.after_hooks, Named::labelled)),
             ("before_hook", by_name(&self.before_hooks, Named::labelled)),
             ("copy_terraform_lock_file", or_null(&self.copy_lock_file)),

@@ -2,38 +2,41 @@
 
 use crate::value::{Marks, Value};
 
-/// The settings that hold a secret, in any backend.
-const SECRET_SETTINGS: [&str; 29] = [
-    "access_key",
-    "access_token",
-    "client_certificate",
-    "client_certificate_password",
-    "client_key",
-    "client_private_key_pem",
-    "client_secret",
-    "conn_str",
-    "credentials",
-    "encryption",
-    "encryption_key",
-    "exec",
-    "external_id",
-    "headers",
-    "http_auth",
-    "iam_web_identity_token",
-    "oidc_request_token",
-    "oidc_token",
-    "password",
-    "private_key",
-    "private_key_password",
-    "sas_token",
-    "secret_id",
-    "secret_key",
-    "security_token",
-    "session_token",
-    "sse_customer_key",
-    "token",
-    "web_identity_token",
-];
+/// Whether a setting of this name holds a secret, in any backend.
+fn is_secret_setting(name: &str) -> bool {
+    matches!(
+        name,
+        "access_key"
+            | "access_token"
+            | "client_certificate"
+            | "client_certificate_password"
+            | "client_key"
+            | "client_private_key_pem"
+            | "client_secret"
+            | "conn_str"
+            | "credentials"
+            | "encryption"
+            | "encryption_key"
+            | "exec"
+            | "external_id"
+            | "headers"
+            | "http_auth"
+            | "iam_web_identity_token"
+            | "oidc_request_token"
+            | "oidc_token"
+            | "password"
+            | "private_key"
+            | "private_key_password"
+            | "sas_token"
+            | "secret_id"
+            | "secret_key"
+            | "security_token"
+            | "session_token"
+            | "sse_customer_key"
+            | "token"
+            | "web_identity_token"
+    )
+}
 
 /// A rendered configuration with its backend credentials marked, wherever their text appears in it.
 pub(crate) fn conceal_credentials(config: &Value) -> Value {
@@ -52,7 +55,7 @@ pub(crate) fn conceal_credentials(config: &Value) -> Value {
         let shown = text.as_text().map_or_else(|| text.to_string().into(), std::borrow::Cow::Borrowed);
         if shown.contains("backend") || shown.contains("cloud {") {
             let assigned = shown.lines().filter_map(|line| line.trim_start_matches("-backend-config=").split_once('='));
-            let literal = |(name, value): (&str, &str)| SECRET_SETTINGS.contains(&name.trim()) || has_password(value);
+            let literal = |(name, value): (&str, &str)| is_secret_setting(name.trim()) || has_password(value);
             if assigned.into_iter().any(literal) {
                 secrets.push(text.clone());
             }
@@ -62,6 +65,9 @@ pub(crate) fn conceal_credentials(config: &Value) -> Value {
 }
 
 fn has_password(url: &str) -> bool {
+    if memchr::memchr(b'@', url.as_bytes()).is_none() {
+        return false;
+    }
     // The scheme may be left out, and a password may hold a raw `/`.
     let (has_scheme, rest) = url.split_once("://").map_or((false, url), |(_, rest)| (true, rest));
     let authority = rest.split('/').next().unwrap_or_default();
@@ -69,7 +75,7 @@ fn has_password(url: &str) -> bool {
 }
 
 fn collect(name: &str, value: &Value, inside_secret: bool, secrets: &mut Vec<Value>) {
-    let secret = inside_secret || SECRET_SETTINGS.contains(&name);
+    let secret = inside_secret || is_secret_setting(name);
     match value.as_text() {
         Some("") => {}
         Some(text) if secret || has_password(text) || (name.ends_with("address") && text.contains('?')) => {

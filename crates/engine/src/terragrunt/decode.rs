@@ -1,6 +1,6 @@
 //! The blocks of one file, evaluated to a [`Config`].
 
-use super::config::{Config, Errors, Named, Terraform, with_fields};
+use super::config::{Config, Errors, Named, Terraform};
 use super::json_pass::through_json;
 use super::schema::{self, Absent, Field, Kind, Schema};
 use crate::diagnostic::{Anchor, At, Result, Span, bail, codes, fault};
@@ -74,7 +74,7 @@ impl Decoder<'_, '_> {
             .fields
             .iter()
             .map(|field| (field.0, self.field(&block.body, field).unwrap_or_else(|| field.2.value())));
-        let record = Value::record(fields);
+        let record = Value::ordered_record(fields);
         self.run.bind(record, self.anchor.span(block.range))
     }
 
@@ -96,7 +96,7 @@ impl Decoder<'_, '_> {
                 None => field.2.value(),
             }
         };
-        Value::record(schema.fields.iter().map(|field| (field.0, field_of(field)))).with_site(object.site())
+        Value::ordered_record(schema.fields.iter().map(|field| (field.0, field_of(field)))).with_site(object.site())
     }
 
     pub fn named(&mut self, block: &Block, schema: &Schema) -> Named {
@@ -183,7 +183,7 @@ impl Decoder<'_, '_> {
             set(record, "generate").map(|object| ("generate", self.record_from(&object, &schema::STATE_GENERATE, "")));
         let objects = ["config", "encryption"]
             .map(|name| set(record, name).map(|object| (name, through_json(self.run, &object))));
-        with_fields(record, generate.into_iter().chain(objects.into_iter().flatten()))
+        record.with_fields(generate.into_iter().chain(objects.into_iter().flatten()))
     }
 
     fn generate_attribute(&mut self, blocks: &Value, config: &mut Config) {

@@ -1,7 +1,6 @@
 //! Where `dependency` blocks lead, and what their outputs are taken to be.
 
-use super::config::{Dependency, with_fields};
-
+use super::config::Dependency;
 use super::{Mocks, STACK_FILE, UNIT_FILES};
 use crate::diagnostic::{At, Result, bail, codes, fault};
 use crate::value::{Marks, OriginKind, Str, Type, Unknown, Value};
@@ -137,7 +136,7 @@ fn with_mocks(dependency: &Dependency, real: &Value, mock: Option<&Value>) -> Va
             }
             _ => (name, value.clone()),
         });
-        with_fields(mock, fields).with_marks(real.marks())
+        mock.with_fields(fields).with_marks(real.marks())
     }
     let by_flag = (flag(dependency, "mock_outputs_merge_with_state") == Some(true)).then_some("shallow");
     match (mock, dependency.block.field("mock_outputs_merge_strategy_with_state").and_then(Value::as_text).or(by_flag))

@@ -22,6 +22,9 @@ pub(super) fn fed_back(run: &mut Run, merged: &[Named]) -> Vec<(Str, Value)> {
 
 /// The `feature` variable of a file that declares `own`.
 pub(super) fn variable(run: &mut Run, own: &[Named], fed_back: &[(Str, Value)]) -> Option<Value> {
+    if own.is_empty() && fed_back.is_empty() && run.world.setup.features.is_empty() {
+        return Some(Value::object(Vec::new()));
+    }
     let given = run.world.setup.features.iter().map(|(name, text)| (Str::from(name), Value::string(text.as_str())));
     let mut flags: Vec<(Str, Value)> =
         own.iter().filter_map(|flag| Some((flag.name.clone(), flag.fields.get("default")?.clone()))).collect();

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::locals::Locals;
 use super::{Caches, LEGACY_FILE, schema};
 use crate::diagnostic::{Anchor, Fault, FileId, Range, Result, Span, codes, fault};
+use crate::limits::Limits;
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind};
 use crate::vfs::path;
-use crate::world::Run;
+use crate::world::{Content, Run};
 
 pub(crate) struct File {
     /// The file that holds the text, which for a stack's copy is in its source.
@@ -36,14 +37,23 @@ impl File {
     /// The file at a clean absolute path, shared with other units.
     pub fn load(run: &mut Run, caches: &Caches, path: &str) -> Result<Arc<Self>> {
         let id = run.world.files.id(path);
-        run.memo(&caches.files, id, |run| Self::parse(run, id).map(Arc::new))
+        run.memo(&caches.files, id, |run| Self::load_for_one(run, caches, id))
     }
 
-    /// The file, for a caller that is likely to be its only reader. Freeing a tree at once keeps memory warm.
-    pub(super) fn parse(run: &mut Run, id: FileId) -> Result<Self> {
-        let content = run.read_id(id)?;
-        let (text, anchor, limits) = (content.text()?, Anchor::File(content.file), run.limits());
-        let name = path::name(run.world.files.path(id));
+    /// The file, for a caller that is likely to be its only reader: freeing a tree at once keeps memory warm. The copies
+    /// that a stack makes still share that of their source.
+    pub(super) fn load_for_one(run: &mut Run, caches: &Caches, id: FileId) -> Result<Arc<Self>> {
+        let (content, files) = (run.read_id(id)?, &run.world.files);
+        let (asked, real) = (files.path(id), files.path(content.file));
+        // The name decides how the text is read.
+        if content.file != id && path::name(asked) == path::name(real) {
+            return Self::load(run, caches, real);
+        }
+        Self::parse(content, path::name(asked), run.limits()).map(Arc::new)
+    }
+
+    fn parse(content: &Content, name: &str, limits: &Limits) -> Result<Self> {
+        let (text, anchor) = (content.text()?, Anchor::File(content.file));
         let (mut faults, mut legacy_variables) = (Vec::new(), None);
         let mut body = if name.ends_with(".json") {
             label_json_includes(syntax::parse_json_body(text, &schema::JSON, anchor, limits)?)

@@ -1,7 +1,7 @@
 //! What becomes of inputs, locals and values when Terragrunt passes them through JSON.
 
 use crate::diagnostic::{At, Span, codes, fault};
-use crate::value::{Data, Marks, OriginKind, Type, Value};
+use crate::value::{Data, MapKind, Marks, OriginKind, Type, Value};
 use crate::world::Run;
 
 /// Lists and sets become tuples and maps objects. Sensitivity is lost to the language, but we still mask the value.
@@ -41,11 +41,8 @@ fn pass(run: &mut Run, value: &Value, outer_site: Option<Span>) -> Value {
             }
         }
         Data::Seq(seq) => Value::tuple(seq.items().iter().map(|item| pass(run, item, site)).collect()),
-        Data::Map(map) => {
-            Value::object(map.entries().iter().map(|(key, item)| (key.clone(), pass(run, item, site))).collect())
-        }
+        Data::Map(map) => Value::ordered(MapKind::Object, map.with_members(|item| pass(run, item, site))),
         _ => value.clone(),
     };
-    let secret = if value.marks().has(Marks::SENSITIVE) { Marks::SECRET } else { Marks::NONE };
-    plain.standing_for(value).without_marks(Marks::SENSITIVE).with_marks(secret)
+    plain.standing_for(value).unseen()
 }

@@ -1,24 +1,33 @@
 //! The `locals` block. Locals are all evaluated, in an order that their syntax alone decides.
 
+use std::sync::OnceLock;
+
+use super::functions;
 use super::scope::{FileScope, LocalValues};
 use crate::diagnostic::{Anchor, Fault, codes, did_you_mean, fault};
 use crate::eval::{evaluate_attribute, evaluation_order};
-use crate::syntax::{Attribute, Reference};
+use crate::syntax::{Attribute, Reference, Step};
 use crate::value::Value;
+use crate::vfs::path;
 use crate::world::Run;
+
+/// The value of each local in name order, once it is evaluated.
+pub(super) type Slots = Vec<Option<Value>>;
 
 pub(super) struct Locals {
     /// In name order.
     attributes: Vec<Attribute>,
     /// The locals that can be evaluated, each after those it uses.
     order: Vec<usize>,
+    /// `order` in two parts: the locals that are alike for all units of one folder, and the others.
+    split_order: OnceLock<(Vec<usize>, Vec<usize>)>,
     faults: Vec<Fault>,
 }
 
 impl Locals {
     pub fn new(mut attributes: Vec<Attribute>, anchor: Anchor) -> Self {
         attributes.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut locals = Self { attributes, order: Vec::new(), faults: Vec::new() };
+        let mut locals = Self { attributes, order: Vec::new(), split_order: OnceLock::new(), faults: Vec::new() };
         let mut broken = vec![false; locals.attributes.len()];
         let mut needs = vec![Vec::new(); broken.len()];
         let mut faults = Vec::new();
@@ -79,17 +88,48 @@ impl Locals {
         self.attributes.binary_search_by(|local| local.name.as_str().cmp(name)).ok()
     }
 
+    fn split(&self) -> (Vec<usize>, Vec<usize>) {
+        let mut is_shared = vec![false; self.attributes.len()];
+        self.order.iter().partition(|&&index| {
+            let (expr, mut is_alike) = (&self.attributes[index].value, true);
+            expr.calls(&mut |call| is_alike &= functions::is_alike_for_siblings(call));
+            expr.references(&mut |used| {
+                let local = used.steps.first().and_then(Step::as_attribute).filter(|_| used.root == "local");
+                is_alike &= local.and_then(|name| self.index_of(name)).is_some_and(|used| is_shared[used]);
+            });
+            is_shared[index] = is_alike;
+            is_alike
+        })
+    }
+
     /// An object of all locals; none if there are none.
     pub fn evaluate(&self, run: &mut Run, scope: &FileScope, anchor: Anchor) -> Option<Value> {
         if self.attributes.is_empty() {
             return None;
         }
         self.faults.iter().for_each(|fault| run.report(fault.clone()));
-        let mut values: Vec<Option<Value>> = vec![None; self.attributes.len()];
-        for &index in &self.order {
-            let scope = FileScope { local: LocalValues::Growing(self, &values), ..*scope };
-            values[index] = Some(evaluate_attribute(run, &scope, anchor, &self.attributes[index]));
-        }
+        let fill = |run: &mut Run, order: &[usize], mut values: Slots| {
+            for &index in order {
+                let scope = FileScope { local: LocalValues::Growing(self, &values), ..*scope };
+                values[index] = Some(evaluate_attribute(run, &scope, anchor, &self.attributes[index]));
+            }
+            values
+        };
+        let unset = || vec![None; self.attributes.len()];
+        let is_included = !scope.legacy && scope.file_path != scope.config_path;
+        let values = match is_included.then(|| self.split_order.get_or_init(|| self.split())) {
+            Some((shared, own)) if !shared.is_empty() => {
+                let (files, invocation) = (&run.world.files, scope.invocation);
+                let key = (
+                    files.id(scope.file_path),
+                    path::parent(scope.config_dir()).map(|dir| files.id(dir)),
+                    invocation.mocks,
+                );
+                let values = run.memo(&invocation.caches.locals, key, |run| fill(run, shared, unset()));
+                fill(run, own, values)
+            }
+            _ => fill(run, &self.order, unset()),
+        };
         let named = self.attributes.iter().zip(values);
         let object = Value::object(
             named.map(|(local, value)| (local.name.clone(), value.unwrap_or_else(Value::failed))).collect(),

@@ -1,9 +1,9 @@
 //! Merging a configuration with one that it includes.
 
-use super::config::{Config, Dependency, Errors, Named, Terraform, with_fields};
+use super::config::{Config, Dependency, Errors, Named, Terraform};
 use super::decode::repeated_generate;
 use crate::diagnostic::{Result, codes, fault};
-use crate::value::{Data, Str, Type, Value};
+use crate::value::{Data, MapKind, Str, Type, Value};
 use crate::world::{HashMap, HashSet, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Merger<'_, '_> {
             |child: &Value| child.get("actions").is_some_and(|own| !own.is_unknown() && own.members().next().is_none());
         let inherited = || parent.as_ref().and_then(|parent| parent.get("actions")).cloned().unwrap_or(Value::NULL);
         let child = child.map(|child| {
-            if self.deep && has_none(&child) { with_fields(&child, [("actions", inherited())]) } else { child }
+            if self.deep && has_none(&child) { child.with_fields([("actions", inherited())]) } else { child }
         });
         self.replaced(parent, child)
     }
@@ -113,7 +113,7 @@ impl Merger<'_, '_> {
             });
         }
         entries.extend(inherited);
-        Ok(Value::object(entries).with_site(child.site()))
+        Ok(Value::ordered(MapKind::Object, entries).with_site(child.site()))
     }
 
     /// The deep merge: maps recurse and lists are joined.
@@ -196,7 +196,7 @@ impl Merger<'_, '_> {
                     });
                     fields.extend(merged.map(|value| (name, value)));
                 }
-                child.block.fields = with_fields(&parent.block.fields, fields);
+                child.block.fields = parent.block.fields.with_fields(fields);
                 child
             },
         )
@@ -224,7 +224,7 @@ impl Merger<'_, '_> {
                         Err(fault.at(child.span))
                     };
                 let default = self.run.recover(merged).unwrap_or_else(Value::failed);
-                Named { fields: with_fields(&child.fields, [("default", default)]), ..child }
+                Named { fields: child.fields.with_fields([("default", default)]), ..child }
             },
         )
     }
@@ -240,7 +240,7 @@ impl Merger<'_, '_> {
                     name,
                     match own.data() {
                         Data::Seq(_) => sorted_union(inherited, own),
-                        Data::Map(_) => with_fields(inherited, own.entries().map(|(key, value)| (key, value.clone()))),
+                        Data::Map(_) => inherited.with_fields(own.entries().map(|(key, value)| (key, value.clone()))),
                         _ if own.is_null()
                             || own.as_text() == Some("")
                             || own.as_i64().is_some_and(|count| count <= 0) =>
@@ -251,7 +251,7 @@ impl Merger<'_, '_> {
                     },
                 ))
             });
-            Named { fields: with_fields(&child.fields, fields), ..child.clone() }
+            Named { fields: child.fields.with_fields(fields), ..child.clone() }
         };
         Errors {
             retry: by_name(parent.retry, child.retry, |named| &named.name, block),
@@ -261,7 +261,7 @@ impl Merger<'_, '_> {
 
     fn engine(&self, parent: &Value, child: Value) -> Value {
         let given = child.entries().filter(|(_, value)| !value.is_null() && value.as_text() != Some(""));
-        if self.deep { with_fields(parent, given.map(|(name, value)| (name, value.clone()))) } else { child.clone() }
+        if self.deep { parent.with_fields(given.map(|(name, value)| (name, value.clone()))) } else { child.clone() }
     }
 }
 

@@ -4,6 +4,7 @@ mod config;
 mod credentials;
 mod decode;
 mod dependency;
+mod exposed;
 mod feature;
 mod file;
 mod functions;
@@ -51,6 +52,8 @@ pub(crate) struct Caches {
     configs: Memo<(FileId, Mocks), Result<Value>>,
     /// The nearest path of a name, searching upwards from a folder.
     found: Memo<(FileId, Str), Option<Value>>,
+    /// The locals of an included file that are alike for all units in a folder, by that file and folder.
+    locals: Memo<(FileId, Option<FileId>, Mocks), locals::Slots>,
     stacks: Memo<FileId, Arc<Stack>>,
 }
 
@@ -59,6 +62,7 @@ impl Caches {
         self.files.forget(changes);
         self.configs.forget(changes);
         self.found.forget(changes);
+        self.locals.forget(changes);
         self.stacks.forget(changes);
     }
 }

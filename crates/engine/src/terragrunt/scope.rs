@@ -1,5 +1,6 @@
 //! The names that an expression in a Terragrunt file can see.
 
+use super::exposed::Exposed;
 use super::include::Include;
 use super::locals::Locals;
 use super::{Invocation, functions, values};
@@ -32,7 +33,7 @@ pub(super) struct FileScope<'a> {
     pub legacy: bool,
     pub local: LocalValues<'a>,
     pub feature: Option<&'a Value>,
-    pub include: Option<&'a Value>,
+    pub include: Option<&'a Exposed<'a>>,
     pub dependency: Option<&'a Value>,
     /// In a stack file, an object of `unit` and `stack`.
     pub components: Option<&'a Value>,
@@ -127,7 +128,10 @@ impl Scope for FileScope<'_> {
                 run.keep_private();
                 (self.feature, "no `feature` block is visible here")
             }
-            "include" => (self.include, "no include is visible here; it needs `expose = true`"),
+            "include" => match self.include {
+                Some(exposed) => return Ok(exposed.resolve(steps)),
+                None => (None, "no include is visible here; it needs `expose = true`"),
+            },
             "unit" | "stack" if self.components.is_some() => (self.components.and_then(|all| all.get(root)), ""),
             name => {
                 let known = ["local", "dependency", "values", "feature", "include"];

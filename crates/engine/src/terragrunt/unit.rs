@@ -2,6 +2,7 @@
 
 use super::config::{Config, Dependency, Named};
 use super::decode::Decoder;
+use super::exposed::Exposed;
 use super::file::File;
 use super::include::{self, Include};
 use super::json_pass::through_json;
@@ -24,18 +25,18 @@ struct Layer<'a> {
     feature: Option<Value>,
     local: Option<Value>,
     dependency: Vec<Dependency>,
-    /// All of it, if an exposed include was needed whole before the dependencies were known.
-    decoded: Option<Config>,
+    /// What an exposed include shows before the dependencies are known: all of it, unless it has some of its own.
+    early: Option<Config>,
 }
 
 impl<'a> Layer<'a> {
     fn new(run: &mut Run, file: &'a File, bare: FileScope<'a>) -> Self {
         let flags =
             Decoder { run, scope: &bare, anchor: file.anchor() }.all_named(&file.body, "feature", &schema::FEATURE);
-        Self { file, bare, flags, feature: None, local: None, dependency: Vec::new(), decoded: None }
+        Self { file, bare, flags, feature: None, local: None, dependency: Vec::new(), early: None }
     }
 
-    fn scope<'s>(&'s self, include: Option<&'s Value>, dependency: Option<&'s Value>) -> FileScope<'s> {
+    fn scope<'s>(&'s self, include: Option<&'s Exposed<'s>>, dependency: Option<&'s Value>) -> FileScope<'s> {
         FileScope {
             local: LocalValues::Done(self.local.as_ref()),
             feature: self.feature.as_ref(),
@@ -46,7 +47,7 @@ impl<'a> Layer<'a> {
     }
 
     /// Features, locals and `dependency` blocks.
-    fn evaluate_head(&mut self, run: &mut Run, fed_back: &'a [(Str, Value)], include: Option<&Value>) {
+    fn evaluate_head(&mut self, run: &mut Run, fed_back: &'a [(Str, Value)], include: Option<&Exposed>) {
         if self.bare.invocation.fed_back.len() < fed_back.len() && self.file.locals.use_features() {
             // Terragrunt evaluates the locals once to find the defaults, when a file still sees only its own flags.
             self.feature = feature::variable(run, &self.flags, &[]);
@@ -64,8 +65,8 @@ impl<'a> Layer<'a> {
         Config { locals, feature: self.flags.clone(), dependency: self.dependency.clone(), ..Config::default() }
     }
 
-    fn decode(&mut self, run: &mut Run, include: Option<&Value>, dependency: Option<&Value>) -> Config {
-        self.decoded.take().unwrap_or_else(|| {
+    fn decode(&mut self, run: &mut Run, include: Option<&Exposed>, dependency: Option<&Value>) -> Config {
+        self.early.take().filter(|_| !self.file.has_dependencies()).unwrap_or_else(|| {
             let scope = self.scope(include, dependency);
             let rest = Decoder { run, scope: &scope, anchor: self.file.anchor() }.config(&self.file.body);
             let Config { locals, feature, dependency, .. } = self.head(run);
@@ -87,21 +88,6 @@ fn fold<T>(run: &mut Run, includes: &[Include], parts: Vec<T>, own: T, merge: im
     })
 }
 
-/// The `include` variable, from a value for each exposed include.
-fn exposed(includes: &[Include], complete: bool, mut value_of: impl FnMut(usize) -> Value) -> Option<Value> {
-    if !complete {
-        return Some(Value::failed());
-    }
-    match includes {
-        [] => None,
-        [only] if only.label.is_empty() && only.expose => Some(value_of(0)),
-        _ => {
-            let shown = includes.iter().enumerate().filter(|(_, include)| include.expose);
-            Some(Value::object(shown.map(|(index, include)| (include.label.clone(), value_of(index))).collect()))
-        }
-    }
-}
-
 /// A look at the unit's own scope once everything in it is defined.
 type Inspect<'a> = &'a mut dyn FnMut(&mut Run, &dyn Scope);
 
@@ -114,7 +100,7 @@ impl Invocation<'_> {
     /// As [`Self::unit`], and calls `inspect` with the scope of the unit's `inputs`.
     pub fn inspect_unit(self, run: &mut Run, path: &str, inspect: Inspect) -> Config {
         let id = run.world.files.id(path);
-        let config = File::parse(run, id).and_then(|file| {
+        let config = File::load_for_one(run, self.caches, id).and_then(|file| {
             let autoinclude = Autoinclude::of_unit(run, self)?;
             Ok(self.evaluate(run, path, &file, Some(autoinclude.as_ref()), inspect))
         });
@@ -161,16 +147,13 @@ impl Invocation<'_> {
         fed_back = if feeds_back { feature::fed_back(run, &flags) } else { self.fed_back.to_vec() };
 
         layers.iter_mut().for_each(|layer| layer.evaluate_head(run, &fed_back, None));
-        let mut waits_for_outputs = false;
-        let mut include = exposed(&includes, complete, |index| {
-            let layer = &mut layers[index];
-            if layer.file.has_dependencies() {
-                waits_for_outputs = true;
-                return layer.head(run).to_value();
-            }
-            let config = layer.decode(run, None, None);
-            layer.decoded.insert(config).to_value()
-        });
+        let waits_for_outputs =
+            complete && includes.iter().any(|include| include.expose && include.file.has_dependencies());
+        for (layer, _) in layers.iter_mut().zip(&includes).filter(|(_, include)| complete && include.expose) {
+            layer.early =
+                Some(if layer.file.has_dependencies() { layer.head(run) } else { layer.decode(run, None, None) });
+        }
+        let include = Exposed::new(&includes, complete, layers.iter().map(|layer| layer.early.as_ref()), None);
         own.evaluate_head(run, &fed_back, include.as_ref());
         let early_fault = run.record.faults[first_fault..].iter().find(|fault| fault.is_error()).cloned();
 
@@ -189,11 +172,8 @@ impl Invocation<'_> {
 
         let parents: Vec<Config> =
             layers.iter_mut().map(|layer| layer.decode(run, None, dependency.as_ref())).collect();
-        if waits_for_outputs {
-            include = exposed(&includes, complete, |index| {
-                with_outputs(&parents[index], &dependencies).to_value_with_outputs()
-            });
-        }
+        let resolved = waits_for_outputs.then_some(&dependencies[..]);
+        let include = Exposed::new(&includes, complete, parents.iter().map(Some), resolved);
         let mut config = own.decode(run, include.as_ref(), dependency.as_ref());
         inspect(run, &own.scope(include.as_ref(), dependency.as_ref()));
 
@@ -217,15 +197,6 @@ impl Invocation<'_> {
         let includes = includes.iter().map(|include| include.file.id).collect();
         Config { dependency: dependencies, includes, early_fault, ..config }
     }
-}
-
-/// `config` with the outputs of the unit's dependencies of the same names.
-fn with_outputs(config: &Config, resolved: &[Dependency]) -> Config {
-    let mut config = config.clone();
-    let outputs = resolved.iter().rev().filter_map(|each| Some((each.block.name.clone(), each.outputs.clone()?)));
-    let outputs = Value::object(outputs.collect());
-    config.dependency.iter_mut().for_each(|own| own.outputs = outputs.get(&own.block.name).cloned());
-    config
 }
 
 fn legacy_inputs(run: &mut Run, scope: &FileScope, file: &File, variables: &Body) -> Option<Value> {

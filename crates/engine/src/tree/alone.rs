@@ -2,7 +2,8 @@
 
 use super::walk::{Form, Found};
 use super::{Session, Unit};
-use crate::terragrunt::{Mocks, UNIT_FILES};
+use crate::terraform::is_config_file;
+use crate::terragrunt::{Mocks, UNIT_FILES, is_legacy_unit};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -18,4 +19,15 @@ impl Unit {
         };
         Self::evaluate(session, &Found::new(session.world, dir, form), Mocks::Unknown)
     }
+}
+
+/// Whether `dir` holds what a unit would, which spares a search of everything below it when it does not.
+pub(crate) fn is_unit_folder(session: &Session, dir: &str) -> bool {
+    let run = &mut Run::new(session.world);
+    let makes_unit = |name: &str| {
+        UNIT_FILES.contains(&name)
+            || is_config_file(name, session.world.setup.tool)
+            || session.project.layers.as_ref().is_some_and(|layers| layers.unit_file == name)
+    };
+    run.list(dir).is_ok_and(|entries| entries.iter().any(|(name, _)| makes_unit(name))) || is_legacy_unit(run, dir)
 }

@@ -42,7 +42,7 @@ pub(crate) struct Deployment<'u> {
 }
 
 impl<'u> Deployment<'u> {
-    pub fn load(run: &mut Run, _: &Caches, unit: &'u Unit) -> Self {
+    pub fn load(run: &mut Run, unit: &'u Unit) -> Self {
         let (place, folder) = match &unit.kind {
             UnitKind::Root => (Place::Own, Folder::new(Some(unit.dir.clone()), None)),
             UnitKind::Layered(layered) => match &layered.source {

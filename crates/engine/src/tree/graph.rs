@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::walk::{Form, Found};
-use super::{Role, Session, Tree, Unit};
+use super::{Session, Tree, Unit};
 use crate::diagnostic::{Fault, FileId, Span, chain, codes, fault};
 use crate::eval::evaluation_order;
 use crate::terragrunt::{Mocks, UNIT_FILES};
@@ -90,22 +90,19 @@ impl Tree {
                     None => needs.extend(self.stack_members(world, world.files.path(*folder))),
                 }
             }
-            needs.retain(|index| self.entries[*index].role == Role::Deployment);
+            needs.retain(|index| self.entries[*index].is_deployed());
             needs.sort_unstable();
             needs.dedup();
             needs
         };
-        self.entries
-            .iter()
-            .map(|entry| if entry.role == Role::Deployment { of(&entry.unit) } else { Vec::new() })
-            .collect()
+        self.entries.iter().map(|entry| if entry.is_deployed() { of(&entry.unit) } else { Vec::new() }).collect()
     }
 
     fn stack_members(&self, world: &World, dir: &str) -> std::ops::Range<usize> {
         let prefix = path::child(dir, "");
         let start = self.entries.partition_point(|entry| entry.unit.dir.as_str() < prefix.as_str());
         let inside = self.entries[start..].partition_point(|entry| entry.unit.dir.starts_with(&prefix));
-        start..start + if world.files.leads_to_mount(dir) { inside } else { 0 }
+        start..start + if world.files.mounts().leads_to_one(dir) { inside } else { 0 }
     }
 
     /// The cycles that only show once `dependencies` paths count too. They fail `run --all`, not the single unit.

@@ -10,17 +10,19 @@ mod walk;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use alone::is_unit_folder;
 pub(crate) use deployment::{Deployment, Place};
 pub(crate) use roles::Role;
 pub(crate) use survey::Survey;
 pub(crate) use unit::{Unit, UnitKind};
+use walk::{Form, Found};
 
-use crate::diagnostic::{Fault, FileId, codes, fault};
+use crate::diagnostic::{Fault, FileId, Severity, codes, fault};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
+use crate::vfs::{FileKind, path};
 use crate::world::{Changes, HashMap, Record, Run, World, par_map};
 use crate::{terraform, terragrunt};
-use walk::{Form, Found};
 
 #[derive(Default)]
 pub(crate) struct Caches {
@@ -52,6 +54,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    pub fn is_deployed(&self) -> bool {
+        self.role == Role::Deployment
+    }
+
     /// Everything wrong with the unit's configuration, short of loading its module.
     pub fn faults(&self) -> impl Iterator<Item = &Fault> {
         self.unit
@@ -90,7 +96,7 @@ pub(crate) struct Tree {
 impl Tree {
     /// The units that would be applied.
     pub fn deployed(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.role == Role::Deployment)
+        self.entries.iter().filter(|entry| entry.is_deployed())
     }
 
     /// The unit in an absolute folder.
@@ -149,8 +155,9 @@ impl Tree {
         }
         self.by_folder = self.entries.iter().enumerate().map(|(index, entry)| (entry.unit.id, index)).collect();
         self.inherit_faults(session, mocks);
+        let stray = stray_outputs(&mut run);
         self.record = run.finish();
-        self.faults = [&session.project.record.faults[..], &survey.record.faults].concat();
+        self.faults = [&session.project.record.faults[..], &survey.record.faults, stray.as_slice()].concat();
         if self.entries.is_empty() && self.stacks.is_empty() && !self.faults.iter().any(Fault::is_error) {
             self.faults.push(no_units(survey));
         } else if session.project.layers.is_none() && self.entries.iter().all(|entry| entry.unit.form == Form::Root) {
@@ -166,6 +173,21 @@ impl Tree {
         self.evaluated.extend(units.into_iter().map(|unit| (unit.id, unit)));
         found.iter().filter_map(|found| self.evaluated.get(&found.id).cloned()).collect()
     }
+}
+
+/// A warning if outputs are given for paths that are no folder, which would otherwise go unused without a word.
+fn stray_outputs(run: &mut Run) -> Option<Fault> {
+    let setup = &run.world.setup;
+    let is_absent =
+        |unit: &&String| matches!(run.kind(&path::resolve(&setup.dir, unit)), Ok(None | Some(FileKind::File)));
+    let mut absent = setup.outputs.keys().filter(is_absent);
+    let fault = fault!(codes::INVALID_REQUEST, "outputs are given for {}, which is not a folder", absent.next()?);
+    let fault = match absent.count() {
+        0 => fault,
+        others => fault.note(format!("the same goes for {others} more")),
+    };
+    let help = "key each unit's outputs by its path from the evaluated folder";
+    Some(fault.with_severity(Severity::Warning).help(help.to_owned()))
 }
 
 fn no_units(survey: &Survey) -> Fault {
@@ -185,5 +207,5 @@ fn undeclared_layers(survey: &Survey) -> Option<Fault> {
     let (guess, _) = survey.layers_guess().filter(|(_, is_layered)| *is_layered)?;
     let fault =
         fault!(codes::NO_UNITS, "only root modules are evaluated, and not the layers of variable files beside them");
-    Some(fault.with_severity(crate::diagnostic::Severity::Warning).help(WRITE_LAYERS.to_owned()).suggest(guess))
+    Some(fault.with_severity(Severity::Warning).help(WRITE_LAYERS.to_owned()).suggest(guess))
 }

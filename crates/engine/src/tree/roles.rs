@@ -30,8 +30,8 @@ pub(super) fn assign(
         units.retain(|unit| unit.form != Form::Root || !sources.contains(unit.dir.as_str()));
     }
     let mounts = session.world.files.mounts();
-    let lacks_values = |dir: &str, faults: &[Fault]| faults.iter().any(is_missing_values) && !mounts.contains_key(dir);
-    let mut templates: HashSet<&str> = mounts.values().map(|mount| mount.source.as_str()).collect();
+    let lacks_values = |dir: &str, faults: &[Fault]| faults.iter().any(is_missing_values) && !mounts.has(dir);
+    let mut templates: HashSet<&str> = mounts.iter().map(|(_, mount)| mount.source.as_str()).collect();
     // A catalog's entries are templates even where no stack in this folder uses them.
     templates
         .extend(survey.stacks.iter().filter(|(dir, faults)| lacks_values(dir, faults)).map(|(dir, _)| dir.as_str()));

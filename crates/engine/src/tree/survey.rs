@@ -1,6 +1,6 @@
 //! What the evaluated folder holds once its stacks are expanded.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::walk::{Found, walk};
 use super::{Caches, Session};
@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
 use crate::value::{Str, quote_hcl};
 use crate::vfs::path;
-use crate::world::{Changes, Mount, Record, Run, World, par_map};
+use crate::world::{Changes, HashMap, HashSet, Mounts, Record, Run, World, par_map};
 
 pub(crate) struct Survey {
     pub(super) units: Vec<Found>,
@@ -30,7 +30,7 @@ impl Survey {
         project: &Project,
         remounted: &mut dyn FnMut(&Changes),
     ) -> Self {
-        let (mut rounds, mut refused) = (0, BTreeSet::new());
+        let (mut rounds, mut refused) = (0, HashSet::default());
         loop {
             let (mut survey, mounts) = Self::round(&Session { world, caches, project }, &mut refused);
             let limit = world.setup.limits.load_depth;
@@ -50,7 +50,7 @@ impl Survey {
     }
 
     /// There are no copies if the round added to the `refused` stacks, and must be made again without them.
-    fn round(session: &Session, refused: &mut BTreeSet<String>) -> (Self, Option<BTreeMap<String, Mount>>) {
+    fn round(session: &Session, refused: &mut HashSet<String>) -> (Self, Option<Mounts>) {
         let world = session.world;
         let mut found = walk(session);
         found.stacks.sort();
@@ -107,19 +107,20 @@ impl Survey {
 fn expand(
     session: &Session,
     dirs: &[String],
-    refused: &mut BTreeSet<String>,
+    refused: &mut HashSet<String>,
     record: &mut Record,
-) -> (Option<BTreeMap<String, Mount>>, Vec<Vec<Fault>>) {
-    const STACKS_AT_ONCE: usize = 16;
+) -> (Option<Mounts>, Vec<Vec<Fault>>) {
+    const STACKS_AT_ONCE: usize = 8;
     let (world, limits) = (session.world, &session.world.setup.limits);
-    let stacks: BTreeSet<&str> = dirs.iter().map(String::as_str).collect();
-    let is_copy = |dir: &str| path::ancestors(dir).any(|above| world.files.mounts().contains_key(above));
-    let (mut mounts, mut faults, mut counts) = (BTreeMap::new(), Vec::new(), BTreeMap::<&str, usize>::new());
+    let stacks: HashSet<&str> = dirs.iter().map(String::as_str).collect();
+    let is_copy = |dir: &str| path::ancestors(dir).any(|above| world.files.mounts().has(above));
+    let (mut mounts, mut faults, mut counts) = (Mounts::default(), Vec::new(), HashMap::<&str, usize>::default());
+    let mut total = 0;
     for dirs in dirs.chunks(STACKS_AT_ONCE) {
         let generated = par_map(dirs, |dir| {
             let mut run = Run::new(world);
             let outermost = path::ancestors(dir).find(|above| stacks.contains(above) && !is_copy(above)).unwrap_or(dir);
-            let depth = path::ancestors(dir).filter(|above| world.files.mounts().contains_key(*above)).count();
+            let depth = path::ancestors(dir).filter(|above| world.files.mounts().has(above)).count();
             let excess = if refused.contains(outermost) {
                 Fault::limit("this stack generates too many units", "instances", limits.instances)
             } else if depth >= limits.load_depth as usize {
@@ -133,12 +134,15 @@ fn expand(
             (outermost.len(), Vec::new(), run.finish())
         });
         for (dir, (outermost, copies, mut own)) in dirs.iter().zip(generated) {
-            *counts.entry(&dir[..outermost]).or_default() += copies.len();
-            mounts.extend(copies);
+            // A block that fails takes as long as one that does not.
+            let blocks = if refused.contains(&dir[..outermost]) { 0 } else { copies.len() + own.faults.len() };
+            *counts.entry(&dir[..outermost]).or_default() += blocks;
+            total += blocks;
+            copies.into_iter().for_each(|(at, mount)| mounts.insert(&at, mount));
             record.reads.append(&mut own.reads);
             faults.push(own.faults);
         }
-        if mounts.len() > limits.instances as usize {
+        if total > limits.instances as usize {
             let most = counts.values().copied().max().unwrap_or_default();
             refused.extend(counts.into_iter().filter(|(_, count)| 2 * count > most).map(|(dir, _)| dir.to_owned()));
             return (None, faults);

@@ -102,7 +102,7 @@ impl Walk {
             entries.iter().filter(|(name, kind)| *kind == FileKind::Dir && !NEVER_ENTERED.contains(&name.as_str()))
         {
             let folder = path::child(dir, name);
-            if !(regenerated || is_between_copies(world, dir)) || world.files.leads_to_mount(&folder) {
+            if !(regenerated || is_between_copies(world, dir)) || world.files.mounts().leads_to_one(&folder) {
                 self.unvisited.push(folder);
             }
         }
@@ -117,8 +117,6 @@ impl Walk {
 fn is_between_copies(world: &World, dir: &str) -> bool {
     let mounts = world.files.mounts();
     !mounts.is_empty()
-        && world.files.leads_to_mount(dir)
-        && path::ancestors(dir)
-            .take_while(|above| !mounts.contains_key(*above))
-            .any(|above| path::name(above) == STACK_FOLDER)
+        && world.files.mounts().leads_to_one(dir)
+        && path::ancestors(dir).take_while(|above| !mounts.has(above)).any(|above| path::name(above) == STACK_FOLDER)
 }

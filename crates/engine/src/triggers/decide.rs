@@ -174,7 +174,7 @@ pub(super) fn attributes(instance: &Instance, origin: &str, arguments: &Value, r
                 ["arn", "id"].into_iter().filter(|name| renewal.id == Verdict::Yes && arguments.get(name).is_none());
             let ids = ids
                 .map(|name| (name, computed(instance, &format!(".{name}"), Verdict::Yes, Value::NULL, Type::String)));
-            let named = Value::record(arguments.entries().map(|(name, value)| (name, value.clone())).chain(ids));
+            let named = arguments.with_fields(ids);
             Attributes { whole: computed(instance, "", Verdict::Maybe, kept.whole, Type::Any), named, changes: false }
         }
     }

@@ -36,24 +36,41 @@ impl Summary {
     }
 
     fn of<'a>(element: Option<&Type>, members: impl ExactSizeIterator<Item = (usize, &'a Value)>) -> Self {
-        const PATH_STEP_SIZE: u64 = 8;
         let parts = Self::PARTS_OF_A_COLLECTION;
-        let empty = Self { size: Self::NODE_SIZE * u64::from(parts), parts, depth: 1, ..Self::leaf(0, false) };
-        let empty = element.filter(|_| members.len() == 0).map_or(empty, |element| empty.with_type(element));
-        members.fold(empty, |whole, (key_len, member)| {
-            let part = member.summary();
-            let listed = part.listed.max((member.is_unknown() || member.marks().has(Marks::MOCK)).into());
-            let keys = key_len as u64 + u64::from(listed) * (key_len as u64 + PATH_STEP_SIZE);
-            Self {
-                size: whole.size.saturating_add(part.size).saturating_add(keys),
-                parts: whole.parts.saturating_add(part.parts),
-                listed: whole.listed.saturating_add(listed),
-                depth: whole.depth.max(part.depth.saturating_add(1)),
-                marks: whole.marks | part.marks | member.marks(),
-                has_unknown: whole.has_unknown | part.has_unknown,
-                beyond_json: whole.beyond_json || !member.is_plain_json(),
+        let mut whole = Self { size: Self::NODE_SIZE * u64::from(parts), parts, depth: 1, ..Self::leaf(0, false) };
+        if let Some(element) = element.filter(|_| members.len() == 0) {
+            return whole.with_type(element);
+        }
+        // Most members are plain leaves, which add only their size.
+        let (mut leaves, mut bytes) = (0, 0);
+        for (key_len, member) in members {
+            let text_len = match member.data() {
+                _ if !member.marks().is_empty() => None,
+                Data::String(text) => Some(text.len()),
+                Data::Bool(_) | Data::Null(Type::Any) => Some(0),
+                _ => None,
+            };
+            match text_len {
+                Some(text_len) => (leaves, bytes) = (leaves + 1, bytes + (key_len + text_len) as u64),
+                None => whole.add(key_len as u64, member),
             }
-        })
+        }
+        whole.size = whole.size.saturating_add(bytes + Self::NODE_SIZE * u64::from(leaves));
+        Self { parts: whole.parts.saturating_add(leaves), ..whole }
+    }
+
+    fn add(&mut self, key_len: u64, member: &Value) {
+        const PATH_STEP_SIZE: u64 = 8;
+        let part = member.summary();
+        let listed = part.listed.max((member.is_unknown() || member.marks().has(Marks::MOCK)).into());
+        let keys = key_len + u64::from(listed) * (key_len + PATH_STEP_SIZE);
+        self.size = self.size.saturating_add(part.size).saturating_add(keys);
+        self.parts = self.parts.saturating_add(part.parts);
+        self.listed = self.listed.saturating_add(listed);
+        self.depth = self.depth.max(part.depth.saturating_add(1));
+        self.marks |= part.marks | member.marks();
+        self.has_unknown |= part.has_unknown;
+        self.beyond_json |= !member.is_plain_json();
     }
 }
 
@@ -116,6 +133,8 @@ pub(crate) struct Map {
 }
 
 impl Map {
+    const SHORT: usize = 16;
+
     pub fn kind(&self) -> &MapKind {
         &self.kind
     }
@@ -129,10 +148,14 @@ impl Map {
         self.entries.iter().map(|(key, _)| key.as_str())
     }
 
+    /// The entries with each member replaced.
+    pub fn with_members(&self, mut change: impl FnMut(&Value) -> Value) -> Vec<(Str, Value)> {
+        self.entries.iter().map(|(key, member)| (key.clone(), change(member))).collect()
+    }
+
     pub fn get(&self, key: &str) -> Option<&Value> {
-        const SHORT: usize = 16;
         // Equality rejects on length alone, so scanning a short map beats ordering its keys.
-        if self.entries.len() <= SHORT {
+        if self.entries.len() <= Self::SHORT {
             return self.entries.iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value);
         }
         let index = self.entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
@@ -142,7 +165,7 @@ impl Map {
 
 /// Byte order. Keys mostly differ in their first byte, which is cheaper to look at than to call `memcmp`.
 #[inline]
-fn key_order(a: &str, b: &str) -> std::cmp::Ordering {
+pub(crate) fn key_order(a: &str, b: &str) -> std::cmp::Ordering {
     a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }
 
@@ -188,8 +211,25 @@ impl Value {
                 repeated
             });
         }
-        let summary = Summary::of(kind.element(), entries.iter().map(|(key, value)| (key.len(), value)));
-        Self::new(Data::Map(Arc::new(Map { kind, entries, summary })))
+        Self::ordered(kind, entries)
+    }
+
+    /// A map or object from keys that are distinct and in order.
+    pub(crate) fn ordered(kind: MapKind, entries: Vec<(Str, Value)>) -> Self {
+        thread_local! {
+            /// A rendered configuration holds many, and each thread has its own to keep the count of owners nearby.
+            static EMPTY_OBJECT: Value = build(MapKind::Object, Vec::new());
+        }
+        fn build(kind: MapKind, entries: Vec<(Str, Value)>) -> Value {
+            let summary = Summary::of(kind.element(), entries.iter().map(|(key, value)| (key.len(), value)));
+            Value::new(Data::Map(Arc::new(Map { kind, entries, summary })))
+        }
+        debug_assert!(entries.is_sorted_by(|a, b| a.0 < b.0));
+        if entries.is_empty() && kind == MapKind::Object {
+            EMPTY_OBJECT.with(Self::clone)
+        } else {
+            build(kind, entries)
+        }
     }
 
     pub(crate) fn object(entries: Vec<(Str, Value)>) -> Self {
@@ -205,14 +245,28 @@ impl Value {
         Self::object(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
     }
 
+    /// As [`Self::record`], from names that are in order.
+    pub(crate) fn ordered_record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        Self::ordered(MapKind::Object, fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// This object with more attributes, which replace any of the same name.
+    pub(crate) fn with_fields<'a>(&self, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        let mut entries = self.as_map().map_or(Vec::new(), |map| map.entries.clone());
+        for (name, value) in fields {
+            match entries.iter().take(Map::SHORT).position(|(known, _)| known == name) {
+                Some(place) => entries[place].1 = value,
+                None => entries.push((name.into(), value)),
+            }
+        }
+        Self::object(entries).standing_for(self)
+    }
+
     /// The same collection with each member replaced by one of its type. Any other value is returned as it is.
-    pub(crate) fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
+    pub(crate) fn map_members(&self, change: impl FnMut(&Value) -> Value) -> Self {
         match self.data() {
             Data::Seq(seq) => Self::seq(seq.kind.clone(), seq.items.iter().map(change).collect()).standing_for(self),
-            Data::Map(map) => {
-                let entries = map.entries.iter().map(|(key, value)| (key.clone(), change(value)));
-                Self::keyed(map.kind.clone(), entries.collect()).standing_for(self)
-            }
+            Data::Map(map) => Self::ordered(map.kind.clone(), map.with_members(change)).standing_for(self),
             _ => self.clone(),
         }
     }
@@ -231,6 +285,19 @@ impl Value {
             Data::Seq(seq) => matches!(seq.kind, SeqKind::Tuple) && !seq.summary.beyond_json,
             Data::Map(map) => matches!(map.kind, MapKind::Object) && !map.summary.beyond_json,
         }
+    }
+
+    /// This value after a trip through JSON, which keeps no list, set, map, typed null or sensitivity.
+    pub(crate) fn untyped(&self) -> Self {
+        let plain = match self.data() {
+            _ if self.is_plain_json() && !self.deep_marks().has(Marks::SENSITIVE) => return self.clone(),
+            Data::Null(_) => Self::NULL,
+            Data::Seq(_) if self.has_unknown_length() => Self::derived("json", Type::Any, [self]),
+            Data::Seq(seq) => Self::tuple(seq.items.iter().map(Self::untyped).collect()),
+            Data::Map(map) => Self::ordered(MapKind::Object, map.with_members(Self::untyped)),
+            _ => self.clone(),
+        };
+        plain.standing_for(self).unseen()
     }
 
     /// The members of any collection; none for other values.

@@ -84,6 +84,12 @@ impl Value {
         self
     }
 
+    /// This value itself with its marks [`Marks::unseen`].
+    pub(crate) fn unseen(self) -> Self {
+        let marks = self.marks().unseen();
+        self.without_marks(Marks::ALL).with_marks(marks)
+    }
+
     /// Removes all marks at every depth.
     pub(crate) fn unmarked(&self) -> Self {
         let inside = !self.summary().marks.is_empty();

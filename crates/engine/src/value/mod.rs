@@ -19,12 +19,13 @@ mod unknown;
 
 use std::sync::Arc;
 
-pub(crate) use collection::{Map, MapKind, Seq, SeqKind};
+use collection::Summary;
+pub(crate) use collection::{Map, MapKind, Seq, SeqKind, key_order};
 pub(crate) use fingerprint::{Digest, Fingerprinter};
 pub(crate) use marks::Marks;
 pub(crate) use number::Number;
 pub(crate) use output::{Masking, quote_hcl};
-pub(crate) use path::{Key, ValuePath, is_identifier};
+pub(crate) use path::{Key, ValuePath, is_identifier, is_variable_name};
 pub(crate) use restore::{ExactPath, ExactStep, Typing};
 pub(crate) use seen::Seen;
 pub(crate) use types::{Attr, Type};
@@ -32,7 +33,6 @@ pub(crate) use unknown::{Origin, OriginKind, Piece, TextBuilder, Unknown};
 
 use crate::diagnostic::{Fault, FileId, Range, Result, Span};
 use crate::limits::Limits;
-use collection::Summary;
 
 /// Text that is inline when short and shared when long.
 pub(crate) type Str = ecow::EcoString;
@@ -250,6 +250,7 @@ impl From<String> for Value {
     }
 }
 
+#[doc(hidden)]
 impl From<Str> for Value {
     fn from(text: Str) -> Self {
         Self::string(text)

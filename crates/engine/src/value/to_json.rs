@@ -92,6 +92,13 @@ impl Writer {
     }
 
     fn escape(&mut self, text: &str) {
+        // U+2028 and U+2029 start with the last of these bytes.
+        if !text
+            .bytes()
+            .fold(false, |found, byte| found | matches!(byte, 0..=0x1f | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2))
+        {
+            return self.tail.push_str(text);
+        }
         let mut written = 0;
         for (offset, character) in text.char_indices() {
             if !matches!(character, '\0'..='\x1f' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}') {

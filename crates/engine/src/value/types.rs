@@ -24,15 +24,23 @@ pub(crate) enum Type {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Members<T> {
     extent: (u64, u16),
+    has_any: bool,
+    has_optional: bool,
     all: Vec<T>,
 }
 
 impl<T> Members<T> {
-    fn new(all: Vec<T>, extent_of: fn(&T) -> (u64, u16)) -> Arc<Self> {
-        let add = |(size, depth): (u64, u16), (more, inner): (u64, u16)| {
-            (size.saturating_add(more).saturating_add(size_of::<[u64; 4]>() as u64), depth.max(inner.saturating_add(1)))
-        };
-        Arc::new(Self { extent: all.iter().map(extent_of).fold((0, 1), add), all })
+    /// `describe` gives a member's type, the length of its name, and whether it is optional.
+    fn new(all: Vec<T>, describe: fn(&T) -> (&Type, usize, bool)) -> Arc<Self> {
+        let (mut size, mut depth, mut has_any, mut has_optional) = (0_u64, 1, false, false);
+        for (ty, name_len, optional) in all.iter().map(describe) {
+            let (more, inner) = ty.extent();
+            size = size.saturating_add(more).saturating_add((name_len + size_of::<[u64; 4]>()) as u64);
+            depth = inner.saturating_add(1).max(depth);
+            has_any |= ty.has_any();
+            has_optional |= optional || ty.has_optional();
+        }
+        Arc::new(Self { extent: (size, depth), has_any, has_optional, all })
     }
 }
 
@@ -66,7 +74,7 @@ impl Type {
     }
 
     pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Self {
-        Self::Tuple(Members::new(elements.into_iter().collect(), Self::extent))
+        Self::Tuple(Members::new(elements.into_iter().collect(), |ty| (ty, 0, false)))
     }
 
     pub fn object(attributes: impl IntoIterator<Item = (Str, Type)>) -> Self {
@@ -75,10 +83,7 @@ impl Type {
 
     pub fn object_of(mut attributes: Vec<Attr>) -> Self {
         attributes.sort_by(|a, b| a.name.cmp(&b.name));
-        Self::Object(Members::new(attributes, |attribute| {
-            let (size, depth) = attribute.ty.extent();
-            (size.saturating_add(attribute.name.len() as u64), depth)
-        }))
+        Self::Object(Members::new(attributes, |it| (&it.ty, it.name.len(), it.optional)))
     }
 
     /// Approximate bytes, counting a shared part each time it appears, and levels of nesting.
@@ -119,8 +124,17 @@ impl Type {
             Self::Any => true,
             Self::Bool | Self::Number | Self::String => false,
             Self::List(element) | Self::Set(element) | Self::Map(element) => element.has_any(),
-            Self::Tuple(elements) => elements.iter().any(Self::has_any),
-            Self::Object(attributes) => attributes.iter().any(|attribute| attribute.ty.has_any()),
+            Self::Tuple(members) => members.has_any,
+            Self::Object(members) => members.has_any,
+        }
+    }
+
+    /// Whether some attribute is optional, at any depth.
+    pub(super) fn has_optional(&self) -> bool {
+        match self {
+            Self::Tuple(members) => members.has_optional,
+            Self::Object(members) => members.has_optional,
+            _ => self.element().is_some_and(Self::has_optional),
         }
     }
 }

@@ -41,7 +41,8 @@ impl Type {
         match self {
             Type::Any => actual.clone(),
             Type::Bool | Type::Number | Type::String => self.clone(),
-            Type::List(inner) | Type::Set(inner) | Type::Map(inner) if inner.is_primitive() => self.clone(),
+            // A copy would spell out each part that is shared.
+            _ if !self.has_optional() && (!self.has_any() || *actual == Type::Any || actual == self) => self.clone(),
             Type::List(inner) => Type::list(element(inner)),
             Type::Set(inner) => Type::set(element(inner)),
             Type::Map(inner) => Type::map(element(inner)),

@@ -96,7 +96,7 @@ impl Unknown {
     /// The result of `operation` on `inputs`, of which some are or hold unknowns.
     pub fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value>) -> Self {
         const BYTES_PER_STEP: u64 = 128;
-        let (mut id, mut origins, mut debt) = (Fingerprinter::new(DOMAIN), Vec::new(), 4_u32);
+        let (mut id, mut origins, mut debt) = (Fingerprinter::new(DOMAIN), Vec::new(), 12_u32);
         id.text("derived").text(operation);
         for input in inputs {
             id.value(input);
@@ -250,7 +250,7 @@ impl TextBuilder {
         match value.data() {
             Data::String(text) => self.push_str(text),
             Data::Bool(value) => self.push_str(if *value { "true" } else { "false" }),
-            Data::Number(number) => self.push_str(&number.to_string()),
+            Data::Number(number) => self.push_str(&ecow::eco_format!("{number}")),
             Data::Unknown(unknown) if unknown.ty == Type::Any || unknown.ty.is_primitive() => {
                 self.push_unknown(unknown)
             }

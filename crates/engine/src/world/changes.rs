@@ -1,9 +1,7 @@
 //! Which earlier reads no longer hold once some paths have changed.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::files::{Files, Mount, Target};
-use super::{Read, Record};
+use super::files::{Files, Target};
+use super::{HashSet, Mounts, Read, Record};
 use crate::diagnostic::FileId;
 use crate::vfs::{FileKind, path};
 
@@ -40,11 +38,8 @@ impl Changes {
 
 impl Files {
     /// Replaces the stacks' copies.
-    pub fn remount(&mut self, mounts: BTreeMap<String, Mount>) -> Changes {
-        let old = std::mem::replace(&mut self.mounts, mounts);
-        // Values that are equal may still differ in their marks and places.
-        let same = |at: &String| old.get(at).zip(self.mounts.get(at)).is_some_and(|(a, b)| a.is_same(b));
-        let paths: Vec<String> = old.keys().chain(self.mounts.keys()).filter(|at| !same(at)).cloned().collect();
+    pub fn remount(&mut self, mounts: Mounts) -> Changes {
+        let paths = std::mem::replace(&mut self.mounts, mounts).differences(&self.mounts);
         let mut changes = self.refresh(&paths);
         paths.iter().for_each(|at| changes.insert(Read::listing(self.id(at))));
         changes
@@ -66,6 +61,8 @@ impl Files {
             .extend(paths.iter().flat_map(|changed| path::ancestors(changed)).filter_map(|above| self.known(above)));
         suspects.extend(self.indirect.iter().map(|(_, id)| *id));
 
+        suspects.sort_unstable();
+        suspects.dedup();
         let before: Vec<_> = (suspects.into_iter())
             .filter_map(|id| {
                 self.nodes.get_mut(id.0 as usize).map(|node| (id, node.target.take(), node.listing.take()))
@@ -90,30 +87,20 @@ impl Files {
         self.ids.read(path).get(path).copied()
     }
 
-    fn at_or_below(&self, paths: &[String]) -> BTreeSet<FileId> {
+    fn at_or_below(&self, paths: &[String]) -> Vec<FileId> {
         // A file that is still a file has nothing below it, which spares the usual edit a search of all paths.
         let stays_a_file = |changed: &str| {
             let was = self.known(changed).and_then(|id| self.node(id).target.get());
             matches!(was, Some(Ok(Target { kind: FileKind::File, .. })))
                 && crate::vfs::Vfs::kind(&self.vfs, changed).is_ok_and(|kind| kind == FileKind::File)
         };
-        let folders: BTreeSet<&str> = paths.iter().map(String::as_str).filter(|at| !stays_a_file(at)).collect();
-        let mut found: BTreeSet<FileId> = paths.iter().filter_map(|changed| self.known(changed)).collect();
+        let folders: HashSet<&str> = paths.iter().map(String::as_str).filter(|at| !stays_a_file(at)).collect();
+        let mut found: Vec<FileId> = paths.iter().filter_map(|changed| self.known(changed)).collect();
         if !folders.is_empty() {
             let below =
                 self.nodes.iter().filter(|(_, node)| path::ancestors(&node.path).any(|at| folders.contains(at)));
             found.extend(below.map(|(index, _)| FileId(index as u32)));
         }
         found
-    }
-}
-
-impl Mount {
-    fn is_same(&self, other: &Self) -> bool {
-        fn same_trappings(a: &crate::value::Value, b: &crate::value::Value) -> bool {
-            (a.marks(), a.site()) == (b.marks(), b.site())
-                && a.members().zip(b.members()).all(|(a, b)| same_trappings(a, b))
-        }
-        self == other && self.values.iter().zip(&other.values).all(|(a, b)| same_trappings(a, b))
     }
 }

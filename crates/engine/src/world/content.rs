@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::diagnostic::{FileId, Range, Result, Span, codes, fault};
-use crate::value::Value;
+use crate::value::{Fingerprinter, Value};
 
 pub(crate) struct Content {
     /// The file itself, once links and stack copies are followed.
@@ -49,6 +49,15 @@ impl Content {
         let value = compute();
         derived.push((purpose, value.clone()));
         value
+    }
+
+    /// A digest of the bytes, which stands for them in the identity of whatever reads the file.
+    pub fn identity(&self) -> Value {
+        self.derive("identity", || Self::digest(self.bytes()))
+    }
+
+    pub fn digest(bytes: &[u8]) -> Value {
+        Fingerprinter::new("gruntle file v1").bytes(bytes).finish().to_string().into()
     }
 
     /// The line and column of `offset`. `width` says how many columns a byte adds, and must not change.

@@ -1,17 +1,21 @@
 //! The cache over the [`Vfs`]. Links and confinement are settled here, so they hold for every host.
 
-use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::io;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::Content;
+use foldhash::fast::FixedState;
+
 use super::sharded::Sharded;
+use super::{Content, Mounts};
 use crate::diagnostic::FileId;
-use crate::value::{Str, Value};
+use crate::value::Str;
 use crate::vfs::{FileKind, Overlay, Vfs, path};
 
 /// As on Linux, a longer chain of links is taken for a cycle.
 const MOST_LINKS: u32 = 40;
+const RECENT_IDS: usize = 1 << 12;
 
 /// Why a path gives nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,16 +49,6 @@ pub(super) struct Target {
 /// Names in order. A link's kind is `Symlink`.
 pub(crate) type Listing = Box<[(Str, FileKind)]>;
 
-/// The copy that a stack would generate at some path.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Mount {
-    pub source: Str,
-    /// What Terragrunt would write to `terragrunt.values.hcl` in the copy.
-    pub values: Option<Value>,
-    /// The folder of the stack, if that has an `autoinclude` for the copy.
-    pub patched_by: Option<Str>,
-}
-
 pub(super) struct Node {
     pub path: Str,
     pub target: OnceLock<Result<Target, Refusal>>,
@@ -69,9 +63,11 @@ pub(crate) struct Files {
     pub(super) root: Str,
     pub(super) nodes: boxcar::Vec<Node>,
     pub(super) ids: Sharded<Str, FileId>,
-    pub(super) mounts: BTreeMap<String, Mount>,
+    pub(super) mounts: Mounts,
     /// The nodes that are indirect.
     pub(super) indirect: boxcar::Vec<FileId>,
+    /// The last id asked for, by the hash of its path. Finding one here writes to no memory that threads share.
+    recent: Box<[AtomicU32]>,
     size_limit: u64,
 }
 
@@ -82,14 +78,25 @@ impl Files {
             root: root.into(),
             nodes: boxcar::Vec::new(),
             ids: Sharded::default(),
-            mounts: BTreeMap::new(),
+            mounts: Mounts::default(),
             indirect: boxcar::Vec::new(),
+            recent: (0..RECENT_IDS).map(|_| AtomicU32::default()).collect(),
             size_limit: size_limit.min(u32::MAX.into()),
         }
     }
 
     /// The id of a clean absolute path, whether or not anything is there.
     pub fn id(&self, path: &str) -> FileId {
+        let recent = &self.recent[FixedState::default().hash_one(path) as usize % RECENT_IDS];
+        let mut id = recent.load(Ordering::Relaxed);
+        if self.nodes.get(id as usize).is_none_or(|node| node.path != path) {
+            id = self.intern(path).0;
+            recent.store(id, Ordering::Relaxed);
+        }
+        FileId(id)
+    }
+
+    fn intern(&self, path: &str) -> FileId {
         if let Some(id) = self.ids.read(path).get(path) {
             return *id;
         }
@@ -103,13 +110,8 @@ impl Files {
         &self.node(id).path
     }
 
-    pub fn mounts(&self) -> &BTreeMap<String, Mount> {
+    pub fn mounts(&self) -> &Mounts {
         &self.mounts
-    }
-
-    /// Whether a stack's copy is at `dir` or below it.
-    pub fn leads_to_mount(&self, dir: &str) -> bool {
-        self.mounts.contains_key(dir) || self.mounted_below(dir).next().is_some()
     }
 
     pub(super) fn node(&self, id: FileId) -> &Node {
@@ -183,7 +185,7 @@ impl Files {
             },
             _ => Err(Refusal::Missing),
         });
-        if found == Err(Refusal::Missing) && self.mounted_below(here).next().is_some() { Ok(folder) } else { found }
+        if found == Err(Refusal::Missing) && self.mounts.leads_to_one(here) { Ok(folder) } else { found }
     }
 
     fn note_indirect(&self, id: FileId) {
@@ -197,18 +199,11 @@ impl Files {
         found.map(|index| listing[index].1).map_err(|_| Refusal::Missing)
     }
 
-    /// For each mount below `dir`, the entry of `dir` that leads to it.
-    fn mounted_below<'a>(&'a self, dir: &str) -> impl Iterator<Item = &'a str> {
-        let prefix = if self.mounts.is_empty() { String::new() } else { path::child(dir, "") };
-        let from = self.mounts.range(prefix.clone()..);
-        from.map_while(move |(mounted, _)| mounted.strip_prefix(&prefix)?.split('/').next())
-    }
-
     pub(super) fn listing(&self, id: FileId) -> Result<&Listing, Refusal> {
         let Target { real, kind } = self.target(id)?;
         let listing = self.node(id).listing.get_or_init(|| {
             let mut entries: Vec<(Str, FileKind)> =
-                self.mounted_below(self.path(id)).map(|name| (name.into(), FileKind::Dir)).collect();
+                self.mounts.below(self.path(id)).iter().map(|name| (name.clone(), FileKind::Dir)).collect();
             match kind {
                 FileKind::Dir if real != id => entries.extend(self.listing(real)?.iter().cloned()),
                 FileKind::Dir => match self.vfs.list(self.path(id)).map_err(Refusal::from) {

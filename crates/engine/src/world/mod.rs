@@ -5,8 +5,10 @@ mod content;
 mod data_sites;
 mod files;
 mod memo;
+mod mounts;
 mod once;
 mod parallel;
+mod placement;
 mod report;
 mod run;
 mod sharded;
@@ -18,9 +20,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use changes::Changes;
 pub(crate) use content::Content;
-pub(crate) use files::{Files, Mount};
+pub(crate) use files::Files;
 pub(crate) use memo::Memo;
+pub(crate) use mounts::{Mount, Mounts};
 pub(crate) use parallel::par_map;
+pub(crate) use placement::Placement;
 pub(crate) use run::{Read, Record, Run};
 pub(crate) use source::Source;
 pub(crate) use trace::{Binding, Trace, Use};
@@ -48,6 +52,10 @@ impl World {
         let absolute = |folder: &String| path::resolve(&setup.dir, folder);
         let (root, repo_root) = (setup.root.as_ref().map(absolute), setup.repo_root.as_ref().map(absolute));
         (setup.root, setup.repo_root) = (root.clone().or(repo_root.clone()), repo_root.or(root));
+        // They are looked up by the path that answers show.
+        for (unit, outputs) in std::mem::take(&mut setup.outputs) {
+            setup.outputs.insert(path::relative(&setup.dir, &path::resolve(&setup.dir, &unit)), outputs);
+        }
         let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
         Self { setup, host, files, once: once::Once::default(), interrupted: AtomicBool::new(false) }
     }
@@ -62,6 +70,11 @@ impl World {
     /// Whether a run was cancelled since this was last asked.
     pub fn take_interruption(&mut self) -> bool {
         std::mem::take(self.interrupted.get_mut())
+    }
+
+    /// The folder of the checkout: that of the repository, or else the evaluated one.
+    pub fn top(&self) -> &str {
+        self.setup.repo_root.as_deref().unwrap_or(&self.setup.dir)
     }
 
     /// An absolute path as answers and messages show it.

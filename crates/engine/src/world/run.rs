@@ -146,6 +146,12 @@ impl<'w> Run<'w> {
         self.steps = self.steps.saturating_add(steps);
     }
 
+    /// The value if it is neither too large nor too deep, or else an unknown once that has been reported.
+    pub fn within_limits(&mut self, value: Value) -> Value {
+        let checked = value.check_limits(self.limits());
+        self.recover(checked).map_or_else(Value::failed, |()| value)
+    }
+
     /// The value if an answer can hold it, or else an unknown once that has been reported.
     pub fn printable(&mut self, value: Value) -> Value {
         let checked = value.check_printable(self.limits());
@@ -335,7 +341,7 @@ impl<'w> Run<'w> {
 
     fn refused(&mut self, id: FileId, refusal: &Refusal) -> Fault {
         self.count_miss(id);
-        let name = self.name(id);
+        let name = Some(self.name(id)).filter(|name| name != ".").unwrap_or_else(|| "the evaluated folder".to_owned());
         match refusal {
             Refusal::Missing => fault!(codes::FILE_NOT_FOUND, "{name} does not exist"),
             Refusal::WrongKind(FileKind::Dir) => fault!(codes::FILE_NOT_FOUND, "{name} is a folder, not a file"),

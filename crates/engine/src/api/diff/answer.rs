@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::DiffRequest;
+use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::diff::{ChangedVariable, Difference, Explained, Held, Outcome};
 use crate::tree::Tree;
@@ -208,9 +209,10 @@ impl DiffAnswer {
 
 impl UnitDiff {
     fn of(world: &World, path: &str, difference: Difference, masking: Masking) -> Self {
-        let (mut variables, mut resources) = (BTreeMap::new(), BTreeMap::new());
-        variables.extend(difference.variables.iter().map(|it| (it.name.to_string(), VariableDiff::of(it, masking))));
-        resources.extend(difference.resources.into_iter().map(|it| (it.address.to_string(), ResourceDiff::of(it))));
+        let variables =
+            by_name(difference.variables.iter().map(|it| (it.name.to_string(), VariableDiff::of(it, masking))));
+        let resources =
+            by_name(difference.resources.into_iter().map(|it| (it.address.to_string(), ResourceDiff::of(it))));
         Self {
             change: match difference.old_path.as_deref() == Some(path) {
                 false => Change::Added,

@@ -33,7 +33,13 @@ mod terraform;
 mod terragrunt;
 mod triggers;
 
-pub(crate) use {fleet::*, ignore::*, language::*, state::*, terraform::*, terragrunt::*, triggers::*};
+pub(crate) use fleet::*;
+pub(crate) use ignore::*;
+pub(crate) use language::*;
+pub(crate) use state::*;
+pub(crate) use terraform::*;
+pub(crate) use terragrunt::*;
+pub(crate) use triggers::*;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Code> {
     let groups = [language::ALL, terragrunt::ALL, terraform::ALL, state::ALL, triggers::ALL, ignore::ALL, fleet::ALL];

@@ -4,6 +4,7 @@ mod dialect;
 
 use std::sync::Arc;
 
+use dialect::Translation;
 use regex_lite::{Captures, Regex, RegexBuilder};
 
 use super::call::{check_size, once, unsupported};
@@ -11,7 +12,6 @@ use super::signature::{function, reject, rejection};
 use super::{Context, Function};
 use crate::diagnostic::Result;
 use crate::value::{Str, Type, Value};
-use dialect::Translation;
 
 pub(super) const FUNCTIONS: &[Function] =
     &[function!(regex(cx, &Str, &str) -> Any), function!(regexall(cx, &Str, &str) -> List)];
@@ -45,7 +45,7 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
         |fault| if fault.message == TOO_LARGE { LARGEST_PROGRAM as u64 / BYTES_IN_A_STEP } else { 0 },
         |pattern| pattern.translation.states,
     );
-    cx.spend(16 + size)?;
+    cx.spend(64 + size)?;
     let pattern = pattern?;
     let Translation { unicode_classes, ignores_case, states, .. } = pattern.translation;
     if unicode_classes && !text.is_ascii() {

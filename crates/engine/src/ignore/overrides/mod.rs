@@ -5,6 +5,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
+use spell::{is_aligned, spellings};
 pub(crate) use text::{OVERRIDE_FILE, Written, not_ours, read_override};
 
 use super::answer::{OnApply, OverrideFile, PlanAction, RuleSource};
@@ -16,7 +17,6 @@ use super::verdict::{Verdict, key_of};
 use crate::value::{ExactPath, Key, Value};
 use crate::vfs::path;
 use crate::world::{HashMap, HashSet, World};
-use spell::{is_aligned, spellings};
 
 /// What apply does to a hit, and why.
 pub(super) type Fate = (OnApply, Option<&'static str>);

@@ -6,11 +6,10 @@ mod mistaken;
 
 use std::borrow::Cow;
 
+pub(crate) use configuration::Configuration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
-
-pub(crate) use configuration::Configuration;
 
 use super::answer::PlanAction;
 use super::changes::members;

@@ -1,19 +1,20 @@
 //! Rules, wherever they were written, and the index that finds those of a resource.
 
+mod address;
 mod flat;
-mod glob;
 mod language;
 mod provider;
 
 use std::fmt::Write;
 
-pub(crate) use glob::{AddressPattern, Glob};
+pub(crate) use address::AddressPattern;
 pub(crate) use language::{read_block, read_project};
 pub(crate) use provider::{PROVIDER_ARGUMENTS, read_provider};
 
 use super::answer::RuleSource;
 use crate::diagnostic::Location;
 use crate::value::{ExactPath, ExactStep, Str, Value, quote_hcl};
+use crate::wildcard::Glob;
 use crate::world::HashMap;
 
 /// One step of a rule's path.

@@ -10,6 +10,16 @@ pub(in crate::syntax) struct Cursor<'a> {
     pub at: usize,
 }
 
+/// The ASCII bytes that a name may hold.
+static IN_NAMES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 pub(in crate::syntax) fn starts_name(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_' || !byte.is_ascii()
 }
@@ -44,18 +54,15 @@ impl<'a> Cursor<'a> {
     /// Skips spaces and comments, up to the next token or line feed.
     #[inline]
     pub fn skip_space(&mut self) -> Result<()> {
-        // It is asked before every token, and mostly there is nothing or a few spaces.
-        while self.peek() == Some(b' ') {
-            self.at += 1;
-        }
-        if matches!(self.peek(), Some(b'\t' | b'\r' | b'#' | b'/')) { self.skip_trivia() } else { Ok(()) }
+        // It is asked before every token, and mostly there is nothing to skip.
+        if matches!(self.peek(), Some(b' ' | b'\t' | b'\r' | b'#' | b'/')) { self.skip_trivia() } else { Ok(()) }
     }
 
     fn skip_trivia(&mut self) -> Result<()> {
         loop {
+            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             let rest = self.rest();
             self.at += match rest {
-                [b' ' | b'\t', ..] => rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count(),
                 [b'\r', b'\n', ..] => 1,
                 [b'#', ..] | [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
                 [b'/', b'*', inside @ ..] => match memchr::memmem::find(inside, b"*/") {
@@ -68,6 +75,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips spaces, comments and line breaks.
+    #[inline]
     pub fn skip_lines(&mut self) -> Result<()> {
         self.skip_space()?;
         while self.eat(b'\n').is_some() {
@@ -81,7 +89,7 @@ impl<'a> Cursor<'a> {
             return None;
         }
         let rest = self.rest();
-        let ascii = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
+        let ascii = rest.iter().position(|byte| !IN_NAMES[usize::from(*byte)]).unwrap_or(rest.len());
         let length = if rest.get(ascii).is_none_or(u8::is_ascii) { ascii } else { self.unicode_name_length() };
         (length > 0).then(|| self.take(length))
     }

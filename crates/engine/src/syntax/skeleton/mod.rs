@@ -30,6 +30,10 @@ pub(super) struct Skeleton<'a> {
     pub segments: Vec<Segment>,
 }
 
+fn may_start_term(byte: u8) -> bool {
+    starts_name(byte) || matches!(byte, b'"' | b'<' | b'0'..=b'9' | b'(' | b'[' | b'{')
+}
+
 /// What ends an expression, besides a comma, `=` or a closing bracket.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Until {
@@ -88,12 +92,14 @@ impl<'a> Scanner<'a> {
         if self.cursor.peek().is_some() { Err(self.cursor.expected(expected)) } else { Ok(self.out) }
     }
 
+    #[inline]
     fn emit(&mut self, token: &str, origin: Range) {
         self.out.text.push_str(token);
-        self.out.origins.resize(self.out.text.len(), origin);
+        self.out.origins.extend(std::iter::repeat_n(origin, token.len()));
     }
 
     /// Emits a token that must not run into a word before it.
+    #[inline]
     fn emit_apart(&mut self, token: &str, origin: Range) {
         if self.out.text.as_bytes().last().is_some_and(|last| last.is_ascii_alphabetic()) {
             self.emit(" ", origin);
@@ -191,7 +197,7 @@ impl<'a> Scanner<'a> {
             if after_term && self.would_read_as_index() {
                 return Err(unexpected(self.out.source, before));
             }
-            if self.term()? {
+            if self.cursor.peek().is_some_and(may_start_term) && self.term()? {
                 self.count_term()?;
                 let term = before.to(self.cursor.here());
                 if until != Until::Bracket
@@ -252,7 +258,7 @@ impl<'a> Scanner<'a> {
             _ => {
                 let Some(name) = self.cursor.name() else { return Ok(false) };
                 let word = name.of(self.out.source.text);
-                self.emit_apart(if matches!(word, "in" | "if") { word } else { TERM }, name);
+                if matches!(word, "in" | "if") { self.emit_apart(word, name) } else { self.emit_apart(TERM, name) }
             }
         }
         Ok(true)

@@ -2,7 +2,7 @@
 
 use super::Call;
 use crate::diagnostic::{Result, bail, codes};
-use crate::value::{Fingerprinter, Marks, OriginKind, Type, Unknown, Value};
+use crate::value::{Marks, OriginKind, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Content;
 
@@ -19,11 +19,6 @@ impl Call<'_, '_> {
     fn shown(&self, position: usize) -> String {
         self.args.get(position).filter(|arg| arg.marks().is_empty()).map_or("…".to_owned(), Value::to_string)
     }
-}
-
-fn digest(content: &Content) -> Value {
-    content
-        .derive("identity", || Fingerprinter::new("gruntle file v1").bytes(content.bytes()).finish().to_string().into())
 }
 
 pub(super) fn get_env(call: &mut Call) -> Result<Value> {
@@ -77,7 +72,7 @@ pub(super) fn run_cmd(call: &mut Call) -> Result<Value> {
     for position in options.len()..call.args.len() {
         let file = call.path(position);
         if call.run.kind(&file).is_ok_and(|kind| kind == Some(FileKind::File)) {
-            identity.extend(call.run.read(&file).ok().map(digest));
+            identity.extend(call.run.read(&file).ok().map(Content::identity));
         }
     }
     let program = command[0].as_text().filter(|_| command[0].marks().is_empty()).map_or("…", path::name);
@@ -88,7 +83,7 @@ pub(super) fn run_cmd(call: &mut Call) -> Result<Value> {
 
 pub(super) fn sops_decrypt_file(call: &mut Call) -> Result<Value> {
     let file = call.path(0);
-    let identity = digest(call.run.read(&file)?);
+    let identity = call.run.read(&file)?.identity();
     let name =
         if call.args[0].marks().is_empty() { Value::string(path::name(&file)).to_string() } else { "…".to_owned() };
     let result = call.external(format!("sops_decrypt_file({name})"), Type::String, &[identity])?;

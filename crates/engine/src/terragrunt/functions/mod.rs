@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 use super::scope::FileScope;
 use crate::diagnostic::{Result, bail, codes};
 use crate::eval::ScopeCall;
+use crate::syntax::{self, ExprKind};
 use crate::value::{Marks, Type, Value};
 use crate::world::Run;
 
@@ -63,6 +64,21 @@ const FUNCTIONS: &[Function] = &[
 
 pub(super) fn names() -> Vec<&'static str> {
     FUNCTIONS.iter().map(|function| function.0).collect()
+}
+
+/// Whether a call in an included file gives the same to all the units of one folder, if its arguments are the same.
+pub(super) fn is_alike_for_siblings(call: &syntax::Call) -> bool {
+    let is_written_out = |call: &syntax::Call| call.args.iter().all(|arg| arg.as_literal_str().is_some());
+    match (call.name.as_str(), call.args.first().map(|arg| &arg.kind)) {
+        ("find_in_parent_folders" | "get_env" | "get_repo_root" | "get_parent_terragrunt_dir", _) => {
+            is_written_out(call)
+        }
+        // A path that is found is absolute. Any other may start at the unit.
+        ("read_terragrunt_config", Some(ExprKind::Call(path))) => {
+            path.name == "find_in_parent_folders" && path.args.len() == 1
+        }
+        (name, _) => FUNCTIONS.iter().all(|function| function.0 != name),
+    }
 }
 
 pub(super) fn call(run: &mut Run, scope: &FileScope, call: &ScopeCall) -> Option<Result<Value>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Component, Names};
 use crate::diagnostic::{Anchor, Result};
 use crate::syntax::{Block, Body};
-use crate::terragrunt::config::{Config, Dependency, with_fields};
+use crate::terragrunt::config::{Config, Dependency};
 use crate::terragrunt::decode::Decoder;
 use crate::terragrunt::file::File;
 use crate::terragrunt::scope::FileScope;
@@ -73,7 +73,7 @@ impl Autoinclude {
             let relative = absolute.map(|(written, text)| {
                 Value::string(path::relative(invocation.original_dir, &path::clean(text))).standing_for(written)
             });
-            block.fields = with_fields(&block.fields, relative.map(|relative| ("config_path", relative)));
+            block.fields = block.fields.with_fields(relative.map(|relative| ("config_path", relative)));
         }
         dependencies
     }

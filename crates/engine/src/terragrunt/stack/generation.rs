@@ -3,7 +3,6 @@
 use super::Component;
 use crate::diagnostic::{At, FileId, Result, Severity, bail, codes, fault};
 use crate::terragrunt::{Invocation, STACK_FILE, UNIT_FILES, include};
-
 use crate::vfs::{FileKind, path};
 use crate::world::{HashSet, Mount, Run, Source};
 
@@ -13,7 +12,7 @@ impl Invocation<'_> {
         let stack = self.stack(run, &path::child(dir, STACK_FILE));
         // A stack that generates one of the stacks that generated it would never end.
         let lineage: Vec<FileId> = (path::ancestors(dir)
-            .filter(|above| *above == dir || run.world.files.mounts().contains_key(*above)))
+            .filter(|above| *above == dir || run.world.files.mounts().has(above)))
         .collect::<Vec<_>>()
         .into_iter()
         .filter_map(|above| Some(run.follow(above).ok()??.0))

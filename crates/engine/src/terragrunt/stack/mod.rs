@@ -92,9 +92,7 @@ pub(super) fn read(run: &mut Run, invocation: Invocation, path: &str) -> Result<
     let described = |is_stack: bool| {
         let chosen = stack.components.iter().filter(|component| component.is_stack == is_stack);
         let name = |component: &Component| [("name", Value::normal_string(component.name.clone()))];
-        Value::object(
-            chosen.map(|each| (each.name.clone(), super::config::with_fields(&each.fields, name(each)))).collect(),
-        )
+        Value::object(chosen.map(|each| (each.name.clone(), each.fields.with_fields(name(each)))).collect())
     };
     let local = stack.local.as_ref().map(|local| through_json(run, local));
     let parts = [("local", local.unwrap_or(Value::NULL)), ("stack", described(true)), ("unit", described(false))];
@@ -173,7 +171,7 @@ fn components(
     for (component, &(anchor, block)) in components.iter_mut().zip(blocks()) {
         let given = Decoder { run, scope: &names.scope(invocation), anchor }.field(&block.body, values);
         let given = given.map(|given| ("values", through_json(run, &given)));
-        component.fields = super::config::with_fields(&component.fields, given);
+        component.fields = component.fields.with_fields(given);
         component.autoinclude =
             block.body.blocks_of("autoinclude").next().map(|block| Autoinclude::declared(&names, anchor, block));
     }

@@ -23,10 +23,7 @@ fn write(run: &mut Run, folder: &mut Folder, block: &Named, path: Str, disable: 
     let is_disabled = disable.as_bool() == Some(true);
     let rule = block.field(if is_disabled { "if_disabled" } else { "if_exists" }).and_then(Value::as_text);
     let existing = if rule == Some("overwrite") { None } else { folder.real_file(run, &path) };
-    let is_signed = |run: &mut Run, file: &str| {
-        let first_line = run.read(file).ok().and_then(|content| content.text().ok()?.lines().next());
-        first_line.is_none_or(|line| line.trim_end().ends_with(Generated::SIGNATURE))
-    };
+
     let written = block.field("contents").cloned().unwrap_or_else(Value::failed);
     let anchor = written.site().or(block.span).map_or(Anchor::Nowhere, Anchor::Computed);
     run.guard_place(
@@ -35,12 +32,14 @@ fn write(run: &mut Run, folder: &mut Folder, block: &Named, path: Str, disable: 
     );
     let contents = match (rule, existing) {
         (Some("remove"), Some(_)) => "".into(),
-        (Some("remove_terragrunt"), Some(file)) if is_signed(run, &file) => "".into(),
+        (Some("remove_terragrunt"), Some(file)) if Generated::is_signed(run, &file) => "".into(),
         _ if is_disabled => return,
         (Some("skip"), Some(_)) => return,
         (Some("skip"), None) if folder.generated.iter().any(|earlier| earlier.path == path) => return,
         _ if disable.is_unknown() => Value::derived("generate", Type::String, [disable, &written]),
-        (Some(rule @ ("error" | "overwrite_terragrunt")), Some(file)) if rule == "error" || !is_signed(run, &file) => {
+        (Some(rule @ ("error" | "overwrite_terragrunt")), Some(file))
+            if rule == "error" || !Generated::is_signed(run, &file) =>
+        {
             let file = run.world.display(&file);
             let fault = fault!(codes::GENERATE_CONFLICT, "`generate \"{}\"` would overwrite {file}", block.name);
             return run.report(fault.note(format!("`if_exists` is \"{rule}\"")).at(block.span));

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use num_bigint::{BigInt, BigUint, Sign};
 use num_integer::Integer;
-use num_traits::{ToPrimitive, Zero, float::FloatCore};
+use num_traits::float::FloatCore;
+use num_traits::{ToPrimitive, Zero};
 
 /// `mantissa × 2^exponent`, with an odd or zero mantissa of at most `precision` bits.
 #[derive(Clone, Debug)]

@@ -9,12 +9,12 @@ mod parse;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use float::Float;
 use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
 use crate::diagnostic::{Fault, Result, bail, codes};
 use crate::limits::Limits;
-use float::Float;
 
 const LITERAL_PRECISION: u32 = 512;
 const COUNT_PRECISION: u32 = 64;

@@ -1,66 +1,7 @@
-//! Patterns for keys, names and resource addresses.
+//! Patterns for resource addresses.
 
 use crate::terraform::without_keys;
-
-/// Text in which `*` matches any run of characters, anchored at both ends.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Glob {
-    /// The literal text around the wildcards, so one more than there are wildcards.
-    pieces: Vec<String>,
-}
-
-impl Glob {
-    /// A `%` at the end is a wildcard too. A backslash makes `*`, `%` or another backslash literal.
-    pub fn parse(pattern: &str) -> Self {
-        let (mut pieces, mut piece) = (Vec::new(), String::new());
-        let mut characters = pattern.chars().peekable();
-        while let Some(character) = characters.next() {
-            match character {
-                '\\' => piece.push(characters.next_if(|next| matches!(next, '*' | '%' | '\\')).unwrap_or('\\')),
-                '*' => pieces.push(std::mem::take(&mut piece)),
-                '%' if characters.peek().is_none() => pieces.push(std::mem::take(&mut piece)),
-                _ => piece.push(character),
-            }
-        }
-        pieces.push(piece);
-        Self { pieces }
-    }
-
-    pub fn literal(text: &str) -> Self {
-        Self { pieces: vec![text.to_owned()] }
-    }
-
-    pub fn starting_with(prefix: &str) -> Self {
-        Self { pieces: vec![prefix.to_owned(), String::new()] }
-    }
-
-    pub fn as_literal(&self) -> Option<&str> {
-        if let [only] = self.pieces.as_slice() { Some(only) } else { None }
-    }
-
-    /// The text before the wildcard, if there is only one and it comes last.
-    pub fn as_prefix(&self) -> Option<&str> {
-        match self.pieces.as_slice() {
-            [prefix, end] if end.is_empty() => Some(prefix),
-            _ => None,
-        }
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        let [first, middle @ .., last] = self.pieces.as_slice() else { return self.as_literal() == Some(text) };
-        let inner = text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-        inner.is_some_and(|inner| {
-            middle.iter().try_fold(inner, |rest, piece| Some(rest.split_once(piece.as_str())?.1)).is_some()
-        })
-    }
-
-    /// The text that [`Glob::parse`] reads back as this pattern.
-    pub fn pattern(&self) -> String {
-        let escaped = self.pieces.iter().map(|piece| piece.replace('\\', "\\\\").replace('*', "\\*"));
-        let pattern = escaped.collect::<Vec<_>>().join("*");
-        pattern.strip_suffix('%').map_or_else(|| pattern.clone(), |start| format!("{start}\\%"))
-    }
-}
+use crate::wildcard::Glob;
 
 /// An address as its stretches between instance keys, each with the key that follows it.
 fn split_keys(address: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
@@ -124,28 +65,6 @@ impl AddressPattern {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_glob_is_anchored_and_can_hold_a_literal_star() {
-        for (pattern, text, matches) in [
-            ("k8s.io/*", "k8s.io/a/b", true),
-            ("k8s.io/*", "k8s.io/", true),
-            ("k8s.io/*", "x/k8s.io/a", false),
-            ("k8s.io/%", "k8s.io/a", true),
-            ("a%b", "axb", false),
-            ("ab*ba", "aba", false),
-            ("*a*b*", "xbxa", false),
-            ("A*", "a", false),
-            (r"a\*", "a*", true),
-            (r"a\*", "ab", false),
-            (r"100\%", "1000", false),
-            (r"c:\d", r"c:\d", true),
-        ] {
-            let glob = Glob::parse(pattern);
-            assert_eq!(glob.matches(text), matches, "{pattern} on {text}");
-            assert_eq!(Glob::parse(&glob.pattern()), glob);
-        }
-    }
 
     #[test]
     fn an_address_without_a_key_matches_every_instance() {

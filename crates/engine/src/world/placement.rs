@@ -1,45 +1,48 @@
-//! A tree shown at one fixed path, so that nothing computed from it depends on where it is checked out.
+//! A tree shown at another path than its own, which tells or hides what depends on where it is checked out.
 
 use std::io;
 use std::sync::Arc;
 
+use super::World;
 use crate::host::{Host, HostError, Setup};
 use crate::value::Value;
 use crate::vfs::{DirEntry, FileKind, Vfs, path};
-use crate::world::World;
 
-/// Where the top of every tree appears. The levels above it stand for the real folders above, for `../` to climb.
-const TOP: &str = "/-/-/-/-/repo";
-const OUTERMOST: &str = "/-";
-
-/// Which real folders the fixed paths stand for.
+/// Which real folders the shown paths stand for.
 #[derive(Clone, Debug)]
 pub(crate) struct Placement {
     dir: String,
     top: String,
     root: Option<String>,
-    /// Where `dir` appears.
     shown_dir: String,
+    shown_top: String,
 }
 
 impl Placement {
-    pub fn of(world: &World) -> Self {
-        let Setup { dir, root, .. } = &world.setup;
-        // Outside a repository, the tree is taken to start at the outermost folder that looks like part of it.
-        let is_part = |above: &&str| {
-            let holds = |name| world.files.vfs.kind(&path::child(above, name)).is_ok();
-            ["root.hcl", "terragrunt.hcl", crate::project::PROJECT_FILE].into_iter().any(holds)
-        };
-        let top = declared_top(&world.setup).or_else(|| path::ancestors(dir).filter(is_part).last()).unwrap_or(dir);
-        let shown_dir = path::resolve(TOP, path::strip(dir, top).unwrap_or_default());
-        Self { dir: dir.clone(), top: top.to_owned(), root: root.clone(), shown_dir }
+    /// The first name of a path that is nowhere on disk. The levels below it stand for the real folders above the top,
+    /// for `../` to climb.
+    const NOWHERE: &str = "/-";
+    /// Where a tree appears whose answers must not depend on its place.
+    pub const FIXED_TOP: &str = "/-/-/-/-/repo";
+
+    /// The folder `top`, which holds that of `setup`, shown at `shown_top`.
+    pub fn new(setup: &Setup, top: &str, shown_top: &str) -> Self {
+        let shown_dir = path::resolve(shown_top, path::strip(&setup.dir, top).unwrap_or_default());
+        let (dir, root) = (setup.dir.clone(), setup.root.clone());
+        Self { dir, top: top.to_owned(), root, shown_dir, shown_top: shown_top.to_owned() }
     }
 
-    /// The tree of `setup`, put where this one appears.
-    pub fn for_other(&self, setup: &Setup) -> Self {
-        let height = path::ancestors(&self.shown_dir).take_while(|above| *above != TOP).count();
-        let top = declared_top(setup).or_else(|| path::ancestors(&setup.dir).nth(height)).unwrap_or("/").to_owned();
-        Self { dir: setup.dir.clone(), top, root: setup.root.clone(), shown_dir: self.shown_dir.clone() }
+    /// The tree of `setup`, put where this one appears. Without a `top`, it is taken to be as deep as this one.
+    pub fn for_other(&self, setup: &Setup, top: Option<&str>) -> Self {
+        let height = path::ancestors(&self.shown_dir).take_while(|above| *above != self.shown_top).count();
+        let top = top.or_else(|| path::ancestors(&setup.dir).nth(height)).unwrap_or("/").to_owned();
+        Self { dir: setup.dir.clone(), top, root: setup.root.clone(), ..self.clone() }
+    }
+
+    /// A world in which `vfs` and `host` appear so. `setup` has its paths as they appear.
+    pub fn world(&self, vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> World {
+        let host = Mounted { placement: self.clone(), inner: host };
+        World::new(Arc::new(Mounted { placement: self.clone(), inner: vfs }), Arc::new(host), setup)
     }
 
     /// `setup` with its paths as they appear.
@@ -52,10 +55,10 @@ impl Placement {
         shown
     }
 
-    fn shown(&self, real: &str) -> String {
+    pub fn shown(&self, real: &str) -> String {
         let real = path::resolve(&self.dir, real);
         let moved = |from: &str, to: &str| Some(path::resolve(to, path::strip(&real, from)?));
-        moved(&self.dir, &self.shown_dir).or_else(|| moved(&self.top, TOP)).unwrap_or(real)
+        moved(&self.dir, &self.shown_dir).or_else(|| moved(&self.top, &self.shown_top)).unwrap_or(real)
     }
 
     fn real(&self, shown: &str) -> Option<String> {
@@ -63,24 +66,18 @@ impl Placement {
         if let Some(rest) = path::strip(shown, &self.shown_dir) {
             return Some(join(&self.dir, rest));
         }
-        if !path::is_within(shown, OUTERMOST) {
+        if !path::is_within(shown, Self::NOWHERE) && !path::is_within(shown, &self.shown_top) {
             return Some(shown.to_owned());
         }
-        let mut levels = path::ancestors(TOP).zip(path::ancestors(&self.top));
+        let mut levels = path::ancestors(&self.shown_top).zip(path::ancestors(&self.top));
         levels.find_map(|(above, real)| Some(join(real, path::strip(shown, above)?)))
     }
 }
 
-/// The wider of the root and the repository, if the evaluated folder is inside it.
-fn declared_top(setup: &Setup) -> Option<&str> {
-    let around = setup.root.iter().chain(&setup.repo_root).filter(|top| path::is_within(&setup.dir, top));
-    around.min_by_key(|top| top.len()).map(String::as_str)
-}
-
 /// A file system or a host, seen through a placement.
-pub(crate) struct Mounted<T: ?Sized> {
-    pub placement: Placement,
-    pub inner: Arc<T>,
+struct Mounted<T: ?Sized> {
+    placement: Placement,
+    inner: Arc<T>,
 }
 
 impl Mounted<dyn Vfs> {
