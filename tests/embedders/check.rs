@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut times, mut diagnostics) = (Vec::new(), Vec::new());
     for _ in 0..rounds {
         let start = Instant::now();
-        diagnostics = Engine::new(DiskVfs, locate(dir.as_ref())?.setup()).check(&CheckRequest::default()).diagnostics;
+        diagnostics = Engine::new(DiskVfs, locate(dir.as_ref())?).check(&CheckRequest::default()).diagnostics;
         times.push(start.elapsed());
     }
 

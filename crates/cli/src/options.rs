@@ -89,8 +89,8 @@ fn folder(path: &Path, flag: &str) -> Result<String> {
 impl Options {
     /// How to evaluate `dir`.
     pub fn setup(&self, dir: &Path) -> Result<Setup> {
-        let located = locate(dir).with_context(|| format!("cannot open the folder {}", dir.display()))?;
-        let mut setup = located.setup();
+        let mut setup = locate(dir).with_context(|| format!("cannot open the folder {}", dir.display()))?;
+
         setup.root = self.root.as_deref().map(|root| folder(root, "--root")).transpose()?;
         if !self.no_env {
             let variables =

@@ -13,4 +13,4 @@ mod native;
 pub use disk::DiskVfs;
 #[cfg(feature = "git")]
 pub use git::GitVfs;
-pub use locate::{Located, locate, vfs_path};
+pub use locate::{locate, vfs_path};

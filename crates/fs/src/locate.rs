@@ -7,34 +7,18 @@ use gruntle::Setup;
 
 use crate::native;
 
-/// A folder and the git work tree around it, as paths of [`DiskVfs`](crate::DiskVfs).
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Located {
-    /// The folder, absolute and free of links.
-    pub dir: String,
-    /// The nearest folder at or above `dir` that holds a `.git`.
-    pub repo_root: Option<String>,
-}
-
-impl Located {
-    /// The default setup for this folder, with reading confined to its work tree.
-    pub fn setup(&self) -> Setup {
-        let mut setup = Setup::new(&self.dir);
-        setup.repo_root.clone_from(&self.repo_root);
-        setup
-    }
-}
-
-/// Finds `dir`, which may be relative to the current folder, and the git work tree around it.
-pub fn locate(dir: &Path) -> io::Result<Located> {
+/// The default setup for `dir`, which may be relative to the current folder. Its `repo_root` is the git work tree around
+/// it, if there is one, and reading is confined to that.
+pub fn locate(dir: &Path) -> io::Result<Setup> {
     let dir = fs::canonicalize(dir)?;
     if !dir.is_dir() {
         return Err(io::ErrorKind::NotADirectory.into());
     }
     // In a linked work tree or a submodule, `.git` is a file.
     let repo_root = dir.ancestors().find(|above| above.join(".git").exists());
-    Ok(Located { dir: native::to_vfs(&dir)?, repo_root: repo_root.map(native::to_vfs).transpose()? })
+    let mut setup = Setup::new(native::to_vfs(&dir)?);
+    setup.repo_root = repo_root.map(native::to_vfs).transpose()?;
+    Ok(setup)
 }
 
 /// The path under which [`DiskVfs`](crate::DiskVfs) knows an existing file or folder.
@@ -55,7 +39,7 @@ mod tests {
         let root = vfs_path(top.path()).unwrap();
 
         let found = locate(&top.path().join("module/../module/unit")).unwrap();
-        assert_eq!(found, Located { dir: format!("{root}/module/unit"), repo_root: Some(format!("{root}/module")) });
+        assert_eq!((found.dir, found.repo_root), (format!("{root}/module/unit"), Some(format!("{root}/module"))));
         assert_eq!(locate(top.path()).unwrap().repo_root, Some(root));
         assert_eq!(locate(&top.path().join("module/.git")).unwrap_err().kind(), io::ErrorKind::NotADirectory);
         assert_eq!(locate(&top.path().join("absent")).unwrap_err().kind(), io::ErrorKind::NotFound);
