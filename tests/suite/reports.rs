@@ -103,18 +103,15 @@ fn help_explains_a_code_and_completions_know_the_commands() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
-    use std::process::Command;
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let mut command = Command::new(gruntle_tests::gruntle_binary());
-    let output = command
-        .args(["list", "examples/live"])
-        .current_dir(gruntle_tests::repository())
-        .stdout(writer)
-        .output()
-        .unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
+fn a_closed_pipe_leaves_the_exit_status_as_it_is() {
+    for (example, status) in [("examples/live", 0), ("examples/shared-state", 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = std::process::Command::new(gruntle_tests::gruntle_binary());
+        command.args(["check", "--json", example]).current_dir(gruntle_tests::repository());
+        let output = command.stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(status), &b""[..]));
+    }
 }
 
 #[cfg(unix)]
@@ -152,4 +149,30 @@ fn a_flag_that_names_no_folder_is_named() {
         let error = gruntle(&["check", "examples/live", flag, value]).run().exits(1).stderr;
         assert_eq!(error, format!("error: cannot open the folder README.md of {flag}: not a directory\n"));
     }
+}
+
+#[test]
+fn json_conflicts_with_a_format_wherever_it_stands() {
+    let tree = Tree::new([("app/terragrunt.hcl", "")]);
+    for args in [["--json", "check", "--format", "sarif"], ["check", "--format", "sarif", "--json"]] {
+        assert!(tree.gruntle(&args).run().exits(2).stderr.contains("cannot be used with"));
+    }
+    tree.gruntle(&["--json", "check"]).run().exits(0);
+}
+
+#[test]
+fn outputs_are_found_by_any_spelling_and_strays_are_named() {
+    let app = "dependency \"db\" { config_path = \"../db\" }\ninputs = { url = dependency.db.outputs.url }";
+    let outputs = r#"{ "./db/": { "url": "pg://db" }, "dbb": { "url": "typo" } }"#;
+    let tree = Tree::new([("app/terragrunt.hcl", app), ("db/terragrunt.hcl", ""), ("outputs.json", outputs)]);
+    let answer = tree.gruntle(&["render", "--json", "--outputs", "outputs.json"]).run().exits(0).json();
+    assert_eq!(answer["units"]["app"]["config"]["inputs"]["url"], "pg://db");
+    assert_eq!(answer["diagnostics"][0]["message"], "outputs are given for dbb, which is not a folder");
+    assert_eq!(answer["diagnostics"][0]["severity"], "warning");
+}
+
+#[test]
+fn a_folder_of_units_is_not_called_a_dot() {
+    let printed = Tree::new([("app/terragrunt.hcl", "")]).gruntle(&["explain", "."]).run().exits(1).stdout;
+    assert!(printed.contains("the evaluated folder is not a unit") && printed.contains("such as app"), "{printed}");
 }

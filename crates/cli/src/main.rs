@@ -9,14 +9,14 @@ mod place;
 mod progress;
 mod snippets;
 
-use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
-
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use commands::Command;
 use options::Options;
-use output::{Output, Status};
+use output::Output;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -31,14 +31,27 @@ struct Cli {
     options: Options,
 }
 
+impl Cli {
+    /// clap cannot declare a conflict with a global flag that comes before the command.
+    fn parse_or_exit() -> Self {
+        let matches = Self::command().get_matches();
+        let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        // The format of `graph` is that of a drawing, which its JSON can hold.
+        let has_format = |(command, given): (&str, &ArgMatches)| {
+            command != "graph"
+                && given.ids().any(|id| id == "format")
+                && given.value_source("format") == Some(ValueSource::CommandLine)
+        };
+        if cli.options.json && matches.subcommand().is_some_and(has_format) {
+            Self::command().error(ErrorKind::ArgumentConflict, "'--json' cannot be used with '--format'").exit();
+        }
+        cli
+    }
+}
+
 fn main() -> ExitCode {
-    let Cli { subcommand, options } = Cli::parse();
+    let Cli { subcommand, options } = Cli::parse_or_exit();
     let mut output = Output::new(options.color);
     let status = subcommand.run(&options, &mut output).and_then(|status| Ok(output.finish().map(|()| status)?));
-    ExitCode::from(status.unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            return Status::Fine;
-        }
-        output.fail(&error, options.json)
-    }) as u8)
+    ExitCode::from(status.unwrap_or_else(|error| output.fail(&error, options.json)) as u8)
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
+use std::sync::mpsc;
 
 use anstyle::{AnsiColor, Style};
 use clap::ColorChoice;
@@ -49,7 +50,7 @@ pub fn count(count: usize, noun: &str) -> String {
 
 /// `write!` to it is for people: styles are dropped unless colour is on.
 pub struct Output {
-    stdout: BufWriter<io::StdoutLock<'static>>,
+    stdout: BufWriter<Stdout>,
     pub colored: bool,
 }
 
@@ -61,7 +62,7 @@ impl Output {
             ColorChoice::Auto => {}
         }
         let colored = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        Self { stdout: BufWriter::with_capacity(1 << 18, io::stdout().lock()), colored }
+        Self { stdout: BufWriter::with_capacity(1 << 16, Stdout(io::stdout().lock())), colored }
     }
 
     pub fn write_fmt(&mut self, arguments: fmt::Arguments) -> io::Result<()> {
@@ -79,39 +80,47 @@ impl Output {
         self.raw("\n")
     }
 
-    /// Prints `answer` with `units` in place of its empty first field. Their text is most of a large render's output,
-    /// so each thread writes a share of it.
+    /// `answer` with `units` in place of its first empty object. They are encoded on several threads as they are written.
     pub fn json_with_units<U: Serialize + Sync>(
         &mut self,
         answer: &impl Serialize,
         units: &BTreeMap<String, U>,
         threads: usize,
     ) -> io::Result<()> {
-        const UNITS_PER_SHARE: usize = 256;
-        let encode = |share: &[(&String, &U)]| {
-            let mut text = Vec::with_capacity(share.len() << 12);
-            serde::Serializer::collect_map(&mut serde_json::Serializer::new(&mut text), share.iter().copied())
-                .map(|()| text)
+        const UNITS_PER_SHARE: usize = 64;
+        let encode = |share: &[(&String, &U)], text: &mut Vec<u8>| {
+            serde::Serializer::collect_map(&mut serde_json::Serializer::new(text), share.iter().copied())
         };
         let frame = serde_json::to_string(answer)?;
         let (head, tail) = frame.split_at(frame.find("{}").map_or(0, |empty| empty + 1));
-        let (units, mut before) = (units.iter().collect::<Vec<_>>(), "");
+        let units: Vec<_> = units.iter().collect();
+        let shares = units.chunks(UNITS_PER_SHARE);
+        let threads = threads.clamp(1, shares.len().max(1));
         self.raw(head)?;
-        for round in units.chunks(UNITS_PER_SHARE * threads) {
-            std::thread::scope(|scope| {
-                let mut shares = round.chunks(UNITS_PER_SHARE);
-                let own = shares.next();
-                let others: Vec<_> = shares.map(|share| scope.spawn(move || encode(share))).collect();
-                let joined = others
-                    .into_iter()
-                    .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-                own.map(encode).into_iter().chain(joined).try_for_each(|object| {
-                    let object = object?;
-                    self.raw(std::mem::replace(&mut before, ","))?;
-                    self.stdout.write_all(&object[1..object.len() - 1])
-                })
-            })?;
-        }
+        std::thread::scope(|scope| {
+            // The shares are dealt round, and this thread takes the first of each round.
+            let helper = |turn| {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                let mut own = shares.clone().skip(turn).step_by(threads);
+                scope.spawn(move || {
+                    own.try_for_each(|share| {
+                        let mut text = Vec::with_capacity(share.len() << 12);
+                        sender.send(encode(share, &mut text).map(|()| text))
+                    })
+                });
+                receiver
+            };
+            let (helpers, mut text): (Vec<_>, _) = ((1..threads).map(helper).collect(), Vec::new());
+            shares.clone().enumerate().try_for_each(|(position, share)| {
+                text.clear();
+                match (position % threads).checked_sub(1) {
+                    Some(helper) => text = helpers[helper].recv().map_err(io::Error::other)??,
+                    None => encode(share, &mut text)?,
+                }
+                self.raw(if position == 0 { "" } else { "," })?;
+                self.stdout.write_all(&text[1..text.len() - 1])
+            })
+        })?;
         self.raw(tail)?;
         self.raw("\n")
     }
@@ -131,5 +140,22 @@ impl Output {
             writeln!(anstream::stderr(), "{RED}{BOLD}error{BOLD:#}: {}", visible(&message))
         };
         Status::Errors
+    }
+}
+
+/// Standard output that takes a reader who has seen enough for no failure, so that the exit status stays the findings'.
+struct Stdout(io::StdoutLock<'static>);
+
+fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) })
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
     }
 }

@@ -5,12 +5,11 @@ mod measure;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use measure::{Contender, Goal, race, report};
+pub use measure::{STOPWATCH, stopwatch};
 use xtask::cargo::{self, Profile};
 use xtask::process::{self, Finish};
 use xtask::trees;
-
-use measure::{Contender, Goal, race, report};
-pub use measure::{STOPWATCH, stopwatch};
 
 type Comparison = fn(&Path) -> Result<()>;
 

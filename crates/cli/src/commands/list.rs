@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     reading: Vec<PathBuf>,
     /// How much to show
-    #[arg(long, value_enum, default_value = "full", conflicts_with = "json")]
+    #[arg(long, value_enum, default_value = "full")]
     format: Format,
 }
 

@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     unit: Option<String>,
     /// How to write them
-    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }
 

@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(default_value = ".")]
     dir: PathBuf,
     /// Who reads the findings. All but `text` withhold what came from the environment
-    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }
 

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use gruntle::api::{Change, DiffRequest};
+use sides::Sides;
 
 use super::snapshot::read_key;
 use crate::options::Options;
 use crate::output::{Output, Status};
 use crate::{errors, place, snippets};
-use sides::Sides;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -49,7 +49,7 @@ pub struct Args {
     #[arg(long)]
     exit_code: bool,
     /// How to write the result
-    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// A file with the key that the snapshot was made with
     #[arg(long, value_name = "FILE")]

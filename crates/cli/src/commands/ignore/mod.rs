@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     unit: Option<String>,
     /// How to print the changes
-    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Also show the changes made outside the tool that no rule catches
     #[arg(long)]
