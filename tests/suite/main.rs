@@ -18,6 +18,7 @@ mod mutations;
 mod ordinary_files;
 mod reports;
 mod secrets;
+mod stability;
 mod state;
 mod trees;
 mod triggers;

@@ -66,6 +66,7 @@ macro_rules! operations {
 
         /// The JSON Schema of the setup and of every request and answer. `operations` names the pairs.
         #[cfg(feature = "schema")]
+        #[doc(hidden)]
         pub fn schema() -> serde_json::Value {
             use schemars::generate::SchemaSettings;
             let mut taken = SchemaSettings::draft2020_12().for_deserialize().into_generator();

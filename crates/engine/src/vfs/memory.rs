@@ -24,7 +24,7 @@ impl MemoryVfs {
     }
 
     /// Removes a file, or a folder with all that it holds.
-    pub fn remove(&mut self, path: &str) {
+    pub(crate) fn remove(&mut self, path: &str) {
         let path = path::resolve("/", path);
         let prefix = folder_prefix(&path);
         while let Some(inside) = self.first_from(&prefix, &prefix).map(str::to_owned) {
