@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::eval::{Nameless, evaluate, evaluate_with};
 use crate::fleet::concealed;
 use crate::syntax::{self, Expr};
-use crate::terragrunt::{Invocation, Mocks};
+use crate::terragrunt::{File, Invocation, Mocks};
 use crate::tree::{Deployment, Session, Unit, is_unit_folder};
 use crate::value::{Masking, OriginKind, Value};
 use crate::world::Run;
@@ -94,10 +94,8 @@ fn in_unit(run: &mut Run, session: &Session, unit: &Unit, expr: &Expr, mut in_mo
     let names = [("inputs".into(), config.inputs.clone().unwrap_or_else(|| Value::object(Vec::new())))];
     // It stays failed if the unit's file cannot be read.
     let mut value = Ok(Value::failed());
-    Invocation::new(&session.caches.terragrunt, Mocks::Shown, &unit.dir).inspect_unit(
-        run,
-        session.world.files.path(file),
-        &mut |run, scope| value = evaluate_with(run, scope, Anchor::Nowhere, &names, expr),
-    );
+    let parsed = File::load_for_one(run, &session.caches.terragrunt, file);
+    Invocation::new(&session.caches.terragrunt, Mocks::Shown, &unit.dir)
+        .unit(run, file, parsed, &mut |run, scope| value = evaluate_with(run, scope, Anchor::Nowhere, &names, expr));
     value
 }

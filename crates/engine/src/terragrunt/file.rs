@@ -42,7 +42,7 @@ impl File {
 
     /// The file, for a caller that is likely to be its only reader: freeing a tree at once keeps memory warm. The copies
     /// that a stack makes still share that of their source.
-    pub(super) fn load_for_one(run: &mut Run, caches: &Caches, id: FileId) -> Result<Arc<Self>> {
+    pub fn load_for_one(run: &mut Run, caches: &Caches, id: FileId) -> Result<Arc<Self>> {
         let (content, files) = (run.read_id(id)?, &run.world.files);
         let (asked, real) = (files.path(id), files.path(content.file));
         // The name decides how the text is read.

@@ -1,5 +1,7 @@
 //! The stages in which Terragrunt evaluates a file together with those that it includes.
 
+use std::sync::Arc;
+
 use super::config::{Config, Dependency, Named};
 use super::decode::Decoder;
 use super::exposed::Exposed;
@@ -10,7 +12,7 @@ use super::merge::{Merger, Strategy};
 use super::scope::{FileScope, LocalValues};
 use super::stack::Autoinclude;
 use super::{Invocation, dependency, feature, schema};
-use crate::diagnostic::{Anchor, Result};
+use crate::diagnostic::{Anchor, FileId, Result};
 use crate::eval::{Scope, evaluate_attribute};
 use crate::syntax::Body;
 use crate::value::{Str, Value};
@@ -92,15 +94,11 @@ fn fold<T>(run: &mut Run, includes: &[Include], parts: Vec<T>, own: T, merge: im
 type Inspect<'a> = &'a mut dyn FnMut(&mut Run, &dyn Scope);
 
 impl Invocation<'_> {
-    /// The merged configuration of the unit whose file is at `path`. Faults are reported, and the rest goes on.
-    pub fn unit(self, run: &mut Run, path: &str) -> Config {
-        self.inspect_unit(run, path, &mut |_, _| ())
-    }
-
-    /// As [`Self::unit`], and calls `inspect` with the scope of the unit's `inputs`.
-    pub fn inspect_unit(self, run: &mut Run, path: &str, inspect: Inspect) -> Config {
-        let id = run.world.files.id(path);
-        let config = File::load_for_one(run, self.caches, id).and_then(|file| {
+    /// The merged configuration of the unit whose file is `id`, as [`File::load_for_one`] gave it. Faults are reported,
+    /// and the rest goes on. `inspect` is called with the scope of the unit's `inputs`.
+    pub fn unit(self, run: &mut Run, id: FileId, file: Result<Arc<File>>, inspect: Inspect) -> Config {
+        let path = run.world.files.path(id);
+        let config = file.and_then(|file| {
             let autoinclude = Autoinclude::of_unit(run, self)?;
             Ok(self.evaluate(run, path, &file, Some(autoinclude.as_ref()), inspect))
         });

@@ -1,5 +1,7 @@
 //! One folder as a unit, without looking at any other.
 
+use std::sync::Arc;
+
 use super::walk::{Form, Found};
 use super::{Session, Unit};
 use crate::terraform::is_config_file;
@@ -9,7 +11,7 @@ use crate::world::Run;
 
 impl Unit {
     /// The unit in an absolute folder. One with no unit file is taken for a root module.
-    pub fn alone(session: &Session, dir: &str) -> Self {
+    pub fn alone(session: &Session, dir: &str) -> Arc<Self> {
         let mut run = Run::new(session.world);
         let mut has = |name: &str| run.kind(&path::child(dir, name)).is_ok_and(|kind| kind.is_some());
         let form = match UNIT_FILES.into_iter().find(|name| has(name)) {
@@ -17,7 +19,7 @@ impl Unit {
             None if session.project.layers.as_ref().is_some_and(|layers| has(&layers.unit_file)) => Form::Layered,
             None => Form::Root,
         };
-        Self::evaluate(session, &Found::new(session.world, dir, form), Mocks::Unknown)
+        Self::evaluate_all(session, &[&Found::new(session.world, dir, form)], Mocks::Unknown).remove(0)
     }
 }
 

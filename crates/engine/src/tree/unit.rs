@@ -1,10 +1,12 @@
 //! One unit's own configuration, without its module.
 
+use std::sync::Arc;
+
 use super::Session;
 use super::walk::{Form, Found};
-use crate::diagnostic::{FileId, codes, fault};
+use crate::diagnostic::{FileId, Result, codes, fault};
 use crate::project::Layers;
-use crate::terragrunt::{Config, Invocation, Mocks, Named};
+use crate::terragrunt::{Config, File, Invocation, Mocks, Named};
 use crate::value::{Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::{Record, Run};
@@ -60,11 +62,20 @@ impl Unit {
         })
     }
 
-    pub(super) fn evaluate(session: &Session, found: &Found, mocks: Mocks) -> Self {
-        let mut run = Run::new(session.world);
-        let mut unit = Self::evaluate_in(&mut run, session, found, mocks);
-        unit.record = run.finish();
-        unit
+    /// Reads all, then parses all, then evaluates all, which keeps each stage's code in the processor's cache.
+    pub(super) fn evaluate_all(session: &Session, found: &[&Found], mocks: Mocks) -> Vec<Arc<Self>> {
+        let mut runs: Vec<Run> = found.iter().map(|_| Run::new(session.world)).collect();
+        let is_wanted = !session.world.is_cancelled();
+        let ids: Vec<_> = found.iter().map(|found| own_file(session, found).filter(|_| is_wanted)).collect();
+        for (run, id) in runs.iter_mut().zip(&ids) {
+            _ = id.map(|id| run.read_id(id));
+        }
+        let files: Vec<_> = runs.iter_mut().zip(ids).map(|(run, id)| parse(run, session, id)).collect();
+        let evaluate = |((mut run, found), file): ((Run, &&Found), _)| {
+            let unit = Self::from_file(&mut run, session, found, file, mocks);
+            Arc::new(Self { record: run.finish(), ..unit })
+        };
+        runs.into_iter().zip(found).zip(files).map(evaluate).collect()
     }
 
     /// The unit evaluated again on `run`, which may be tracing. Its record is left on the run.
@@ -78,17 +89,22 @@ impl Unit {
     }
 
     fn evaluate_in(run: &mut Run, session: &Session, found: &Found, mocks: Mocks) -> Self {
+        let file = parse(run, session, own_file(session, found));
+        Self::from_file(run, session, found, file, mocks)
+    }
+
+    fn from_file(run: &mut Run, session: &Session, found: &Found, file: Option<Parsed>, mocks: Mocks) -> Self {
         let files = &session.world.files;
         let dir = files.path(found.id);
         let proceed = run.spend(1);
-        let (file, kind) = match (found.form, &session.project.layers) {
+        let (file, kind) = match (file, found.form, &session.project.layers) {
             _ if run.recover(proceed).is_none() => (None, UnitKind::Terragrunt(Box::default())),
-            (Form::Terragrunt(name), _) => {
-                let file = path::child(dir, name);
-                let config = Invocation::new(&session.caches.terragrunt, mocks, dir).unit(run, &file);
-                (Some(files.id(&file)), UnitKind::Terragrunt(Box::new(config)))
+            (Some((id, file)), ..) => {
+                let config =
+                    Invocation::new(&session.caches.terragrunt, mocks, dir).unit(run, id, file, &mut |_, _| ());
+                (Some(id), UnitKind::Terragrunt(Box::new(config)))
             }
-            (Form::Layered, Some(layers)) => (
+            (_, Form::Layered, Some(layers)) => (
                 Some(files.id(&path::child(dir, &layers.unit_file))),
                 UnitKind::Layered(layered(run, session, layers, dir)),
             ),
@@ -103,6 +119,18 @@ impl Unit {
         let path = session.world.display(dir);
         Self { path, dir: dir.clone(), id: found.id, file, kind, needs, record: Record::default(), form: found.form }
     }
+}
+
+/// A unit's Terragrunt file, and what it holds.
+type Parsed = (FileId, Result<Arc<File>>);
+
+fn own_file(session: &Session, found: &Found) -> Option<FileId> {
+    let (Form::Terragrunt(name), files) = (found.form, &session.world.files) else { return None };
+    Some(files.id(&path::child(files.path(found.id), name)))
+}
+
+fn parse(run: &mut Run, session: &Session, file: Option<FileId>) -> Option<Parsed> {
+    file.map(|id| (id, File::load_for_one(run, &session.caches.terragrunt, id)))
 }
 
 fn layered(run: &mut Run, session: &Session, layers: &Layers, dir: &str) -> Layered {

@@ -60,7 +60,7 @@ impl World {
         Self { setup, host, files, once: once::Once::default(), interrupted: AtomicBool::new(false) }
     }
 
-    fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         if self.host.is_cancelled() {
             self.interrupted.store(true, Ordering::Relaxed);
         }
