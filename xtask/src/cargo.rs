@@ -57,13 +57,18 @@ pub fn build_cli(profile: Profile) -> Result<PathBuf> {
 /// Cargo's name for WebAssembly without an operating system.
 pub const WASM: &str = "wasm32-unknown-unknown";
 
+/// The pinned Rust that has [`WASM`], and the source of its standard library.
+pub fn rust_for_wasm() -> Result<Toolset> {
+    Toolset::provide("wasm", &["rust", "rust-src", "rust-std-wasm32-unknown-unknown"])
+}
+
 /// Cargo with `args`, building for [`WASM`]. Where the installed Rust lacks that target, another is provisioned.
 pub fn cargo_for_wasm(args: &[&str]) -> Result<Command> {
     let mut command = cargo(args);
     command.args(["--target", WASM]);
     let library = process::command("rustc").args(["--print", "target-libdir", "--target", WASM]).read()?;
     if !Path::new(library.trim()).is_dir() {
-        let rust = Toolset::provide("wasm", &["rust", "rust-std-wasm32-unknown-unknown"])?;
+        let rust = rust_for_wasm()?;
         // Its linker has to be found, while Cargo and the C compiler stay the user's.
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths(env::split_paths(&inherited).chain([rust.bin()]))?;

@@ -50,13 +50,17 @@ pub fn build() -> Result<()> {
 /// Builds the module with a standard library that is made for size and traps instead of formatting a panic. That
 /// saves an eighth. The flags are unstable, so the toolchain is always the pinned one.
 fn compile() -> Result<PathBuf> {
-    let rust = Toolset::provide("wasm-from-source", &["rust", "rust-src", "rust-std-wasm32-unknown-unknown"])?;
+    let rust = cargo::rust_for_wasm()?;
     let mut build = rust.command("cargo");
     build.args(["build", "--package", "gruntle-wasm", "--profile", "wasm", "--target", WASM]);
     build.args(["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"]);
     build.env("RUSTC", rust.bin().join("rustc")).env("RUSTC_BOOTSTRAP", "1");
-    let flags = "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Ctarget-feature=+simd128";
-    build.env("RUSTFLAGS", flags).run()?;
+    let flags = [
+        "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Ctarget-feature=+simd128",
+        // Inlining the smallest functions takes a fifth off the time, for a fiftieth more bytes.
+        "-Cllvm-args=-inline-threshold=20",
+    ];
+    build.env("RUSTFLAGS", flags.join(" ")).run()?;
     Ok(cargo::target_dir().join(WASM).join("wasm/gruntle_wasm.wasm"))
 }
 
@@ -71,8 +75,10 @@ fn bind(module: &Path) -> Result<PathBuf> {
         process::command(bindgen).arg(module).arg(&dir).run()?;
         let mut wasm_opt = Toolset::provide("binaryen", &["binaryen"])?.command("wasm-opt");
         // In the order of their names, similar functions are within gzip's sight of each other.
+        // Inlining and folding would make the module smaller, and its gzip larger.
         wasm_opt
-            .args(["-Oz", "--reorder-functions-by-name", "--strip-producers"])
+            .args(["-Oz", "--one-caller-inline-max-function-size", "0", "--reorder-functions-by-name"])
+            .args(["--skip-pass=merge-similar-functions", "--skip-pass=code-folding", "--strip-producers"])
             .arg(&unoptimised)
             .arg("--output")
             .arg(&optimised)

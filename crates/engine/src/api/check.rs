@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::terragrunt::Mocks;
+use crate::tree::Entry;
 use crate::value::Masking;
 
 /// Asks for every finding in the tree.
@@ -41,7 +42,7 @@ impl Engine {
             };
             let mut diagnostics: Vec<Diagnostic> = checker.findings(session, tree).iter().map(describe).collect();
             diagnostics.sort_by(|a, b| (a.severity, &a.location, a).cmp(&(b.severity, &b.location, b)));
-            let is_unit = tree.deployed().any(|entry| entry.unit.path == ".");
+            let is_unit = tree.entry(&session.world.setup.dir).is_some_and(Entry::is_deployed);
             CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, diagnostics }
         })
     }

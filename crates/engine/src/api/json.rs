@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -38,8 +39,14 @@ impl Envelope {
         Ok(Self { operation, fields: serde_json::to_string(&fields).map_err(RequestError::new)? })
     }
 
-    pub fn request<T: DeserializeOwned>(&self) -> Result<T, RequestError> {
-        serde_json::from_str(&self.fields).map_err(RequestError::new)
+    /// Never inlined, so that a WebAssembly engine compiles only the operations that are used.
+    #[inline(never)]
+    pub fn answer<Request: DeserializeOwned, Answer: Serialize>(
+        &self,
+        operation: impl FnOnce(&Request) -> Answer,
+    ) -> Result<String, RequestError> {
+        let request = serde_json::from_str(&self.fields).map_err(RequestError::new)?;
+        serde_json::to_string(&operation(&request)).map_err(RequestError::new)
     }
 }
 
@@ -52,14 +59,13 @@ macro_rules! operations {
             pub fn call(&mut self, request: &str) -> Result<String, RequestError> {
                 self.run(|engine| {
                     let envelope = json::Envelope::open(request)?;
-                    let answer = match envelope.operation.as_str() {
-                        $(stringify!($name) => serde_json::to_string::<$answer>(&engine.$name(&envelope.request::<$request>()?)),)*
+                    match envelope.operation.as_str() {
+                        $(stringify!($name) => envelope.answer::<$request, $answer>(|request| engine.$name(request)),)*
                         other => {
                             let known = [$(stringify!($name)),*].join(", ");
-                            return Err(RequestError::new(format!("`{other}` is not one of the operations: {known}")));
+                            Err(RequestError::new(format!("`{other}` is not one of the operations: {known}")))
                         }
-                    };
-                    answer.map_err(RequestError::new)
+                    }
                 })
             }
         }

@@ -14,9 +14,8 @@ use std::sync::Arc;
 pub(crate) use findings::Finding;
 pub(crate) use state::collision_findings;
 
-use crate::diagnostic::FileId;
 use crate::tree::{Deployment, Session, Tree, Unit};
-use crate::world::{Changes, HashMap, Record, Run, par_map};
+use crate::world::{Changes, HashMap, Record, Run, par_batches};
 
 /// What is known of one deployment once its module has been examined.
 struct Verdict {
@@ -27,35 +26,59 @@ struct Verdict {
 }
 
 impl Verdict {
-    fn reach(session: &Session, unit: &Arc<Unit>) -> Self {
-        let mut run = Run::new(session.world);
-        let deployment = Deployment::load(&mut run, unit);
-        let state = state::check(&mut run, session, &deployment);
-        triggers::check(&mut run, session, &deployment);
-        let wiring = fleet::check(&mut run, session, &deployment);
-        ignore::check(&mut run, session, &deployment);
-        Self { unit: unit.clone(), record: run.finish(), wiring, state }
+    fn reach_all(session: &Session, units: &[&Arc<Unit>]) -> Vec<Self> {
+        let load = |unit| {
+            let mut run = Run::new(session.world);
+            (Deployment::load(&mut run, unit), run)
+        };
+        let mut loaded: Vec<_> = units.iter().map(|unit| load(unit)).collect();
+        let states: Vec<_> =
+            loaded.iter_mut().map(|(deployment, run)| state::check(run, session, deployment)).collect();
+        loaded.iter_mut().for_each(|(deployment, run)| triggers::check(run, session, deployment));
+        let conclude = |(((deployment, mut run), state), unit): (((Deployment, Run), _), &&Arc<Unit>)| {
+            let wiring = fleet::check(&mut run, session, &deployment);
+            ignore::check(&mut run, session, &deployment);
+            Self { unit: Arc::clone(unit), record: run.finish(), wiring, state }
+        };
+        loaded.into_iter().zip(states).zip(units).map(conclude).collect()
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Checker {
-    verdicts: HashMap<FileId, Verdict>,
+    /// One for each deployment, in the tree's order, so that the passes after an edit go straight through memory.
+    verdicts: Vec<Option<Verdict>>,
 }
 
 impl Checker {
     pub fn forget(&mut self, changes: &Changes) {
-        self.verdicts.retain(|_, verdict| !changes.affect(&verdict.record));
+        self.verdicts.iter_mut().for_each(|slot| drop(slot.take_if(|verdict| changes.affect(&verdict.record))));
+    }
+
+    /// Gives each of `units` a verdict: the one that it had, wherever that stood, or else a new one.
+    fn update(&mut self, session: &Session, units: &[&Arc<Unit>]) {
+        let mut displaced = HashMap::default();
+        for (place, slot) in self.verdicts.iter_mut().enumerate() {
+            let verdict = slot.take_if(|verdict| units.get(place).is_none_or(|unit| !Arc::ptr_eq(&verdict.unit, unit)));
+            displaced.extend(verdict.map(|verdict| (Arc::as_ptr(&verdict.unit), verdict)));
+        }
+        self.verdicts.resize_with(units.len(), || None);
+        let (mut open, mut new) = (Vec::new(), Vec::new());
+        for (slot, unit) in self.verdicts.iter_mut().zip(units).filter(|(slot, _)| slot.is_none()) {
+            *slot = displaced.remove(&Arc::as_ptr(unit));
+            if slot.is_none() {
+                open.push(slot);
+                new.push(*unit);
+            }
+        }
+        let reached = par_batches(&new, |units| Verdict::reach_all(session, units));
+        open.into_iter().zip(reached).for_each(|(slot, verdict)| *slot = Some(verdict));
     }
 
     /// Every finding once, with the units that it concerns, as the project's policy has it.
     pub fn findings<'a>(&'a mut self, session: &Session, tree: &'a Tree) -> Vec<Finding<'a>> {
-        let is_new =
-            |unit: &&Arc<Unit>| self.verdicts.get(&unit.id).is_none_or(|verdict| !Arc::ptr_eq(&verdict.unit, unit));
-        let new: Vec<&Arc<Unit>> = tree.deployed().map(|entry| &entry.unit).filter(is_new).collect();
-        let reached = par_map(&new, |unit| Verdict::reach(session, unit));
-        self.verdicts.extend(reached.into_iter().map(|verdict| (verdict.unit.id, verdict)));
-        let verdicts: Vec<&Verdict> = tree.deployed().filter_map(|entry| self.verdicts.get(&entry.unit.id)).collect();
+        self.update(session, &tree.deployed().map(|entry| &entry.unit).collect::<Vec<_>>());
+        let verdicts: Vec<&Verdict> = self.verdicts.iter().flatten().collect();
 
         let mut findings = findings::Findings::default();
         tree.loose_faults().for_each(|fault| findings.add(fault, None));

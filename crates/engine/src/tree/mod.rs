@@ -21,7 +21,7 @@ use crate::diagnostic::{Fault, FileId, Severity, codes, fault};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::vfs::{FileKind, path};
-use crate::world::{Changes, HashMap, Record, Run, World, par_map};
+use crate::world::{Changes, HashMap, Record, Run, World, par_batches};
 use crate::{terraform, terragrunt};
 
 #[derive(Default)]
@@ -169,10 +169,8 @@ impl Tree {
     fn evaluate(&mut self, session: &Session, found: &[Found], mocks: Mocks) -> Vec<Arc<Unit>> {
         let is_new = |found: &&Found| self.evaluated.get(&found.id).is_none_or(|unit| unit.form != found.form);
         let new: Vec<&Found> = found.iter().filter(is_new).collect();
-        // A small tree still gives every thread some.
-        let batches: Vec<&[&Found]> = new.chunks((new.len() / 64).clamp(1, 16)).collect();
-        let units = par_map(&batches, |found| Unit::evaluate_all(session, found, mocks));
-        self.evaluated.extend(units.into_iter().flatten().map(|unit| (unit.id, unit)));
+        let units = par_batches(&new, |found| Unit::evaluate_all(session, found, mocks));
+        self.evaluated.extend(units.into_iter().map(|unit| (unit.id, unit)));
         found.iter().filter_map(|found| self.evaluated.get(&found.id).cloned()).collect()
     }
 }

@@ -62,7 +62,7 @@ impl Unit {
         })
     }
 
-    /// Reads all, then parses all, then evaluates all, which keeps each stage's code in the processor's cache.
+    /// Reads all, then parses all, then evaluates all.
     pub(super) fn evaluate_all(session: &Session, found: &[&Found], mocks: Mocks) -> Vec<Arc<Self>> {
         let mut runs: Vec<Run> = found.iter().map(|_| Run::new(session.world)).collect();
         let is_wanted = !session.world.is_cancelled();

@@ -23,7 +23,7 @@ pub(crate) use content::Content;
 pub(crate) use files::Files;
 pub(crate) use memo::Memo;
 pub(crate) use mounts::{Mount, Mounts};
-pub(crate) use parallel::par_map;
+pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;
 pub(crate) use run::{Read, Record, Run};
 pub(crate) use source::Source;
