@@ -62,7 +62,7 @@ const UNICODE_CLASSES: &[(&str, Members)] = &[
 ];
 
 pub(super) fn translate(source: &str) -> Result<Translation> {
-    let mut translator = Translator { rest: source, out: Translation::default() };
+    let mut translator = Translator { rest: source, out: Translation::default(), ranges: 0 };
     translator.run()?;
     Ok(translator.out)
 }
@@ -79,9 +79,19 @@ enum Last {
     Repetition,
 }
 
+/// A group or a single item, as far as repeating it matters.
+#[derive(Clone, Copy)]
+struct Extent {
+    /// The states before it.
+    start: u64,
+    /// The largest product of the counts that are nested in it.
+    repeats: u32,
+}
+
 struct Translator<'a> {
     rest: &'a str,
     out: Translation,
+    ranges: u64,
 }
 
 impl<'a> Translator<'a> {
@@ -103,12 +113,11 @@ impl<'a> Translator<'a> {
     }
 
     fn run(&mut self) -> Result<()> {
-        let (mut last, mut depth) = (Last::Nothing, 0_usize);
+        let (mut last, mut item, mut open) = (Last::Nothing, Extent { start: 0, repeats: 1 }, Vec::<Extent>::new());
         while let Some(character) = self.next() {
-            self.out.states += 1;
             let repetition = match character {
                 '*' | '+' | '?' => Some(character.to_string()),
-                '{' => self.counts()?,
+                '{' => self.counts(&mut item)?,
                 _ => None,
             };
             if let Some(repetition) = repetition {
@@ -121,10 +130,15 @@ impl<'a> Translator<'a> {
                 continue;
             }
             last = if matches!(character, '(' | '|') { Last::Nothing } else { Last::Item };
+            if let Some(group) = open.last_mut() {
+                group.repeats = group.repeats.max(item.repeats);
+            }
+            item = Extent { start: self.out.states, repeats: 1 };
+            self.out.states += 1;
             match character {
-                '(' => depth += usize::from(self.group()?),
+                '(' => open.extend(self.group()?.then_some(item)),
                 ')' => {
-                    depth = depth.checked_sub(1).ok_or_else(|| invalid("a `)` closes no group"))?;
+                    item = open.pop().ok_or_else(|| invalid("a `)` closes no group"))?;
                     self.out.pattern.push(')');
                 }
                 '|' | '^' | '$' | '.' => self.out.pattern.push(character),
@@ -133,7 +147,7 @@ impl<'a> Translator<'a> {
                 _ => self.literal(character),
             }
         }
-        if depth == 0 { Ok(()) } else { Err(invalid("a group is not closed")) }
+        if open.is_empty() { Ok(()) } else { Err(invalid("a group is not closed")) }
     }
 
     fn literal(&mut self, character: char) {
@@ -150,13 +164,16 @@ impl<'a> Translator<'a> {
     }
 
     fn range(&mut self, first: u32, last: u32) {
+        const RANGES_IN_A_STATE: u64 = 4;
+        self.ranges += 1;
+        self.out.states += u64::from(self.ranges.is_multiple_of(RANGES_IN_A_STATE));
         self.code_point(first);
         self.out.pattern.push('-');
         self.code_point(last);
     }
 
     /// `{n}`, `{n,}` or `{n,m}` after its brace. Any other brace is a literal.
-    fn counts(&mut self) -> Result<Option<String>> {
+    fn counts(&mut self, item: &mut Extent) -> Result<Option<String>> {
         let start = self.rest;
         let least = self.take_while(usize::MAX, u8::is_ascii_digit);
         let most = if self.take(",") { self.take_while(usize::MAX, u8::is_ascii_digit) } else { least };
@@ -166,7 +183,15 @@ impl<'a> Translator<'a> {
             return Ok(None);
         }
         match (least.parse::<u32>(), if most.is_empty() { least } else { most }.parse::<u32>()) {
-            (Ok(low), Ok(high)) if low <= high && high <= MOST_REPEATS => self.out.states += u64::from(high),
+            (Ok(low), Ok(high)) if low <= high && high <= MOST_REPEATS => {
+                item.repeats = if high == 0 && !most.is_empty() { 1 } else { item.repeats * high.max(1) };
+                if item.repeats > MOST_REPEATS {
+                    return Err(invalid("nested repetition counts multiply to more than 1000"));
+                }
+                // An optional copy takes one state more.
+                let (each, copies) = (self.out.states - item.start, u64::from(high));
+                self.out.states = item.start + each * copies + u64::from(high - low);
+            }
             _ => return Err(invalid("a repetition count is out of order or above 1000")),
         }
         Ok(Some(format!("{{{least},{most}}}")))
@@ -200,6 +225,7 @@ impl<'a> Translator<'a> {
         if self.take("Q") {
             let (quoted, rest) = self.rest.split_once("\\E").unwrap_or((self.rest, ""));
             self.rest = rest;
+            self.out.states += quoted.len() as u64;
             quoted.chars().for_each(|character| self.literal(character));
         } else if let Some(anchor) = ["A", "z", "b", "B"].into_iter().find(|anchor| self.take(anchor)) {
             self.out.pattern.extend(["(?:\\", anchor, ")"]);

@@ -140,7 +140,7 @@ impl Number {
     /// How many bytes of text take as long to write as this number's digits take to find.
     pub(super) fn weight(&self) -> usize {
         let Repr::Big(float) = &self.0 else { return 0 };
-        2048 + 32 * float.magnitude().unsigned_abs().min(1 << 20) as usize
+        2048 + 64 * float.magnitude().unsigned_abs().min(1 << 20) as usize
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
