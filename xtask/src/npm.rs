@@ -44,7 +44,10 @@ pub fn build() -> Result<()> {
     let bound = bind(&compile()?)?;
     files::fresh_dir(&dist())?;
     files::copy_tree(&bound, &dist())?;
-    tool("tsc", &["--project", "bindings/js"])?.run()
+    tool("tsc", &["--project", "bindings/js"])?.run()?;
+    // Node starts sooner from one file, and a browser makes one request. The package leaves the other scripts out.
+    let entry = dist().join("index.js");
+    tool("rolldown", &["--format", "esm", "--log-level", "warn"])?.arg(&entry).arg("--file").arg(&entry).run()
 }
 
 /// Builds the module with a standard library that is made for size and traps instead of formatting a panic. That
