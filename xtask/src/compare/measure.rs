@@ -11,9 +11,11 @@ use xtask::{files, isolated};
 /// The task that measures a command from inside a namespace, so that making the namespace is not counted.
 pub const STOPWATCH: &str = "stopwatch";
 
+/// A race goes on until it has had this many rounds, and has taken this long.
 const ROUNDS: usize = 3;
+const RACE: Duration = Duration::from_secs(12);
 /// In each round a contender is run again and again for this long, and at least once.
-const TURN: Duration = Duration::from_millis(700);
+const TURN: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -73,7 +75,9 @@ fn label(program: &Path, args: &[&str], dir: &Path) -> String {
 /// Prints and gives each contender's medians. They take turns, so that a busy spell of the machine meets them all.
 pub fn race<const N: usize>(mut contenders: [Contender; N]) -> Result<[Sample; N]> {
     let mut samples = [const { Vec::new() }; N];
-    for _ in 0..ROUNDS {
+    let (mut rounds, race_start) = (0, Instant::now());
+    while rounds < ROUNDS || race_start.elapsed() < RACE {
+        rounds += 1;
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
             let start = Instant::now();
             while start.elapsed() < TURN {
