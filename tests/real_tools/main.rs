@@ -1,5 +1,6 @@
 //! Comparisons with the real Terragrunt and OpenTofu, run by `cargo xtask e2e`.
 
+mod copies;
 mod expressions;
 mod ignore_overrides;
 mod include_trees;

@@ -1,5 +1,6 @@
 //! What the tests share: temporary trees, the `gruntle` binary and the real tools.
 
+mod copy_cases;
 pub mod expressions;
 mod hosts;
 mod plan_cases;
@@ -9,6 +10,7 @@ pub mod state;
 mod tree;
 mod variables;
 
+pub use copy_cases::CopyCase;
 pub use hosts::{HostCase, host_cases};
 pub use plan_cases::PlanCase;
 pub use rendered::{comparable_config, errors};

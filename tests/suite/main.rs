@@ -2,6 +2,7 @@
 
 mod collisions;
 mod confinement;
+mod copies;
 mod diff;
 mod docs;
 mod explain;

@@ -1,4 +1,4 @@
-//! The patterns of `gruntle.hcl`, for keys, names and units.
+//! Patterns for keys, names and units.
 
 /// Text in which `*` matches any run of characters, anchored at both ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,11 @@ impl Glob {
         }
         pieces.push(piece);
         Self { pieces }
+    }
+
+    /// With no other wildcard than `*`, and no escapes.
+    pub fn of_stars(pattern: &str) -> Self {
+        Self { pieces: pattern.split('*').map(str::to_owned).collect() }
     }
 
     pub fn literal(text: &str) -> Self {

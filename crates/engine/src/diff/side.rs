@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::Fault;
+use crate::terraform::LOCK_FILE;
 use crate::terraform::{Applied, Detail, Evaluation, Feed, file_digest, is_config_file};
 use crate::terragrunt::Config;
 use crate::tree::{Deployment, Entry, Place, Session, UnitKind};
@@ -177,7 +178,6 @@ impl Side {
 
     /// Adds what the tool reads and no evaluation covers.
     fn add_unevaluated(&mut self, run: &mut Run, session: &Session, deployment: &Deployment) {
-        const LOCK_FILE: &str = ".terraform.lock.hcl";
         let (caches, folder, tool) = (&session.caches.terraform, deployment.folder(), run.world.setup.tool);
         let is_unread = deployment.module_dir().is_none();
         let is_evaluated = |name: &str| is_config_file(name, tool) && !(is_unread && name.contains("override"));

@@ -101,9 +101,11 @@ impl Context for Caller<'_, '_> {
     }
 
     fn kind(&mut self, path: &str) -> Result<Option<FileKind>> {
-        match self.locate(path)? {
-            Located::Generated(_) => Ok(Some(FileKind::File)),
-            Located::Path(path) => self.run.kind(&path),
+        match self.locate(path) {
+            Ok(Located::Generated(_)) => Ok(Some(FileKind::File)),
+            Ok(Located::Path(path)) => self.run.kind(&path),
+            Err(fault) if fault.is(&codes::FILE_NOT_FOUND) => Ok(None),
+            Err(fault) => Err(fault),
         }
     }
 

@@ -92,7 +92,7 @@ impl Flags<'_, '_> {
 
     fn file(&mut self, name: &str) -> Result<(Value, Option<Span>)> {
         let (limits, json) = (self.run.limits(), name.ends_with(".json").then_some(&Shape::ATTRIBUTES));
-        let (anchor, body) = match self.deployment.locate(self.run, name) {
+        let (anchor, body) = match self.deployment.locate(self.run, name)? {
             Located::Generated(text) => {
                 let anchor = text.site().map_or(Anchor::Nowhere, Anchor::Computed);
                 (anchor, parse_computed(&text, json, anchor, limits)?)

@@ -61,8 +61,8 @@ impl<'a> RemoteState<'a> {
                 return unused(run, "the module has a file at that path, and `if_exists` is \"skip\"");
             }
             let is_foreign = match deployment.locate(run, &file) {
-                Located::Path(real) => !Generated::is_signed(run, &real),
-                Located::Generated(_) => false,
+                Ok(Located::Path(real)) => !Generated::is_signed(run, &real),
+                _ => false,
             };
             if if_exists == "error" || is_foreign {
                 let fault =

@@ -9,8 +9,8 @@ use base64::Engine;
 use sha1::{Digest, Sha1};
 
 use super::file::{File, is_config_file};
-use super::{Caches, Module};
-use crate::diagnostic::{Anchor, Result};
+use super::{Caches, Module, Selection};
+use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
 use crate::value::{Str, TextBuilder, Type, Value};
 use crate::vfs::{FileKind, path};
@@ -57,8 +57,39 @@ pub(crate) struct Copied {
     /// The source before its `//`: an absolute folder, or else an address, which may be unknown.
     pub package: Value,
     pub subdir: Str,
-    /// `include_in_copy` is set, so files whose names start with a dot may be copied too.
-    pub copies_hidden: bool,
+    pub selection: Selection,
+}
+
+#[derive(Clone, Copy)]
+enum Layer {
+    Own,
+    Source,
+}
+
+impl Copied {
+    /// Whether every file is copied into the folder `relative`, hidden ones aside.
+    fn is_plain(&self, relative: &str) -> bool {
+        self.selection.is_plain(relative) && self.selection.is_plain(&self.subdir)
+    }
+
+    /// Whether a clean path from the working folder is copied from a layer.
+    fn keeps(&self, run: &mut Run, layer: Layer, relative: &str) -> Result<bool> {
+        if relative.starts_with('/') || self.is_plain(relative) || climbs(relative) > depth(&self.subdir) {
+            return Ok(true);
+        }
+        match (layer, self.package.as_text().filter(|package| package.starts_with('/'))) {
+            (Layer::Own, _) if relative == ".tflint.hcl" => {
+                Ok(!self.selection.excludes(run, &self.unit_dir, relative)?)
+            }
+            (Layer::Own, _) => self.selection.keeps(run, &self.unit_dir, relative),
+            (Layer::Source, Some(top)) => {
+                let inside = path::join(&[self.subdir.trim_start_matches('/'), relative]);
+                self.selection.keeps(run, top, &inside)
+            }
+            // What is downloaded comes whole.
+            (Layer::Source, None) => Ok(true),
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -125,7 +156,7 @@ impl Folder {
 
     /// The real path that would hide the source's own `relative`.
     fn upper(&self, relative: &str) -> Option<String> {
-        let climbs = relative.split('/').take_while(|segment| *segment == "..").count();
+        let climbs = climbs(relative);
         match &self.copied {
             _ if relative.starts_with('/') => None,
             Some(_) if climbs == 0 => self.own().map(|own| path::resolve(own, relative)),
@@ -139,27 +170,59 @@ impl Folder {
     }
 
     /// The real paths that may stand behind `relative`, strongest first.
-    fn layers(&self, relative: &str) -> impl Iterator<Item = String> {
-        self.upper(relative).into_iter().chain([path::resolve(self.base(), relative)])
+    fn layers(&self, relative: &str) -> impl Iterator<Item = (Layer, String)> {
+        let upper = self.upper(relative).map(|upper| (Layer::Own, upper));
+        upper.into_iter().chain([(Layer::Source, path::resolve(self.base(), relative))])
+    }
+
+    /// Whether what a layer holds at `relative` arrives in the working folder.
+    fn keeps(&self, run: &mut Run, layer: Layer, relative: &str) -> Result<bool> {
+        let Some(copied) = &self.copied else { return Ok(true) };
+        // Where the unit's folder is the base, it is both layers.
+        match (layer, &self.source) {
+            (Layer::Source, None) if climbs(relative) == 0 => copied.keeps(run, Layer::Own, relative),
+            (Layer::Source, Some(source)) if *source == copied.unit_dir && climbs(relative) == 0 => {
+                Ok(copied.keeps(run, Layer::Own, relative)? || copied.keeps(run, Layer::Source, relative)?)
+            }
+            (Layer::Own, _) if climbs(relative) > 0 => Ok(true),
+            _ => copied.keeps(run, layer, relative),
+        }
+    }
+
+    /// The same, for callers that cannot answer with an unknown.
+    fn may_keep(&self, run: &mut Run, layer: Layer, relative: &str) -> bool {
+        self.keeps(run, layer, relative).unwrap_or(true)
     }
 
     fn generated_at(&self, relative: &str) -> Option<&Generated> {
         self.generated.iter().rfind(|file| file.path == relative)
     }
 
-    /// The file that the tool would open for a path.
-    pub fn locate(&self, run: &mut Run, written: &str) -> Located {
+    /// The file that the tool would open for a path. It is `file-not-found` only if Terragrunt leaves the file behind.
+    pub fn locate(&self, run: &mut Run, written: &str) -> Result<Located> {
         let relative = self.relative(written);
         if let Some(generated) = self.generated_at(&relative) {
-            return Located::Generated(generated.text());
+            return Ok(Located::Generated(generated.text()));
         }
-        let upper = self.upper(&relative).filter(|upper| exists(run, upper));
-        Located::Path(upper.unwrap_or_else(|| path::resolve(self.base(), &relative)))
+        let mut left_behind = None;
+        for (layer, real) in self.layers(&relative) {
+            match (layer, self.keeps(run, layer, &relative)) {
+                (Layer::Source, Ok(true)) if left_behind.is_none() => return Ok(Located::Path(real)),
+                _ if !exists(run, &real) => {}
+                (_, Ok(false)) => left_behind = Some(real),
+                (_, kept) => return kept.map(|_| Located::Path(real)),
+            }
+        }
+        let Some(real) = left_behind else { return Ok(Located::Path(path::resolve(self.base(), &relative))) };
+        let fault = fault!(codes::FILE_NOT_FOUND, "Terragrunt does not copy {} to its cache", run.world.display(&real));
+        Err(fault.help("a hidden file needs `include_in_copy`, and no file may match `exclude_from_copy`".to_owned()))
     }
 
     /// The real file behind a path, if there is one and nothing is generated in its place.
     pub fn real_file(&self, run: &mut Run, relative: &str) -> Option<String> {
-        self.layers(relative).find(|candidate| exists(run, candidate))
+        let found =
+            self.layers(relative).find(|(layer, real)| exists(run, real) && self.may_keep(run, *layer, relative));
+        found.map(|(_, real)| real)
     }
 
     pub fn has_file(&self, run: &mut Run, written: &str) -> bool {
@@ -170,11 +233,11 @@ impl Folder {
     /// The entries of a folder across all layers, in name order.
     pub fn list(&self, run: &mut Run, written: &str) -> Result<Vec<(Str, FileKind)>> {
         let relative = self.relative(written);
-        let is_copy = !relative.starts_with('/') && self.copied.as_ref().is_some_and(|copied| !copied.copies_hidden);
+
         let mut entries = BTreeMap::new();
-        for layer in self.layers(&relative) {
-            for (name, kind) in run.list_followed(&layer)? {
-                if !(is_copy && name.starts_with('.') && name != ".terraform.lock.hcl") && name != CACHE {
+        for (layer, real) in self.layers(&relative) {
+            for (name, kind) in run.list_followed(&real)? {
+                if name != CACHE && self.keeps(run, layer, &path::join(&[&relative, &name]))? {
                     entries.entry(name).or_insert(kind);
                 }
             }
@@ -190,10 +253,11 @@ impl Folder {
     /// The names at the top of the working folder that `wanted` accepts, in order. It builds no full listing.
     pub fn names(&self, run: &mut Run, wanted: impl Fn(&str) -> bool) -> Vec<Str> {
         let mut names: Vec<Str> = Vec::new();
-        for dir in self.source.as_deref().into_iter().chain(self.own()) {
+        for (layer, dir) in [(Layer::Source, self.source.as_deref()), (Layer::Own, self.own())] {
+            let Some(dir) = dir else { continue };
             let listing = run.list(dir).map_or(&[][..], |listing| listing);
             let files = listing.iter().filter(|(name, kind)| *kind != FileKind::Dir && wanted(name));
-            names.extend(files.map(|(name, _)| name.clone()));
+            names.extend(files.map(|(name, _)| name).filter(|name| self.may_keep(run, layer, name)).cloned());
         }
         let generated = self.generated.iter().map(|file| &file.path);
         names.extend(generated.filter(|name| wanted(name) && !name.contains('/')).cloned());
@@ -205,18 +269,36 @@ impl Folder {
     /// The module at the top of the working folder.
     pub fn module(&self, run: &mut Run, caches: &Caches) -> Module {
         let base = match &self.source {
-            Some(source) => caches.module(run, source),
+            Some(source) => self.source_module(run, caches, source, "."),
             None => Module::unread(run),
         };
-        let own = self.own().map(|own| caches.files(run, own)).unwrap_or_default();
+        let own = self.own().map(|own| self.files(run, caches, Layer::Own, own, ".")).unwrap_or_default();
         self.finish(run, &base, own, ".")
     }
 
     /// The module in a clean path from the working folder.
     pub(super) fn module_at(&self, run: &mut Run, caches: &Caches, relative: &str) -> Module {
-        let base = caches.module(run, &path::resolve(self.base(), relative));
-        let own = self.upper(relative).map(|upper| caches.files(run, &upper)).unwrap_or_default();
+        let base = self.source_module(run, caches, &path::resolve(self.base(), relative), relative);
+        let own =
+            self.upper(relative).map(|upper| self.files(run, caches, Layer::Own, &upper, relative)).unwrap_or_default();
         self.finish(run, &base, own, relative)
+    }
+
+    /// The configuration files that arrive in the folder `relative` from `real`.
+    fn files(&self, run: &mut Run, caches: &Caches, layer: Layer, real: &str, relative: &str) -> Vec<Arc<File>> {
+        let mut files = caches.files(run, real);
+        files.retain(|file| self.may_keep(run, layer, &path::join(&[relative, &file.name])));
+        files
+    }
+
+    fn source_module(&self, run: &mut Run, caches: &Caches, real: &str, relative: &str) -> Module {
+        if self.copied.as_ref().is_some_and(|copied| !copied.is_plain(relative)) {
+            let files = self.files(run, caches, Layer::Source, real, relative);
+            if files.len() < caches.files(run, real).len() {
+                return Module::new(run, files);
+            }
+        }
+        caches.module(run, real)
     }
 
     fn finish(&self, run: &mut Run, base: &Module, mut over: Vec<Arc<File>>, dir: &str) -> Module {
@@ -243,6 +325,10 @@ fn remote_hash(package: &Value) -> Value {
             crate::value::Unknown::source(kind, label, Type::String, std::slice::from_ref(package)).into()
         }
     }
+}
+
+fn climbs(relative: &str) -> usize {
+    relative.split('/').take_while(|segment| *segment == "..").count()
 }
 
 fn depth(subdir: &str) -> usize {

@@ -48,7 +48,7 @@ impl Folder {
         if passed_over.iter().any(|end| written.ends_with(end)) || is_config_file(path::name(written), Tool::Tofu) {
             return None;
         }
-        let Located::Path(real) = self.locate(run, written) else { return None };
+        let Ok(Located::Path(real)) = self.locate(run, written) else { return None };
         // A path such as `/var/lib` is meant for another machine.
         if real.split('/').nth(1) != run.world.setup.dir.split('/').nth(1) {
             return None;

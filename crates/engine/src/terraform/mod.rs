@@ -18,6 +18,7 @@ mod mentions;
 mod module;
 mod resource;
 mod scope;
+mod selection;
 mod settings;
 mod variables;
 
@@ -33,6 +34,7 @@ pub(crate) use folder::{Copied, Folder, Generated};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
 pub(crate) use mentions::{NAMED_FILES, file_digest};
 pub(crate) use module::Module;
+pub(crate) use selection::{LOCK_FILE, Selection};
 pub(crate) use variables::{Channel, Given, read_var_file, receive};
 
 use crate::diagnostic::FileId;

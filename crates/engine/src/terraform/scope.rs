@@ -6,6 +6,7 @@ use super::declaration::{Name, Space};
 use super::evaluate::Request;
 use super::expand::Each;
 use super::{Feed, FeedId, Feeds, Module, Written};
+use crate::diagnostic::fault;
 use crate::diagnostic::{Anchor, Result, bail, codes};
 use crate::eval::{self, Located, Scope};
 use crate::functions::Dialect;
@@ -242,7 +243,11 @@ impl Scope for Names<'_> {
 
     fn locate(&self, run: &mut Run, path: &str) -> Result<Located> {
         let folder = self.frame.request.folder;
-        let located = folder.locate(run, path);
+        let located =
+            folder.locate(run, path).map_err(|fault| match folder.has_hooks && fault.is(&codes::FILE_NOT_FOUND) {
+                true => fault!(codes::UNAVAILABLE, "{}, unless a hook does", fault.message),
+                false => fault,
+            })?;
         if let (true, Located::Path(real)) = (folder.has_hooks, &located)
             && run.kind(real)?.is_none()
         {

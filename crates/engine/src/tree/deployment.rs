@@ -9,7 +9,9 @@ use super::{Unit, UnitKind};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
 use crate::syntax::{Expr, ExprKind};
-use crate::terraform::{self, Applied, Caches, Copied, Detail, Evaluation, Folder, Given, Module, Request, Resolver};
+use crate::terraform::{
+    self, Applied, Caches, Copied, Detail, Evaluation, Folder, Given, Module, Request, Resolver, Selection,
+};
 use crate::terragrunt::{Config, Named};
 use crate::value::{Masking, Str, Value};
 use crate::vfs::{FileKind, path};
@@ -96,7 +98,7 @@ impl<'u> Deployment<'u> {
     }
 
     /// The file that the tool would open for a path.
-    pub fn locate(&self, run: &mut Run, path: &str) -> Located {
+    pub fn locate(&self, run: &mut Run, path: &str) -> Result<Located> {
         self.folder.locate(run, path)
     }
 
@@ -213,8 +215,9 @@ fn copied(run: &mut Run, unit: &Unit, config: &Config) -> (Place, Folder) {
         },
     };
     let block = config.terraform.as_ref();
-    let copies_hidden = block.is_some_and(|block| block.include_in_copy.iter().any(|it| it.members().next().is_some()));
-    let copied = Copied { unit_dir: unit.dir.clone(), package, subdir: subdir.into(), copies_hidden };
+    let selection = block.map(|it| Selection::new(it.include_in_copy.as_ref(), it.exclude_from_copy.as_ref()));
+    let selection = selection.unwrap_or_default();
+    let copied = Copied { unit_dir: unit.dir.clone(), package, subdir: subdir.into(), selection };
     let mut folder = Folder::new(source, Some(copied));
     folder.has_hooks = block.is_some_and(|block| !block.before_hooks.is_empty() || !block.after_hooks.is_empty());
     (place, folder)

@@ -1,7 +1,7 @@
 //! The sources of a unit's variables, in the order in which they override one another.
 
 use super::Deployment;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, codes};
 use crate::eval::Located;
 use crate::terraform::{Caches, Channel, Given, Module, read_var_file};
 use crate::terragrunt::Named;
@@ -85,10 +85,8 @@ impl Sources<'_, '_> {
     fn automatic_files(&mut self, inputs: &Value) {
         let folder = self.deployment.folder();
         let is_default = |name: &str| matches!(name, "terraform.tfvars" | "terraform.tfvars.json");
-        let is_automatic = |name: &str| {
-            let is_copied = folder.copied.as_ref().is_none_or(|copied| copied.copies_hidden || !name.starts_with('.'));
-            is_default(name) || (is_copied && (name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json")))
-        };
+        let is_automatic =
+            |name: &str| is_default(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json");
         let mut names = folder.names(self.run, is_automatic);
         names.extend(inputs.members().any(Value::is_null).then(|| NULL_INPUTS.into()));
         names.sort_by(|a, b| (!is_default(a), a).cmp(&(!is_default(b), b)));
@@ -143,9 +141,17 @@ impl Sources<'_, '_> {
         // A relative path may name a file of a module that is not here, or one that a hook writes.
         let is_hidden =
             self.deployment.folder().has_hooks || (self.deployment.module_dir().is_none() && !written.starts_with('/'));
-        match &located {
-            Located::Path(file) if is_hidden && matches!(self.run.kind(file), Ok(None)) => self.unreadable(&located),
-            _ => self.file(&located, name.site()),
+        match located {
+            Ok(Located::Path(ref file)) if is_hidden && matches!(self.run.kind(file), Ok(None)) => {
+                self.unreadable(&Located::Path(file.clone()));
+            }
+            Ok(file) => self.file(&file, name.site()),
+            Err(fault) => {
+                self.unknown_file(fault.message.as_str().into());
+                if !is_hidden && !fault.is(&codes::UNAVAILABLE) {
+                    self.run.report(fault.at(name.site()));
+                }
+            }
         }
         let guarded: Vec<_> = self.run.record.faults.drain(start..).map(|it| name.marks().guard(it)).collect();
         self.run.record.faults.extend(guarded);
@@ -170,6 +176,10 @@ impl Sources<'_, '_> {
             Located::Generated(text) => text.clone(),
             Located::Path(path) => self.run.read(path).err().map_or(Value::NULL, |it| it.message.as_str().into()),
         };
+        self.unknown_file(identity);
+    }
+
+    fn unknown_file(&mut self, identity: Value) {
         let source = Unknown::source(OriginKind::Unavailable, "a variable file", Type::Any, &[identity]);
         self.anything(&source.into(), Channel::GeneratedFile);
     }

@@ -1,0 +1,70 @@
+//! A module sees the files that Terragrunt copies to its cache, and no others.
+
+use gruntle_tests::{CopyCase, Tree};
+use serde_json::{Value, json};
+
+fn each(name: &str, keys: &str) -> String {
+    format!("resource \"terraform_data\" \"{name}\" {{\n  for_each = toset({keys})\n  triggers_replace = 1\n}}\n")
+}
+
+fn triggers(tree: &Tree, flags: &[&str]) -> Value {
+    tree.gruntle(&["triggers", "--json"]).args(flags).run().json()["units"]["unit"].take()
+}
+
+#[test]
+fn listings_probes_and_the_module_agree_with_the_recordings() {
+    let probes = format!("[for file in split(\" \", \"{}\") : file if fileexists(file)]", CopyCase::FILES);
+    let module = each("listed", "fileset(path.module, \"**\")") + &each("probed", &probes);
+    for case in CopyCase::all() {
+        let (tree, source) = case.tree(&module);
+        let map = source.strip_suffix("//package/m").map(|package| format!("--source-map={package}=."));
+        let unit = triggers(&tree, map.as_deref().as_slice());
+        let addresses = unit["triggers"].as_object().unwrap();
+        for name in ["listed", "probed"] {
+            let start = format!("terraform_data.{name}[\"");
+            let keys = addresses.keys().filter_map(|address| address.strip_prefix(&start)?.strip_suffix("\"]"));
+            assert_eq!(CopyCase::among(keys), case.copied, "{name}: {case:?}");
+        }
+        let has_file = case.copied.split(' ').any(|file| file == "a.tf");
+        assert_eq!(addresses.contains_key("terraform_data.a"), has_file, "{case:?}");
+        assert_eq!(unit["diagnostics"], json!([]), "{case:?}");
+    }
+}
+
+fn reading_a_hidden_file(arguments: &str) -> Value {
+    let unit = format!("terraform {{\n  source = \"../module\"\n  {arguments}\n}}\n");
+    let module = "resource \"terraform_data\" \"a\" { triggers_replace = file(\".env\") }";
+    triggers(&Tree::new([("unit/terragrunt.hcl", &*unit), ("module/main.tf", module), ("module/.env", "")]), &[])
+}
+
+#[test]
+fn a_file_that_is_left_behind_is_named() {
+    let diagnostic = &reading_a_hidden_file("")["diagnostics"][0];
+    assert_eq!(diagnostic["code"], "file-not-found");
+    assert!(diagnostic["message"].as_str().unwrap().contains("does not copy module/.env"), "{diagnostic}");
+    assert_eq!(reading_a_hidden_file("include_in_copy = [\".env\"]")["diagnostics"], json!([]));
+}
+
+#[test]
+fn a_doubtful_pattern_gives_an_unknown() {
+    for arguments in [
+        "include_in_copy = [get_env(\"UNSET\")]",
+        "include_in_copy = [\".[a-z]*\"]",
+        "include_in_copy = [\".env\"]\nexclude_from_copy = jsondecode(get_env(\"UNSET\"))",
+    ] {
+        let unit = reading_a_hidden_file(arguments);
+        assert_eq!(unit["triggers"]["terraform_data.a"]["kind"], "unknown", "{arguments}");
+        assert_eq!(unit["diagnostics"][0]["code"], "file-unavailable", "{arguments}");
+    }
+}
+
+#[test]
+fn a_variable_file_that_is_left_behind_sets_nothing() {
+    let module = format!("variable \"name\" {{ default = \"default\" }}\n{}", each("a", "[var.name]"));
+    for (arguments, name) in [("", "file"), ("exclude_from_copy = [\"*.tfvars\"]", "default")] {
+        let unit = format!("terraform {{\n  {arguments}\n}}\n");
+        let files =
+            [("unit/terragrunt.hcl", &*unit), ("unit/main.tf", &module), ("unit/a.auto.tfvars", "name = \"file\"")];
+        assert!(triggers(&Tree::new(files), &[])["triggers"][format!("terraform_data.a[\"{name}\"]")].is_object());
+    }
+}
