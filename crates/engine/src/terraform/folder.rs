@@ -5,18 +5,14 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use base64::Engine;
-use sha1::{Digest, Sha1};
-
+use super::copied::{CACHE, Copied, Layer, climbs, depth};
 use super::file::{File, is_config_file};
-use super::{Caches, Module, Selection};
+use super::{Caches, Module};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
-use crate::value::{Str, TextBuilder, Type, Value};
+use crate::value::{Str, TextBuilder, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
-
-const CACHE: &str = ".terragrunt-cache";
 
 /// A file that a `generate` block writes.
 #[derive(Debug)]
@@ -50,48 +46,6 @@ impl Generated {
     }
 }
 
-/// How Terragrunt fills its cache for a unit.
-#[derive(Debug)]
-pub(crate) struct Copied {
-    pub unit_dir: Str,
-    /// The source before its `//`: an absolute folder, or else an address, which may be unknown.
-    pub package: Value,
-    pub subdir: Str,
-    pub selection: Selection,
-}
-
-#[derive(Clone, Copy)]
-enum Layer {
-    Own,
-    Source,
-}
-
-impl Copied {
-    /// Whether every file is copied into the folder `relative`, hidden ones aside.
-    fn is_plain(&self, relative: &str) -> bool {
-        self.selection.is_plain(relative) && self.selection.is_plain(&self.subdir)
-    }
-
-    /// Whether a clean path from the working folder is copied from a layer.
-    fn keeps(&self, run: &mut Run, layer: Layer, relative: &str) -> Result<bool> {
-        if relative.starts_with('/') || self.is_plain(relative) || climbs(relative) > depth(&self.subdir) {
-            return Ok(true);
-        }
-        match (layer, self.package.as_text().filter(|package| package.starts_with('/'))) {
-            (Layer::Own, _) if relative == ".tflint.hcl" => {
-                Ok(!self.selection.excludes(run, &self.unit_dir, relative)?)
-            }
-            (Layer::Own, _) => self.selection.keeps(run, &self.unit_dir, relative),
-            (Layer::Source, Some(top)) => {
-                let inside = path::join(&[self.subdir.trim_start_matches('/'), relative]);
-                self.selection.keeps(run, top, &inside)
-            }
-            // What is downloaded comes whole.
-            (Layer::Source, None) => Ok(true),
-        }
-    }
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Folder {
     /// The absolute folder of the module; none if it cannot be had.
@@ -121,21 +75,7 @@ impl Folder {
     }
 
     pub fn working_dir(&self) -> &Value {
-        self.working_dir.get_or_init(|| {
-            let Some(Copied { unit_dir, package, subdir, .. }) = &self.copied else { return self.base().into() };
-            let hash = |text: &str| base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(Sha1::digest(text));
-            let mut dir = TextBuilder::default();
-            dir.push_str(&path::child(unit_dir, &format!("{CACHE}/{}/", hash(unit_dir))));
-            match package.as_text().filter(|package| package.starts_with('/')) {
-                Some(folder) => dir.push_str(&hash(&format!("file://{folder}"))),
-                // Terragrunt rewrites a remote address by rules of its own before it hashes it.
-                None => drop(dir.push(&remote_hash(package))),
-            }
-            if !subdir.is_empty() {
-                dir.push_str(&path::clean(&["/", subdir.as_str()].concat()));
-            }
-            dir.finish()
-        })
+        self.working_dir.get_or_init(|| self.copied.as_ref().map_or_else(|| self.base().into(), Copied::working_dir))
     }
 
     /// `written` from the working folder, clean, and relative unless it leads out of the copy.
@@ -314,25 +254,6 @@ impl Folder {
         module.report_load_faults(run);
         module
     }
-}
-
-fn remote_hash(package: &Value) -> Value {
-    let label = "the cache folder of a remote source";
-    match package.is_unknown() {
-        true => Value::derived(label, Type::String, [package]),
-        false => {
-            let kind = crate::value::OriginKind::Unsupported;
-            crate::value::Unknown::source(kind, label, Type::String, std::slice::from_ref(package)).into()
-        }
-    }
-}
-
-fn climbs(relative: &str) -> usize {
-    relative.split('/').take_while(|segment| *segment == "..").count()
-}
-
-fn depth(subdir: &str) -> usize {
-    subdir.split('/').filter(|segment| !matches!(*segment, "" | ".")).count()
 }
 
 /// What is left of the relative path `file` below the relative folder `dir`.
