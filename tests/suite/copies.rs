@@ -50,6 +50,7 @@ fn a_doubtful_pattern_gives_an_unknown() {
     for arguments in [
         "include_in_copy = [get_env(\"UNSET\")]",
         "include_in_copy = [\".[a-z]*\"]",
+        "include_in_copy = [join(\"\", [for _ in range(64) : \"{a,b}\"])]",
         "include_in_copy = [\".env\"]\nexclude_from_copy = jsondecode(get_env(\"UNSET\"))",
     ] {
         let unit = reading_a_hidden_file(arguments);
@@ -67,4 +68,16 @@ fn a_variable_file_that_is_left_behind_sets_nothing() {
             [("unit/terragrunt.hcl", &*unit), ("unit/main.tf", &module), ("unit/a.auto.tfvars", "name = \"file\"")];
         assert!(triggers(&Tree::new(files), &[])["triggers"][format!("terraform_data.a[\"{name}\"]")].is_object());
     }
+}
+
+#[test]
+fn a_large_folder_is_hashed_well_within_the_steps() {
+    let module = r#"resource "terraform_data" "a" {
+      triggers_replace = sha1(join("", [for file in fileset("src", "**") : filesha1("src/${file}")]))
+    }"#;
+    let unit = "terraform {\n  source = \"../module\"\n  exclude_from_copy = [\"**/*.md\", \"docs/*\"]\n}\n";
+    let tree = Tree::new([("unit/terragrunt.hcl", unit), ("module/main.tf", module)]);
+    (0..1000).for_each(|n| tree.write(format!("module/src/node_modules/package-{}/lib/file-{n}.js", n / 20), ""));
+    // At this rate the default limit holds 20,000 files.
+    assert_eq!(triggers(&tree, &["--limit=steps=150000"])["triggers"]["terraform_data.a"]["kind"], "stable");
 }

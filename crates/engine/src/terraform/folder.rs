@@ -95,11 +95,17 @@ impl Folder {
     }
 
     /// The real path that would hide the source's own `relative`.
-    fn upper(&self, relative: &str) -> Option<String> {
+    fn upper(&self, run: &mut Run, relative: &str) -> Option<String> {
         let climbs = climbs(relative);
         match &self.copied {
             _ if relative.starts_with('/') => None,
-            Some(_) if climbs == 0 => self.own().map(|own| path::resolve(own, relative)),
+            Some(_) if climbs == 0 => {
+                // A miss for each of a module's many files would cost more than hashing them.
+                let may_hold = |own: &&str| {
+                    relative.split_once('/').is_none_or(|(first, _)| exists(run, &path::child(own, first)))
+                };
+                self.own().filter(may_hold).map(|own| path::resolve(own, relative))
+            }
             // Out of the copy a path leads back to the unit. Before 1.0 there was not always a copy, so the
             // source's own surroundings count as well.
             Some(Copied { unit_dir, subdir, .. }) if climbs > depth(subdir) => {
@@ -110,8 +116,8 @@ impl Folder {
     }
 
     /// The real paths that may stand behind `relative`, strongest first.
-    fn layers(&self, relative: &str) -> impl Iterator<Item = (Layer, String)> {
-        let upper = self.upper(relative).map(|upper| (Layer::Own, upper));
+    fn layers(&self, run: &mut Run, relative: &str) -> impl Iterator<Item = (Layer, String)> + use<> {
+        let upper = self.upper(run, relative).map(|upper| (Layer::Own, upper));
         upper.into_iter().chain([(Layer::Source, path::resolve(self.base(), relative))])
     }
 
@@ -145,7 +151,7 @@ impl Folder {
             return Ok(Located::Generated(generated.text()));
         }
         let mut left_behind = None;
-        for (layer, real) in self.layers(&relative) {
+        for (layer, real) in self.layers(run, &relative) {
             match (layer, self.keeps(run, layer, &relative)) {
                 (Layer::Source, Ok(true)) if left_behind.is_none() => return Ok(Located::Path(real)),
                 _ if !exists(run, &real) => {}
@@ -161,7 +167,7 @@ impl Folder {
     /// The real file behind a path, if there is one and nothing is generated in its place.
     pub fn real_file(&self, run: &mut Run, relative: &str) -> Option<String> {
         let found =
-            self.layers(relative).find(|(layer, real)| exists(run, real) && self.may_keep(run, *layer, relative));
+            self.layers(run, relative).find(|(layer, real)| exists(run, real) && self.may_keep(run, *layer, relative));
         found.map(|(_, real)| real)
     }
 
@@ -175,7 +181,7 @@ impl Folder {
         let relative = self.relative(written);
 
         let mut entries = BTreeMap::new();
-        for (layer, real) in self.layers(&relative) {
+        for (layer, real) in self.layers(run, &relative) {
             for (name, kind) in run.list_followed(&real)? {
                 if name != CACHE && self.keeps(run, layer, &path::join(&[&relative, &name]))? {
                     entries.entry(name).or_insert(kind);
@@ -219,8 +225,10 @@ impl Folder {
     /// The module in a clean path from the working folder.
     pub(super) fn module_at(&self, run: &mut Run, caches: &Caches, relative: &str) -> Module {
         let base = self.source_module(run, caches, &path::resolve(self.base(), relative), relative);
-        let own =
-            self.upper(relative).map(|upper| self.files(run, caches, Layer::Own, &upper, relative)).unwrap_or_default();
+        let own = self
+            .upper(run, relative)
+            .map(|upper| self.files(run, caches, Layer::Own, &upper, relative))
+            .unwrap_or_default();
         self.finish(run, &base, own, relative)
     }
 

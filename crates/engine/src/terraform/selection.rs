@@ -9,6 +9,9 @@ use crate::world::Run;
 
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
 
+/// Of the patterns in one list, with their braces written out. Those beyond are not supported.
+const MOST_BYTES: usize = 1 << 16;
+
 #[derive(Debug, Default)]
 pub(crate) struct Selection {
     included: Patterns,
@@ -34,8 +37,7 @@ impl Selection {
             return Ok(false);
         }
         let mut is_certain = !self.excluded.is_partial;
-        let ends = relative.match_indices('/').map(|(end, _)| end).chain([relative.len()]);
-        for place in ends.map(|end| &relative[..end]).filter(|it| is_hidden(it) && path::name(it) != LOCK_FILE) {
+        for place in places(relative).filter(|it| is_hidden(it) && path::name(it) != LOCK_FILE) {
             match self.includes(run, top, place)? {
                 true => {}
                 false if self.included.is_partial => is_certain = false,
@@ -54,10 +56,19 @@ impl Selection {
         if self.excluded.is_empty() {
             return Ok(false);
         }
-        let starts = relative.char_indices().map(|(end, _)| &relative[..end]).chain([relative]);
-        for start in starts.filter(|start| !start.ends_with('/')) {
-            if self.excluded.reach(run, start)? == Reach::Matched && run.kind(&path::resolve(top, start))?.is_some() {
-                return Ok(true);
+        if self.excluded.reach(run, relative)? == Reach::Matched {
+            return Ok(true);
+        }
+        for place in places(relative) {
+            let (dir, name) = place.split_at(place.len() - path::name(place).len());
+            run.spend((1 + dir.len() / 64 + name.len() / 8) as u64)?;
+            let Ok(listing) = run.list(&path::resolve(top, dir)) else { break };
+            for start in name.char_indices().map(|(end, _)| &name[..end]) {
+                if listing.binary_search_by(|(entry, _)| entry.as_str().cmp(start)).is_ok()
+                    && self.excluded.reach(run, &[dir, start].concat())? == Reach::Matched
+                {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
@@ -75,6 +86,7 @@ impl Selection {
         let mut pending = vec![(dir.to_owned(), name)];
         while let Some((dir, start)) = pending.pop() {
             let Ok(listing) = run.list(&path::resolve(top, &dir)) else { continue };
+            run.spend(listing.len() as u64 / 8)?;
             for (name, kind) in listing.iter().filter(|(name, _)| name.starts_with(start)) {
                 let entry = if dir.is_empty() { name.to_string() } else { path::child(&dir, name) };
                 match self.included.reach(run, &entry)? {
@@ -86,6 +98,11 @@ impl Selection {
         }
         Ok(false)
     }
+}
+
+/// The folders on the way to a path, and then the path.
+fn places(relative: &str) -> impl Iterator<Item = &str> {
+    relative.match_indices('/').map(|(end, _)| &relative[..end]).chain([relative])
 }
 
 fn is_hidden(relative: &str) -> bool {
@@ -112,8 +129,9 @@ enum Reach {
 impl Patterns {
     fn of(list: Option<&Value>) -> Self {
         let mut patterns = Self { known: Vec::new(), is_partial: list.is_some_and(Value::is_unknown) };
+        let mut room = MOST_BYTES;
         for pattern in list.into_iter().flat_map(Value::members) {
-            match pattern.as_text().and_then(parse) {
+            match pattern.as_text().and_then(|pattern| parse(pattern, &mut room)) {
                 Some(choices) => patterns.known.extend(choices),
                 None => patterns.is_partial = true,
             }
@@ -128,7 +146,7 @@ impl Patterns {
     fn reach(&self, run: &mut Run, relative: &str) -> Result<Reach> {
         let mut furthest = Reach::Nowhere;
         for pattern in &self.known {
-            run.spend(1 + (pattern.len() * relative.len()) as u64 / 128)?;
+            run.spend(1 + (pattern.len() * relative.len()) as u64 / 32)?;
             furthest = furthest.max(reach(pattern, relative));
         }
         Ok(furthest)
@@ -157,8 +175,9 @@ fn reach(pattern: &[Option<Glob>], relative: &str) -> Reach {
 
 /// The segments of each choice in a pattern of `*`, `**` and `{a,b}`, where `?` is only itself. Terragrunt's reading
 /// of other forms depends on what else is in the pattern, and they give none.
-fn parse(pattern: &str) -> Option<Vec<Vec<Option<Glob>>>> {
-    const MOST_BYTES: usize = 1 << 14;
+fn parse(pattern: &str, room: &mut usize) -> Option<Vec<Vec<Option<Glob>>>> {
+    let size = pattern.len() + 1;
+    *room = room.checked_sub(size)?;
     let pattern = path::clean(pattern.trim_start_matches('/'));
     if pattern.contains(['[', '\\', '$']) || pattern.contains("!(") || pattern.starts_with("..") {
         return None;
@@ -167,9 +186,7 @@ fn parse(pattern: &str) -> Option<Vec<Vec<Option<Glob>>>> {
     let mut choices = vec![pieces.next()?.to_owned()];
     for piece in pieces {
         let (listed, after) = piece.split_once('}').filter(|(listed, _)| !listed.contains('*'))?;
-        if (choices.len() * listed.split(',').count()).saturating_mul(pattern.len()) > MOST_BYTES {
-            return None;
-        }
+        *room = room.checked_sub(choices.len().saturating_mul(listed.split(',').count()).saturating_mul(size))?;
         choices = choices.iter().flat_map(|start| listed.split(',').map(|it| [start, it, after].concat())).collect();
     }
     choices.iter().map(|choice| segments(choice)).collect()
