@@ -1,15 +1,11 @@
 //! Checks the recorded copies against real Terragrunt, with a script in place of OpenTofu. `GRUNTLE_RECORD=1` rewrites them.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use gruntle_tests::{CopyCase, repository};
 
-const STAND_IN: &str = r#"#!/bin/sh
-case "$1" in
-  *version) echo "OpenTofu v1.11.5";;
+const STAND_IN: &str = r#"
   plan) find . -type f | cut -c3- > "${0%/*}/seen";;
-esac
 "#;
 
 #[test]
@@ -17,10 +13,7 @@ fn the_recordings_are_what_terragrunt_copies() {
     let mut lines = String::new();
     for mut case in CopyCase::all() {
         let (tree, _) = case.tree("");
-        tree.write("tofu", STAND_IN);
-        let stand_in = tree.path().join("tofu");
-        fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).unwrap();
-        let plan = tree.real_tool("terragrunt", &["plan", "--tf-path", stand_in.to_str().unwrap()]).dir("unit").run();
+        let plan = tree.plan_with_stand_in(STAND_IN).dir("unit").run();
         assert_eq!(plan.code, 0, "{case:?}: {}", plan.stderr);
         case.copied = CopyCase::among(tree.read("seen").lines());
         lines += &(serde_json::to_string(&case).unwrap() + "\n");

@@ -62,6 +62,16 @@ impl Tree {
         gruntle(args).dir(&self.path)
     }
 
+    /// `terragrunt plan`, with a script in place of OpenTofu. `arms` are those of a shell `case` on its command.
+    #[cfg(unix)]
+    pub fn plan_with_stand_in(&self, arms: &str) -> Run {
+        let script = self.path().join("tofu");
+        self.write(&script, format!("#!/bin/sh\ncase $1 in\n*version) echo OpenTofu v1.11.5;;\n{arms}\nesac\n"));
+        let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(&script, mode).expect("the script was just written");
+        self.real_tool("terragrunt", &["plan", "--tf-path", &script.to_string_lossy()])
+    }
+
     /// `tofu`, `terraform` or `terragrunt`, to be started in this folder. See [`real_tool`].
     pub fn real_tool(&self, name: &str, args: &[&str]) -> Run {
         real_tool(name, args).dir(&self.path)
