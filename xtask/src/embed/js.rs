@@ -16,7 +16,8 @@ fn project(outside: &Outside, name: &str, packages: &[&str]) -> Result<PathBuf> 
     let dir = outside.dir.join(name);
     files::copy_tree(&embedder("npm"), &dir)?;
     files::copy_tree(&outside.dir.join("tree"), &dir.join("tree"))?;
-    npm(&["install"])?.args(packages).current_dir(&dir).env("CARGO_TARGET_DIR", cargo::target_dir()).run()?;
+    // A clone that built into the checkout's target folder would leave its own xtask there, which knows the clone's path.
+    npm(&["install"])?.args(packages).current_dir(&dir).env_remove("CARGO_TARGET_DIR").run()?;
     Ok(dir)
 }
 
