@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::Fault;
-use crate::terraform::LOCK_FILE;
-use crate::terraform::{Applied, Detail, Evaluation, Feed, file_digest, is_config_file};
+use crate::terraform::{Applied, Detail, Evaluation, Feed, LOCK_FILE, file_digest, is_config_file};
 use crate::terragrunt::Config;
 use crate::tree::{Deployment, Entry, Place, Session, UnitKind};
 use crate::triggers::{Printer, Prior};

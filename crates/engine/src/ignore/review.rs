@@ -13,7 +13,7 @@ use super::verdict::{Places, Verdict};
 use crate::diagnostic::{Diagnostic, Fault, Result, codes, fault};
 use crate::terraform::without_keys;
 use crate::value::{Masking, Value};
-use crate::world::{HashMap, World};
+use crate::world::{HashMap, World, par_map};
 
 #[derive(Default)]
 pub(crate) struct Review {
@@ -41,12 +41,23 @@ pub(crate) fn review_plan<'p>(
         let mut verdict = Verdict { declared, ..Verdict::new(resource, block, rules)? };
         verdict.load(limits).map(|()| verdict)
     };
-    let mut planned = plan.changes().map(load).collect::<Result<Vec<_>>>()?;
-    for verdict in planned.iter_mut().filter(|verdict| verdict.is_change()) {
-        verdict.judge(matcher, blocks.get(&verdict.block).map(|block| block.arguments), limits)?;
-    }
-    let mut drifted = plan.drift.iter().map(load).collect::<Result<Vec<_>>>()?;
-    drifted.iter_mut().filter(|verdict| verdict.is_change()).for_each(|verdict| verdict.judge_drift(matcher));
+    let judge = |resources: Vec<&'p Resource<'p>>, judge: &(dyn Fn(&mut Verdict) -> Result<()> + Sync)| {
+        let verdicts = par_map(&resources, |resource| {
+            let mut verdict = load(resource)?;
+            if verdict.is_change() {
+                judge(&mut verdict)?;
+            }
+            Ok(verdict)
+        });
+        verdicts.into_iter().collect::<Result<Vec<_>>>()
+    };
+    let planned = judge(plan.changes().collect(), &|verdict| {
+        verdict.judge(matcher, blocks.get(&verdict.block).map(|block| block.arguments), limits)
+    })?;
+    let drifted = judge(plan.drift.iter().collect(), &|verdict| {
+        verdict.judge_drift(matcher);
+        Ok(())
+    })?;
 
     let mut unshown = plan.sensitive_variables.clone();
     for verdict in planned.iter().filter(|it| it.values.iter().all(Value::is_null) && it.resource.change.has_secrets())

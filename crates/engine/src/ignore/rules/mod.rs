@@ -82,6 +82,9 @@ impl Segment {
 /// Whether `path` leads to anything in `value`.
 pub(crate) fn reaches(path: &[Segment], value: &Value) -> bool {
     let [segment, rest @ ..] = path else { return true };
+    if let Segment::Attribute(name) = segment {
+        return value.get(name).is_some_and(|member| reaches(rest, member));
+    }
     let mut items = value.as_slice().unwrap_or_default().iter().enumerate();
     value.entries().any(|(name, member)| segment.admits(name) && reaches(rest, member))
         || items.any(|(position, item)| match segment {
