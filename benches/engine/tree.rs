@@ -64,6 +64,10 @@ pub fn whole_tree(criterion: &mut Criterion) {
             let files = &*files;
             bencher.iter(|| engine(files, "/", threads).render(&RenderRequest::default()));
         });
+        group.bench_function(format!("render, not freed/{threads} threads"), |bencher| {
+            let (files, render) = (&*files, |engine: &mut Engine| engine.render(&RenderRequest::default()));
+            bencher.iter_batched_ref(|| engine(files, "/", threads), render, BatchSize::PerIteration);
+        });
         group.bench_function(format!("check/{threads} threads"), |bencher| {
             let files = &*files;
             bencher.iter(|| engine(files, "/", threads).check(&CheckRequest::default()));

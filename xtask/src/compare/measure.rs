@@ -14,7 +14,8 @@ pub const STOPWATCH: &str = "stopwatch";
 /// A race goes on until it has had this many rounds, and has taken this long.
 const ROUNDS: usize = 3;
 const RACE: Duration = Duration::from_secs(12);
-/// In each round a contender is run again and again for this long, and at least once.
+/// In each round a contender is run again and again for this long, and at least once. Beside a slow one it gets a
+/// quarter of that one's last turn, or its few samples would all come from the moments after a long load.
 const TURN: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
@@ -75,14 +76,15 @@ fn label(program: &Path, args: &[&str], dir: &Path) -> String {
 /// Prints and gives each contender's medians. They take turns, so that a busy spell of the machine meets them all.
 pub fn race<const N: usize>(mut contenders: [Contender; N]) -> Result<[Sample; N]> {
     let mut samples = [const { Vec::new() }; N];
-    let (mut rounds, race_start) = (0, Instant::now());
+    let (mut rounds, race_start, mut turns) = (0, Instant::now(), [Duration::ZERO; N]);
     while rounds < ROUNDS || race_start.elapsed() < RACE {
         rounds += 1;
-        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
-            let start = Instant::now();
-            while start.elapsed() < TURN {
+        for (index, (contender, samples)) in contenders.iter_mut().zip(&mut samples).enumerate() {
+            let (start, turn) = (Instant::now(), turns.iter().fold(TURN, |turn, other| turn.max(*other / 4)));
+            while start.elapsed() < turn {
                 samples.push(contender.sample().with_context(|| contender.label.clone())?);
             }
+            turns[index] = start.elapsed();
         }
     }
     Ok(std::array::from_fn(|index| {
