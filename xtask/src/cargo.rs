@@ -34,6 +34,10 @@ impl Profile {
             Self::Release => "release",
         })
     }
+
+    fn program(self, name: &str) -> PathBuf {
+        self.dir().join(format!("{name}{}", env::consts::EXE_SUFFIX))
+    }
 }
 
 /// Cargo with `args`, at the repository's root.
@@ -48,10 +52,25 @@ pub fn target_dir() -> PathBuf {
     crate::repository().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// The packages that have tests. Cargo unites the features of the packages that it is given, so builds that all name
+/// these share one engine.
+pub const TESTED: [&str; 3] = ["--workspace", "--exclude", "gruntle-benches"];
+
+/// Builds a program of the workspace as the tests do, and gives its path.
+pub fn build_program(name: &str) -> Result<PathBuf> {
+    cargo(&["build", "--bin", name]).args(TESTED).run()?;
+    Ok(Profile::Dev.program(name))
+}
+
 /// Builds the `gruntle` binary and gives its path.
 pub fn build_cli(profile: Profile) -> Result<PathBuf> {
-    cargo(&["build", "--package", "gruntle-cli", "--profile", profile.name()]).run()?;
-    Ok(profile.dir().join(format!("gruntle{}", env::consts::EXE_SUFFIX)))
+    match profile {
+        Profile::Dev => build_program("gruntle"),
+        Profile::Release => {
+            cargo(&["build", "--release", "--package", "gruntle-cli"]).run()?;
+            Ok(profile.program("gruntle"))
+        }
+    }
 }
 
 /// Cargo's name for WebAssembly without an operating system.

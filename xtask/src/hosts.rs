@@ -5,9 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cargo::{self, cargo};
-use crate::files;
-use crate::process::Finish;
+use crate::process::{self, Finish};
+use crate::{cargo, files};
 
 /// The variable in which a host's tests are told the folder of [`answers`].
 pub const ANSWERS: &str = "GRUNTLE_HOST_ANSWERS";
@@ -15,7 +14,7 @@ pub const ANSWERS: &str = "GRUNTLE_HOST_ANSWERS";
 /// Answers `tests/cases/hosts` from Rust, and gives the folder of the results. That folder's README has their form.
 pub fn answers() -> Result<PathBuf> {
     let dir = scratch("answers")?;
-    cargo(&["run", "--quiet", "--package", "gruntle-tests", "--bin", "host-answers"]).arg(&dir).run()?;
+    process::command(cargo::build_program("host-answers")?).arg(&dir).run()?;
     Ok(dir)
 }
 

@@ -88,8 +88,8 @@ fn select<'a, T>(table: &'a [(&'a str, T)], wanted: &[&str]) -> Result<Vec<&'a (
 
 fn e2e(filters: &[&str]) -> Result<()> {
     xtask::isolated::real_tools()?;
-    let mut test = cargo(&["test", "--package", "gruntle-tests", "--test", "real_tools", "--"]);
-    test.args(filters).env("GRUNTLE_BIN", cargo::build_cli(Profile::Dev)?).run()
+    let mut test = cargo(&["test", "--test", "real_tools"]);
+    test.args(cargo::TESTED).arg("--").args(filters).env("GRUNTLE_BIN", cargo::build_cli(Profile::Dev)?).run()
 }
 
 fn conformance(options: &[&str]) -> Result<()> {
@@ -100,7 +100,7 @@ fn conformance(options: &[&str]) -> Result<()> {
 }
 
 fn generate(options: &[&str]) -> Result<()> {
-    cargo(&["run", "--quiet", "--package", "xtask-generate", "--"]).args(options).run()
+    process::command(cargo::build_program("xtask-generate")?).args(options).run()
 }
 
 fn install(prefix: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use xtask::cargo::{self, WASM, cargo};
+use xtask::cargo::{self, WASM};
 use xtask::process::{self, Finish};
 use xtask::tools::Toolset;
 use xtask::{files, repository};
@@ -41,7 +41,8 @@ pub fn dist() -> PathBuf {
 
 /// Fills [`dist`].
 pub fn build() -> Result<()> {
-    let bound = bind(&compile()?)?;
+    compiler()?.run()?;
+    let bound = bind(&cargo::target_dir().join(WASM).join("wasm/gruntle_wasm.wasm"))?;
     files::fresh_dir(&dist())?;
     files::copy_tree(&bound, &dist())?;
     tool("tsc", &["--project", "bindings/js"])?.run()?;
@@ -52,7 +53,7 @@ pub fn build() -> Result<()> {
 
 /// Builds the module with a standard library that is made for size and traps instead of formatting a panic. That
 /// saves an eighth. The flags are unstable, so the toolchain is always the pinned one.
-fn compile() -> Result<PathBuf> {
+pub fn compiler() -> Result<Command> {
     let rust = cargo::rust_for_wasm()?;
     let mut build = rust.command("cargo");
     build.args(["build", "--package", "gruntle-wasm", "--profile", "wasm", "--target", WASM]);
@@ -63,14 +64,13 @@ fn compile() -> Result<PathBuf> {
         // Inlining the smallest functions takes a fifth off the time, for a fiftieth more bytes.
         "-Cllvm-args=-inline-threshold=20",
     ];
-    build.env("RUSTFLAGS", flags.join(" ")).run()?;
-    Ok(cargo::target_dir().join(WASM).join("wasm/gruntle_wasm.wasm"))
+    build.env("RUSTFLAGS", flags.join(" "));
+    Ok(build)
 }
 
 /// Runs wasm-bindgen and wasm-opt, unless the module is older than their results, and gives the results' folder.
 fn bind(module: &Path) -> Result<PathBuf> {
-    cargo(&["build", "--quiet", "--package", "xtask-bindgen"]).run()?;
-    let (bindgen, dir) = (cargo::Profile::Dev.dir().join("xtask-bindgen"), module.with_file_name("bound"));
+    let (bindgen, dir) = (cargo::build_program("xtask-bindgen")?, module.with_file_name("bound"));
     let (unoptimised, optimised) = (dir.join("bound.wasm"), dir.join("gruntle.wasm"));
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
     if modified(&optimised) < modified(module).max(modified(&bindgen)) {
@@ -78,10 +78,12 @@ fn bind(module: &Path) -> Result<PathBuf> {
         process::command(bindgen).arg(module).arg(&dir).run()?;
         let mut wasm_opt = Toolset::provide("binaryen", &["binaryen"])?.command("wasm-opt");
         // In the order of their names, similar functions are within gzip's sight of each other.
-        // Inlining and folding would make the module smaller, and its gzip larger.
+        // Inlining, folding and sharing expressions would make the module smaller, and its gzip larger.
+        // Low memory is the far end of the stack, which input within the limits does not reach.
         wasm_opt
             .args(["-Oz", "--one-caller-inline-max-function-size", "0", "--reorder-functions-by-name"])
-            .args(["--skip-pass=merge-similar-functions", "--skip-pass=code-folding", "--strip-producers"])
+            .args(["--skip-pass=merge-similar-functions", "--skip-pass=code-folding", "--skip-pass=local-cse"])
+            .args(["--low-memory-unused", "--strip-producers"])
             .arg(&unoptimised)
             .arg("--output")
             .arg(&optimised)

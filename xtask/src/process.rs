@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -54,6 +54,23 @@ impl Finish for Command {
         let printed = String::from_utf8_lossy(&done.stdout).into_owned();
         ensure!(done.status.success(), "`{}` ended with {}\n{printed}", describe(self), done.status);
         Ok(printed)
+    }
+}
+
+/// A program that runs unseen, and is ended when this is dropped.
+pub struct Background(Child);
+
+impl Background {
+    /// Starts `command` with nothing to read, and throws its output away.
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        Ok(Self(child.with_context(|| format!("cannot start `{}`", describe(command)))?))
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 

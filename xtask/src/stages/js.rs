@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use xtask::cargo::cargo;
 use xtask::process::{self, Finish};
-use xtask::{hosts, repository, trees};
+use xtask::{cargo, hosts, repository, trees};
 
 use crate::npm;
 
@@ -17,7 +16,7 @@ pub fn package() -> Result<()> {
     npm::tool("tsc", &["--project", "bindings/js/tests"])?.run()?;
 
     let answers = hosts::answers()?;
-    let mut expressions = cargo(&["run", "--quiet", "--package", "gruntle-tests", "--bin", "expression-answers"]);
+    let mut expressions = process::command(cargo::build_program("expression-answers")?);
     expressions.arg(&answers).arg(hosts::scratch("expressions")?).run()?;
     tests("bindings/js/tests")?.env(hosts::ANSWERS, answers).run()?;
 

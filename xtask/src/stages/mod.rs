@@ -12,6 +12,7 @@ mod wasm32;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use xtask::process::Background;
 
 type Stage = fn() -> Result<()>;
 
@@ -30,6 +31,9 @@ pub const ALL: &[(&str, Stage)] = &[
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {
+    // Most of the module's build takes one core, so it goes on beside the earlier stages. The `js` stage runs the same
+    // command, which waits for this one and reports any fault.
+    let _module = names.is_empty().then(|| Background::start(&mut crate::npm::compiler()?)).transpose()?;
     let mut times = Vec::new();
     for (name, stage) in crate::select(ALL, names)? {
         eprintln!("\n== {name}");

@@ -5,5 +5,5 @@ use xtask::cargo::{self, Profile, cargo};
 use xtask::process::Finish;
 
 pub fn run() -> Result<()> {
-    cargo(&["test", "--workspace", "--no-fail-fast"]).env("GRUNTLE_BIN", cargo::build_cli(Profile::Dev)?).run()
+    cargo(&["test", "--no-fail-fast"]).args(cargo::TESTED).env("GRUNTLE_BIN", cargo::build_cli(Profile::Dev)?).run()
 }
