@@ -36,7 +36,12 @@ impl Evaluator<'_, '_> {
                     self.run.count(key.size() / (2 * super::BYTES_PER_STEP));
                     index(&value, &key, self.run.limits())
                 }
-                StepKind::Splat(each) => self.splat(&value, each),
+                StepKind::Splat(each) => match self.splat(&value, each) {
+                    Err(fault) if self.drops(&fault) => {
+                        self.splat_type(&value, each).map(|ty| self.dropped(&fault, ty))
+                    }
+                    result => result,
+                },
             };
             value = match next {
                 Err(fault)
@@ -76,12 +81,30 @@ impl Evaluator<'_, '_> {
         let result = match (element, results.first()) {
             (None, _) => Value::tuple(results),
             (Some(_), Some(first)) => Value::list(first.ty(), results),
-            (Some(element), None) => {
-                let sample = Unknown::source(OriginKind::Error, "no element", element.clone(), &[]).into();
-                Value::list(self.traverse(&sample, each)?.ty(), results)
-            }
+            (Some(element), None) => Value::list(self.type_after(element, each)?, results),
         };
         self.built(result.with_marks(source.marks()))
+    }
+
+    /// The type of a splat that has failed.
+    fn splat_type(&mut self, source: &Value, each: &[Step]) -> Result<Type> {
+        self.run.spend(source.parts())?;
+        let mut after = |element: &Type| match self.type_after(element, each) {
+            Err(fault) if fault.is_recoverable() => self.run.spend(fault.cost()).map(|()| Type::Any),
+            result => result,
+        };
+        Ok(match source.ty() {
+            _ if source.is_null() => Type::Any,
+            Type::List(element) | Type::Set(element) => Type::list(after(&element)?),
+            Type::Tuple(elements) => Type::tuple(elements.iter().map(after).collect::<Result<Vec<_>>>()?),
+            _ if source.is_unknown() => Type::Any,
+            single => Type::tuple([after(&single)?]),
+        })
+    }
+
+    fn type_after(&mut self, start: &Type, steps: &[Step]) -> Result<Type> {
+        self.run.spend(steps.len() as u64)?;
+        Ok(self.traverse(&Unknown::source(OriginKind::Error, "no element", start.clone(), &[]).into(), steps)?.ty())
     }
 }
 

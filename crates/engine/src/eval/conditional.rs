@@ -8,7 +8,10 @@ use crate::value::{Type, Unknown, Value};
 impl Evaluator<'_, '_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Result<Value> {
         const MOST_PARTS_COPIED_FREELY: u64 = 16;
-        let condition = self.typed(condition, &Type::Bool, "the condition")?;
+        let condition = match self.typed(condition, &Type::Bool, "the condition") {
+            Err(fault) if self.drops(&fault) => self.dropped(&fault, Type::Bool),
+            condition => condition?,
+        };
         let taken = condition.as_bool();
         let then = self.branch(then, taken == Some(true))?;
         let otherwise = self.branch(otherwise, taken == Some(false))?;
@@ -20,15 +23,27 @@ impl Evaluator<'_, '_> {
             unknown.never_null = never_null(&then) && never_null(&otherwise);
             return Ok(Value::from(unknown).with_marks(marks | then.deep_marks() | otherwise.deep_marks()));
         };
-        let chosen = if taken { then } else { otherwise };
+        let (chosen, other) = if taken { (then, otherwise) } else { (otherwise, then) };
         if chosen.parts() > MOST_PARTS_COPIED_FREELY && chosen.ty() != ty {
             self.run.spend(chosen.parts())?;
         }
-        let result = chosen.convert(&ty, self.run.limits()).map_err(|fault| {
-            let inconsistent = fault!(codes::INVALID_VALUE, "the two results have no common type: {}", fault.message);
-            if fault.is_recoverable() { marks.guard(inconsistent) } else { fault }
-        })?;
-        Ok(result.with_marks(marks))
+        match self.converted(&chosen, &other, &ty) {
+            Ok(result) => Ok(result.with_marks(marks)),
+            Err(fault) if self.drops(&fault) => Ok(self.dropped(&fault, ty)),
+            Err(fault) if fault.is_recoverable() => {
+                Err(marks.guard(fault!(codes::INVALID_VALUE, "the two results have no common type: {}", fault.message)))
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    fn converted(&self, chosen: &Value, other: &Value, ty: &Type) -> Result<Value> {
+        // Beside a collection without a member type, such as `tolist([])`, the tools convert no member.
+        let is_open = |ty: &Type| matches!(ty, Type::List(element) | Type::Map(element) if **element == Type::Any);
+        if is_open(ty) && !other.is_unknown() && is_open(&other.ty()) {
+            chosen.member_type()?;
+        }
+        chosen.convert(ty, self.run.limits())
     }
 
     /// A branch that is not known to be taken has a value and a type, but no errors or warnings.

@@ -167,11 +167,9 @@ impl Evaluator<'_, '_> {
 
     #[cold]
     fn failed(&mut self, expr: &Expr, fault: Fault) -> Result<Value> {
-        if self.mode != Mode::Lenient || !fault.is_recoverable() {
+        if !self.drops(&fault) {
             return Err(fault.at(self.span(expr.range)));
         }
-        self.run.count(fault.cost());
-        self.has_dropped = true;
         use BinaryOp::{Add, Divide, Modulo, Multiply, Subtract};
         let ty = match &expr.kind {
             ExprKind::Template(_) => Type::String,
@@ -181,7 +179,18 @@ impl Evaluator<'_, '_> {
             ExprKind::Unary(..) | ExprKind::Binary(..) => Type::Bool,
             _ => Type::Any,
         };
-        Ok(Unknown::source(OriginKind::Error, DROPPED_ERROR, ty, &[]).into())
+        Ok(self.dropped(&fault, ty))
+    }
+
+    fn drops(&self, fault: &Fault) -> bool {
+        self.mode == Mode::Lenient && fault.is_recoverable()
+    }
+
+    /// What stands for an error that [`Self::drops`].
+    fn dropped(&mut self, fault: &Fault, ty: Type) -> Value {
+        self.run.count(fault.cost());
+        self.has_dropped = true;
+        Unknown::source(OriginKind::Error, DROPPED_ERROR, ty, &[]).into()
     }
 
     fn compute(&mut self, expr: &Expr) -> Result<Value> {

@@ -5,12 +5,20 @@ use std::cmp::Ordering;
 use super::{Evaluator, Mode};
 use crate::diagnostic::{At, Fault, Result};
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
-use crate::value::{Marks, Number, Type, Unknown, Value};
+use crate::value::{Marks, Number, OriginKind, Type, Unknown, Value};
 
 /// The unknown result of an operator, which is never null.
 fn undecided<const N: usize>(operator: &str, ty: Type, operands: [&Value; N]) -> Value {
     let marks = operands.iter().fold(Marks::NONE, |marks, operand| marks | operand.deep_marks());
     Value::from(Unknown::derived(operator, ty, operands).not_null()).with_marks(marks)
+}
+
+/// Whether the tools fail on an infinity depends on where it came from.
+fn remainder(a: &Number, b: &Number) -> Value {
+    a.remainder(b).map(Value::from).unwrap_or_else(|| {
+        let operands = [a, b].map(|number| Value::from(number.clone()));
+        Unknown::source(OriginKind::Unsupported, "`%` of an infinity", Type::Number, &operands).into()
+    })
 }
 
 fn symbol(op: BinaryOp) -> &'static str {
@@ -56,7 +64,7 @@ impl Evaluator<'_, '_> {
             BinaryOp::Subtract => self.numeric(op, Type::Number, operands, &|a, b| a.subtract(b).map(Value::from)),
             BinaryOp::Multiply => self.numeric(op, Type::Number, operands, &|a, b| a.multiply(b).map(Value::from)),
             BinaryOp::Divide => self.numeric(op, Type::Number, operands, &|a, b| a.divide(b).map(Value::from)),
-            BinaryOp::Modulo => self.numeric(op, Type::Number, operands, &|a, b| a.remainder(b).map(Value::from)),
+            BinaryOp::Modulo => self.numeric(op, Type::Number, operands, &|a, b| Ok(remainder(a, b))),
         }
     }
 

@@ -72,7 +72,11 @@ fn coalesce(cx: &mut dyn Context, args: Rest<Nullable>) -> Result<Value> {
     let types: Vec<Type> = args.0.iter().map(Value::ty).collect();
     let ty = Type::unify(&types).ok_or_else(|| rejection!("there must be arguments, all of one type"))?;
     for arg in args.0 {
-        let arg = arg.convert(&ty, cx.limits())?;
+        let arg = match arg.convert(&ty, cx.limits()) {
+            // The tools overlook the failure, and see a null.
+            Err(fault) if fault.is_recoverable() => continue,
+            converted => converted?,
+        };
         match arg.data() {
             Data::Null(_) => {}
             Data::String(text) if text.is_empty() => {}
@@ -119,6 +123,11 @@ fn concat(cx: &mut dyn Context, lists: Rest<&Value>) -> Result<Value> {
     }
     let items = Value::tuple(lists.0.iter().flat_map(Value::members).cloned().collect());
     match all_lists.then(|| Type::unify(&lists.0.iter().map(Value::ty).collect::<Vec<_>>())).flatten() {
+        Some(shared) if shared.has_any() && items.is_wholly_known() => {
+            let lists = lists.0.iter().map(|list| list.convert(&shared, cx.limits())).collect::<Result<Vec<_>>>()?;
+            let items = Value::tuple(lists.iter().flat_map(Value::members).cloned().collect());
+            items.convert(&shared.filled_from(&Type::list(items.member_type()?)), cx.limits())
+        }
         Some(shared) => items.convert(&shared, cx.limits()),
         None => Ok(items),
     }

@@ -25,8 +25,14 @@ fn unified(sets: &[Value], limits: &Limits) -> Result<(Type, Vec<Value>)> {
     let typed = sets.iter().filter(|set| set.members().next().is_some() || set.ty() != open);
     let types: Vec<Type> = typed.map(Value::ty).collect();
     let ty = if types.is_empty() { Some(open) } else { Type::unify(&types) };
-    let ty = ty.ok_or_else(|| rejection!("the members of all sets must have one type"))?;
-    let sets = sets.iter().map(|set| set.convert(&ty, limits)).collect::<Result<_>>()?;
+    let mixed = || rejection!("the members of all sets must have one type");
+    let ty = ty.ok_or_else(mixed)?;
+    let sets: Vec<Value> = sets.iter().map(|set| set.convert(&ty, limits)).collect::<Result<_>>()?;
+    // Each set settles an `any` in the type by itself, and they may disagree.
+    if ty.has_any() {
+        let filled = sets.iter().filter(|set| set.members().next().is_some());
+        Value::tuple(filled.cloned().collect()).member_type().map_err(|_| mixed())?;
+    }
     Ok((ty, sets))
 }
 

@@ -38,6 +38,18 @@ impl Value {
             }
         }
     }
+
+    /// The type that the known members have as they stand, for where the tools gather values without converting them.
+    pub(crate) fn member_type(&self) -> Result<Type> {
+        let mut types =
+            self.members().filter(|member| member.is_wholly_known()).map(Value::ty).filter(|ty| *ty != Type::Any);
+        let first = types.next().unwrap_or(Type::Any);
+        if types.all(|ty| ty == first) {
+            Ok(first)
+        } else {
+            Err(fault!(codes::INVALID_VALUE, "all members must have one type"))
+        }
+    }
 }
 
 fn change(value: &Value, to: &Type, limits: &Limits) -> Changed {

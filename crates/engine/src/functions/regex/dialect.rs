@@ -77,6 +77,8 @@ enum Last {
     Nothing,
     Item,
     Repetition,
+    /// Flags or an empty quotation after an item. Go looks past them.
+    Gap,
 }
 
 /// A group or a single item, as far as repeating it matters.
@@ -121,22 +123,30 @@ impl<'a> Translator<'a> {
                 _ => None,
             };
             if let Some(repetition) = repetition {
-                if last != Last::Item {
-                    return Err(invalid("a repetition has nothing to repeat"));
+                match last {
+                    Last::Item => {}
+                    Last::Gap => return Err(unsupported("with a repetition after flags or `\\Q\\E`")),
+                    _ => return Err(invalid("a repetition has nothing to repeat")),
                 }
                 let lazy = if self.take("?") { "?" } else { "" };
                 self.out.pattern.extend([&repetition, lazy]);
                 last = Last::Repetition;
                 continue;
             }
-            last = if matches!(character, '(' | '|') { Last::Nothing } else { Last::Item };
+            let gap = if last == Last::Nothing { last } else { Last::Gap };
+            last = match character {
+                '(' | '|' => Last::Nothing,
+                '\\' if self.rest.starts_with("Q\\E") => gap,
+                _ => Last::Item,
+            };
             if let Some(group) = open.last_mut() {
                 group.repeats = group.repeats.max(item.repeats);
             }
             item = Extent { start: self.out.states, repeats: 1 };
             self.out.states += 1;
             match character {
-                '(' => open.extend(self.group()?.then_some(item)),
+                '(' if self.group()? => open.push(item),
+                '(' => last = gap,
                 ')' => {
                     item = open.pop().ok_or_else(|| invalid("a `)` closes no group"))?;
                     self.out.pattern.push(')');

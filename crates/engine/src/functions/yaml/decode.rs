@@ -3,8 +3,8 @@
 use saphyr_parser::{Event, Tag};
 
 use super::events::Events;
-use super::scalar;
-use crate::diagnostic::{Fault, Result};
+use super::{brackets, scalar};
+use crate::diagnostic::{Fault, Result, codes};
 use crate::functions::call::check_size;
 use crate::functions::signature::{reject, rejection};
 use crate::limits::Limits;
@@ -15,6 +15,13 @@ pub(super) fn document(text: &str, limits: &Limits) -> Result<Value> {
     if limits.is_too_dense(text) {
         return Err(Fault::limit("this YAML has too many items", "value_size", limits.value_size));
     }
+    match decode(text, limits) {
+        Err(fault) if fault.is(&codes::UNSUPPORTED) => decode(&brackets::indent_closing(text).ok_or(fault)?, limits),
+        result => result,
+    }
+}
+
+fn decode(text: &str, limits: &Limits) -> Result<Value> {
     let mut decoder = Decoder { events: Events::new(text, limits.nesting)?, limits, anchors: Vec::new(), size: 0 };
     let (Event::StreamStart, Event::DocumentStart(_)) = (decoder.events.next()?, decoder.events.next()?) else {
         reject!("the YAML is empty");

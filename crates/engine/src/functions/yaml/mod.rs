@@ -1,5 +1,6 @@
 //! YAML as the tools read and write it, which is neither version 1.1 nor 1.2.
 
+mod brackets;
 mod decode;
 mod encode;
 mod events;

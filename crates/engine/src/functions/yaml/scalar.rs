@@ -7,7 +7,7 @@ use crate::functions::encodings::from_base64;
 use crate::functions::signature::{reject, rejection};
 use crate::functions::timestamp::{Spelling, Timestamp};
 use crate::limits::Limits;
-use crate::value::{Number, Value};
+use crate::value::{Number, Type, Value};
 
 /// `tag` is a name such as `int`, without the `!!`. A tag allows a kind of scalar and converts nothing.
 pub(super) fn resolve(text: &str, style: ScalarStyle, tag: Option<&str>, limits: &Limits) -> Result<Value> {
@@ -18,10 +18,11 @@ pub(super) fn resolve(text: &str, style: ScalarStyle, tag: Option<&str>, limits:
             reject!("the tag `!!{tag}` is not supported")
         }
         _ if is_quoted || tag == Some("str") => return Ok(text.into()),
-        None if style != ScalarStyle::Plain && !text.is_empty() => return Ok(text.into()),
         _ => implied(text, matches!(tag, None | Some("timestamp")), limits)?,
     };
     match (value, tag) {
+        // A block is read like a plain scalar and then made a string again, so `1.10` becomes "1.1".
+        (Some(value), None) if style != ScalarStyle::Plain => value.convert(&Type::String, limits),
         (Some(value), _) => Ok(value),
         (None, None) => Ok(text.into()),
         (None, Some("null")) => Ok(Value::NULL),

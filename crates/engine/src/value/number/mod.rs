@@ -245,21 +245,21 @@ impl Number {
         }
     }
 
-    /// The remainder with the sign of `self`, worked out at the precision of `self`.
-    pub fn remainder(&self, other: &Self) -> Result<Self> {
+    /// The remainder with the sign of `self`, worked out at the precision of `self`; none with an infinity.
+    pub fn remainder(&self, other: &Self) -> Option<Self> {
         if let (Repr::Small { value, precision }, Some(divisor)) = (&self.0, other.as_small())
             && *precision >= COUNT_PRECISION
             && let Some(value) = value.checked_rem(divisor)
         {
-            return Ok(Self(Repr::Small { value, precision: *precision }));
+            return Some(Self(Repr::Small { value, precision: *precision }));
         }
-        let (Some(a), Some(b)) = (self.float(), other.float()) else { return self.multiply(other) };
+        let (a, b) = (self.float()?, other.float()?);
         if other.is_zero() {
-            return Ok(self.clone());
+            return Some(self.clone());
         }
         let times = Float::from_integer(a.divide(&b, a.precision.max(b.precision)).truncate(), a.precision);
         let whole = b.multiply(&times, a.precision);
-        Ok(a.add(&Float { negative: !whole.negative, ..whole }, a.precision).into())
+        Some(a.add(&Float { negative: !whole.negative, ..whole }, a.precision).into())
     }
 
     pub fn floor(&self) -> Self {
