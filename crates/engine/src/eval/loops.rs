@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use crate::diagnostic::{At, Result, bail, codes, fault};
-use crate::syntax::{Expr, ExprKind, For, Loop};
+use crate::syntax::{ExprKind, For, Loop};
 use crate::value::{Data, Marks, Number, Str, Type, Value};
 
 /// What a loop has produced so far.
@@ -42,38 +42,58 @@ impl Evaluator<'_, '_> {
         countable: bool,
         body: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let mut round = |this: &mut Self, key: &dyn Fn() -> Value, value: &Value| {
-            let (outer, reported) = (this.names.len(), this.run.record.faults.len());
-            // The language passes none of a collection's marks to its members. These are not the language's.
-            let marks = collection.marks().without(Marks::SENSITIVE | Marks::MOCK);
-            this.names.extend(head.key.iter().map(|name| (name.clone(), key().with_marks(marks))));
-            this.names.push((head.value.clone(), value.clone().with_marks(marks)));
-            let result = this.run.spend(1).and_then(|()| body(this));
-            this.names.truncate(outer);
-            this.run.guard_reports(reported, collection.marks());
-            result.map_err(|fault| collection.marks().guard(fault))
-        };
         match collection.data() {
-            _ if !countable => {
-                // The depth keeps the symbols of nested loops over one collection apart.
-                let depth = Value::from(self.names.len() as i64);
-                let symbol = |role| Value::derived(role, Type::Any, [collection, &depth]);
-                self.tentatively(|this| round(this, &|| symbol("any key"), &symbol("any member")))
-            }
+            _ if !countable => self.tentatively(|this| this.on_any_member(head, collection, body)),
             Data::Seq(seq) => seq.items().iter().enumerate().try_for_each(|(position, item)| {
-                round(self, &|| if seq.is_set() { item.clone() } else { Number::count(position as i64).into() }, item)
+                let key = || if seq.is_set() { item.clone() } else { Number::count(position as i64).into() };
+                self.on_member(head, collection, &key, item, body)
             }),
-            Data::Map(map) => (map.entries().iter())
-                .try_for_each(|(key, item)| round(self, &|| Value::normal_string(key.clone()), item)),
+            Data::Map(map) => map.entries().iter().try_for_each(|(key, item)| {
+                self.on_member(head, collection, &|| Value::normal_string(key.clone()), item, body)
+            }),
             _ => Ok(()),
         }
     }
 
+    fn on_member(
+        &mut self,
+        head: &Loop,
+        collection: &Value,
+        key: &dyn Fn() -> Value,
+        value: &Value,
+        body: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (outer, reported) = (self.names.len(), self.run.record.faults.len());
+        // The language passes none of a collection's marks to its members. These are not the language's.
+        let marks = collection.marks().without(Marks::SENSITIVE | Marks::MOCK);
+        self.names.extend(head.key.iter().map(|name| (name.clone(), key().with_marks(marks))));
+        self.names.push((head.value.clone(), value.clone().with_marks(marks)));
+        let result = self.run.spend(1).and_then(|()| body(self));
+        self.names.truncate(outer);
+        self.run.guard_reports(reported, collection.marks());
+        result.map_err(|fault| collection.marks().guard(fault))
+    }
+
+    fn on_any_member(
+        &mut self,
+        head: &Loop,
+        collection: &Value,
+        body: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        // The depth keeps the symbols of nested loops over one collection apart.
+        let depth = Value::from(self.names.len() as i64);
+        let symbol = |role| Value::derived(role, Type::Any, [collection, &depth]);
+        self.on_member(head, collection, &|| symbol("any key"), &symbol("any member"), body)
+    }
+
     pub(super) fn for_expression(&mut self, each: &For) -> Result<Value> {
         let (collection, countable) = self.collection(&each.head)?;
-        if let Some(filter @ Expr { kind: ExprKind::Literal(_), .. }) = &each.filter {
-            // The tools check a condition's type even when there is nothing to filter.
-            self.typed(filter, &Type::Bool, "the condition")?;
+        // The tools evaluate the condition even when there is nothing to filter.
+        if let Some(filter) = &each.filter
+            && (is_empty(&collection) || matches!(filter.kind, ExprKind::Literal(_)))
+        {
+            let mut check = |this: &mut Self| this.typed(filter, &Type::Bool, "the condition").map(drop);
+            self.on_any_member(&each.head, &collection, &mut check)?;
         }
         let mut harvest = Harvest { marks: collection.marks(), ..Harvest::default() };
         self.each(&each.head, &collection, countable, &mut |this| this.round(each, &mut harvest))?;
@@ -118,6 +138,14 @@ impl Evaluator<'_, '_> {
             _ => harvest.items.push(value),
         }
         Ok(())
+    }
+}
+
+fn is_empty(collection: &Value) -> bool {
+    match collection.data() {
+        Data::Seq(seq) => seq.items().is_empty(),
+        Data::Map(map) => map.entries().is_empty(),
+        _ => false,
     }
 }
 
