@@ -7,7 +7,8 @@ import { spawnSync } from "node:child_process";
 import { Engine } from "gruntle";
 
 const [binary, tree] = process.argv.slice(2);
-const ROUNDS = 9;
+// The start-up figure is a small difference between two medians, which takes many rounds to settle.
+const ROUNDS = 61;
 const TEXT = JSON.stringify('locals {\n  name = "app"\n}\ninputs = { name = upper(local.name) }\n');
 
 /** Milliseconds that a process takes. */
