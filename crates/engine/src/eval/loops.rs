@@ -90,7 +90,7 @@ impl Evaluator<'_, '_> {
         let (collection, countable) = self.collection(&each.head)?;
         // The tools evaluate the condition even when there is nothing to filter.
         if let Some(filter) = &each.filter
-            && (is_empty(&collection) || matches!(filter.kind, ExprKind::Literal(_)))
+            && (collection.member_count() == Some(0) || matches!(filter.kind, ExprKind::Literal(_)))
         {
             let mut check = |this: &mut Self| this.typed(filter, &Type::Bool, "the condition").map(drop);
             self.on_any_member(&each.head, &collection, &mut check)?;
@@ -138,14 +138,6 @@ impl Evaluator<'_, '_> {
             _ => harvest.items.push(value),
         }
         Ok(())
-    }
-}
-
-fn is_empty(collection: &Value) -> bool {
-    match collection.data() {
-        Data::Seq(seq) => seq.items().is_empty(),
-        Data::Map(map) => map.entries().is_empty(),
-        _ => false,
     }
 }
 

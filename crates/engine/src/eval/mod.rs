@@ -224,7 +224,7 @@ impl Evaluator<'_, '_> {
     fn built(&mut self, value: Value) -> Result<Value> {
         const STEPS_FOR_A_COLLECTION: u64 = 3;
         value.check_limits(self.run.limits())?;
-        let members = value.as_slice().map(<[_]>::len).or(value.as_map().map(|map| map.entries().len()));
+        let members = value.member_count();
         self.run.spend(
             members.map_or(value.size() / BYTES_PER_STEP - 1, |members| members as u64 + STEPS_FOR_A_COLLECTION),
         )?;

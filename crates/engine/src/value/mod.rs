@@ -140,6 +140,11 @@ impl Value {
         self.as_map().into_iter().flat_map(Map::entries).map(|(key, value)| (key.as_str(), value))
     }
 
+    /// How many members this holds, if it is a collection.
+    pub(crate) fn member_count(&self) -> Option<usize> {
+        self.as_slice().map(<[_]>::len).or(self.as_map().map(|map| map.entries().len()))
+    }
+
     pub(crate) fn as_number(&self) -> Option<&Number> {
         if let Data::Number(number) = &self.data { Some(number) } else { None }
     }
