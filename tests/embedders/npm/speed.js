@@ -7,8 +7,9 @@ import { spawnSync } from "node:child_process";
 import { Engine } from "gruntle";
 
 const [binary, tree] = process.argv.slice(2);
+const CHECK_ROUNDS = 9;
 // The start-up figure is a small difference between two medians, which takes many rounds to settle.
-const ROUNDS = 61;
+const START_ROUNDS = 61;
 const TEXT = JSON.stringify('locals {\n  name = "app"\n}\ninputs = { name = upper(local.name) }\n');
 
 /** Milliseconds that a process takes. */
@@ -30,15 +31,16 @@ async function check() {
   return (user + system) / 1000;
 }
 
-async function medians(...contenders) {
+async function medians(rounds, ...contenders) {
   const turns = contenders.map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     for (const [index, contender] of contenders.entries()) turns[index].push(await contender());
   }
-  return turns.map((figures) => figures.sort((a, b) => a - b)[(ROUNDS - 1) / 2]);
+  return turns.map((figures) => figures.sort((a, b) => a - b)[(rounds - 1) / 2]);
 }
 
 const [bare, ours, peer] = await medians(
+  START_ROUNDS,
   () => node(";"),
   () =>
     node(
@@ -52,7 +54,7 @@ console.log(`@cdktf/hcl2json / gruntle: ${((peer - bare) / (ours - bare)).toFixe
 
 const first = await check();
 // V8 optimises the module on other threads during the first rounds.
-await medians(check);
-const [native, wasm] = await medians(() => whole(binary, "check", "--threads", "1", tree), check);
+await medians(CHECK_ROUNDS, check);
+const [native, wasm] = await medians(CHECK_ROUNDS, () => whole(binary, "check", "--threads", "1", tree), check);
 console.log(`check on 1,000 units: native ${ms(native)}, WebAssembly ${ms(wasm)} (the first time, ${ms(first)})`);
 console.log(`WebAssembly / native: ${(wasm / native).toFixed(1)} (at most 3)`);
