@@ -38,6 +38,7 @@ mod host;
 mod ignore;
 mod limits;
 mod project;
+pub mod schema;
 mod state;
 mod syntax;
 mod terraform;
