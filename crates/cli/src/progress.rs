@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use gruntle::{DirEntry, FileKind, Vfs};
+use gruntle::{DirEntry, FileKind, GitExcludes, Vfs};
 
 const QUIET_AT_FIRST: Duration = Duration::from_millis(500);
 const BETWEEN_UPDATES: Duration = Duration::from_millis(100);
@@ -68,5 +68,29 @@ impl<V: Vfs> Vfs for Progress<V> {
 
     fn read_link(&self, path: &str) -> io::Result<String> {
         self.inner.read_link(path)
+    }
+
+    fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        self.inner.read_chunks(path, limit, take)
+    }
+
+    fn is_executable(&self, path: &str) -> bool {
+        self.inner.is_executable(path)
+    }
+
+    fn content_id(&self, path: &str) -> Option<Vec<u8>> {
+        self.inner.content_id(path)
+    }
+
+    fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
+        Some(Arc::new(Progress { inner: self.inner.with_git(work_tree)?, reads: self.reads.clone() }))
+    }
+
+    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+        self.inner.git_excludes(work_tree)
+    }
+
+    fn is_git_ignored(&self, path: &str, matches: bool) -> Option<bool> {
+        self.inner.is_git_ignored(path, matches)
     }
 }

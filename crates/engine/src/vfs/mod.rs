@@ -1,5 +1,6 @@
 //! The file system as the engine sees it.
 
+mod gitignore;
 mod memory;
 mod overlay;
 pub(crate) mod path;
@@ -7,6 +8,8 @@ pub(crate) mod path;
 use std::io;
 use std::sync::Arc;
 
+pub use gitignore::GitExcludes;
+pub(crate) use gitignore::IgnoreFile;
 pub use memory::MemoryVfs;
 pub(crate) use overlay::Overlay;
 
@@ -58,6 +61,9 @@ impl DirEntry {
 /// Paths are absolute and clean, with `/` on every platform. An implementation needs no cache: the engine asks
 /// about a path once and keeps the answer until it is told that the path changed, because only the host can know
 /// when that is. A path that does not exist is [`io::ErrorKind::NotFound`].
+///
+/// Only [`read`](Self::read), [`list`](Self::list) and [`kind`](Self::kind) are needed. A wrapper around another
+/// file system should pass on every method.
 pub trait Vfs: Shareable {
     /// The bytes of a file. A file longer than `limit` may be refused with [`io::ErrorKind::FileTooLarge`].
     ///
@@ -76,6 +82,40 @@ pub trait Vfs: Shareable {
     fn read_link(&self, path: &str) -> io::Result<String> {
         Err(io::Error::new(io::ErrorKind::InvalidInput, format!("{path} is not a link")))
     }
+
+    /// Hands the bytes of a file to `take` in order, for a digest of one that is too large to hold. The errors are
+    /// those of [`read`](Self::read).
+    fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        self.read(path, limit).map(|content| take(&content))
+    }
+
+    /// Whether a file has the executable bit.
+    fn is_executable(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Bytes that stand for the content and mode of a file, or for all that a folder holds, if they are cheap to get.
+    /// `diff` does not open two paths that have the same id.
+    fn content_id(&self, _path: &str) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// The same files with what git knows about the work tree at `work_tree`, if this file system does not already
+    /// answer so. The engine asks again after each change, so the result may cache.
+    fn with_git(&self, _work_tree: &str) -> Option<Arc<dyn Vfs>> {
+        None
+    }
+
+    /// What git ignores in the work tree at `work_tree` besides what its `.gitignore` files name.
+    fn git_excludes(&self, _work_tree: &str) -> GitExcludes {
+        GitExcludes::default()
+    }
+
+    /// Whether git ignores a path, given whether a pattern `matches` it: a tracked file is never ignored. Without an
+    /// answer, the patterns decide.
+    fn is_git_ignored(&self, _path: &str, _matches: bool) -> Option<bool> {
+        None
+    }
 }
 
 impl<V: Vfs + ?Sized> Vfs for Arc<V> {
@@ -93,5 +133,29 @@ impl<V: Vfs + ?Sized> Vfs for Arc<V> {
 
     fn read_link(&self, path: &str) -> io::Result<String> {
         (**self).read_link(path)
+    }
+
+    fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        (**self).read_chunks(path, limit, take)
+    }
+
+    fn is_executable(&self, path: &str) -> bool {
+        (**self).is_executable(path)
+    }
+
+    fn content_id(&self, path: &str) -> Option<Vec<u8>> {
+        (**self).content_id(path)
+    }
+
+    fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
+        (**self).with_git(work_tree)
+    }
+
+    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+        (**self).git_excludes(work_tree)
+    }
+
+    fn is_git_ignored(&self, path: &str, matches: bool) -> Option<bool> {
+        (**self).is_git_ignored(path, matches)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use super::{DirEntry, FileKind, MemoryVfs, Vfs, path};
+use super::{DirEntry, FileKind, GitExcludes, MemoryVfs, Vfs, path};
 
 /// A [`Vfs`] in which written and removed paths hide those of `base`.
 #[derive(Clone)]
@@ -20,6 +20,11 @@ pub(crate) struct Overlay {
 impl Overlay {
     pub fn new(base: Arc<dyn Vfs>) -> Self {
         Self { base, written: MemoryVfs::new(), removed: BTreeSet::new(), emptied: BTreeSet::new(), edited: false }
+    }
+
+    /// The files without the edits.
+    pub fn base(&self) -> &Arc<dyn Vfs> {
+        &self.base
     }
 
     pub fn write(&mut self, path: &str, content: Vec<u8>) {
@@ -99,5 +104,37 @@ impl Vfs for Overlay {
 
     fn read_link(&self, path: &str) -> io::Result<String> {
         self.base_at(path)?.read_link(path)
+    }
+
+    fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        match self.edits().and_then(|edits| edits.read_chunks(path, limit, take).ok()) {
+            Some(()) => Ok(()),
+            None => self.base_at(path)?.read_chunks(path, limit, take),
+        }
+    }
+
+    /// A written file keeps its mode, as when an editor saves it.
+    fn is_executable(&self, path: &str) -> bool {
+        self.base_at(path).is_ok_and(|base| base.is_executable(path))
+    }
+
+    fn content_id(&self, path: &str) -> Option<Vec<u8>> {
+        let is_written = self.edits().is_some_and(|edits| edits.kind(path).is_ok());
+        if is_written || self.removed.iter().any(|removed| path::is_within(removed, path)) {
+            return None;
+        }
+        self.base_at(path).ok()?.content_id(path)
+    }
+
+    fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
+        Some(Arc::new(Self { base: self.base.with_git(work_tree)?, ..self.clone() }))
+    }
+
+    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+        self.base.git_excludes(work_tree)
+    }
+
+    fn is_git_ignored(&self, path: &str, matches: bool) -> Option<bool> {
+        self.base.is_git_ignored(path, matches)
     }
 }

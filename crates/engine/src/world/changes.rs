@@ -29,7 +29,11 @@ impl Changes {
         self.stale.get(read.index()).is_some_and(|stale| *stale)
     }
 
-    fn insert(&mut self, read: Read) {
+    pub(super) fn reads(&self) -> &[Read] {
+        &self.listed
+    }
+
+    pub(super) fn insert(&mut self, read: Read) {
         self.stale.resize(self.stale.len().max(read.index() + 1), false);
         self.stale[read.index()] = true;
         self.listed.push(read);

@@ -237,6 +237,6 @@ impl Files {
 }
 
 /// A host's listing must not lead the walk back into the folder or out of it.
-fn is_plain_name(name: &str) -> bool {
+pub(super) fn is_plain_name(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains('/')
 }

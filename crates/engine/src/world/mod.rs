@@ -1,9 +1,11 @@
 //! The engine's view of its surroundings: each file fetched once, and a record of who looked at what.
 
+mod changed_files;
 mod changes;
 mod content;
 mod data_sites;
 mod files;
+mod git;
 mod memo;
 mod mounts;
 mod once;
@@ -18,6 +20,8 @@ mod trace;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+#[allow(unused_imports)]
+pub(crate) use changed_files::{ChangedFile, all_files, changed_files};
 pub(crate) use changes::Changes;
 pub(crate) use content::Content;
 pub(crate) use files::Files;
@@ -41,6 +45,7 @@ pub(crate) struct World {
     pub setup: Setup,
     pub host: Arc<dyn Host>,
     pub files: Files,
+    git: git::Git,
     once: once::Once,
     /// Set once the host has cancelled the current run.
     interrupted: AtomicBool,
@@ -57,7 +62,14 @@ impl World {
             setup.outputs.insert(path::relative(&setup.dir, &path::resolve(&setup.dir, &unit)), outputs);
         }
         let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
-        Self { setup, host, files, once: once::Once::default(), interrupted: AtomicBool::new(false) }
+        Self {
+            setup,
+            host,
+            files,
+            git: git::Git::default(),
+            once: once::Once::default(),
+            interrupted: AtomicBool::new(false),
+        }
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -85,6 +97,10 @@ impl World {
     /// Forgets what is known of these absolute paths, and says which earlier reads no longer hold.
     pub fn refresh(&mut self, paths: &[String]) -> Changes {
         self.once.trim();
-        self.files.refresh(paths)
+        let mut changes = self.files.refresh(paths);
+        if !paths.is_empty() {
+            self.refresh_git(paths, &mut changes);
+        }
+        changes
     }
 }

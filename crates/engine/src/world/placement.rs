@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::World;
 use crate::host::{Host, HostError, Setup};
 use crate::value::Value;
-use crate::vfs::{DirEntry, FileKind, Vfs, path};
+use crate::vfs::{DirEntry, FileKind, GitExcludes, Vfs, path};
 
 /// Which real folders the shown paths stand for.
 #[derive(Clone, Debug)]
@@ -14,6 +14,7 @@ pub(crate) struct Placement {
     dir: String,
     top: String,
     root: Option<String>,
+    repo_root: Option<String>,
     shown_dir: String,
     shown_top: String,
 }
@@ -28,19 +29,28 @@ impl Placement {
     /// The folder `top`, which holds that of `setup`, shown at `shown_top`.
     pub fn new(setup: &Setup, top: &str, shown_top: &str) -> Self {
         let shown_dir = path::resolve(shown_top, path::strip(&setup.dir, top).unwrap_or_default());
-        let (dir, root) = (setup.dir.clone(), setup.root.clone());
-        Self { dir, top: top.to_owned(), root, shown_dir, shown_top: shown_top.to_owned() }
+        let (dir, root, repo_root) = (setup.dir.clone(), setup.root.clone(), setup.repo_root.clone());
+        Self { dir, top: top.to_owned(), root, repo_root, shown_dir, shown_top: shown_top.to_owned() }
     }
 
     /// The tree of `setup`, put where this one appears. Without a `top`, it is taken to be as deep as this one.
     pub fn for_other(&self, setup: &Setup, top: Option<&str>) -> Self {
         let height = path::ancestors(&self.shown_dir).take_while(|above| *above != self.shown_top).count();
         let top = top.or_else(|| path::ancestors(&setup.dir).nth(height)).unwrap_or("/").to_owned();
-        Self { dir: setup.dir.clone(), top, root: setup.root.clone(), ..self.clone() }
+        Self {
+            dir: setup.dir.clone(),
+            top,
+            root: setup.root.clone(),
+            repo_root: setup.repo_root.clone(),
+            ..self.clone()
+        }
     }
 
     /// A world in which `vfs` and `host` appear so. `setup` has its paths as they appear.
     pub fn world(&self, vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> World {
+        // A tree at the fixed path is compared with another, so what its checkout leaves out must not look deleted.
+        let work_tree = self.repo_root.as_ref().filter(|_| self.shown_top == Self::FIXED_TOP);
+        let vfs = work_tree.and_then(|work_tree| vfs.with_git(work_tree)).unwrap_or(vfs);
         let host = Mounted { placement: self.clone(), inner: host };
         World::new(Arc::new(Mounted { placement: self.clone(), inner: vfs }), Arc::new(host), setup)
     }
@@ -115,6 +125,31 @@ impl Vfs for Mounted<dyn Vfs> {
     fn read_link(&self, path: &str) -> io::Result<String> {
         let target = self.inner.read_link(&self.real(path)?)?;
         Ok(if target.starts_with('/') { self.placement.shown(&target) } else { target })
+    }
+
+    fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        self.inner.read_chunks(&self.real(path)?, limit, take)
+    }
+
+    fn is_executable(&self, path: &str) -> bool {
+        self.real(path).is_ok_and(|real| self.inner.is_executable(&real))
+    }
+
+    fn content_id(&self, path: &str) -> Option<Vec<u8>> {
+        if self.way_down(path).is_some() { None } else { self.inner.content_id(&self.real(path).ok()?) }
+    }
+
+    fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
+        let inner = self.inner.with_git(&self.placement.real(work_tree)?)?;
+        Some(Arc::new(Self { placement: self.placement.clone(), inner }))
+    }
+
+    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+        self.placement.real(work_tree).map(|real| self.inner.git_excludes(&real)).unwrap_or_default()
+    }
+
+    fn is_git_ignored(&self, path: &str, matches: bool) -> Option<bool> {
+        self.inner.is_git_ignored(&self.placement.real(path)?, matches)
     }
 }
 

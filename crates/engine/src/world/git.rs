@@ -1,0 +1,197 @@
+//! What git makes of a path: whether it is ignored, and whether it is executable.
+
+use std::sync::{Arc, OnceLock};
+
+use super::sharded::Sharded;
+use super::{Changes, Read, World};
+use crate::diagnostic::FileId;
+use crate::value::Str;
+use crate::vfs::{FileKind, IgnoreFile, Vfs, path};
+
+const IGNORE_FILE: &str = ".gitignore";
+
+#[derive(Default)]
+pub(super) struct Git {
+    /// The unedited files, with what git knows of them.
+    vfs: OnceLock<Arc<dyn Vfs>>,
+    /// The rules that come from outside the work tree.
+    excludes: OnceLock<Rules>,
+    folders: Sharded<FileId, Rules>,
+    /// What `is_ignored` has said of each real path.
+    answers: Sharded<FileId, bool>,
+}
+
+/// The patterns that apply to the entries of one folder.
+#[derive(Clone, Default)]
+pub(super) struct Rules {
+    /// The folder itself is ignored, and no pattern can take back what it holds.
+    ignores_all: bool,
+    ignore_case: bool,
+    nearest: Option<Arc<Level>>,
+}
+
+struct Level {
+    dir: Str,
+    file: IgnoreFile,
+    above: Option<Arc<Level>>,
+}
+
+impl Rules {
+    fn with_file(mut self, dir: &str, text: &[u8]) -> Self {
+        let file = IgnoreFile::parse(text, self.ignore_case);
+        self.nearest = Some(Arc::new(Level { dir: dir.into(), file, above: self.nearest.take() }));
+        self
+    }
+
+    /// Whether the patterns ignore `entry`, the absolute path of one of the folder's entries.
+    pub fn matches(&self, entry: &str, is_folder: bool) -> bool {
+        let mut levels = std::iter::successors(self.nearest.as_deref(), |level| level.above.as_deref());
+        self.ignores_all
+            || levels.find_map(|level| level.file.ignores(path::strip(entry, &level.dir)?, is_folder)) == Some(true)
+    }
+}
+
+impl World {
+    /// Whether git ignores what a path leads to and does not track it, so that it is not from the repository. The
+    /// path need not exist.
+    #[allow(dead_code)]
+    pub fn is_ignored(&self, id: FileId) -> bool {
+        let real = self.real_path(id);
+        if let Some(known) = self.git.answers.read(&real).get(&real) {
+            return *known;
+        }
+        let path = self.files.path(real);
+        let is_folder = self.files.target(real).is_ok_and(|target| target.kind == FileKind::Dir);
+        let answer = path::strip(path, self.work_tree()).is_some_and(|inside| !inside.is_empty()) && {
+            let matches = self.ignore_rules(path::dir(path)).matches(path, is_folder);
+            self.git_vfs().is_git_ignored(path, matches).unwrap_or(matches)
+        };
+        self.git.answers.write(&real).insert(real, answer);
+        answer
+    }
+
+    /// Whether git would record the file that a path leads to as executable.
+    #[allow(dead_code)]
+    pub fn is_executable(&self, id: FileId) -> bool {
+        let file = self.files.target(id).ok().filter(|target| target.kind == FileKind::File);
+        file.is_some_and(|file| self.git_vfs().is_executable(self.files.path(file.real)))
+    }
+
+    /// Where a path leads through links and the copies of stacks, as far as it exists.
+    fn real_path(&self, id: FileId) -> FileId {
+        if let Ok(target) = self.files.target(id) {
+            return target.real;
+        }
+        let path = self.files.path(id);
+        let real = path::ancestors(path).find_map(|above| {
+            let folder = self.files.target(self.files.id(above)).ok()?.real;
+            Some(path::resolve(self.files.path(folder), path::strip(path, above)?))
+        });
+        real.map_or(id, |real| self.files.id(&real))
+    }
+
+    fn work_tree(&self) -> &str {
+        self.setup.repo_root.as_deref().unwrap_or(&self.files.root)
+    }
+
+    fn git_vfs(&self) -> &dyn Vfs {
+        let base = self.files.vfs.base();
+        &**self.git.vfs.get_or_init(|| base.with_git(self.work_tree()).unwrap_or_else(|| base.clone()))
+    }
+
+    /// The patterns for the entries of `dir`.
+    pub(super) fn ignore_rules(&self, dir: &str) -> Rules {
+        let top = self.work_tree();
+        let (mut unsettled, mut known) = (Vec::new(), None);
+        for folder in path::ancestors(dir).take_while(|folder| path::is_within(folder, top)) {
+            let id = self.files.id(folder);
+            known = self.git.folders.read(&id).get(&id).cloned();
+            if known.is_some() {
+                break;
+            }
+            unsettled.push((id, folder));
+        }
+        let mut rules = known.unwrap_or_else(|| self.excludes().clone());
+        for (id, folder) in unsettled.into_iter().rev() {
+            rules.ignores_all = folder != top && rules.matches(folder, true);
+            if !rules.ignores_all
+                && let Ok(content) = self.files.content(self.files.id(&path::child(folder, IGNORE_FILE)))
+            {
+                rules = rules.with_file(folder, content.bytes());
+            }
+            self.git.folders.write(&id).insert(id, rules.clone());
+        }
+        rules
+    }
+
+    fn excludes(&self) -> &Rules {
+        self.git.excludes.get_or_init(|| {
+            let excludes = self.git_vfs().git_excludes(self.work_tree());
+            let rules = Rules { ignore_case: excludes.ignore_case, ..Rules::default() };
+            rules.with_file(self.work_tree(), &excludes.patterns)
+        })
+    }
+
+    /// Adds to `changes` the files that are ignored now and were not before `paths` changed, or the reverse.
+    pub(super) fn refresh_git(&mut self, paths: &[String], changes: &mut Changes) {
+        self.git.vfs.take();
+        let is_ignore_file = |read: &Read| path::name(self.files.path(read.id())) == IGNORE_FILE;
+        let git_folder = path::child(self.work_tree(), ".git");
+        let touches_git = |at: &String| path::is_within(at, &git_folder) || path::is_within(&git_folder, at);
+        if !changes.reads().iter().any(is_ignore_file) && !paths.iter().any(touches_git) {
+            changes.reads().iter().map(|read| read.id()).for_each(|id| _ = self.git.answers.write(&id).remove(&id));
+            return;
+        }
+        let mut before = std::mem::take(&mut self.git).answers;
+        let answers = before.shards().flat_map(|shard| shard.drain());
+        let flipped: Vec<FileId> = answers.filter(|(id, was)| self.is_ignored(*id) != *was).map(|(id, _)| id).collect();
+        // A missing file may have been looked for through a link.
+        let indirect = self.files.indirect.iter().map(|(_, id)| *id).filter(|_| !flipped.is_empty());
+        for id in indirect.chain(flipped.iter().copied()) {
+            [Read::probe, Read::content].into_iter().for_each(|read| changes.insert(read(id)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::Setup;
+    use crate::vfs::MemoryVfs;
+
+    fn world(files: &[(&str, &str)]) -> World {
+        World::new(Arc::new(MemoryVfs::from_iter(files.iter().copied())), Arc::new(()), Setup::new("/live"))
+    }
+
+    #[test]
+    fn the_nearest_file_decides_unless_a_folder_is_ignored() {
+        let world = world(&[
+            (".gitignore", "*.yaml\nbuild/"),
+            ("live/.gitignore", "!public.yaml"),
+            ("live/build/.gitignore", "!kept"),
+        ]);
+        for (path, ignored) in [
+            ("/live/secrets.yaml", true),
+            ("/live/a/public.yaml", false),
+            ("/public.yaml", true),
+            ("/live/build/kept", true),
+            ("/absent/build/x", true),
+            ("/live/main.tf", false),
+            ("/", false),
+        ] {
+            assert_eq!(world.is_ignored(world.files.id(path)), ignored, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_new_ignore_file_makes_earlier_reads_stale() {
+        let mut world = world(&[("live/secrets.yaml", ""), ("live/main.tf", "")]);
+        let [secrets, main] = ["/live/secrets.yaml", "/live/main.tf"].map(|path| world.files.id(path));
+        assert!(!world.is_ignored(secrets) && !world.is_ignored(main));
+
+        world.files.vfs.write("/.gitignore", b"secrets.*".into());
+        let changes = world.refresh(&["/.gitignore".to_owned()]);
+        assert!(world.is_ignored(secrets));
+        assert!(changes.reads().contains(&Read::content(secrets)) && !changes.reads().contains(&Read::content(main)));
+    }
+}
