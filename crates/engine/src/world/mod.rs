@@ -9,6 +9,7 @@ mod git;
 mod memo;
 mod mounts;
 mod once;
+mod packages;
 mod parallel;
 mod placement;
 mod report;
@@ -27,6 +28,8 @@ pub(crate) use content::Content;
 pub(crate) use files::Files;
 pub(crate) use memo::Memo;
 pub(crate) use mounts::{Mount, Mounts};
+#[allow(unused_imports)]
+pub(crate) use packages::{Caller, Package};
 pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;
 pub(crate) use run::{Read, Record, Run};

@@ -12,6 +12,8 @@ pub(crate) struct Source<'a> {
     pub subdir: &'a str,
     /// All after the `?`.
     pub query: &'a str,
+    /// The `version` of a `module` block: a constraint on a registry's module.
+    pub version: Option<&'a str>,
 }
 
 impl<'a> Source<'a> {
@@ -25,12 +27,13 @@ impl<'a> Source<'a> {
             }
             None => (address, ""),
         };
-        Self { package, subdir, query }
+        Self { package, subdir, query, version: None }
     }
 
     /// The `ref` or `version` that pins the source.
     pub fn pin(&self) -> Option<&'a str> {
-        self.query.split('&').find_map(|pair| pair.strip_prefix("ref=").or(pair.strip_prefix("version=")))
+        let pinned = |pair: &'a str| pair.strip_prefix("ref=").or(pair.strip_prefix("version="));
+        self.query.split('&').find_map(pinned).or(self.version)
     }
 
     /// The package as a path, if Terragrunt takes it for one. In a `module` block only `./` and `../` start a path.
