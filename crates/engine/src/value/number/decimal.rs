@@ -5,7 +5,7 @@ use std::fmt;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use super::{Float, Number};
+use super::{Float, Number, Repr, Short};
 
 /// `0.DIGITS × 10^point`, without a sign. There are no zeros at either end of the digits, so zero has none.
 #[derive(Clone, Debug)]
@@ -32,6 +32,24 @@ impl Decimal {
     fn exact(float: &Float) -> Self {
         let (unit, places) = power_of_two(float.exponent);
         Self::new(&(&float.mantissa * unit), places)
+    }
+
+    fn of_short(short: Short) -> Self {
+        let digits = short.digits.unsigned_abs().to_string();
+        Self { point: digits.len() as i64 - i64::from(short.places), digits }
+    }
+
+    /// Digits that round as those of the float do, as long as far fewer are kept than its precision holds.
+    fn near_short(short: Short, keep: i64) -> Self {
+        let written = Self::of_short(short);
+        if written.digits.len() as i64 != keep + 1 || !written.digits.ends_with('5') {
+            return written;
+        }
+        // What is written is a tie, which the float is not unless it is exact.
+        let (float, size) = (short.float(), BigUint::from(short.digits.unsigned_abs()));
+        let scaled = float.mantissa * 10_u128.pow(short.places);
+        let side = scaled.cmp(&(&size << float.exponent.unsigned_abs()));
+        Self::new(&(size * 10_u8 + (side as i8 + 1) as u8 - 1_u8), i64::from(short.places) + 1)
     }
 
     /// The fewest digits that lie within half a unit in the last place of `float`.
@@ -98,35 +116,51 @@ impl Decimal {
 }
 
 impl Number {
-    fn signed(&self, text: impl FnOnce(&Float) -> String) -> String {
-        match self.float() {
-            Some(float) if float.negative => format!("-{}", text(&float)),
-            Some(float) => text(&float),
+    /// Lays out the digits of a finite number behind its sign.
+    fn signed(&self, digits: Option<Decimal>, layout: impl FnOnce(Decimal) -> String) -> String {
+        match digits.map(layout) {
+            Some(text) if self.is_negative() => format!("-{text}"),
+            Some(text) => text,
             None => (if self.is_negative() { "-Inf" } else { "+Inf" }).to_owned(),
         }
     }
 
+    fn shortest(&self) -> Option<Decimal> {
+        match self.0 {
+            Repr::Short(short) => Some(Decimal::of_short(short)),
+            _ => self.float().map(|float| Decimal::shortest(&float)),
+        }
+    }
+
+    /// Rounded to as many significant digits as `keep` says, given the position of the point.
+    fn rounded(&self, keep: impl Fn(i64) -> i64) -> Option<Decimal> {
+        const WELL_WITHIN_PRECISION: i64 = 100;
+        let short = if let Repr::Short(short) = self.0 { Some(short) } else { None };
+        let digits = match short.map(|short| (short, keep(Decimal::of_short(short).point))) {
+            Some((short, keep)) if keep <= WELL_WITHIN_PRECISION => Decimal::near_short(short, keep),
+            _ => Decimal::exact(&self.float()?),
+        };
+        let keep = keep(digits.point);
+        Some(digits.rounded(keep))
+    }
+
     /// As `%.Nf` prints it.
     pub fn to_fixed(&self, places: u32) -> String {
-        self.signed(|float| {
-            let exact = Decimal::exact(float);
-            let keep = exact.point + i64::from(places);
-            exact.rounded(keep).fixed(Some(places.into()))
-        })
+        self.signed(self.rounded(|point| point + i64::from(places)), |digits| digits.fixed(Some(places.into())))
     }
 
     /// As `%.Ne` prints it.
     pub fn to_scientific(&self, places: u32) -> String {
-        self.signed(|float| Decimal::exact(float).rounded(i64::from(places) + 1).scientific(Some(places.into())))
+        self.signed(self.rounded(|_| i64::from(places) + 1), |digits| digits.scientific(Some(places.into())))
     }
 
     /// As `%g` prints it, with this many significant digits or with the fewest that read back.
     pub fn to_general(&self, digits: Option<u32>) -> String {
-        self.signed(|float| {
-            let (decimal, widest) = match digits.map(|digits| i64::from(digits.max(1))) {
-                Some(digits) => (Decimal::exact(float).rounded(digits), digits),
-                None => (Decimal::shortest(float), 6),
-            };
+        let (decimal, widest) = match digits.map(|digits| i64::from(digits.max(1))) {
+            Some(digits) => (self.rounded(|_| digits), digits),
+            None => (self.shortest(), 6),
+        };
+        self.signed(decimal, |decimal| {
             if (-4..widest).contains(&(decimal.point - 1)) { decimal.fixed(None) } else { decimal.scientific(None) }
         })
     }
@@ -135,9 +169,10 @@ impl Number {
 /// The shortest decimal that reads back as this number, with no exponent.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.as_small() {
-            Some(small) => write!(f, "{small}"),
-            None => f.write_str(&self.signed(|float| Decimal::shortest(float).fixed(None))),
+        match self.0 {
+            Repr::Small { value, .. } => write!(f, "{value}"),
+            Repr::Short(short) => write!(f, "{short}"),
+            _ => f.write_str(&self.signed(self.shortest(), |digits| digits.fixed(None))),
         }
     }
 }

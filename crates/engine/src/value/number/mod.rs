@@ -1,10 +1,11 @@
 //! Numbers as the tools hold them: binary floats that each carry their own precision, 512 bits for a literal.
 //!
-//! Nearly every real number is a small integer, so those stay inline and skip the big arithmetic.
+//! Nearly every real number is a small integer or a short fraction, so those stay inline and skip the big arithmetic.
 
 mod decimal;
 mod float;
 mod parse;
+mod short;
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use float::Float;
 use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
+use short::Short;
 
 use crate::diagnostic::{Fault, Result, bail, codes};
 use crate::limits::Limits;
@@ -29,6 +31,7 @@ enum Repr {
         value: i64,
         precision: u32,
     },
+    Short(Short),
     Big(Arc<Float>),
     Infinite {
         negative: bool,
@@ -74,6 +77,7 @@ impl Number {
     fn float(&self) -> Option<Float> {
         match &self.0 {
             Repr::Small { value, precision } => Some(Float::from_integer((*value).into(), *precision)),
+            Repr::Short(short) => Some(short.float()),
             Repr::Big(float) => Some(Float::clone(float)),
             Repr::Infinite { .. } => None,
         }
@@ -86,7 +90,7 @@ impl Number {
 
     /// The integer, if this is a whole number.
     pub fn to_integer(&self) -> Option<BigInt> {
-        self.float().filter(Float::is_integer).map(|float| float.truncate())
+        self.is_integer().then(|| self.float()).flatten().map(|float| float.truncate())
     }
 
     pub fn to_i64(&self) -> Option<i64> {
@@ -106,7 +110,7 @@ impl Number {
         match &self.0 {
             Repr::Small { .. } => true,
             Repr::Big(float) => float.is_integer(),
-            Repr::Infinite { .. } => false,
+            Repr::Short(_) | Repr::Infinite { .. } => false,
         }
     }
 
@@ -114,7 +118,7 @@ impl Number {
         match &self.0 {
             Repr::Small { value, .. } => *value == 0,
             Repr::Big(float) => float.mantissa.is_zero(),
-            Repr::Infinite { .. } => false,
+            Repr::Short(_) | Repr::Infinite { .. } => false,
         }
     }
 
@@ -122,6 +126,7 @@ impl Number {
     pub fn is_negative(&self) -> bool {
         match &self.0 {
             Repr::Small { value, .. } => *value < 0,
+            Repr::Short(short) => short.digits < 0,
             Repr::Big(float) => float.negative,
             Repr::Infinite { negative } => *negative,
         }
@@ -139,13 +144,25 @@ impl Number {
 
     /// How many bytes of text take as long to write as this number's digits take to find.
     pub(super) fn weight(&self) -> usize {
-        let Repr::Big(float) = &self.0 else { return 0 };
-        2048 + 64 * float.magnitude().unsigned_abs().min(1 << 20) as usize
+        match &self.0 {
+            Repr::Small { .. } | Repr::Infinite { .. } => 0,
+            Repr::Short(_) => 32,
+            Repr::Big(float) => 2048 + 64 * float.magnitude().unsigned_abs().min(1 << 20) as usize,
+        }
+    }
+
+    /// Whether this is a fraction that is small to hold and quick to print, yet slow to calculate with.
+    pub fn is_short_fraction(&self) -> bool {
+        matches!(self.0, Repr::Short(_))
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
-        if let (Some(a), Some(b)) = (self.as_small(), other.as_small()) {
-            return a.cmp(&b);
+        match (&self.0, &other.0) {
+            (Repr::Small { value: a, .. }, Repr::Small { value: b, .. }) => return a.cmp(b),
+            (Repr::Short(a), Repr::Short(b)) => return a.compare(*b),
+            (Repr::Short(a), Repr::Small { value: b, .. }) => return a.compare_to_integer(*b),
+            (Repr::Small { value: a, .. }, Repr::Short(b)) => return b.compare_to_integer(*a).reverse(),
+            _ => {}
         }
         let side = |number: &Self| i8::from(number.is_infinite()) * if number.is_negative() { -1 } else { 1 };
         match (self.float(), other.float()) {
@@ -156,7 +173,7 @@ impl Number {
 
     /// Fractions are equal when they print alike, whatever their precision.
     pub fn equals(&self, other: &Self) -> bool {
-        if self.is_integer() || other.is_integer() {
+        if self.is_integer() || other.is_integer() || (self.is_short_fraction() && other.is_short_fraction()) {
             return self.compare(other).is_eq();
         }
         self.to_string() == other.to_string()
@@ -175,6 +192,9 @@ impl Number {
             && let Some(value) = value.checked_neg().filter(|value| *value != 0)
         {
             return Self(Repr::Small { value, precision });
+        }
+        if let Repr::Short(short) = self.0 {
+            return Self(Repr::Short(Short { digits: -short.digits, ..short }));
         }
         match self.float() {
             Some(float) => Float { negative: !float.negative, ..float }.into(),
@@ -272,6 +292,9 @@ impl Number {
 
     /// Truncates, and adds `step` if that dropped a fraction.
     fn whole(&self, step: i8) -> Self {
+        if let Repr::Short(short) = self.0 {
+            return Self::literal(short.truncated() + i64::from(step));
+        }
         let Repr::Big(float) = &self.0 else { return self.clone() };
         Float::from_integer(float.truncate() + if float.is_integer() { 0 } else { step }, float.precision).into()
     }
@@ -320,6 +343,33 @@ mod tests {
         assert_eq!(number("-7").remainder(&number("3")).unwrap().to_string(), "-1");
         assert_eq!(number("7.5").remainder(&number("2")).unwrap().to_string(), "1.5");
         assert_eq!(number("-1").divide(&number("0")).unwrap().to_string(), "-Inf");
+    }
+
+    #[test]
+    fn a_short_fraction_behaves_as_its_float() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut pair = || {
+            let digits = random.i64(..) / 10_i64.pow(random.u32(..19)) / 10 * 10 + random.choice([5, 5, 1, 0]).unwrap();
+            let text = format!("{digits}e-{}", random.u32(..36));
+            (number(&text), Number::from(number(&text).float().unwrap()), text)
+        };
+        let mut short_ones = 0;
+        for _ in 0..300 {
+            let ((short, long, text), (other_short, other_long, _)) = (pair(), pair());
+            short_ones += usize::from(short.is_short_fraction());
+            // The zeros keep this spelling from the short form.
+            assert!(number(&text.replace('e', ".00000000000000000000e")).compare(&long).is_eq(), "{text}");
+            let forms = |it: &Number| {
+                let rounded = [1, 3, 10, 18].map(|digits| [it.to_fixed(digits), it.to_general(Some(digits))]);
+                let made = [it.floor(), it.ceil(), it.negate()].map(|it| it.canonical());
+                (it.to_string(), it.to_general(None), it.to_scientific(2), it.to_fixed(170), rounded, made)
+            };
+            assert_eq!(forms(&short), forms(&long), "{text}");
+            assert_eq!(short.compare(&other_short), long.compare(&other_long), "{text}");
+            assert!(short.equals(&long), "{text}");
+        }
+        assert!(short_ones > 200);
+        assert_eq!(size_of::<Number>(), 16);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Float, LITERAL_PRECISION, Number, too_many_digits};
+use super::{Float, LITERAL_PRECISION, Number, Repr, Short, too_many_digits};
 use crate::diagnostic::Result;
 use crate::limits::Limits;
 
@@ -33,6 +33,11 @@ impl Number {
 
         let (twos, tens) = if power.starts_with(['p', 'P']) { (exponent, 0) } else { (0, exponent) };
         let tens = tens - fraction.len() as i64;
+        if let (0, Ok(size)) = (twos, digits.parse::<i64>())
+            && let Some(short) = Short::new(if negative { -size } else { size }, tens)
+        {
+            return Ok(Some(Self(Repr::Short(short))));
+        }
         let mantissa = BigUint::parse_bytes(digits.as_bytes(), 10).unwrap_or_default();
         let fives = BigUint::from(5u8).pow(tens.unsigned_abs() as u32);
         let float = if tens < 0 {
