@@ -1,6 +1,6 @@
 //! Names, attributes, indexes and splats.
 
-use super::{Evaluator, Mode};
+use super::{Evaluator, Mode, cost};
 use crate::diagnostic::{At, Fault, Result, bail, codes, did_you_mean, fault};
 use crate::limits::Limits;
 use crate::syntax::{Step, StepKind};
@@ -33,7 +33,7 @@ impl Evaluator<'_, '_> {
                 StepKind::Attribute(name) => attribute(&value, name),
                 StepKind::Index(key) => {
                     let key = self.value(key)?;
-                    self.run.count(key.size() / (2 * super::BYTES_PER_STEP));
+                    self.run.count(cost::handling(key.size()));
                     index(&value, &key, self.run.limits())
                 }
                 StepKind::Splat(each) => match self.splat(&value, each) {
@@ -74,10 +74,11 @@ impl Evaluator<'_, '_> {
             },
             _ => (std::slice::from_ref(source), None),
         };
-        self.run.spend((items.len() * each.len().saturating_sub(1)) as u64)?;
+        self.run.spend(cost::MEMBER * (items.len() * each.len().saturating_sub(1)) as u64)?;
         let results = items.iter().map(|item| self.traverse(item, each)).collect::<Result<Vec<_>>>();
-        let results =
-            results.map_err(|fault| source.marks().guard(fault)).inspect_err(|_| self.run.count(items.len() as u64))?;
+        let results = results
+            .map_err(|fault| source.marks().guard(fault))
+            .inspect_err(|_| self.run.count(cost::MEMBER * items.len() as u64))?;
         let result = match (element, results.first()) {
             (None, _) => Value::tuple(results),
             (Some(_), Some(first)) => Value::list(first.ty(), results),
@@ -88,7 +89,7 @@ impl Evaluator<'_, '_> {
 
     /// The type of a splat that has failed.
     fn splat_type(&mut self, source: &Value, each: &[Step]) -> Result<Type> {
-        self.run.spend(source.parts())?;
+        self.run.spend(cost::MEMBER * source.parts())?;
         let mut after = |element: &Type| match self.type_after(element, each) {
             Err(fault) if fault.is_recoverable() => self.run.spend(fault.cost()).map(|()| Type::Any),
             result => result,
@@ -103,7 +104,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn type_after(&mut self, start: &Type, steps: &[Step]) -> Result<Type> {
-        self.run.spend(steps.len() as u64)?;
+        self.run.spend(cost::MEMBER * steps.len() as u64)?;
         Ok(self.traverse(&Unknown::source(OriginKind::Error, "no element", start.clone(), &[]).into(), steps)?.ty())
     }
 }

@@ -1,6 +1,6 @@
-//! The steps that a function call takes, beyond those for the top level of its result.
+//! Which of the costs apply to a function call, beyond those for the top level of its result.
 
-use super::{BYTES_PER_STEP, BYTES_SCANNED_PER_STEP};
+pub(super) use crate::limits::cost::*;
 use crate::value::Value;
 
 /// Calls on less than this take about as long as any other expression.
@@ -24,18 +24,18 @@ fn size_of_all<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64 {
 /// The steps for reading the arguments.
 pub(super) fn of_arguments(function: &str, args: &[Value]) -> u64 {
     let size = size_of_all(args);
-    let rate = || if SLOW.contains(&function) { BYTES_PER_STEP / 4 } else { BYTES_PER_STEP };
+    let reading = |bytes| if SLOW.contains(&function) { parsing(bytes) } else { copying(bytes) };
     match args {
         _ if size < TRIFLE => 0,
         _ if SHALLOW.contains(&function) => {
-            args.len() as u64 + size_of_all(args.iter().filter(|arg| arg.as_str().is_some())) / rate()
+            MEMBER * args.len() as u64 + reading(size_of_all(args.iter().filter(|arg| arg.as_str().is_some())))
         }
         // What is partly unknown is compared by its whole type, with each member.
         [list, wanted] if matches!(function, "contains" | "index") && !args.iter().all(Value::is_wholly_known) => {
-            size.saturating_add(list.parts().saturating_mul(wanted.size())) / BYTES_SCANNED_PER_STEP
+            scanning(size.saturating_add(list.parts().saturating_mul(wanted.size())))
         }
-        _ if SCANNING.contains(&function) => size / BYTES_SCANNED_PER_STEP,
-        _ => size / rate(),
+        _ if SCANNING.contains(&function) => scanning(size),
+        _ => reading(size),
     }
 }
 
@@ -45,5 +45,5 @@ pub(super) fn of_result(function: &str, args: &[Value], result: &Value) -> u64 {
     if result.size() < TRIFLE || result.as_str().is_some() || function == "read_terragrunt_config" {
         return 0;
     }
-    result.size().saturating_sub(size_of_all(args)) / BYTES_PER_STEP
+    copying(result.size().saturating_sub(size_of_all(args)))
 }

@@ -1,6 +1,6 @@
 //! `for`, in expressions and in templates.
 
-use super::Evaluator;
+use super::{Evaluator, cost};
 use crate::diagnostic::{At, Result, bail, codes, fault};
 use crate::syntax::{ExprKind, For, Loop};
 use crate::value::{Data, Marks, Number, Str, Type, Value};
@@ -64,11 +64,12 @@ impl Evaluator<'_, '_> {
         body: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let (outer, reported) = (self.names.len(), self.run.record.faults.len());
-        // The language passes none of a collection's marks to its members. These are not the language's.
+        // In the tools, the members of a sensitive collection are not sensitive inside the loop. The marks that only
+        // gruntle has must still follow them, or a secret would show.
         let marks = collection.marks().without(Marks::SENSITIVE | Marks::MOCK);
         self.names.extend(head.key.iter().map(|name| (name.clone(), key().with_marks(marks))));
         self.names.push((head.value.clone(), value.clone().with_marks(marks)));
-        let result = self.run.spend(1).and_then(|()| body(self));
+        let result = self.run.spend(cost::ROUND).and_then(|()| body(self));
         self.names.truncate(outer);
         self.run.guard_reports(reported, collection.marks());
         result.map_err(|fault| collection.marks().guard(fault))

@@ -86,8 +86,7 @@ pub(crate) fn evaluate_with(
     names: &[(Str, Value)],
     expr: &Expr,
 ) -> Result<Value> {
-    // A literal takes no step of its own, though it takes room where it is stored.
-    run.count(2);
+    run.count(cost::ATTRIBUTE);
     let mut evaluator = Evaluator {
         run,
         scope,
@@ -162,7 +161,7 @@ impl Evaluator<'_, '_> {
             self.run.keep_private();
             return Err(Fault::limit("expressions are nested too deeply", "nesting", nesting));
         }
-        self.run.spend(1)
+        self.run.spend(cost::EXPRESSION)
     }
 
     #[cold]
@@ -222,18 +221,16 @@ impl Evaluator<'_, '_> {
 
     /// A value that was just built, once it is known to be within the limits.
     fn built(&mut self, value: Value) -> Result<Value> {
-        const STEPS_FOR_A_COLLECTION: u64 = 3;
         value.check_limits(self.run.limits())?;
         let members = value.member_count();
-        self.run.spend(
-            members.map_or(value.size() / BYTES_PER_STEP - 1, |members| members as u64 + STEPS_FOR_A_COLLECTION),
-        )?;
+        let text = || cost::copying(value.size() - Value::NULL.size());
+        self.run.spend(members.map_or_else(text, |members| cost::COLLECTION + cost::MEMBER * members as u64))?;
         Ok(value)
     }
 
     /// Counts the cost of walking through all of a value.
     fn spend_on(&mut self, value: &Value) -> Result<()> {
-        self.run.spend(value.size() / BYTES_SCANNED_PER_STEP)
+        self.run.spend(cost::scanning(value.size()))
     }
 
     /// The value of `expr` as `ty`, which must not be null. `role` names it in messages.
@@ -243,7 +240,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn require(&mut self, value: &Value, ty: &Type, role: &str) -> Result<Value> {
-        self.run.count(value.size() / if *ty == Type::String { 2 * BYTES_PER_STEP } else { BYTES_SCANNED_PER_STEP });
+        self.run.count(if *ty == Type::String { cost::handling(value.size()) } else { cost::scanning(value.size()) });
         match value.convert(ty, self.run.limits()) {
             Ok(converted) if !converted.is_null() => self.spend_on(&converted).map(|()| converted),
             Err(fault) if !fault.is_recoverable() => Err(fault),
@@ -293,7 +290,6 @@ impl Evaluator<'_, '_> {
 
 /// A step stands for this much memory, or for the time that it takes to work on as much.
 const BYTES_PER_STEP: u64 = 32;
-const BYTES_SCANNED_PER_STEP: u64 = 256;
 
 /// The label of what an error in an untaken branch leaves behind.
 const DROPPED_ERROR: &str = "an error in a branch that may not be taken";

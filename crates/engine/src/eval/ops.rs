@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Evaluator, Mode};
+use super::{Evaluator, Mode, cost};
 use crate::diagnostic::{At, Fault, Result};
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::value::{Marks, Number, OriginKind, Type, Unknown, Value};
@@ -80,7 +80,8 @@ impl Evaluator<'_, '_> {
         let Some((a, b)) = left.as_number().zip(right.as_number()) else {
             return Ok(undecided(symbol(op), ty, [&left, &right]));
         };
-
+        let fractions = u64::from(a.is_short_fraction()) + u64::from(b.is_short_fraction());
+        self.run.count(if ty == Type::Number { cost::FRACTION * fractions } else { 0 });
         let result = apply(a, b)?;
         result.check_limits(self.run.limits())?;
         Ok(result.with_marks(left.marks() | right.marks()))

@@ -1,6 +1,6 @@
 //! String templates.
 
-use super::{BYTES_PER_STEP, Evaluator};
+use super::{Evaluator, cost};
 use crate::diagnostic::{Fault, Result, codes, fault};
 use crate::syntax::{Expr, Loop, Part};
 use crate::value::{TextBuilder, Type, Value};
@@ -10,7 +10,7 @@ impl Evaluator<'_, '_> {
         const TYPICAL_INTERPOLATION: usize = 32;
         let estimate = |part: &Part| if let Part::Text(text) = part { text.len() } else { TYPICAL_INTERPOLATION };
         let mut text = TextBuilder::with_capacity(parts.iter().map(estimate).sum());
-        self.write(parts, &mut text).inspect_err(|_| self.run.count(text.size() / BYTES_PER_STEP))?;
+        self.write(parts, &mut text).inspect_err(|_| self.run.count(cost::copying(text.size())))?;
         self.built(text.finish())
     }
 
@@ -21,7 +21,7 @@ impl Evaluator<'_, '_> {
                 Part::Interpolation(expr) => {
                     let value = self.value(expr)?;
                     if value.as_number().is_some() {
-                        self.run.count(value.size() / BYTES_PER_STEP);
+                        self.run.count(cost::copying(value.size()));
                     }
                     if !text.push(&value) {
                         let fault = fault!(codes::INVALID_VALUE, "{} cannot be part of a string", value.describe());

@@ -9,7 +9,7 @@ use super::signature::{Nullable, Rest, Text, function, reject, rejection};
 use super::strings::{count_characters, split_characters};
 use super::{Context, Function};
 use crate::diagnostic::{Fault, Result};
-use crate::limits::Limits;
+use crate::limits::{Limits, cost};
 use crate::value::{Data, Number, TextBuilder, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -74,7 +74,8 @@ fn fill(template: &Value, args: &[Value], cx: &mut dyn Context) -> Result<Value>
         })?;
         check_size(out.size(), limits)?;
         // The call may yet fail, and then no result shows what it took.
-        cx.spend(1 + (out.size() - written).max(arg.size()) / 64)?;
+        cx.spend(cost::FORMAT_VERB + cost::handling((out.size() - written).max(arg.size())))?;
+        cx.spend(if arg.as_number().is_some_and(Number::is_short_fraction) { cost::FORMAT_FRACTION } else { 0 })?;
     }
     if used < args.len() {
         reject!("{} values are given, and the format uses {used}", args.len());

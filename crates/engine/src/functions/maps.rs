@@ -5,6 +5,7 @@ use super::lists::{list_like, ordered};
 use super::signature::{List, Nullable, Rest, Strings, Text, function, reject, rejection};
 use super::{Context, Dialect, Function, ONLY_TERRAGRUNT};
 use crate::diagnostic::{Result, did_you_mean};
+use crate::limits::cost;
 use crate::value::{Data, Map, MapKind, Marks, OriginKind, Seen, SeqKind, Str, Type, Value, key_order};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -42,7 +43,7 @@ fn lookup(cx: &mut dyn Context, map: &Value, key: Text, default: Option<Nullable
     let unknown = |ty| Ok(Value::derived("lookup", ty, [map, key.0].into_iter().chain(default)));
     // Terragrunt's older `lookup` gives up on any unknown member, and there these are the only real ones.
     let may_give_up = cx.dialect() != Dialect::Tofu && !map.is_wholly_known();
-    cx.spend(if may_give_up { map.parts() / 8 } else { 0 })?;
+    cx.spend(if may_give_up { cost::visiting(map.parts()) } else { 0 })?;
     if map.is_unknown() || (may_give_up && map.comes_from(OriginKind::NullConversion)) {
         return unknown(Type::Any);
     }
@@ -95,7 +96,7 @@ fn combine(cx: &mut dyn Context, maps: &[Value], resolve: Resolve) -> Result<Vec
     let tables = || maps.iter().filter_map(Value::as_map).map(Map::entries);
     let count = tables().map(|entries| entries.len() as u64).sum::<u64>();
     check_size(count.saturating_mul(Value::NULL.size()), cx.limits())?;
-    cx.spend(count * u64::from(maps.len().max(1).ilog2()) / 2)?;
+    cx.spend(cost::merging(count, maps.len()))?;
     let mut all: Vec<&(Str, Value)> = Vec::with_capacity(count as usize);
     tables().for_each(|entries| all.extend(entries));
     all.sort_by(|a, b| key_order(&a.0, &b.0));
@@ -127,7 +128,7 @@ fn merge_deeply(cx: &mut dyn Context, earlier: &Value, later: &Value) -> Result<
             Value::derived("deep_merge", Type::Any, [earlier, later])
         }
         (Data::Seq(a), Data::Seq(b)) => {
-            cx.spend(a.items().len() as u64)?;
+            cx.spend(cost::MEMBER * a.items().len() as u64)?;
             Value::tuple([a.items(), b.items()].concat())
         }
         (_, Data::Seq(_)) if !earlier.is_null() => reject!("a list cannot be appended to {}", earlier.describe()),

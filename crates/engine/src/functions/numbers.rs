@@ -8,6 +8,7 @@ use super::call::unsupported;
 use super::signature::{Rest, function, reject, rejection};
 use super::{Context, Dialect, Function};
 use crate::diagnostic::{Fault, Result};
+use crate::limits::cost;
 use crate::value::{Number, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -66,6 +67,7 @@ fn sum(cx: &mut dyn Context, numbers: &Value) -> Result<Number> {
     if cx.dialect() != Dialect::Tofu && first.as_number().is_none() {
         reject!("in Terragrunt the first member must be a number, not {}", first.describe());
     }
+    cx.spend(cost::FRACTION * rest.iter().filter(|member| member.as_i64().is_none()).count() as u64)?;
     let number = |member: &Value| {
         let number = member.convert(&Type::Number, cx.limits())?;
         number.as_number().cloned().ok_or_else(|| rejection!("a member is null"))

@@ -5,7 +5,7 @@ use super::lists::sequence;
 use super::signature::{Rest, Set, function, reject, rejection};
 use super::{Context, Function};
 use crate::diagnostic::Result;
-use crate::limits::Limits;
+use crate::limits::{Limits, cost};
 use crate::value::{Seen, SeqKind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -77,7 +77,7 @@ fn setproduct(cx: &mut dyn Context, args: Rest<&Value>) -> Result<Value> {
     let count = lists.iter().fold(1_u64, |count, list| count.saturating_mul(list.len() as u64));
     let mean_size = |list: &&[Value]| list.iter().map(Value::size).sum::<u64>() / list.len().max(1) as u64;
     check_size(count.saturating_mul(lists.iter().map(mean_size).sum::<u64>() + Value::NULL.size()), cx.limits())?;
-    cx.spend(count)?;
+    cx.spend(cost::MEMBER * count)?;
     let combination = |mut number: usize| {
         let mut members = Vec::with_capacity(lists.len());
         for list in lists.iter().rev() {

@@ -6,6 +6,7 @@ use super::call::check_size;
 use super::signature::{Rest, Strings, Text, function, reject};
 use super::{Context, Function, NOT_IN_TEMPLATES, regex};
 use crate::diagnostic::Result;
+use crate::limits::cost;
 use crate::value::{Piece, Str, TextBuilder, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -113,7 +114,7 @@ fn join(cx: &mut dyn Context, separator: &Str, lists: Rest<Strings>) -> Result<V
     for (position, member) in lists.0.iter().flat_map(Value::members).enumerate() {
         joined.push_str(if position == 0 { "" } else { separator });
         if !joined.push(member) {
-            cx.spend(joined.size() / 32)?;
+            cx.spend(cost::copying(joined.size()))?;
             reject!("member {position} is null");
         }
         check_size(joined.size(), cx.limits())?;

@@ -7,6 +7,7 @@ use super::config::{Arguments, Condition, block_name};
 use super::declaration::iterator_of;
 use super::scope::{Names, quietly};
 use crate::diagnostic::{Anchor, Fault, codes, fault};
+use crate::limits::cost;
 use crate::syntax::{Block, Body};
 use crate::value::{Data, Str, Type, Value};
 use crate::world::Run;
@@ -49,7 +50,8 @@ impl Names<'_> {
         }
         let arguments = run.within_limits(Value::object(entries));
         // Whoever takes them hashes them, and copies them to replace an unknown.
-        run.count(arguments.size() / 256 + if arguments.is_wholly_known() { 0 } else { arguments.parts() });
+        let copied = if arguments.is_wholly_known() { 0 } else { arguments.parts() };
+        run.count(cost::scanning(arguments.size()) + cost::MEMBER * copied);
         (arguments, feeds)
     }
 
@@ -65,7 +67,7 @@ impl Names<'_> {
     }
 
     fn block(&self, run: &mut Run, anchor: Anchor, bound: &mut Vec<(Str, Value)>, block: &Block, into: &mut Blocks) {
-        run.count(8);
+        run.count(cost::BLOCK);
         if block.kind != "dynamic" {
             let content = Value::object(self.body(run, anchor, bound, &block.body));
             let labelled = |inner, label: &Str| Value::object(vec![(label.clone(), inner)]);
@@ -86,7 +88,7 @@ impl Names<'_> {
         into.is_open |= is_open;
         into.values.extend(is_open.then(|| collection.clone()));
         for (key, value) in members {
-            if let Err(fault) = run.spend(8) {
+            if let Err(fault) = run.spend(cost::BLOCK) {
                 return run.report(fault.at(anchor.span(block.range)));
             }
             let current = Value::record([("key", key), ("value", value)]).with_marks(collection.marks());

@@ -2,9 +2,10 @@
 //! of those with a dot before their name, only what `include_in_copy` names.
 
 use crate::diagnostic::{Result, bail, codes};
+use crate::limits::cost;
 use crate::value::Value;
 use crate::vfs::{FileKind, path};
-use crate::wildcard::Glob;
+use crate::wildcard::{Braces, Glob};
 use crate::world::Run;
 
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -61,7 +62,7 @@ impl Selection {
         }
         for place in places(relative) {
             let (dir, name) = place.split_at(place.len() - path::name(place).len());
-            run.spend((1 + dir.len() / 64 + name.len() / 8) as u64)?;
+            run.spend(cost::MEMBER + cost::handling(dir.len() as u64) + cost::parsing(name.len() as u64))?;
             let Ok(listing) = run.list(&path::resolve(top, dir)) else { break };
             for start in name.char_indices().map(|(end, _)| &name[..end]) {
                 if listing.binary_search_by(|(entry, _)| entry.as_str().cmp(start)).is_ok()
@@ -86,7 +87,7 @@ impl Selection {
         let mut pending = vec![(dir.to_owned(), name)];
         while let Some((dir, start)) = pending.pop() {
             let Ok(listing) = run.list(&path::resolve(top, &dir)) else { continue };
-            run.spend(listing.len() as u64 / 8)?;
+            run.spend(cost::visiting(listing.len() as u64))?;
             for (name, kind) in listing.iter().filter(|(name, _)| name.starts_with(start)) {
                 let entry = if dir.is_empty() { name.to_string() } else { path::child(&dir, name) };
                 match self.included.reach(run, &entry)? {
@@ -146,7 +147,7 @@ impl Patterns {
     fn reach(&self, run: &mut Run, relative: &str) -> Result<Reach> {
         let mut furthest = Reach::Nowhere;
         for pattern in &self.known {
-            run.spend(1 + (pattern.len() * relative.len()) as u64 / 32)?;
+            run.spend(cost::MEMBER + cost::matching(relative.len() as u64, pattern.len() as u64))?;
             furthest = furthest.max(reach(pattern, relative));
         }
         Ok(furthest)
@@ -182,14 +183,18 @@ fn parse(pattern: &str, room: &mut usize) -> Option<Vec<Vec<Option<Glob>>>> {
     if pattern.contains(['[', '\\', '$']) || pattern.contains("!(") || pattern.starts_with("..") {
         return None;
     }
-    let mut pieces = pattern.split('{');
-    let mut choices = vec![pieces.next()?.to_owned()];
-    for piece in pieces {
-        let (listed, after) = piece.split_once('}').filter(|(listed, _)| !listed.contains('*'))?;
-        *room = room.checked_sub(choices.len().saturating_mul(listed.split(',').count()).saturating_mul(size))?;
-        choices = choices.iter().flat_map(|start| listed.split(',').map(|it| [start, it, after].concat())).collect();
+    let (mut pending, mut choices) = (vec![pattern], Vec::new());
+    while let Some(pattern) = pending.pop() {
+        match Braces::first(&pattern, false).ok()? {
+            Some(braces) if braces.choices.iter().any(|choice| choice.contains(['*', '{'])) => return None,
+            Some(braces) => {
+                *room = room.checked_sub(braces.choices.len().saturating_mul(size))?;
+                pending.extend(braces.patterns());
+            }
+            None => choices.push(segments(&pattern)?),
+        }
     }
-    choices.iter().map(|choice| segments(choice)).collect()
+    Some(choices)
 }
 
 fn segments(pattern: &str) -> Option<Vec<Option<Glob>>> {

@@ -11,6 +11,7 @@ use super::call::{check_size, once, unsupported};
 use super::signature::{function, reject, rejection};
 use super::{Context, Function};
 use crate::diagnostic::Result;
+use crate::limits::cost;
 use crate::value::{Str, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] =
@@ -28,9 +29,7 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
     // The matcher holds every group's place for every state.
     const LARGEST_PROGRAM: usize = 1 << 20;
     const MOST_GROUPS: usize = 100;
-    const TRANSITIONS_IN_A_STEP: u64 = 32;
     const TOO_LARGE: &str = "with a pattern of this size or form";
-    const BYTES_IN_A_STEP: u64 = 32;
 
     let pattern = once(cx, "regex", source, &|| {
         let translation = dialect::translate(source)?;
@@ -42,10 +41,10 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
     });
     // A compiled pattern is kept, and one that proved too large took long to try.
     let size = pattern.as_ref().map_or_else(
-        |fault| if fault.message == TOO_LARGE { LARGEST_PROGRAM as u64 / BYTES_IN_A_STEP } else { 0 },
+        |fault| if fault.message == TOO_LARGE { cost::copying(LARGEST_PROGRAM as u64) } else { 0 },
         |pattern| pattern.translation.states,
     );
-    cx.spend(64 + size)?;
+    cx.spend(cost::REGEX + size)?;
     let pattern = pattern?;
     let Translation { unicode_classes, ignores_case, states, .. } = pattern.translation;
     if unicode_classes && !text.is_ascii() {
@@ -55,16 +54,15 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
     if ignores_case && (text.contains('ſ') || pattern.translation.cased_beyond_ascii) {
         return Err(unsupported("ignoring case beyond ASCII"));
     }
-    cx.spend((text.len() as u64).saturating_mul(states) / TRANSITIONS_IN_A_STEP)?;
+    cx.spend(cost::matching(text.len() as u64, states))?;
     Ok(pattern)
 }
 
 impl Pattern {
     /// The steps for one of many matches. To rule out a longer one, as in `.*x|a`, it may have read all that follows.
     fn steps_after(&self, captures: &Captures, text: &str) -> u64 {
-        const BYTES_IN_A_STEP: usize = 32;
         let end = captures.get(0).filter(|_| self.may_overshoot).map_or(text.len(), |whole| whole.end());
-        1 + ((text.len() - end) / BYTES_IN_A_STEP) as u64
+        cost::REGEX_MATCH + cost::matching((text.len() - end) as u64, 1)
     }
 
     fn check_groups(&self) -> Result<()> {
@@ -141,7 +139,7 @@ pub(super) fn replace_all(cx: &mut dyn Context, source: &str, text: &str, replac
             };
             out.push_str(insert);
             rest = remaining;
-            cx.spend(1)?;
+            cx.spend(cost::REGEX_MATCH)?;
             check_size(out.len() as u64, cx.limits())?;
         }
         out.push_str(rest);
