@@ -1,5 +1,7 @@
 //! Bounds that keep hostile input from exhausting time, memory or the stack.
 
+pub(crate) mod cost;
+
 use serde::{Deserialize, Serialize};
 
 /// How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error.
@@ -31,12 +33,12 @@ impl Default for Limits {
         Self {
             file_size: 64 << 20,
             nesting: 128,
-            object_keys: 10_000,
+            object_keys: 100_000,
             load_depth: 24,
             steps: 3_000_000,
             value_size: 48 << 20,
             number_digits: 10_000,
-            instances: 30_000,
+            instances: 50_000,
         }
     }
 }

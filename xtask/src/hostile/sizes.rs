@@ -26,7 +26,7 @@ pub const TREES: &[Hostile] = &[
         it.input("yamldecode(file(\"data\"))");
     }),
     ("many-keys", Limit("object_keys"), |it| {
-        it.input(&format!("{{{}}}", each(it.scaled(200_000), |n| format!("k{n} = 1\n"))))
+        it.input(&format!("{{{}}}", each(it.scaled(150_000), |n| format!("k{n} = 1\n"))))
     }),
     ("nested-lists", Limit("nesting"), |it| it.input(&nested("[", "1", "]"))),
     ("nested-objects", Limit("nesting"), |it| it.input(&nested("{a=", "1", "}"))),
@@ -92,5 +92,7 @@ pub const TREES: &[Hostile] = &[
     }),
     ("largest-text", Answered, |it| it.input(&it.copies(36_000, &format!("\"{}\"", "x".repeat(1200))))),
     ("largest-list", Answered, |it| it.input(&it.copies(36_000, "range(24)"))),
+    ("most-keys", Answered, |it| it.input(&format!("{{{}}}", each(it.scaled(100_000), |n| format!("k{n} = 1\n"))))),
+    ("most-decimals", Answered, |it| it.input(&it.copies(100_000, "[0.1, 0.123456789012345, 2.5]"))),
     ("most-fractions", Answered, |it| it.input(&it.copies(18_000, "1 / 3"))),
 ];

@@ -3,13 +3,24 @@
 use super::Outcome::Limit;
 use super::{Files, Hostile, each, endless, hoarded};
 
-/// Repeats `body`, which can use a text, a list and a list of unknowns of some megabytes, and an unknown.
+/// Repeats `body`, which can use an unknown and some large values. Each of those changes between two copies from round
+/// to round, so that no result can be used again.
 fn repeat(files: &mut Files, body: &str) {
-    let (text, list) = (files.text(2_000_000, "é"), files.copies(100_000, "1"));
-    let holes = files.copies(50_000, "local.unknown");
-    let locals =
-        format!("text = {text}\nlist = flatten({list})\nunknown = get_env(\"UNSET\")\nholes = {{ a = {holes} }}");
-    files.locals(&locals, &endless(body));
+    let large = [
+        ("text", files.text(2_000_000, "é")),
+        ("list", format!("flatten({})", files.copies(100_000, "1"))),
+        ("decimals", format!("flatten({})", files.copies(50_000, "0.12345678905"))),
+        ("holes", format!("{{ a = {} }}", files.copies(50_000, "local.unknown"))),
+    ];
+    let (mut locals, mut body) = ("unknown = get_env(\"UNSET\")".to_owned(), body.to_owned());
+    for (name, value) in large {
+        let reference = format!("local.{name}");
+        if body.contains(&reference) {
+            locals += &format!("\n{name} = [{value}, {value}]");
+            body = body.replace(&reference, &format!("{reference}[k % 2]"));
+        }
+    }
+    files.locals(&locals, &endless(&body));
 }
 
 fn repeat_with_file(files: &mut Files, name: &str, text: String, body: &str) {
@@ -38,6 +49,16 @@ pub const TREES: &[Hostile] = &[
     ("endless-warnings", STEPS, |it| it.input(&endless("file(\"/${i}/${j}/${k}\")"))),
     ("endless-fractions", STEPS, |it| it.input(&endless("\"${(k + 1) / 7}%\""))),
     ("endless-huge-numbers", STEPS, |it| it.input(&endless("[{ (1e-9999) = \"1e9999\" % 7 }]"))),
+    ("endless-decimal-products", STEPS, |it| it.input(&endless(&format!("[{}]", "0.1 * 0.3, ".repeat(20))))),
+    ("endless-decimal-sums", STEPS, |it| repeat(it, "sum(local.decimals)")),
+    ("endless-decimal-sets", STEPS, |it| repeat(it, "toset([local.decimals])")),
+    ("endless-decimal-formats", STEPS, |it| {
+        it.input(&endless(&format!("format(\"{}\", 0.1)", "%.101[1]f".repeat(40))))
+    }),
+    ("endless-globs", STEPS, |it| {
+        (0..50).for_each(|n| it.file(format!("{}{n}", "a".repeat(200)), ""));
+        it.input(&endless(&format!("fileset(\".\", \"{}b*\")", "*a".repeat(100))))
+    }),
     ("endless-ranges", STEPS, |it| it.input(&endless("range(0.1, 10, 0.1)"))),
     ("endless-lengths", STEPS, |it| repeat(it, "length(local.text)")),
     ("endless-reversals", STEPS, |it| repeat(it, "strrev(local.text)")),
@@ -118,7 +139,8 @@ pub const TREES: &[Hostile] = &[
     }),
     ("hoarded-variables", STEPS, |it| {
         it.file("a/main.tf", "variable \"a\" { type = list(list(string)) }\nresource \"a\" \"b\" { a = var.a }");
-        let call = format!("module \"a\" {{\nsource = \"./a\"\ncount = {}\na = local.a\n}}", it.scaled(14_000));
-        it.root_module(&format!("locals {{ a = {} }}\n{call}", it.copies(100_000, "1")));
+        let (count, list) = (it.scaled(14_000), it.copies(100_000, "1"));
+        let call = format!("module \"a\" {{\nsource = \"./a\"\ncount = {count}\na = local.a[count.index % 2]\n}}");
+        it.root_module(&format!("locals {{ a = [{list}, {list}] }}\n{call}"));
     }),
 ];
