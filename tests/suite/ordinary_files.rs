@@ -193,6 +193,23 @@ fn a_file_that_is_not_utf8_is_named_as_such() {
     }
 }
 
+#[test]
+fn a_comment_may_be_in_latin1_and_a_string_may_not() {
+    let native = || FILES.iter().filter(|(path, _)| [".hcl", ".tf", ".tfvars"].iter().any(|end| path.ends_with(end)));
+    let tree = saved(".", str::to_owned);
+    let checked = tree.gruntle(&["check", "--json"]).run().json();
+    native().for_each(|(path, text)| tree.write(path, [text.as_bytes(), b"# caf\xe9\n/* \xff */\n"].concat()));
+    assert_eq!(variables(&tree, "."), clean());
+    assert_eq!(tree.gruntle(&["check", "--json"]).run().json(), checked);
+
+    for (path, text) in native() {
+        let tree = saved(".", str::to_owned);
+        tree.write(path, [b"# caf\xe9\nshop = \"# caf\xe9\"\n", text.as_bytes()].concat());
+        let error = &tree.gruntle(&["check", "--json"]).run().exits(1).json()["diagnostics"][0];
+        assert_eq!((&error["code"], &error["file"], &error["line"]), (&json!("not-utf8"), &json!(path), &json!(2)));
+    }
+}
+
 /// Files in which the folder `/locked` may not be listed. Permissions would not do, since tests may run as root.
 struct Locked(MemoryVfs);
 

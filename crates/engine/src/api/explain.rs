@@ -139,7 +139,7 @@ fn tell(world: &World, subject: &Subject, path: &ValuePath, value: &Value, maski
     let mut used: Vec<UsedValue> = Vec::new();
     for (span, Setting { value, site }) in uses.into_iter().filter(|(_, used)| used.value.size() <= LARGEST_USE) {
         let value = guarded(&value);
-        let text = Run::new(world).read_id(span.file).and_then(|content| content.text()).unwrap_or_default();
+        let text = Run::new(world).read_id(span.file).and_then(|content| content.hcl()).unwrap_or_default();
         let expression = span.range.of(text).to_owned();
         // The text of a call may hold the secret, as a default for instance.
         if masking.placeholder(value.deep_marks()).is_none() && used.iter().all(|it| it.expression != expression) {

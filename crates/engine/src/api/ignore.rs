@@ -201,7 +201,7 @@ fn world_of(world: &World, file: &str, text: &str) -> World {
 fn read_file(run: &mut Run, file: &str, unit: &str) -> Result<Vec<Rule>> {
     let content = run.read(file)?;
     let anchor = Anchor::File(content.file);
-    let body = parse_body(content.text()?, anchor, run.limits())?;
+    let body = parse_body(content.hcl()?, anchor, run.limits())?;
     let blocks = body.blocks.iter().filter(|block| !crate::project::BLOCKS.contains(&block.kind.as_str()));
     let arguments = body.attributes.iter().map(|attribute| (&attribute.name, attribute.range));
     for (name, range) in arguments.chain(blocks.map(|block| (&block.kind, block.range))) {

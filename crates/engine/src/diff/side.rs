@@ -104,7 +104,7 @@ impl Side {
             files.into_iter().for_each(|file| side.add_file(run, session.world.files.path(file)));
         }
         side.identity = unit.file.and_then(|file| run.read_id(file).ok()).map(|content| {
-            let code = content.text().unwrap_or_default().trim_start_matches('\u{feff}').lines().map(str::trim);
+            let code = content.hcl().unwrap_or_default().trim_start_matches('\u{feff}').lines().map(str::trim);
             let mut digest = Fingerprinter::new("gruntle unit file v1");
             code.filter(|line| !line.is_empty() && !line.starts_with(['#', '/']))
                 .fold(&mut digest, Fingerprinter::text);

@@ -52,7 +52,7 @@ impl Project {
 fn parse(run: &mut Run, path: &str) -> Result<(Anchor, Body)> {
     let content = run.read(path)?;
     let anchor = Anchor::File(content.file);
-    Ok((anchor, syntax::parse_body(content.text()?, anchor, run.limits())?))
+    Ok((anchor, syntax::parse_body(content.hcl()?, anchor, run.limits())?))
 }
 
 /// Expressions in the project file see only the names that their block defines.

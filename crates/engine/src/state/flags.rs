@@ -99,7 +99,7 @@ impl Flags<'_, '_> {
             }
             Located::Path(path) => {
                 let content = self.run.read(&path)?;
-                let (anchor, text) = (Anchor::File(content.file), content.text()?);
+                let (anchor, text) = (Anchor::File(content.file), content.hcl()?);
                 let parsed = json.map_or_else(
                     || parse_body(text, anchor, limits),
                     |shape| parse_json_body(text, shape, anchor, limits),

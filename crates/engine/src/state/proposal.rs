@@ -196,7 +196,7 @@ impl<'a> Proposer<'a> {
     /// Whether Terragrunt's functions work at `site`. They do not in text that comes from a template file.
     fn can_call_functions(&self, site: Span, route: Route) -> bool {
         let is_inline = || {
-            let text = Run::new(self.world).read_id(site.file).and_then(|content| content.text()).ok();
+            let text = Run::new(self.world).read_id(site.file).and_then(|content| content.hcl()).ok();
             let after = text.and_then(|text| text.get(site.range.start as usize..)?.split_once("contents"));
             after.is_some_and(|(_, rest)| rest.trim_start_matches([' ', '\t', '=']).starts_with("<<"))
         };

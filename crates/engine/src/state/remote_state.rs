@@ -153,7 +153,7 @@ fn is_mentioned(run: &mut Run, deployment: &Deployment, kind: &str) -> bool {
             if kind == FileKind::Dir && !name.starts_with('.') {
                 dirs.push(child);
             } else if is_config_file(&name, Tool::Tofu)
-                && run.read(&child).and_then(|file| file.text()).is_ok_and(mentions)
+                && run.read(&child).and_then(|file| file.hcl()).is_ok_and(mentions)
             {
                 return true;
             }

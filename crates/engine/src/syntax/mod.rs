@@ -5,6 +5,7 @@
 
 mod ast;
 mod computed;
+mod encoding;
 mod json;
 mod legacy;
 mod lower;
@@ -18,6 +19,7 @@ mod tests;
 
 pub(crate) use ast::*;
 pub(crate) use computed::parse_computed;
+pub(crate) use encoding::mend_comments;
 pub(crate) use json::{Shape, parse_json_body, parse_json_literals};
 pub(crate) use legacy::parse_legacy;
 pub(crate) use references::Reference;

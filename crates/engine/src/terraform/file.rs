@@ -94,7 +94,7 @@ impl File {
     pub fn read(run: &mut Run, path: &str) -> Self {
         let name = crate::vfs::path::name(path);
         let parsed = run.read(path).and_then(|content| {
-            let (text, anchor) = (content.text()?, Anchor::File(content.file));
+            let (text, anchor) = (content.hcl()?, Anchor::File(content.file));
             let body = match name.ends_with(".json") {
                 true => syntax::parse_json_body(text, &FILE, anchor, run.limits()),
                 false => syntax::parse_body(text, anchor, run.limits()),

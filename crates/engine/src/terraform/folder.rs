@@ -30,7 +30,7 @@ impl Generated {
 
     /// Whether Terragrunt wrote the real file at `path`. One with no line to read is not held against the user.
     pub fn is_signed(run: &mut Run, path: &str) -> bool {
-        let first_line = run.read(path).ok().and_then(|content| content.text().ok()?.lines().next());
+        let first_line = run.read(path).ok().and_then(|content| content.hcl().ok()?.lines().next());
         first_line.is_none_or(|line| line.trim_end().ends_with(Self::SIGNATURE))
     }
 

@@ -187,7 +187,7 @@ pub(crate) fn read_var_file(run: &mut Run, caches: &Caches, file: &Located) -> O
 
 fn read(run: &mut Run, path: &str) -> Result<Value> {
     let content = run.read(path)?;
-    let (text, anchor, limits) = (content.text()?, Anchor::File(content.file), run.limits());
+    let (text, anchor, limits) = (content.hcl()?, Anchor::File(content.file), run.limits());
     let body = if path.ends_with(".json") {
         syntax::parse_json_literals(text, anchor, limits)?
     } else if let Ok(Some(legacy)) = syntax::parse_legacy(text, anchor, limits) {

@@ -53,7 +53,7 @@ impl File {
     }
 
     fn parse(content: &Content, name: &str, limits: &Limits) -> Result<Self> {
-        let (text, anchor) = (content.text()?, Anchor::File(content.file));
+        let (text, anchor) = (content.hcl()?, Anchor::File(content.file));
         let (mut faults, mut legacy_variables) = (Vec::new(), None);
         let mut body = if name.ends_with(".json") {
             label_json_includes(syntax::parse_json_body(text, &schema::JSON, anchor, limits)?)
@@ -75,7 +75,7 @@ impl File {
     /// A file of `unit` and `stack` blocks that a stack includes, whatever its name.
     pub(super) fn parse_stack_part(run: &mut Run, path: &str) -> Result<Self> {
         let content = run.read(path)?;
-        let mut body = syntax::parse_body(content.text()?, Anchor::File(content.file), run.limits())?;
+        let mut body = syntax::parse_body(content.hcl()?, Anchor::File(content.file), run.limits())?;
         Ok(Self::checked(content.file, &mut body, &schema::STACK, Vec::new(), None))
     }
 
@@ -126,5 +126,5 @@ fn label_json_includes(mut body: Body) -> Body {
 /// Whether the `terraform.tfvars` in `dir` holds a Terragrunt 0.18 configuration, sound or not.
 pub(crate) fn is_legacy_unit(run: &mut Run, dir: &str) -> bool {
     let Ok(content) = run.read(&path::child(dir, LEGACY_FILE)) else { return false };
-    content.text().is_ok_and(|text| !matches!(syntax::parse_legacy(text, Anchor::Nowhere, run.limits()), Ok(None)))
+    content.hcl().is_ok_and(|text| !matches!(syntax::parse_legacy(text, Anchor::Nowhere, run.limits()), Ok(None)))
 }

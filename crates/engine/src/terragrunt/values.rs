@@ -38,7 +38,7 @@ pub(super) fn of_folder(run: &mut Run, scope: &FileScope, dir: &str) -> Result<O
         run.loading(id, |run| {
             let content = run.read_id(id)?;
             let anchor = Anchor::File(content.file);
-            let body = syntax::parse_body(content.text()?, anchor, run.limits())?;
+            let body = syntax::parse_body(content.hcl()?, anchor, run.limits())?;
             let mut entries = Vec::new();
             for attribute in &body.attributes {
                 let value = evaluate(run, &FileScope::new(invocation, &file), anchor, &attribute.value)?;

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::diagnostic::{FileId, Range, Result, Span, codes, fault};
+use crate::diagnostic::{Fault, FileId, Range, Result, Span, codes, fault};
 use crate::value::{Fingerprinter, Value};
 
 pub(crate) struct Content {
@@ -10,6 +10,8 @@ pub(crate) struct Content {
     pub file: FileId,
     /// Bytes that are not UTF-8 stay inside the error.
     text: Result<String, std::string::FromUtf8Error>,
+    /// For such bytes, what [`Self::hcl`] makes of them.
+    mended: OnceLock<Result<Box<str>, usize>>,
     line_starts: OnceLock<Box<[u32]>>,
     /// How many columns come before each block, so that a place in a very long line is found quickly.
     columns: OnceLock<Box<[usize]>>,
@@ -21,6 +23,7 @@ impl Content {
         Self {
             file,
             text: String::from_utf8(bytes),
+            mended: OnceLock::new(),
             line_starts: OnceLock::new(),
             columns: OnceLock::new(),
             derived: Mutex::default(),
@@ -32,12 +35,21 @@ impl Content {
     }
 
     pub fn text(&self) -> Result<&str> {
-        self.text.as_deref().map_err(|error| {
-            let offset = error.utf8_error().valid_up_to();
-            fault!(codes::NOT_UTF8, "this file is not UTF-8 text")
-                .help("save it again in the UTF-8 encoding".to_owned())
-                .at(Span { file: self.file, range: Range::new(offset, offset + 1) })
+        self.text.as_deref().map_err(|error| self.not_utf8(error.utf8_error().valid_up_to()))
+    }
+
+    /// The text for a parser of HCL, whose comments may hold any bytes. It must not be written back.
+    pub fn hcl(&self) -> Result<&str> {
+        self.text.as_deref().or_else(|error| {
+            let mended = self.mended.get_or_init(|| crate::syntax::mend_comments(error.as_bytes()).map(Box::from));
+            mended.as_deref().map_err(|offset| self.not_utf8(*offset))
         })
+    }
+
+    fn not_utf8(&self, offset: usize) -> Fault {
+        fault!(codes::NOT_UTF8, "this file is not UTF-8 text")
+            .help("save it again in the UTF-8 encoding".to_owned())
+            .at(Span { file: self.file, range: Range::new(offset, offset + 1) })
     }
 
     /// What `compute` makes of this file, worked out once per `purpose`.

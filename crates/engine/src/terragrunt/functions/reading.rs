@@ -44,7 +44,7 @@ pub(super) fn read_terragrunt_config(call: &mut Call) -> Result<Value> {
 pub(super) fn read_tfvars_file(call: &mut Call) -> Result<Value> {
     let file = call.path(0);
     let content = call.run.read(&file)?;
-    let (text, anchor, limits) = (content.text()?, Anchor::File(content.file), call.run.limits());
+    let (text, anchor, limits) = (content.hcl()?, Anchor::File(content.file), call.run.limits());
     call.run.spend(text.len() as u64 / 2)?;
     let body = if file.ends_with(".json") {
         syntax::parse_json_literals(text, anchor, limits)
