@@ -176,3 +176,173 @@ fn a_folder_of_units_is_not_called_a_dot() {
     let printed = Tree::new([("app/terragrunt.hcl", "")]).gruntle(&["explain", "."]).run().exits(1).stdout;
     assert!(printed.contains("the evaluated folder is not a unit") && printed.contains("such as app"), "{printed}");
 }
+
+/// What a runner or a terminal would act on, with a mark by which to find it.
+const PLANTED: &str =
+    "::warning::planted ##[error]a ##vso[task.complete]b \u{1b}[31mred \u{7f}\u{85}\u{202e}\r\n::error::c";
+
+/// A unit with that text in its folder's name, a file's name, keys, values, a comment and a finding.
+fn planted() -> Tree {
+    let quoted = json!(PLANTED).to_string();
+    let module = format!(
+        "terraform {{\n  backend \"local\" {{}}\n}}\nvariable \"v\" {{}}\nresource \"terraform_data\" \"a\" {{\n  \
+         for_each = var.v\n  triggers_replace = each.value\n}}\n"
+    );
+    let plan = json!({"resource_changes": [{"address": PLANTED, "change":
+        {"actions": ["update"], "before": {PLANTED: 1}, "after": {PLANTED: PLANTED}}}]});
+    let tree = Tree::new([
+        (format!("{PLANTED}/main.tf"), module),
+        (format!("{PLANTED}/{PLANTED}.auto.tfvars"), format!("v = {{ {quoted} = {quoted} }}\n")),
+        ("broken/terragrunt.hcl".into(), format!("inputs = {{ {quoted} = file({quoted}) }} # ##[x] \u{1b}[31mred\n")),
+        ("plan.json".into(), plan.to_string()),
+    ]);
+    tree.commit();
+    tree.write(format!("{PLANTED}/z.auto.tfvars"), format!("v = {{ {quoted} = [{quoted}] }}\n"));
+    tree
+}
+
+#[cfg(unix)]
+#[test]
+fn no_text_from_a_tree_starts_a_workflow_command_or_carries_a_control_character() {
+    let tree = planted();
+    let commands: [(&[&str], &[&str]); 14] = [
+        (&["check"], &["github", "sarif", "markdown"]),
+        (&["diff", "--since", "HEAD"], &["markdown", "matrix"]),
+        (&["snapshot"], &[]),
+        (&["triggers"], &[]),
+        (&["render"], &[]),
+        (&["vars", PLANTED], &["tfvars"]),
+        (&["state"], &[]),
+        (&["explain", PLANTED, "var.v"], &[]),
+        (&["eval", "var.v", "--unit", PLANTED], &[]),
+        (&["list"], &["summary", "paths"]),
+        (&["graph"], &["order", "dot", "mermaid"]),
+        (&["atlantis"], &[]),
+        (&["ignore", "plan.json"], &["markdown"]),
+        (&["check", ".", PLANTED], &[]),
+    ];
+    for (command, formats) in commands {
+        let formats = formats.iter().map(|format| vec!["--format", format]);
+        for flags in formats.chain([vec![], vec!["--json"], vec!["--color", "always"]]) {
+            let done = tree.gruntle(command).args(&flags).run();
+            let printed = format!("{}\n{}", done.stdout, done.stderr);
+            let context = format!("{command:?} {flags:?} printed\n{}", printed.escape_debug());
+            assert!(printed.contains("planted"), "{context}");
+            assert!(!["##[", "##vso[", "\u{1b}[31mred", "\u{202e}"].iter().any(|it| printed.contains(it)), "{context}");
+            let is_style = |each: char| each == '\u{1b}' && flags.contains(&"always");
+            assert!(!printed.contains(|each: char| each.is_control() && each != '\n' && !is_style(each)), "{context}");
+            let is_ours = |line: &str| flags.contains(&"github") && line.contains(" title=");
+            assert!(printed.lines().all(|line| !line.trim_start().starts_with("::") || is_ours(line)), "{context}");
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn formats_for_programs_lose_nothing_to_escaping() {
+    let (tree, value) = (planted(), json!({ PLANTED: [PLANTED] }));
+    assert_eq!(tree.gruntle(&["render", "--json"]).run().json()["units"][PLANTED]["config"]["variables"]["v"], value);
+
+    tree.write("copy/main.tf", "variable \"v\" {}");
+    tree.write("copy/terraform.tfvars", tree.gruntle(&["vars", PLANTED, "--format", "tfvars"]).run().exits(0).stdout);
+    assert_eq!(tree.gruntle(&["vars", "copy", "--json"]).run().json()["units"]["."]["variables"]["v"], value);
+
+    tree.write("copy/atlantis.yaml", tree.gruntle(&["atlantis"]).run().stdout);
+    let dir = tree.gruntle(&["eval", "yamldecode(file(\"atlantis.yaml\")).projects[0].dir", "--json"]).dir("copy");
+    assert_eq!(dir.run().exits(0).json()["value"], PLANTED);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_write_is_reported() {
+    for args in [&["check", "--json"][..], &["render", "--json"], &["check", "--format", "sarif"], &["state"]] {
+        let mut command = std::process::Command::new(gruntle_tests::gruntle_binary());
+        command.args(args).current_dir(gruntle_tests::repository().join("examples"));
+        let done = command.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+        let said = String::from_utf8(done.stderr).unwrap();
+        assert_eq!(done.status.code(), Some(1), "{args:?}");
+        assert!(said.starts_with("error: cannot write to standard output: No space left"), "{args:?}: {said}");
+    }
+}
+
+#[test]
+fn a_finding_without_a_place_gets_a_file_and_a_line_in_sarif() {
+    let resource = ("live/catalog/main.tf", "resource \"terraform_data\" \"a\" {}");
+    let unit = ("live/catalog/terragrunt.hcl", "");
+    let stack = ("live/prod/terragrunt.stack.hcl", "unit \"a\" {\n source = \"../catalog\"\n path = \"a\"\n}");
+    for (files, file) in [
+        (vec![resource, unit], "live/catalog/terragrunt.hcl"),
+        (vec![resource, unit, stack], "live/prod/terragrunt.stack.hcl"),
+        (vec![("live/docs/README.md", "No units here.")], "live/docs/README.md"),
+    ] {
+        let tree = Tree::new(files);
+        tree.commit();
+        let log: serde_json::Value = serde_json::from_str(&report(&tree, "sarif")).unwrap();
+        let place = json!({ "artifactLocation": { "uri": file }, "region": { "startLine": 1 } });
+        assert_eq!(log["runs"][0]["results"][0]["locations"][0]["physicalLocation"], place);
+    }
+    let run = &Tree::empty().gruntle(&["check", "--format", "sarif"]).run().exits(1).json()["runs"][0];
+    assert_eq!(run["results"], json!([]));
+    assert_eq!(run["invocations"][0]["toolExecutionNotifications"][0]["level"], "error");
+}
+
+#[test]
+fn sarif_keeps_within_what_github_takes_and_says_what_it_left_out() {
+    const INPUTS: usize = 6_500;
+    let names: String = (0..INPUTS).map(|index| format!("v{index} = 1\n")).collect();
+    let tree = Tree::new([("z/terragrunt.hcl", "inputs = { a = local.absent }")]);
+    for unit in ["a", "b", "c", "d"] {
+        tree.write(format!("{unit}/terragrunt.hcl"), format!("inputs = {{\n{names}}}\n"));
+        tree.write(format!("{unit}/main.tf"), "output \"id\" { value = 1 }");
+    }
+    let done = tree.gruntle(&["check", "--format", "sarif"]).run().exits(1);
+    let run = &done.json()["runs"][0];
+    let kept = run["results"].as_array().unwrap().len();
+    assert!(kept <= 25_000 && done.stdout.len() < 10_000_000, "{kept} results in {} bytes", done.stdout.len());
+    assert_eq!(run["results"][0]["level"], "error");
+    let said = &run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"];
+    assert_eq!(*said, format!("{} more findings did not fit; `gruntle check --json` has all.", 4 * INPUTS + 1 - kept));
+}
+
+fn one_unit() -> Tree {
+    Tree::new([("tree/terragrunt.hcl", "inputs = { a = 1 }"), ("key", "a key")])
+}
+
+#[test]
+fn a_snapshot_replaces_only_a_snapshot_or_an_empty_file() {
+    let tree = one_unit();
+    let snapshot = tree.gruntle(&["snapshot", "tree"]).run().exits(0).stdout;
+    let newer = "\u{feff}{\r\n\"version\": 99, \"format\": \"gruntle-snapshot\"}\r\n";
+    for old in ["", &snapshot, newer] {
+        tree.write("out", old);
+        tree.gruntle(&["snapshot", "tree", "-o", "out"]).run().exits(0);
+        assert_eq!(tree.read("out"), snapshot);
+    }
+    for old in ["a key", "{}", r#"{"format": "other"}"#, "{\"a\": {\"format\": \"gruntle-snapshot\"}}", &snapshot[..40]]
+    {
+        tree.write("out", old);
+        assert!(tree.gruntle(&["snapshot", "tree", "-o", "out"]).run().exits(1).stderr.contains("is not a snapshot"));
+        assert_eq!(tree.read("out"), old);
+    }
+}
+
+#[test]
+fn a_broken_unit_leaves_the_last_snapshot() {
+    let tree = one_unit();
+    tree.gruntle(&["snapshot", "tree", "-o", "good.json"]).run().exits(0);
+    let good = tree.read("good.json");
+    tree.write("tree/terragrunt.hcl", "inputs = {\n");
+    for flags in [&[][..], &["--json"]] {
+        tree.gruntle(&["snapshot", "tree", "-o", "good.json"]).args(flags).run().exits(1);
+        assert_eq!(tree.read("good.json"), good);
+    }
+    tree.gruntle(&["snapshot", "tree", "-o", "first.json"]).run().exits(1);
+    assert!(tree.read("first.json").contains("gruntle-snapshot"));
+}
+
+#[test]
+fn a_snapshot_tells_its_warnings() {
+    let tree = one_unit();
+    tree.write("tree/terragrunt.hcl", "terraform { source = \"../absent\" }");
+    assert!(tree.gruntle(&["snapshot", "tree"]).run().exits(0).stderr.starts_with("warning[module-not-found]"));
+}

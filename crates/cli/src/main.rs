@@ -2,6 +2,7 @@
 
 mod commands;
 mod errors;
+mod escape;
 mod markdown;
 mod options;
 mod output;
@@ -33,9 +34,9 @@ struct Cli {
 
 impl Cli {
     /// clap cannot declare a conflict with a global flag that comes before the command.
-    fn parse_or_exit() -> Self {
-        let matches = Self::command().get_matches();
-        let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    fn from_command_line() -> Result<Self, clap::Error> {
+        let matches = Self::command().try_get_matches()?;
+        let cli = Self::from_arg_matches(&matches)?;
         // The format of `graph` is that of a drawing, which its JSON can hold.
         let has_format = |(command, given): (&str, &ArgMatches)| {
             command != "graph"
@@ -43,14 +44,14 @@ impl Cli {
                 && given.value_source("format") == Some(ValueSource::CommandLine)
         };
         if cli.options.json && matches.subcommand().is_some_and(has_format) {
-            Self::command().error(ErrorKind::ArgumentConflict, "'--json' cannot be used with '--format'").exit();
+            return Err(Self::command().error(ErrorKind::ArgumentConflict, "'--json' cannot be used with '--format'"));
         }
-        cli
+        Ok(cli)
     }
 }
 
 fn main() -> ExitCode {
-    let Cli { subcommand, options } = Cli::parse_or_exit();
+    let Cli { subcommand, options } = Cli::from_command_line().unwrap_or_else(|error| errors::exit_with_usage(&error));
     let mut output = Output::new(options.color);
     let status = subcommand.run(&options, &mut output).and_then(|status| Ok(output.finish().map(|()| status)?));
     ExitCode::from(status.unwrap_or_else(|error| output.fail(&error, options.json)) as u8)

@@ -1,4 +1,4 @@
-//! Standard output: buffered, coloured only where wanted, and safe for text from users' files.
+//! Standard output and standard error: coloured only where wanted, and safe for text from users' files.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -10,6 +10,10 @@ use anstyle::{AnsiColor, Style};
 use clap::ColorChoice;
 use gruntle::{Diagnostic, Severity};
 use serde::Serialize;
+
+use crate::escape::{Escaper, is_control};
+
+const BUFFER_SIZE: usize = 1 << 16;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -34,13 +38,11 @@ impl Status {
 
 /// `text` with its control characters made visible, so that it can neither start a line nor steer the terminal.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    let steers = |character: char| {
-        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(steers) {
+    if !text.contains(is_control) {
         return text.into();
     }
-    text.chars().map(|each| if steers(each) { each.escape_default().to_string() } else { each.to_string() }).collect()
+    let spell = |each: char| if is_control(each) { each.escape_default().to_string() } else { each.to_string() };
+    text.chars().map(spell).collect()
 }
 
 /// `1 unit`, `2 units`.
@@ -50,7 +52,7 @@ pub fn count(count: usize, noun: &str) -> String {
 
 /// `write!` to it is for people: styles are dropped unless colour is on.
 pub struct Output {
-    stdout: BufWriter<Stdout>,
+    stdout: Escaper<BufWriter<Stdout>>,
     pub colored: bool,
 }
 
@@ -62,22 +64,30 @@ impl Output {
             ColorChoice::Auto => {}
         }
         let colored = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        Self { stdout: BufWriter::with_capacity(1 << 16, Stdout(io::stdout().lock())), colored }
+        Self { stdout: Escaper::new(BufWriter::with_capacity(BUFFER_SIZE, Stdout(io::stdout().lock()))), colored }
     }
 
     pub fn write_fmt(&mut self, arguments: fmt::Arguments) -> io::Result<()> {
-        let text = arguments.to_string();
-        if self.colored { self.raw(&text) } else { write!(self.stdout, "{}", anstream::adapter::strip_str(&text)) }
+        self.stdout.write_styled(&arguments.to_string(), self.colored)
     }
 
-    /// Text for another program, exactly as it is.
+    /// Text without styles, such as Markdown. YAML and HCL must hold a tree's text only in double quotes or comments.
     pub fn raw(&mut self, text: &str) -> io::Result<()> {
-        self.stdout.write_all(text.as_bytes())
+        self.stdout.write_text(text)
+    }
+
+    /// One line for GitHub's runner to obey: `::`, then `command`.
+    pub fn workflow_command(&mut self, command: &str) -> io::Result<()> {
+        self.stdout.start_workflow_command()?;
+        self.raw(&visible(command))?;
+        self.raw("\n")
     }
 
     pub fn json(&mut self, document: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.stdout, document)?;
-        self.raw("\n")
+        // The encoder writes a few bytes at a time, and the filter is much faster on long stretches.
+        let mut buffer = BufWriter::with_capacity(BUFFER_SIZE, &mut self.stdout);
+        serde_json::to_writer(&mut buffer, document)?;
+        buffer.into_inner()?.write_text("\n")
     }
 
     /// `answer` with `units` in place of its first empty object. They are encoded on several threads as they are written.
@@ -129,25 +139,56 @@ impl Output {
         self.stdout.flush()
     }
 
-    /// Reports an error that kept the engine from being asked. `--json` still gets its one document.
+    /// Reports an error that kept the command from finishing. `--json` still gets its one document if that can be
+    /// written.
     pub fn fail(&mut self, error: &anyhow::Error, json: bool) -> Status {
         let message = format!("{error:#}");
-        // There is nowhere left to report a failure to report.
-        let _ = if json {
-            let diagnostic = serde_json::json!({ "severity": "error", "code": "invalid-request", "message": message });
-            self.json(&serde_json::json!({ "diagnostics": [diagnostic] })).and_then(|()| self.finish())
-        } else {
-            writeln!(anstream::stderr(), "{RED}{BOLD}error{BOLD:#}: {}", visible(&message))
-        };
+        let cause = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
+        let diagnostic = serde_json::json!({ "severity": "error", "code": "invalid-request", "message": message });
+        let is_reported = json
+            && !cause.is_some_and(|cause| cause.is::<WriteFailed>())
+            && self.json(&serde_json::json!({ "diagnostics": [diagnostic] })).and_then(|()| self.finish()).is_ok();
+        if !is_reported {
+            // There is nowhere left to report a failure to report.
+            let _ = writeln!(stderr(), "{RED}{BOLD}error{BOLD:#}: {}", visible(&message));
+        }
         Status::Errors
+    }
+}
+
+/// Standard error, for `writeln!` with whole lines.
+pub struct Stderr(Escaper<anstream::Stderr>);
+
+pub fn stderr() -> Stderr {
+    Stderr(Escaper::new(anstream::stderr()))
+}
+
+impl Stderr {
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments) -> io::Result<()> {
+        // `anstream` drops the styles where colour is not wanted.
+        self.0.write_styled(&arguments.to_string(), true)
     }
 }
 
 /// Standard output that takes a reader who has seen enough for no failure, so that the exit status stays the findings'.
 struct Stdout(io::StdoutLock<'static>);
 
+#[derive(Debug)]
+struct WriteFailed(io::Error);
+
+impl fmt::Display for WriteFailed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "cannot write to standard output: {}", self.0)
+    }
+}
+
+impl std::error::Error for WriteFailed {}
+
 fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) })
+    result.or_else(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(otherwise),
+        kind => Err(io::Error::new(kind, WriteFailed(error))),
+    })
 }
 
 impl Write for Stdout {

@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use gruntle::Severity;
 use gruntle::api::{GraphAnswer, GraphFormat, GraphRequest};
 
+use crate::escape::is_control;
 use crate::options::Options;
 use crate::output::{BOLD, DIM, Output, Status, count, visible};
 use crate::{errors, snippets};
@@ -49,13 +50,23 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     if options.json {
         out.json(&*answer)?;
     } else if let Some(drawing) = &answer.drawing {
-        out.raw(drawing)?;
+        // Graphviz does not know the escapes of the output's filter, so its own are used first.
+        out.raw(&if args.format == Format::Dot { with_entities(drawing) } else { drawing.clone() })?;
         errors::tell(&args.dir, &diagnostics)?;
     } else {
         if args.format == Format::Order { order(out, &answer) } else { tree(out, &answer) }?;
         snippets::draw(out, &args.dir, diagnostics.iter().filter(|each| each.severity == Severity::Error))?;
     }
     Ok(Status::of(&diagnostics))
+}
+
+/// In Dot, `#` and control characters occur only inside names.
+fn with_entities(dot: &str) -> String {
+    let spell = |each: char| match each {
+        _ if each == '#' || each != '\n' && is_control(each) => format!("&#{};", u32::from(each)),
+        _ => each.to_string(),
+    };
+    dot.chars().map(spell).collect()
 }
 
 fn order(out: &mut Output, answer: &GraphAnswer) -> io::Result<()> {

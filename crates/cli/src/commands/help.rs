@@ -40,7 +40,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
                     "`{}` is neither a command nor a finding's code; `gruntle help codes` lists those",
                     visible(topic)
                 );
-                cli.error(ErrorKind::InvalidValue, message).exit()
+                crate::errors::exit_with_usage(&cli.error(ErrorKind::InvalidValue, message))
             }
         },
     }

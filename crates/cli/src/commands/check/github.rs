@@ -1,15 +1,15 @@
 //! Findings as workflow commands for GitHub Actions.
 
+use std::io;
 use std::path::Path;
 
 use gruntle::api::CheckAnswer;
 
 use super::{checked, level, lines, tally};
-use crate::output::visible;
+use crate::output::{Output, visible};
 use crate::place;
 
-pub fn commands(base: &Path, answer: &CheckAnswer) -> String {
-    let mut text = String::new();
+pub fn print(out: &mut Output, base: &Path, answer: &CheckAnswer) -> io::Result<()> {
     for diagnostic in &answer.diagnostics {
         let mut properties = vec![format!("title={}", diagnostic.code)];
         if let Some(at) = &diagnostic.location {
@@ -19,9 +19,10 @@ pub fn commands(base: &Path, answer: &CheckAnswer) -> String {
             properties
                 .extend((at.line == at.end_line).then(|| format!("col={},endColumn={}", at.column, at.end_column)));
         }
-        text += &format!("::{} {}::{}\n", level(diagnostic), properties.join(","), data(&lines(diagnostic).join("\n")));
+        let message = data(&lines(diagnostic).join("\n"));
+        out.workflow_command(&format!("{} {}::{message}", level(diagnostic), properties.join(",")))?;
     }
-    text + &format!("{}: {}.\n", checked(answer), tally(answer))
+    writeln!(out, "{}: {}.", checked(answer), tally(answer))
 }
 
 fn data(text: &str) -> String {

@@ -48,8 +48,8 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     let base = below_top.as_deref().unwrap_or(&args.dir);
     match args.format {
         _ if options.json => out.json(&*answer)?,
-        Format::Github => out.raw(&github::commands(base, &answer))?,
-        Format::Sarif => out.json(&sarif::log(base, &answer))?,
+        Format::Github => github::print(out, base, &answer)?,
+        Format::Sarif => out.json(&sarif::log(&args.dir, base, &answer))?,
         Format::Markdown => out.raw(&comment::markdown(base, &answer))?,
         Format::Text => {
             snippets::draw(out, &args.dir, &answer.diagnostics)?;
