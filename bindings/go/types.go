@@ -348,8 +348,11 @@ type IgnoreAdvice struct {
 
 // A plan with its ignored changes set apart.
 type IgnoreAnswer struct {
-	// Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left.
+	// Whether the plan still does anything, or may; for a refresh-only plan, whether any drift is left.
 	Changed bool `json:"changed"`
+
+	// Each reason why `changed` is true.
+	ChangedBy []Remainder `json:"changed_by"`
 
 	// Every resource change of the plan, by address.
 	Resources map[string]PlannedResource `json:"resources"`
@@ -360,10 +363,17 @@ type IgnoreAnswer struct {
 	// The outputs that the plan changes. Rules do not apply to them.
 	Outputs map[string]PlanAction `json:"outputs"`
 
+	// The addresses of the actions that apply invokes. Rules do not apply to them.
+	Invocations []string `json:"invocations"`
+
+	// The addresses of the resources and actions that are left to a later plan. Rules do not apply to them.
+	Deferred []string `json:"deferred"`
+
 	// Every rule that was in force.
 	Rules []IgnoreRule `json:"rules"`
 
-	// The files to write or remove so that a new plan keeps the ignored values. Empty without a module.
+	// The files to write or remove so that a new plan keeps the ignored values. Empty without a module, and
+	// if there is an error.
 	Overrides []OverrideFile `json:"overrides"`
 
 	// Edits that do what no override can.
@@ -379,6 +389,10 @@ type IgnoreRequest struct {
 	// The unit or module that the plan was made in, for overrides: it is an error if none can be written there. By
 	// default the evaluated folder is used, if it declares the plan's resources.
 	Module *string `json:"module,omitzero"`
+
+	// Promises that no other unit runs in this checkout until the overrides are removed. An override for this run
+	// may then go into a module that other units load.
+	OwnCheckout bool `json:"own_checkout,omitzero"`
 
 	// The output of `tofu show -json` or `terraform show -json` for a plan.
 	Plan *string `json:"plan,omitzero"`
@@ -551,8 +565,11 @@ type ListAnswer struct {
 
 // Override files that may be removed.
 type ListOverridesAnswer struct {
-	// Relative to the evaluated folder.
+	// Relative to the evaluated folder. Temporary files that an interrupted write left are among them.
 	Files []string `json:"files"`
+
+	// The overrides that should stay, since they are in modules of other units whose rules ask for them.
+	Shared []string `json:"shared"`
 
 	// An error for each file of that name which gruntle did not write.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -707,6 +724,18 @@ type PlannedResource struct {
 	// The plan's own reason for its action, such as `replace_because_tainted`.
 	Reason *string `json:"reason,omitzero"`
 }
+
+// A reason why a plan does not come to nothing, in spite of the rules.
+type Remainder string
+
+const RemainderResources Remainder = "resources"
+const RemainderDrift Remainder = "drift"
+const RemainderOutputs Remainder = "outputs"
+const RemainderInvocations Remainder = "invocations"
+const RemainderDeferred Remainder = "deferred"
+const RemainderReverted Remainder = "reverted"
+const RemainderEstimated Remainder = "estimated"
+const RemainderOverride Remainder = "override"
 
 // Resolved configurations.
 type RenderAnswer struct {

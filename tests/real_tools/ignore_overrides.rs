@@ -1,6 +1,6 @@
-//! Plan, write the override, plan again and apply, with OpenTofu's Kubernetes provider and a real API server.
+//! Plan, write the override, plan again and apply, with the real tools and a real Kubernetes API server.
 
-use gruntle_tests::Tree;
+use gruntle_tests::{Output, Tree, gruntle_binary, repository};
 use serde_json::{Value, json};
 
 use crate::servers::{Servers, with_servers};
@@ -135,4 +135,90 @@ fn foreign_values_survive_and_the_real_change_is_made() {
             json!([a, {"name": "B", "value": "c"}, injected])
         );
     });
+}
+
+/// The recipe of release 0.1.0, which removed the override last.
+const RELEASED_RECIPE: &str = "set -e
+tofu plan -out=plan.bin
+tofu show -json plan.bin | gruntle ignore - --write-override .
+tofu plan -out=plan.bin
+tofu apply plan.bin
+gruntle ignore --remove-override .";
+
+fn documented_recipe() -> String {
+    let page = std::fs::read_to_string(repository().join("docs/ignore.md")).unwrap();
+    page.split_once("```sh\n").unwrap().1.split_once("\n```").unwrap().0.to_owned()
+}
+
+/// A unit whose list has the element `DD_HOST` in the state alone, as if a controller had added it.
+struct Job {
+    tree: Tree,
+    tool: &'static str,
+}
+
+impl Job {
+    fn new(tool: &'static str) -> Self {
+        let tree = Tree::new([("gruntle.hcl", "ignore \"*\" { changes = [input.env[name == \"DD_*\"]] }")]);
+        if tool == "tofu" {
+            tree.write("unit/main.tf", "module \"pod\" { source = \"../modules/app/pod\" }");
+        } else {
+            tree.write("unit/terragrunt.hcl", "terraform { source = \"../modules/app\" }");
+            tree.write("modules/app/main.tf", "module \"pod\" { source = \"./pod\" }");
+        }
+        tree.commit();
+        let job = Self { tree, tool };
+        job.configure("1", ", { name = \"DD_HOST\", value = \"x\" }");
+        job.shell("tofu init && tofu apply -auto-approve").exits(0);
+        job.configure("1", "");
+        job
+    }
+
+    fn configure(&self, value: &str, more: &str) {
+        let env = format!("[{{ name = \"A\", value = \"{value}\" }}{more}]");
+        let module = format!("resource \"terraform_data\" \"app\" {{\n  input = {{ env = {env} }}\n}}\n");
+        self.tree.write("modules/app/pod/main.tf", module);
+    }
+
+    fn shell(&self, script: &str) -> Output {
+        let script = script.replace("tofu ", &format!("{} ", self.tool));
+        let script = format!("PATH=\"$GRUNTLE_DIR:$PATH\"\n{script}");
+        let run = self.tree.real_tool("sh", &["-c", &script]).dir("unit").env("TG_TF_PATH", "tofu");
+        run.env("GRUNTLE_DIR", gruntle_binary().parent().unwrap()).run()
+    }
+
+    fn applied(&self) -> Value {
+        let state = self.shell("tofu show -json").exits(0).json();
+        state["values"]["root_module"]["child_modules"][0]["resources"][0]["values"]["input"]["env"].clone()
+    }
+}
+
+/// Stops the recipe after each of its commands, edits the list that the override names, and runs the recipe again.
+/// Gives the exit status of each second run.
+fn interrupt_everywhere(tool: &'static str, recipe: &str) -> Vec<i32> {
+    let lines: Vec<&str> = recipe.lines().collect();
+    let run_again = |done: usize| {
+        let job = Job::new(tool);
+        job.shell(&lines[..done].join("\n")).exits(0);
+        let before = job.applied();
+        assert_eq!(before, json!([{"name": "A", "value": "1"}, {"name": "DD_HOST", "value": "x"}]));
+        job.configure("2", "");
+        let again = job.shell(recipe);
+        let expected = if again.code == 0 { json!("2") } else { json!("1") };
+        assert_eq!(job.applied()[0]["value"], expected, "{tool}, stopped after `{}`: {again:?}", lines[done - 1]);
+        assert!(again.code == 0 || again.stdout.contains("override-left-behind"), "{again:?}");
+        again.code
+    };
+    (2..=lines.len()).map(run_again).collect()
+}
+
+#[test]
+fn the_recipe_applies_a_new_edit_wherever_it_was_interrupted() {
+    for tool in ["tofu", "terragrunt"] {
+        assert_eq!(interrupt_everywhere(tool, &documented_recipe()), [0; 6], "{tool}");
+    }
+}
+
+#[test]
+fn the_released_recipe_fails_rather_than_lose_an_edit() {
+    assert_eq!(interrupt_everywhere("tofu", RELEASED_RECIPE), [0, 1, 1, 1, 0]);
 }

@@ -1,5 +1,7 @@
 //! `gruntle ignore` from the outside: recorded plans, wrong input, secrets and override files.
 
+mod lost_changes;
+
 use std::fs;
 
 use gruntle_tests::{Tree, repository};
@@ -156,7 +158,32 @@ fn no_format_shows_a_secret_or_a_copy_of_one() {
             let printed = tree.gruntle(&["ignore", "plan.json"]).args(flags).run().exits(0).stdout;
             assert!(printed.contains("(sensitive)") && !printed.contains("hunter2"), "{printed}");
         }
+        tree.gruntle(&["ignore", "--remove-override", "."]).run().exits(0);
     }
+}
+
+#[test]
+fn an_encoded_copy_of_a_secret_is_masked() {
+    // Hexadecimal; Base64 alone, in JSON, twice over, in lines and of gzip; a URL; a short word; and a decoded secret.
+    let copies = [
+        "68756e746572322f612062",
+        "Basic bWU6aHVudGVyMi9hIGI=",
+        "{\"auth\":\"bWU6aHVudGVyMi9hIGI=\"}",
+        "eyJhdXRoIjoiYldVNmFIVnVkR1Z5TWk5aElHST0ifQ==",
+        "bWU6aHVudGVy\nMi9hIGI=",
+        "H4sIAAAAAAACA8tNtcoozStJLTLST1RIAgCn02uCDgAAAA==",
+        "db://me:hunter2%2Fa%20b@host",
+        "pin=4711;",
+        "the-decoded-secret",
+    ];
+    let secrets = json!(["hunter2/a b", "4711", "dGhlLWRlY29kZWQtc2VjcmV0"]);
+    let plan = json!({"resource_changes": [
+        {"address": "x.a", "change": {"actions": ["no-op"], "before": {"all": secrets}, "before_sensitive": {"all": true}}},
+        {"address": "x.b", "change": {"actions": ["create"], "after": {"copies": copies, "others": ["aGVsbG8gd29ybGQ=", "147110"]}}},
+    ]});
+    let remaining = &ask(&Tree::new([("plan.json", plan.to_string())]), &[])["resources"]["x.b"]["remaining"];
+    assert_eq!(remaining[0]["after"], json!(copies.map(|_| "(sensitive)")));
+    assert_eq!(remaining[1]["after"], json!(["aGVsbG8gd29ybGQ=", "147110"]));
 }
 
 #[test]
@@ -241,7 +268,7 @@ fn a_selector_becomes_the_whole_list_for_one_run() {
         assert_eq!(ask(&tree, &["--write-override", "."])["overrides"][0]["one_run"], true);
         assert!(tree.read(OVERRIDE).contains(&format!("[\n      {ENV}, # this run only\n    ]")), "{name}");
         assert_eq!(
-            each(&tree.gruntle(&["check", "--json"]).run().json()["diagnostics"], "code"),
+            each(&tree.gruntle(&["check", "--json"]).run().exits(1).json()["diagnostics"], "code"),
             ["override-left-behind"]
         );
     }

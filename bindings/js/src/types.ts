@@ -272,17 +272,26 @@ export interface IgnoreAdvice {
 
 /** A plan with its ignored changes set apart. */
 export interface IgnoreAnswer {
-  /** Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left. */
+  /** Whether the plan still does anything, or may; for a refresh-only plan, whether any drift is left. */
   changed: boolean;
+  /** Each reason why `changed` is true. */
+  changed_by: Remainder[];
   /** Every resource change of the plan, by address. */
   resources: Record<string, PlannedResource>;
   /** The changes made outside the tool, from the last state to the live object, by address. */
   drift: Record<string, PlannedResource>;
   /** The outputs that the plan changes. Rules do not apply to them. */
   outputs: Record<string, PlanAction>;
+  /** The addresses of the actions that apply invokes. Rules do not apply to them. */
+  invocations: string[];
+  /** The addresses of the resources and actions that are left to a later plan. Rules do not apply to them. */
+  deferred: string[];
   /** Every rule that was in force. */
   rules: IgnoreRule[];
-  /** The files to write or remove so that a new plan keeps the ignored values. Empty without a module. */
+  /**
+   * The files to write or remove so that a new plan keeps the ignored values. Empty without a module, and
+   * if there is an error.
+   */
   overrides: OverrideFile[];
   /** Edits that do what no override can. */
   advice: IgnoreAdvice[];
@@ -300,6 +309,11 @@ export interface IgnoreRequest {
    * default the evaluated folder is used, if it declares the plan's resources.
    */
   module?: string | null;
+  /**
+   * Promises that no other unit runs in this checkout until the overrides are removed. An override for this run
+   * may then go into a module that other units load.
+   */
+  own_checkout?: boolean;
   /** The output of `tofu show -json` or `terraform show -json` for a plan. */
   plan?: string | null;
   /** A file that holds the plan, if `plan` is not given. */
@@ -428,8 +442,10 @@ export interface ListAnswer {
 
 /** Override files that may be removed. */
 export interface ListOverridesAnswer {
-  /** Relative to the evaluated folder. */
+  /** Relative to the evaluated folder. Temporary files that an interrupted write left are among them. */
   files: string[];
+  /** The overrides that should stay, since they are in modules of other units whose rules ask for them. */
+  shared: string[];
   /** An error for each file of that name which gruntle did not write. */
   diagnostics: Diagnostic[];
 }
@@ -550,6 +566,9 @@ export interface PlannedResource {
   /** The plan's own reason for its action, such as `replace_because_tainted`. */
   reason?: string | null;
 }
+
+/** A reason why a plan does not come to nothing, in spite of the rules. */
+export type Remainder = "resources" | "drift" | "outputs" | "invocations" | "deferred" | "reverted" | "estimated" | "override";
 
 /** Resolved configurations. */
 export interface RenderAnswer {

@@ -301,17 +301,24 @@ class IgnoreAnswer(TypedDict):
     """A plan with its ignored changes set apart."""
 
     changed: bool
-    """Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left."""
+    """Whether the plan still does anything, or may; for a refresh-only plan, whether any drift is left."""
+    changed_by: "list[Remainder]"
+    """Each reason why `changed` is true."""
     resources: "dict[str, PlannedResource]"
     """Every resource change of the plan, by address."""
     drift: "dict[str, PlannedResource]"
     """The changes made outside the tool, from the last state to the live object, by address."""
     outputs: "dict[str, PlanAction]"
     """The outputs that the plan changes. Rules do not apply to them."""
+    invocations: "list[str]"
+    """The addresses of the actions that apply invokes. Rules do not apply to them."""
+    deferred: "list[str]"
+    """The addresses of the resources and actions that are left to a later plan. Rules do not apply to them."""
     rules: "list[IgnoreRule]"
     """Every rule that was in force."""
     overrides: "list[OverrideFile]"
-    """The files to write or remove so that a new plan keeps the ignored values. Empty without a module."""
+    """The files to write or remove so that a new plan keeps the ignored values. Empty without a module, and
+    if there is an error."""
     advice: "list[IgnoreAdvice]"
     """Edits that do what no override can."""
     diagnostics: "list[Diagnostic]"
@@ -325,6 +332,9 @@ class IgnoreRequest(TypedDict):
     module: NotRequired["str | None"]
     """The unit or module that the plan was made in, for overrides: it is an error if none can be written there. By
     default the evaluated folder is used, if it declares the plan's resources."""
+    own_checkout: NotRequired[bool]
+    """Promises that no other unit runs in this checkout until the overrides are removed. An override for this run
+    may then go into a module that other units load."""
     plan: NotRequired["str | None"]
     """The output of `tofu show -json` or `terraform show -json` for a plan."""
     plan_file: NotRequired["str | None"]
@@ -461,7 +471,9 @@ class ListOverridesAnswer(TypedDict):
     """Override files that may be removed."""
 
     files: "list[str]"
-    """Relative to the evaluated folder."""
+    """Relative to the evaluated folder. Temporary files that an interrupted write left are among them."""
+    shared: "list[str]"
+    """The overrides that should stay, since they are in modules of other units whose rules ask for them."""
     diagnostics: "list[Diagnostic]"
     """An error for each file of that name which gruntle did not write."""
 
@@ -585,6 +597,10 @@ class PlannedResource(TypedDict):
     """The address that the plan moves it from."""
     reason: NotRequired["str | None"]
     """The plan's own reason for its action, such as `replace_because_tainted`."""
+
+
+Remainder: TypeAlias = Literal["resources", "drift", "outputs", "invocations", "deferred", "reverted", "estimated", "override"]
+"""A reason why a plan does not come to nothing, in spite of the rules."""
 
 
 class RenderAnswer(TypedDict):

@@ -7,23 +7,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::api::by_name;
-use crate::diagnostic::{Anchor, Diagnostic, Fault, Result, codes, fault};
+use crate::diagnostic::{Diagnostic, Result, Severity, codes, fault};
 use crate::engine::Engine;
 use crate::host::Setup;
-use crate::ignore::{self, Matcher, OVERRIDE_FILE, Plan, Review, Rule, Sources, Written};
+use crate::ignore::{self, Declarations, OtherUnits, PlanJson, Review, Rule, RuleSet, UNNAMED_RULES};
 pub use crate::ignore::{
-    IgnoreAdvice, IgnoreRule, IgnoredChange, OnApply, OverrideFile, PlanAction, PlannedResource, RuleSource,
+    IgnoreAdvice, IgnoreRule, IgnoredChange, OnApply, OverrideFile, PlanAction, PlannedResource, Remainder, RuleSource,
     ValueChange, ValueChangeKind,
 };
 use crate::project::PROJECT_FILE;
-use crate::syntax::parse_body;
 use crate::tree::{Deployment, Session, Unit};
 use crate::value::Masking;
 use crate::vfs::{MemoryVfs, path};
-use crate::world::{HashSet, Run, World};
-
-/// What stands for the file name of rules that come as bare text.
-const UNNAMED: &str = "(rules)";
+use crate::world::{Run, World};
 
 /// Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
 /// evaluated folder.
@@ -45,6 +41,9 @@ pub struct IgnoreRequest {
     pub module: Option<String>,
     /// The path that a rule's `units` are matched against. By default, that of the module from the rule's file.
     pub unit: Option<String>,
+    /// Promises that no other unit runs in this checkout until the overrides are removed. An override for this run
+    /// may then go into a module that other units load.
+    pub own_checkout: bool,
 }
 
 /// A plan with its ignored changes set apart.
@@ -52,17 +51,24 @@ pub struct IgnoreRequest {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct IgnoreAnswer {
-    /// Whether the plan still does anything to a resource; for a refresh-only plan, whether any drift is left.
+    /// Whether the plan still does anything, or may; for a refresh-only plan, whether any drift is left.
     pub changed: bool,
+    /// Each reason why `changed` is true.
+    pub changed_by: Vec<Remainder>,
     /// Every resource change of the plan, by address.
     pub resources: BTreeMap<String, PlannedResource>,
     /// The changes made outside the tool, from the last state to the live object, by address.
     pub drift: BTreeMap<String, PlannedResource>,
     /// The outputs that the plan changes. Rules do not apply to them.
     pub outputs: BTreeMap<String, PlanAction>,
+    /// The addresses of the actions that apply invokes. Rules do not apply to them.
+    pub invocations: Vec<String>,
+    /// The addresses of the resources and actions that are left to a later plan. Rules do not apply to them.
+    pub deferred: Vec<String>,
     /// Every rule that was in force.
     pub rules: Vec<IgnoreRule>,
-    /// The files to write or remove so that a new plan keeps the ignored values. Empty without a module.
+    /// The files to write or remove so that a new plan keeps the ignored values. Empty without a module, and
+    /// if there is an error.
     pub overrides: Vec<OverrideFile>,
     /// Edits that do what no override can.
     pub advice: Vec<IgnoreAdvice>,
@@ -85,8 +91,10 @@ pub struct ListOverridesRequest {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ListOverridesAnswer {
-    /// Relative to the evaluated folder.
+    /// Relative to the evaluated folder. Temporary files that an interrupted write left are among them.
     pub files: Vec<String>,
+    /// The overrides that should stay, since they are in modules of other units whose rules ask for them.
+    pub shared: Vec<String>,
     /// An error for each file of that name which gruntle did not write.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -103,6 +111,9 @@ impl Engine {
                 ..IgnoreAnswer::default()
             });
             diagnostics.append(&mut answer.diagnostics);
+            if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+                answer.overrides.clear();
+            }
             IgnoreAnswer { diagnostics, ..answer }
         })
     }
@@ -110,21 +121,12 @@ impl Engine {
     /// Finds the override files that a host wrote from earlier answers, so that it can remove them.
     pub fn list_overrides(&mut self, request: &ListOverridesRequest) -> ListOverridesAnswer {
         self.with_session(|session| {
-            let (world, caches) = (session.world, &session.caches.terraform);
+            let world = session.world;
             let unit = Unit::alone(session, &path::resolve(&world.setup.dir, request.module.as_deref().unwrap_or(".")));
-            let (run, mut seen) = (&mut Run::new(world), HashSet::from_iter([unit.dir.to_string()]));
-            let (mut files, mut faults) = (Vec::new(), Vec::from_iter(run.list(&unit.dir).err()));
-            let deployment = Deployment::load(run, &unit);
-            for reached in ignore::reach_modules(run, caches, &deployment, true, &mut |_, dir| seen.insert(dir.into()))
-            {
-                let file = world.display(&path::child(&reached.dir, OVERRIDE_FILE));
-                match ignore::read_override(run, &reached.dir) {
-                    Written::Nothing => {}
-                    Written::ByGruntle(..) => files.push(file),
-                    Written::ByOthers => faults.push(ignore::not_ours(&file)),
-                }
-            }
-            ListOverridesAnswer { files, diagnostics: world.diagnostics(&faults, Masking::Sensitive) }
+            let found = ignore::find_removable(session, &unit);
+            let [files, shared] =
+                [found.files, found.shared].map(|it| it.iter().map(|file| world.display(file)).collect());
+            ListOverridesAnswer { files, shared, diagnostics: world.diagnostics(&found.faults, Masking::Sensitive) }
         })
     }
 }
@@ -138,19 +140,35 @@ fn review(session: &Session, request: &IgnoreRequest, dir: &str, mut rules: Vec<
         (None, Some(file)) => String::from_utf8_lossy(run.read(&path::resolve(&world.setup.dir, file))?.bytes()),
         _ => return Err(fault!(codes::INVALID_REQUEST, "give exactly one of `plan` and `plan_file`")),
     };
-    let (plan, unit) = (Plan::read(&text, run.limits())?, Unit::alone(session, dir));
+    let (plan, unit) = (PlanJson::read(&text, run.limits())?, Unit::alone(session, dir));
     let deployment = Deployment::load(run, &unit);
-    let sources = Sources::read(run, caches, &deployment, &plan, &mut rules);
-    let Review { resources, drift, rules, overrides, advice, diagnostics } =
-        ignore::review_plan(world, &plan, &Matcher::new(rules), &sources)?;
+    let declarations = Declarations::read(run, caches, &deployment, &plan, &mut rules);
+    let is_for_writing = request.module.is_some();
+    let others = OtherUnits::new(session, &unit, &declarations.modules);
+    let others = others.idle(request.own_checkout).trusting_own_folder(!is_for_writing);
+    let Review { resources, drift, rules, mut overrides, advice, remainders, refusals, left_behind, diagnostics } =
+        ignore::review_plan(world, &plan, &RuleSet::new(rules), &declarations, &others)?;
 
-    let errored = plan.errored.then(|| fault!(codes::INVALID_PLAN, "planning failed, so this plan lacks some changes"));
-    let faults = errored.iter().chain(sources.blockers.iter().filter(|_| request.module.is_some()));
-    let acts = |it: &PlannedResource| it.action != PlanAction::NoOp || it.importing || it.moved_from.is_some();
-    let outputs = by_name(plan.outputs.iter().cloned());
+    // The plan may lack an edit that the old override hid, so a new one from it could hide that edit again.
+    if !left_behind.is_empty() {
+        overrides.clear();
+    }
+    let mut faults = Vec::new();
+    faults
+        .extend(plan.errored.then(|| fault!(codes::INVALID_PLAN, "planning failed, so this plan lacks some changes")));
+    if is_for_writing {
+        faults.extend(left_behind.into_iter().chain(declarations.blockers.iter().cloned()).chain(refusals));
+    } else {
+        // It may be this very run's, whose second plan is under review.
+        faults.extend(left_behind.into_iter().map(|fault| fault.with_severity(Severity::Warning)));
+    }
+    let outputs = by_name(plan.outputs.iter().map(|output| (output.name.clone(), output.action)));
     Ok(IgnoreAnswer {
-        changed: if resources.is_empty() { &drift } else { &resources }.values().any(acts),
-        diagnostics: [world.diagnostics(faults, Masking::Sensitive), diagnostics].concat(),
+        changed: !remainders.is_empty(),
+        changed_by: remainders,
+        invocations: plan.invocations.clone(),
+        deferred: plan.deferred.clone(),
+        diagnostics: [world.diagnostics(&faults, Masking::Sensitive), diagnostics].concat(),
         resources,
         drift,
         outputs,
@@ -171,7 +189,7 @@ impl GivenRules<'_> {
     pub fn read(&self, session: &Session, dir: &str, unit: Option<&str>) -> (Vec<Rule>, Vec<Diagnostic>) {
         let (world, project) = (session.world, session.project);
         let unit_from = |folder: &str| unit.map_or_else(|| path::relative(folder, dir), path::clean);
-        let file = path::resolve(&world.setup.dir, self.file.unwrap_or(UNNAMED));
+        let file = path::resolve(&world.setup.dir, self.file.unwrap_or(UNNAMED_RULES));
         let is_project_file = file == path::child(&project.dir, PROJECT_FILE);
         let (mut rules, mut diagnostics) = (Vec::new(), Vec::new());
         if !is_project_file {
@@ -182,7 +200,7 @@ impl GivenRules<'_> {
         if self.text.or(self.file).is_some() {
             let own_world = self.text.map(|text| world_of(world, &file, text));
             let run = &mut Run::new(own_world.as_ref().unwrap_or(world));
-            let read = read_file(run, &file, &unit_from(path::dir(&file)));
+            let read = ignore::read_rules_file(run, &file, &unit_from(path::dir(&file)));
             rules.extend(run.recover(read).into_iter().flatten());
             diagnostics.extend(run.world.diagnostics(&run.record.faults, Masking::Sensitive));
         }
@@ -196,20 +214,4 @@ fn world_of(world: &World, file: &str, text: &str) -> World {
     vfs.insert(file, text);
     (setup.limits, setup.columns) = (world.setup.limits.clone(), world.setup.columns);
     World::new(Arc::new(vfs), world.host.clone(), setup)
-}
-
-fn read_file(run: &mut Run, file: &str, unit: &str) -> Result<Vec<Rule>> {
-    let content = run.read(file)?;
-    let anchor = Anchor::File(content.file);
-    let body = parse_body(content.hcl()?, anchor, run.limits())?;
-    let blocks = body.blocks.iter().filter(|block| !crate::project::BLOCKS.contains(&block.kind.as_str()));
-    let arguments = body.attributes.iter().map(|attribute| (&attribute.name, attribute.range));
-    for (name, range) in arguments.chain(blocks.map(|block| (&block.kind, block.range))) {
-        let message = format!("a rules file holds `ignore` blocks, not `{name}`");
-        run.report(Fault::new(&codes::INVALID_IGNORE_RULE, message).at(anchor.span(range)));
-    }
-    if body.blocks_of("ignore").next().is_none() && path::name(file) != UNNAMED {
-        run.report(fault!(codes::UNUSED_IGNORE_RULE, "{} holds no `ignore` block", run.world.display(file)));
-    }
-    Ok(body.blocks_of("ignore").flat_map(|block| ignore::read_block(run, anchor, block, unit)).collect())
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::ignore::{GivenRules, IgnoreRule, IgnoredChange, ValueChange};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
-use crate::ignore::{Matcher, ValueReview, review_values, with_marks, with_unknowns};
+use crate::ignore::{RuleSet, ValueReview, review_values, with_marks, with_unknowns};
 use crate::value::Value;
 
 /// Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply.
@@ -62,7 +62,7 @@ impl Engine {
             let after = with_unknowns(&or_null(&request.after), &or_null(&request.after_unknown));
             let after = with_marks(&after, &or_null(&request.after_sensitive));
             let ValueReview { ignored, remaining, restored, rules, diagnostics } =
-                review_values(session.world, &Matcher::new(rules), request.address.as_deref(), [&before, &after]);
+                review_values(session.world, &RuleSet::new(rules), request.address.as_deref(), [&before, &after]);
             IgnoreValuesAnswer { ignored, remaining, restored, rules, diagnostics: [faults, diagnostics].concat() }
         })
     }

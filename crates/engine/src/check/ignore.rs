@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 
 use crate::diagnostic::{Fault, codes, fault};
-use crate::ignore::{self, OVERRIDE_FILE, Reached, Rule, Segment, Target, Written, is_dynamic, is_map_name, type_at};
+use crate::ignore::{
+    self, ExistingOverride, LoadedModule, OVERRIDE_FILE, Rule, Segment, Target, is_dynamic, is_map_name, type_at,
+};
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::terraform::{Ignored, Resource};
 use crate::tree::{Deployment, Session};
@@ -25,15 +27,15 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) {
         ignore::read_project(&mut Run::new(session.world), session.project, &unit)
     };
     let caches = &session.caches.terraform;
-    for reached in ignore::reach_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
-        let written = ignore::read_override(run, &reached.dir);
-        let plain = match written {
-            Written::ByGruntle(..) => {
-                let plain = Reached { module: reached.module.without_file(run, OVERRIDE_FILE), ..reached.clone() };
-                check_override(run, &written, &reached, &plain);
+    for loaded in ignore::load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
+        let existing = ignore::read_override(run, &loaded.dir);
+        let plain = match existing {
+            ExistingOverride::ByGruntle(..) => {
+                let plain = LoadedModule { module: loaded.module.without_file(run, OVERRIDE_FILE), ..loaded.clone() };
+                check_override(run, &existing, &loaded, &plain);
                 plain
             }
-            _ => reached,
+            _ => loaded,
         };
         for resource in plain.module.resources() {
             for entry in &resource.lifecycle.ignore_changes {
@@ -46,15 +48,11 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) {
     }
 }
 
-fn check_override(run: &mut Run, written: &Written, overridden: &Reached, plain: &Reached) {
-    if let Some(span) = written.first_mark() {
-        let fault =
-            fault!(codes::OVERRIDE_LEFT_BEHIND, "this override was good for one run only, and hides later edits");
-        run.report(fault.help("run `gruntle ignore --remove-override` on its folder".to_owned()).at(span));
-    }
+fn check_override(run: &mut Run, existing: &ExistingOverride, overridden: &LoadedModule, plain: &LoadedModule) {
+    existing.first_mark().into_iter().for_each(|mark| run.report(ignore::left_behind(mark)));
     // An override declares no resource of its own, so both modules list the same ones.
     for (resource, own) in overridden.module.resources().zip(plain.module.resources()) {
-        let entries = written.entries(resource);
+        let entries = existing.entries(resource);
         let is_masked = |entry: &&Ignored| !entries.is_empty() && !entries.contains_key(&entry.path);
         for entry in own.lifecycle.ignore_changes.iter().filter(is_masked).filter(|_| !resource.lifecycle.ignore_all) {
             let fault =
@@ -81,7 +79,7 @@ enum Found<'a> {
 }
 
 struct Entry<'a> {
-    module: &'a Reached,
+    module: &'a LoadedModule,
     resource: &'a Resource,
     ignored: &'a Ignored,
     steps: &'a [ExactStep],

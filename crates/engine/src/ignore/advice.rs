@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use super::answer::{IgnoreAdvice, OnApply, PlanAction, RuleSource};
-use super::changes::{Hit, Place, Screen, is_empty};
-use super::overrides::Fate;
-use super::rules::{Matcher, Segment};
+use super::answer::{IgnoreAdvice, PlanAction, RuleSource};
+use super::changes::{Masker, Match, Place, is_empty};
+use super::outcome::Outcome;
+use super::rules::{RuleSet, Segment};
 use super::schema::is_dynamic;
 use super::verdict::Verdict;
 use crate::value::{Marks, Str, Value, is_identifier};
 
 /// The provider's own way to ignore the tags that prefix rules caught.
-pub(super) fn ignore_tags(matcher: &Matcher, verdicts: &[Verdict]) -> Option<IgnoreAdvice> {
-    let hits = verdicts.iter().filter(|it| it.resource.kind.starts_with("aws_")).flat_map(|it| &it.hits);
-    let rules = hits.filter(|hit| hit.change.after.is_none()).map(|hit| &matcher.rules[hit.rule]);
+pub(super) fn ignore_tags(rule_set: &RuleSet, verdicts: &[Verdict]) -> Option<IgnoreAdvice> {
+    let matches = verdicts.iter().filter(|it| it.resource.kind.starts_with("aws_")).flat_map(|it| &it.matches);
+    let rules = matches.filter(|matched| matched.change.after.is_none()).map(|matched| &rule_set.rules[matched.rule]);
     let prefixes = rules.filter(|rule| rule.source == RuleSource::Rules).filter_map(|rule| match rule.pattern()? {
         [Segment::Attribute(tags), Segment::Key(glob)] if tags == "tags" => {
             glob.as_prefix().filter(|it| !it.is_empty())
@@ -32,28 +32,38 @@ pub(super) fn ignore_tags(matcher: &Matcher, verdicts: &[Verdict]) -> Option<Ign
     })
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct List<'a> {
+    /// As it is shown.
+    path: String,
+    name: &'a Str,
+    /// Whether it is written as a value rather than as blocks.
+    is_value: bool,
+}
+
 /// For each list in which apply drops selected elements, the configuration that holds them too.
-pub(super) fn dynamic_blocks(verdict: &Verdict, fates: &[Fate], screen: &Screen) -> Vec<IgnoreAdvice> {
-    let mut lists = BTreeMap::<(String, &Str), Vec<Value>>::new();
-    let reverted = verdict.hits.iter().zip(fates).filter(|(_, fate)| fate.0 == OnApply::Reverted);
-    for (Hit { change, .. }, _) in reverted.filter(|_| verdict.action != PlanAction::Replace) {
-        if let ([.., list, element], Some(live), None) = (change.trail.as_slice(), &change.before, &change.after)
+pub(super) fn dynamic_blocks(verdict: &Verdict, outcomes: &[Outcome], masker: &Masker) -> Vec<IgnoreAdvice> {
+    let mut lists = BTreeMap::<List, Vec<Value>>::new();
+    let reverted = verdict.matches.iter().zip(outcomes).filter(|(_, outcome)| outcome.is_reverted());
+    for (Match { change, .. }, _) in reverted.filter(|_| verdict.action != PlanAction::Replace) {
+        if let ([.., list, element], Some(live), None) = (change.path.as_slice(), &change.before, &change.after)
             && let (Place::Name(name), Place::Element { .. }) = (&list.place, &element.place)
             && is_identifier(name)
-            && !change.trail.iter().any(|hop| screen.hides(hop))
+            && !change.path.iter().any(|step| masker.hides(step))
         {
-            let path = screen.path(&change.trail[..change.trail.len() - 1]);
-            lists.entry((path, name)).or_default().push(screen.marked(&pruned(live)));
+            let path = masker.path(&change.path[..change.path.len() - 1]);
+            let is_value = change.root().is_some_and(|root| is_dynamic(&verdict.resource.kind, root));
+            lists.entry(List { path, name, is_value }).or_default().push(masker.marked(&pruned(live)));
         }
     }
-    let advice = |((path, name), elements): ((String, &Str), Vec<Value>)| {
+    let advice = |(List { path, name, is_value }, elements): (List, Vec<Value>)| {
         let (variable, live) = (format!("foreign_{name}"), Value::tuple(elements));
         let default = match live.deep_marks().has(Marks::CONFIDENTIAL) {
             true => "  # Some live values are sensitive: give them in a variables file.".to_owned(),
             false => format!("  default = {}", format!("{live:#}").replace('\n', "\n  ")),
         };
         let mut suggestion = format!("variable \"{variable}\" {{\n{default}\n}}\n\n");
-        if is_dynamic(&verdict.resource.kind, path.split(['.', '[']).next().unwrap_or_default()) {
+        if is_value {
             let _ = writeln!(suggestion, "{name} = concat([/* your own elements */], var.{variable})");
         } else {
             write_dynamic(&mut suggestion, name, &format!("var.{variable}"), &live.members().collect::<Vec<_>>(), 0);

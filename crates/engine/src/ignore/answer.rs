@@ -52,6 +52,30 @@ pub struct PlannedResource {
     pub estimated: bool,
 }
 
+/// A reason why a plan does not come to nothing, in spite of the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Remainder {
+    /// It still does something to a resource.
+    Resources,
+    /// It only refreshes, and finds drift that no rule catches.
+    Drift,
+    /// It leaves the resources alone, but changes an output in a way that no ignored change explains.
+    Outputs,
+    /// It invokes actions.
+    Invocations,
+    /// It defers changes to a later plan.
+    Deferred,
+    /// It reverts an ignored value that no override can keep.
+    Reverted,
+    /// Only a new plan can prove what is left for some resource.
+    Estimated,
+    /// The module has an override that hides more than the rules ask, so the plan may lack changes.
+    Override,
+}
+
 /// How the two sides of a change relate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -11,7 +11,7 @@ use crate::vfs::path;
 use crate::world::Run;
 
 #[derive(Clone)]
-pub(crate) struct Reached {
+pub(crate) struct LoadedModule {
     /// What starts the addresses in it, such as `module.net.`.
     pub prefix: String,
     /// Where its override file belongs. Terragrunt copies a unit's files over its source, so there it is the unit.
@@ -21,32 +21,46 @@ pub(crate) struct Reached {
 
 /// The root module, and the children that `enter` accepts by prefix and folder. With `installed`, these include the
 /// copies that `init` made of remote modules.
-pub(crate) fn reach_modules(
+pub(crate) fn load_modules(
     run: &mut Run,
     caches: &Caches,
     deployment: &Deployment,
     installed: bool,
     enter: &mut dyn FnMut(&str, &str) -> bool,
-) -> Vec<Reached> {
+) -> Vec<LoadedModule> {
     let base = deployment.module_dir().unwrap_or(&deployment.unit.dir);
     let dir = if deployment.runs_in_cache() { deployment.unit.dir.as_str() } else { base };
     let manifest = installed.then(|| manifest(run, base)).flatten().unwrap_or(Value::NULL);
     let module = deployment.visible_module(run, caches).clone();
-    let mut reached = vec![Reached { prefix: String::new(), dir: dir.to_owned(), module }];
+    let mut loaded = vec![LoadedModule { prefix: String::new(), dir: dir.to_owned(), module }];
     let mut next = 0;
-    while let Some(parent) = reached.get(next).cloned() {
+    while let Some(parent) = loaded.get(next).cloned() {
         for call in parent.module.calls() {
             let prefix = format!("{}module.{}.", parent.prefix, call.name);
-            let local =
-                call.local_source().map(|source| path::resolve(if next == 0 { base } else { &parent.dir }, source));
+            // OpenTofu lets variables and locals choose a source.
+            let computed = call.source.as_ref().filter(|_| next == 0 && call.local_source().is_none());
+            let computed = computed.and_then(|source| {
+                quietly(run, |run| deployment.evaluate_early(run, caches, source.anchor, &source.expr))
+            });
+            let computed = computed.as_ref().and_then(Value::as_text);
+            let source = call.local_source().or(computed.filter(|it| it.starts_with("./") || it.starts_with("../")));
+            let local = source.map(|source| path::resolve(if next == 0 { base } else { &parent.dir }, source));
             let copy = || Some(path::resolve(base, &manifest.get(&prefix)?.as_text()?.replace('\\', "/")));
             if let Some(dir) = local.or_else(copy).filter(|dir| enter(&prefix, dir)) {
-                reached.push(Reached { module: caches.module(run, &dir), prefix, dir });
+                loaded.push(LoadedModule { module: caches.module(run, &dir), prefix, dir });
             }
         }
         next += 1;
     }
-    reached
+    loaded
+}
+
+/// The folders of the copies that `init` made of remote modules.
+pub(super) fn installed_dirs(run: &mut Run, deployment: &Deployment) -> Vec<String> {
+    let base = deployment.module_dir().unwrap_or(&deployment.unit.dir);
+    let (manifest, copies) = (manifest(run, base).unwrap_or(Value::NULL), path::child(base, ".terraform"));
+    let dirs = manifest.members().filter_map(|dir| Some(path::resolve(base, &dir.as_text()?.replace('\\', "/"))));
+    dirs.filter(|dir| path::is_within(dir, &copies)).collect()
 }
 
 /// The folders of installed modules, by prefix.
@@ -61,16 +75,20 @@ fn manifest(run: &mut Run, dir: &str) -> Option<Value> {
 }
 
 /// The type of an argument, as far as it is the same whatever the variables are.
-pub(crate) fn declared_type(run: &mut Run, reached: &Reached, resource: &Resource, argument: &str) -> Option<Type> {
+pub(crate) fn declared_type(run: &mut Run, loaded: &LoadedModule, resource: &Resource, argument: &str) -> Option<Type> {
     let written = resource.arguments.get(argument)?;
-    // Its faults are for the module's own evaluation to report.
-    let mut aside = Run::new(run.world);
-    let value = evaluate(&mut aside, &Types(reached), written.anchor, &written.expr);
-    run.record.reads.append(&mut aside.record.reads);
-    Some(value.ok()?.ty())
+    Some(quietly(run, |run| evaluate(run, &Types(loaded), written.anchor, &written.expr))?.ty())
 }
 
-struct Types<'a>(&'a Reached);
+/// Evaluates without reporting, since faults are for the module's own evaluation to find.
+fn quietly(run: &mut Run, work: impl FnOnce(&mut Run) -> Result<Value>) -> Option<Value> {
+    let mut aside = Run::new(run.world);
+    let value = work(&mut aside);
+    run.record.reads.append(&mut aside.record.reads);
+    value.ok()
+}
+
+struct Types<'a>(&'a LoadedModule);
 
 impl Scope for Types<'_> {
     fn dialect(&self) -> Dialect {

@@ -61,11 +61,26 @@ pub(super) fn is_map(
             Type::Object(_) => Some(false),
             _ => None,
         },
+        [ExactStep::Attribute(name)] if name == "timeouts" => Some(false),
         [.., ExactStep::Attribute(name)] if is_map_name(name) => Some(true),
         _ if before.is_null() || after.is_null() => old.chain(new).any(|key| !in_schema(key)).then_some(true),
         // The attributes of an object in a schema are always all there, and have plain names.
         _ if !old.eq(new) || before.entries().any(|(key, _)| !in_schema(key)) => Some(true),
         [.., ExactStep::Index(_)] => Some(false),
+        // The members of a map all have one type.
+        _ if [before, after].into_iter().any(has_mixed_members) => Some(false),
+        _ if has_blocks_for_objects(resource_type) && before.members().all(|it| it.as_text().is_some()) => Some(true),
         _ => None,
     }
+}
+
+fn has_mixed_members(value: &Value) -> bool {
+    let known = value.members().filter(|member| !member.is_null() && !member.is_unknown());
+    let mut kinds = known.map(|member| std::mem::discriminant(member.data()));
+    kinds.next().is_some_and(|first| kinds.any(|kind| kind != first))
+}
+
+/// Whether the provider nests its settings in blocks, which a plan shows as lists. Named strings are then a map.
+fn has_blocks_for_objects(resource_type: &str) -> bool {
+    matches!(resource_type.split('_').next(), Some("aws" | "azurerm" | "google" | "kubernetes"))
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::answer::PlanAction;
-use super::changes::{Change, Hit, Hop, Place, catch, differences, is_empty, same};
+use super::changes::{Change, Match, Place, Step, differences, is_empty, restore, same};
+use super::declarations::Declared;
 use super::noise::Noise;
 use super::plan::Resource;
-use super::rules::{Matcher, Meaning, Segment};
+use super::rules::{Meaning, RuleSet, Segment};
 use super::schema::{is_dynamic, is_map};
-use super::sources::Declared;
 use crate::diagnostic::Result;
 use crate::limits::Limits;
 use crate::value::{ExactPath, ExactStep, Key, Str, Typing, Value};
@@ -18,7 +18,7 @@ pub(super) struct Verdict<'p> {
     /// The address without instance keys.
     pub block: String,
     pub declared: Option<&'p Declared>,
-    /// The rules that apply, in the order of their turns.
+    /// The rules that apply, in order of precedence.
     pub rules: Vec<usize>,
     pub planned: PlanAction,
     pub action: PlanAction,
@@ -27,19 +27,19 @@ pub(super) struct Verdict<'p> {
     pub values: [Value; 2],
     /// The new value without noise and with the resource's own `ignore_changes` applied, which an override acts on.
     pub configured: Value,
-    /// The same with every hit undone.
+    /// The same with every match undone.
     pub restored: Value,
-    pub hits: Vec<Hit>,
+    pub matches: Vec<Match>,
     pub remaining: Vec<Change>,
     /// Where a change forces replacement.
-    pub forcing: Places<()>,
+    pub forcing: ByAttribute<()>,
 }
 
-/// Things filed under the names on their way into a resource.
+/// A map from attribute paths, without their list indices.
 #[derive(Default)]
-pub(super) struct Places<T>(pub BTreeMap<Vec<Str>, T>);
+pub(super) struct ByAttribute<T>(pub BTreeMap<Vec<Str>, T>);
 
-impl<T> Places<T> {
+impl<T> ByAttribute<T> {
     /// What is at the place of `change`, around it or inside it.
     pub fn overlapping(&self, change: &Change) -> Vec<&T> {
         let names = change.names();
@@ -50,7 +50,7 @@ impl<T> Places<T> {
 }
 
 impl<'p> Verdict<'p> {
-    /// The verdict before any value is looked at.
+    /// Starts from the plan's own action, with no value loaded.
     pub fn new(resource: &'p Resource<'p>, block: String, rules: Vec<usize>) -> Result<Self> {
         let planned = resource.action()?;
         Ok(Self {
@@ -64,9 +64,9 @@ impl<'p> Verdict<'p> {
             values: [Value::NULL; 2],
             configured: Value::NULL,
             restored: Value::NULL,
-            hits: Vec::new(),
+            matches: Vec::new(),
             remaining: Vec::new(),
-            forcing: Places::default(),
+            forcing: ByAttribute::default(),
         })
     }
 
@@ -89,70 +89,70 @@ impl<'p> Verdict<'p> {
             let nothing = Value::object(Vec::new());
             let [before, after] = self.values.each_ref().map(|side| if side.is_null() { &nothing } else { side });
             self.remaining = differences(&[], Some(before), Some(after));
-            self.remaining.retain(is_more_than_emptiness);
+            self.remaining.retain(has_a_value);
         }
         Ok(())
     }
 
     /// For a change made outside the tool, which has no configuration behind it.
-    pub fn judge_drift(&mut self, matcher: &Matcher) {
+    pub fn review_drift(&mut self, rule_set: &RuleSet) {
         let noise = Noise { resource_type: &self.resource.kind, replaced: false, forcing: &Value::NULL };
-        self.apply_rules(matcher, noise.removed(self.before(), &self.values[1], None));
+        self.apply_rules(rule_set, noise.removed(self.before(), &self.values[1], None));
         // A refresh turns nulls into empty collections, which the tools do not show either.
-        self.remaining.retain(is_more_than_emptiness);
-        if self.remaining.is_empty() && !self.hits.is_empty() {
+        self.remaining.retain(has_a_value);
+        if self.remaining.is_empty() && !self.matches.is_empty() {
             self.action = PlanAction::NoOp;
         }
     }
 
     /// `arguments` are those that the configuration sets, if the plan tells.
-    pub fn judge(&mut self, matcher: &Matcher, arguments: Option<&Value>, limits: &Limits) -> Result<()> {
+    pub fn review_change(&mut self, rule_set: &RuleSet, arguments: Option<&Value>, limits: &Limits) -> Result<()> {
         let (replaced, forcing) = (self.planned == PlanAction::Replace, self.resource.change.replace_paths(limits)?);
         let names = |path: &Value| path.members().filter_map(Value::as_str).cloned().collect();
-        self.forcing = Places(forcing.members().map(|path| (names(path), ())).collect());
+        self.forcing = ByAttribute(forcing.members().map(|path| (names(path), ())).collect());
         let noise = Noise { resource_type: &self.resource.kind, replaced, forcing: &forcing };
         let settled = noise.removed(self.before(), &self.values[1], arguments);
-        let emptied = self.apply_rules(matcher, settled);
+        let emptied = self.apply_rules(rule_set, settled);
         // To the AWS provider no tags are no tags, but others plan an update from null to empty.
         self.remaining.extend(emptied.into_iter().filter(|change| change.root() != Some("tags")));
-        if self.hits.is_empty() && self.remaining.is_empty() {
-            self.hits = Vec::from_iter(self.change_of_type(matcher, arguments));
+        if self.matches.is_empty() && self.remaining.is_empty() {
+            self.matches = Vec::from_iter(self.change_of_type(rule_set, arguments));
         }
 
         let by_provider = self.resource.action_reason.as_deref().is_none_or(|it| it == "replace_because_cannot_update");
         let is_cancelled = |path: &Value| {
             let path = path.as_slice().unwrap_or_default();
             let was_invisible =
-                || self.hits.iter().any(|hit| hit.change.root() == path.first().and_then(Value::as_text));
+                || self.matches.iter().any(|matched| matched.change.root() == path.first().and_then(Value::as_text));
             !differs_at(self.before(), &self.restored, path)
                 && (differs_at(self.before(), &self.values[1], path) || was_invisible())
         };
         let stays_replaced = replaced && !(by_provider && !is_empty(&forcing) && forcing.members().all(is_cancelled));
-        if !self.hits.is_empty() && !stays_replaced {
+        if !self.matches.is_empty() && !stays_replaced {
             self.action = if self.remaining.is_empty() { PlanAction::NoOp } else { PlanAction::Update };
             self.estimated |= replaced;
         }
-        if self.hits.is_empty() && self.remaining.is_empty() {
+        if self.matches.is_empty() && self.remaining.is_empty() {
             self.remaining = differences(&[], Some(self.before()), Some(&self.values[1]));
         }
         Ok(())
     }
 
     /// Returns the collections that ignoring leaves empty where they were null.
-    fn apply_rules(&mut self, matcher: &Matcher, after: Value) -> Vec<Change> {
+    fn apply_rules(&mut self, rule_set: &RuleSet, after: Value) -> Vec<Change> {
         self.configured = after;
         for &rule in &self.rules {
-            let Meaning::Exact(path) = &matcher.rules[rule].meaning else { continue };
+            let Meaning::Exact(path) = &rule_set.rules[rule].meaning else { continue };
             let next = self.configured.restored(&self.values[0], std::slice::from_ref(path), Typing::Assumed);
             if !same(Some(&next), Some(&self.configured)) && self.fits(path) {
                 let after = Some(std::mem::replace(&mut self.configured, next.clone()));
-                self.hits.push(Hit { rule, change: Change { trail: Vec::new(), before: Some(next), after } });
+                self.matches.push(Match { rule, change: Change { path: Vec::new(), before: Some(next), after } });
             }
         }
-        let caught = catch(matcher, &self.rules, self.before(), &self.configured);
+        let caught = restore(rule_set, &self.rules, self.before(), &self.configured);
         self.remaining = differences(&[], Some(self.before()), Some(&caught.restored));
         self.restored = caught.restored;
-        self.hits.extend(caught.hits);
+        self.matches.extend(caught.matches);
         caught.emptied
     }
 
@@ -173,21 +173,21 @@ impl<'p> Verdict<'p> {
     }
 
     /// A plan that shows no difference may be changing the type of an attribute that takes any.
-    fn change_of_type(&mut self, matcher: &Matcher, arguments: Option<&Value>) -> Option<Hit> {
+    fn change_of_type(&mut self, rule_set: &RuleSet, arguments: Option<&Value>) -> Option<Match> {
         let mut dynamic =
             arguments?.entries().map(|(name, _)| name).filter(|name| is_dynamic(&self.resource.kind, name));
         let naming = |name: &str| {
-            self.rules.iter().copied().find(|rule| match matcher.rules[*rule].pattern() {
+            self.rules.iter().copied().find(|rule| match rule_set.rules[*rule].pattern() {
                 Some([Segment::Attribute(whole)]) => whole == name,
                 other => other.is_some_and(<[_]>::is_empty),
             })
         };
         let name = dynamic.next()?;
         let rule = naming(name).filter(|_| dynamic.all(|other| naming(other).is_some()))?;
-        let (trail, value) =
-            (vec![Hop { place: Place::Name(name.into()), secret: false }], self.before().get(name).cloned());
+        let (path, value) =
+            (vec![Step { place: Place::Name(name.into()), secret: false }], self.before().get(name).cloned());
         self.estimated = true;
-        Some(Hit { rule, change: Change { trail, before: value.clone(), after: value } })
+        Some(Match { rule, change: Change { path, before: value.clone(), after: value } })
     }
 }
 
@@ -198,7 +198,7 @@ pub(super) fn key_of(step: &ExactStep) -> Key {
     }
 }
 
-fn is_more_than_emptiness(change: &Change) -> bool {
+fn has_a_value(change: &Change) -> bool {
     !change.before.iter().chain(&change.after).all(is_empty)
 }
 

@@ -5,7 +5,7 @@ mod page;
 mod terminal;
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -43,12 +43,15 @@ pub struct Args {
     /// Also show the changes made outside the tool that no rule catches
     #[arg(long)]
     drift: bool,
-    /// Exit with 3 if changes remain
+    /// Exit with 3 if changes remain, or if apply would still revert an ignored value
     #[arg(long)]
     exit_code: bool,
     /// Write gruntle_override.tf, so that the next plan keeps the ignored values
     #[arg(long, value_name = "MODULE_DIR")]
     write_override: Option<PathBuf>,
+    /// Promise that no other unit runs in this checkout, so that a shared module may get an override for this run
+    #[arg(long, conflicts_with = "remove_override")]
+    own_checkout: bool,
     /// Remove the files that --write-override wrote
     #[arg(long, value_name = "MODULE_DIR", conflicts_with_all = ["plan", "write_override", "exit_code", "rules"])]
     remove_override: Option<PathBuf>,
@@ -71,6 +74,8 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
             Some(vfs_path(module).with_context(|| format!("cannot open the folder {}", module.display()))?);
     }
     request.unit.clone_from(&args.unit);
+    request.own_checkout = args.own_checkout;
+    let _lock = args.write_override.as_ref().and_then(|_| lock_checkout(dir, options));
     let answer = options.ask(dir, |engine| engine.ignore(&request))?;
 
     let status = Status::of(&answer.diagnostics);
@@ -78,7 +83,9 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     if writes {
         answer.overrides.iter().try_for_each(|file| put(&dir.join(&file.file), file.text.as_deref()))?;
     }
-    let page = page::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes };
+    let refused = args.write_override.is_some() && !writes;
+    let page =
+        page::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes, refused };
     match args.format {
         _ if options.json => out.json(&*answer)?,
         Format::Markdown => out.raw(&markdown::page(&page))?,
@@ -88,6 +95,18 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         }
     }
     Ok(if status == Status::Fine && args.exit_code && answer.changed { Status::Changes } else { status })
+}
+
+/// Makes units that run in parallel take turns, so that none writes a shared override over another's new entries.
+fn lock_checkout(dir: &Path, options: &Options) -> Option<fs::File> {
+    let setup = options.setup(dir).ok()?;
+    let lock = if cfg!(windows) {
+        // Windows cannot lock a folder.
+        fs::File::options().create(true).truncate(false).write(true).open(env::temp_dir().join("gruntle.lock"))
+    } else {
+        fs::File::open(setup.repo_root.or(setup.root).unwrap_or(setup.dir))
+    };
+    lock.ok().filter(|lock| lock.lock().is_ok())
 }
 
 /// Bytes that are not text still go to the engine, which says what kind of file they are.
@@ -102,6 +121,7 @@ fn read_plan(plan: &Path) -> io::Result<String> {
 }
 
 fn remove(dir: &Path, options: &Options, out: &mut Output) -> Result<Status> {
+    let _lock = lock_checkout(dir, options);
     let answer = options.ask(dir, |engine| engine.list_overrides(&ListOverridesRequest::default()))?;
     answer.files.iter().try_for_each(|file| put(&dir.join(file), None))?;
     if options.json {
@@ -111,7 +131,10 @@ fn remove(dir: &Path, options: &Options, out: &mut Output) -> Result<Status> {
         for file in &answer.files {
             writeln!(out, "Removed {}.", visible(&place::from_shell(dir, file)))?;
         }
-        if answer.files.is_empty() && answer.diagnostics.is_empty() {
+        for file in &answer.shared {
+            writeln!(out, "Kept {}, which other units use too.", visible(&place::from_shell(dir, file)))?;
+        }
+        if answer.files.is_empty() && answer.shared.is_empty() && answer.diagnostics.is_empty() {
             writeln!(out, "There is no override to remove.")?;
         }
     }

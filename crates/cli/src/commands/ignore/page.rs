@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gruntle::Value;
 use gruntle::api::{
-    IgnoreAnswer, IgnoreRule, IgnoredChange, OnApply, PlanAction, PlannedResource, RuleSource, ValueChange,
+    IgnoreAnswer, IgnoreRule, IgnoredChange, OnApply, PlanAction, PlannedResource, Remainder, RuleSource, ValueChange,
     ValueChangeKind,
 };
 
@@ -19,6 +19,8 @@ pub struct Page<'a> {
     pub drift: bool,
     /// Whether the overrides were written.
     pub written: bool,
+    /// Whether they were asked for, and an error kept them from being written.
+    pub refused: bool,
 }
 
 /// A line that starts with `+`, `-`, `~` or a space. Its text is free of control characters.
@@ -71,7 +73,13 @@ impl Page<'_> {
         let planned = planned.map(|(address, it)| paragraph(&format!("{address} {}", headline(it)), it));
         let outputs =
             self.answer.outputs.iter().map(|(name, action)| line(sign(*action), 0, &format!("output.{name}")));
-        drifted.chain(planned).chain([outputs.collect()]).filter(|lines: &Vec<Line>| !lines.is_empty()).collect()
+        let invoked = self.answer.invocations.iter().map(|address| line('~', 0, &format!("{address} will be invoked")));
+        let deferred = self.answer.deferred.iter().map(|it| line('~', 0, &format!("{it} is deferred to a later plan")));
+        drifted
+            .chain(planned)
+            .chain([invoked.collect(), deferred.collect(), outputs.collect()])
+            .filter(|lines: &Vec<Line>| !lines.is_empty())
+            .collect()
     }
 
     /// Each rule of an `ignore` block, and each other rule that caught something. Drift that the plan undoes is
@@ -92,22 +100,13 @@ impl Page<'_> {
 
     /// The closing sentences.
     pub fn summary(&self, catches: &[Catch]) -> Vec<String> {
-        let having =
-            |actions: [PlanAction; 2]| self.answer.resources.values().filter(|it| actions.contains(&it.action)).count();
-        let mut sentences = vec![match self.answer.changed {
-            false => "No changes remain.".to_owned(),
-            true if self.answer.resources.is_empty() => "Changes made outside the tool remain.".to_owned(),
-            true => format!(
-                "Remaining: {} to add, {} to change, {} to destroy.",
-                having([PlanAction::Create, PlanAction::Replace]),
-                having([PlanAction::Update; 2]),
-                having([PlanAction::Delete, PlanAction::Replace])
-            ),
-        }];
-        let mut fates = BTreeMap::<_, usize>::new();
-        catches.iter().flat_map(|catch| &catch.changes).for_each(|(_, it)| *fates.entry(it.apply).or_default() += 1);
-        if !fates.is_empty() {
-            let parts: Vec<String> = fates.iter().map(|(apply, count)| format!("{count} {}", fate(*apply))).collect();
+        let mut sentences: Vec<String> = self.answer.changed_by.iter().filter_map(|it| self.remainder(*it)).collect();
+        sentences.extend((!self.answer.changed).then(|| "No changes remain.".to_owned()));
+        let mut outcomes = BTreeMap::<_, usize>::new();
+        catches.iter().flat_map(|catch| &catch.changes).for_each(|(_, it)| *outcomes.entry(it.apply).or_default() += 1);
+        if !outcomes.is_empty() {
+            let parts: Vec<String> =
+                outcomes.iter().map(|(apply, count)| format!("{count} {}", on_apply(*apply))).collect();
             sentences.push(format!("Ignored: {}.", parts.join(", ")));
         }
         for (address, _) in self.answer.resources.iter().filter(|(_, resource)| resource.estimated) {
@@ -115,11 +114,38 @@ impl Page<'_> {
         }
         if self.written {
             sentences.extend(self.writes());
-        } else if fates.contains_key(&Some(OnApply::KeptWithOverride)) {
+        } else if self.refused {
+            sentences.push("No override was written: do not apply this plan.".to_owned());
+        } else if outcomes.contains_key(&Some(OnApply::KeptWithOverride)) {
             sentences
                 .push("Applying this plan reverts ignored values: use --write-override, then plan again.".to_owned());
         }
         sentences
+    }
+
+    fn remainder(&self, remainder: Remainder) -> Option<String> {
+        let having =
+            |actions: [PlanAction; 2]| self.answer.resources.values().filter(|it| actions.contains(&it.action)).count();
+        Some(match remainder {
+            Remainder::Resources => format!(
+                "Remaining: {} to add, {} to change, {} to destroy.",
+                having([PlanAction::Create, PlanAction::Replace]),
+                having([PlanAction::Update; 2]),
+                having([PlanAction::Delete, PlanAction::Replace])
+            ),
+            Remainder::Drift => "Changes made outside the tool remain.".to_owned(),
+            Remainder::Outputs => "Changes to outputs remain.".to_owned(),
+            Remainder::Invocations => format!("Apply invokes {}.", count(self.answer.invocations.len(), "action")),
+            Remainder::Deferred => {
+                format!("A later plan has {}.", count(self.answer.deferred.len(), "deferred change"))
+            }
+            Remainder::Reverted => "Apply reverts ignored values that no override can keep.".to_owned(),
+            Remainder::Override => {
+                "The plan may lack changes, since an override hides more than the rules ask.".to_owned()
+            }
+            // Each estimated resource gets a sentence of its own.
+            _ => return None,
+        })
     }
 
     fn writes(&self) -> Vec<String> {
@@ -127,7 +153,7 @@ impl Page<'_> {
             let name = visible(&place::from_shell(self.dir, &file.file)).into_owned();
             match (&file.text, file.one_run) {
                 (None, _) => format!("Removed {name}, which no rule needs."),
-                (_, true) => format!("Wrote {name}, for this run only: plan again, apply, then use --remove-override."),
+                (_, true) => format!("Wrote {name}, for this run only: plan again, then use --remove-override."),
                 _ => format!("Wrote {name}: plan again before you apply."),
             }
         };
@@ -140,7 +166,7 @@ impl Page<'_> {
     }
 }
 
-fn fate(apply: Option<OnApply>) -> &'static str {
+fn on_apply(apply: Option<OnApply>) -> &'static str {
     match apply {
         Some(OnApply::Kept) => "kept already",
         Some(OnApply::KeptWithOverride) => "kept once the override is written",
@@ -151,7 +177,9 @@ fn fate(apply: Option<OnApply>) -> &'static str {
 /// What apply does to an ignored change, and why.
 pub fn outcome(ignored: &IgnoredChange) -> String {
     let joint = if ignored.apply == Some(OnApply::Reverted) { ":" } else { "," };
-    ignored.note.map_or_else(|| fate(ignored.apply).to_owned(), |note| format!("{}{joint} {note}", fate(ignored.apply)))
+    ignored
+        .note
+        .map_or_else(|| on_apply(ignored.apply).to_owned(), |note| format!("{}{joint} {note}", on_apply(ignored.apply)))
 }
 
 fn sign(action: PlanAction) -> char {

@@ -34,12 +34,13 @@ codes! {
         "The entry ignores an element by position, and the block at that position is not the one that an `ignore` \
          rule selects in the same list. The tools then copy the live element over a configured one, which loses it. \
          Correct the index, or remove the entry and use `gruntle ignore --write-override`.";
-    OVERRIDE_LEFT_BEHIND = Warning "override-left-behind", "`gruntle_override.tf` hides more than the rules ask",
+    OVERRIDE_LEFT_BEHIND = Error "override-left-behind", "`gruntle_override.tf` does not do what the rules ask",
         "An entry marked `this run only` ignores a whole collection or a position, so later edits there are never \
-         applied; remove the file after apply with `gruntle ignore --remove-override`. The file also replaces each \
+         applied; remove the file with `gruntle ignore --remove-override`, and plan again. The file also replaces each \
          resource's own `ignore_changes`, so write it again after editing those.";
     OVERRIDE_BLOCKED = Error "override-blocked", "the override cannot be written",
         "`gruntle ignore --write-override` needs the folder of the module that the plan was made from, to repeat each \
-         resource's own `ignore_changes`, and it never replaces a `gruntle_override.tf` that it did not write. Name \
-         the right folder, or rename that file.";
+         resource's own `ignore_changes`. It never replaces a `gruntle_override.tf` that it did not write, and writes \
+         nothing that could hide a change in another unit that loads the module, or in an instance that the plan \
+         leaves out. The message says which it is, and what to do.";
 }

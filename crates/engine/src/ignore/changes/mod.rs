@@ -1,132 +1,16 @@
 //! Differences between two values: finding them, undoing those that rules catch, and showing them safely.
 
 mod align;
-mod catch;
+mod change;
+mod compare;
+mod encodings;
+mod masker;
+mod restore;
 mod secrets;
-mod show;
 
 pub(super) use align::identity;
-pub(super) use catch::{Hit, catch};
+pub(super) use change::{Change, Place, Step};
+pub(super) use compare::{differences, is_empty, members, same};
+pub(super) use masker::Masker;
+pub(super) use restore::{Match, restore};
 pub(super) use secrets::Secrets;
-pub(super) use show::Screen;
-
-use crate::value::{Marks, Str, Value};
-
-/// Where a step of a [`Trail`] leads.
-#[derive(Clone, Debug)]
-pub(super) enum Place {
-    Name(Str),
-    /// An element by its position on each side, and by the attribute that tells it from the others.
-    Element {
-        before: Option<usize>,
-        after: Option<usize>,
-        label: Option<(Str, Value)>,
-    },
-}
-
-/// How a rule named a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spelling {
-    Attribute,
-    /// A key or an index, written out.
-    Literal,
-    Wildcard,
-    Selector,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Hop {
-    pub place: Place,
-    /// The collection that this step enters is sensitive, and so are its keys.
-    pub secret: bool,
-}
-
-/// The way from a resource to a value in it.
-pub(super) type Trail = Vec<Hop>;
-
-#[derive(Clone, Debug)]
-pub(super) struct Change {
-    pub trail: Trail,
-    pub before: Option<Value>,
-    pub after: Option<Value>,
-}
-
-impl Change {
-    /// The attribute of the resource that it is in.
-    pub fn root(&self) -> Option<&str> {
-        if let Place::Name(name) = &self.trail.first()?.place { Some(name) } else { None }
-    }
-
-    /// The names on its way, which stay the same when lists shift.
-    pub fn names(&self) -> Vec<Str> {
-        let name = |hop: &Hop| if let Place::Name(name) = &hop.place { Some(name.clone()) } else { None };
-        self.trail.iter().filter_map(name).collect()
-    }
-}
-
-pub(super) fn is_secret(value: &Value) -> bool {
-    value.marks().has(Marks::CONFIDENTIAL)
-}
-
-pub(super) fn is_empty(value: &Value) -> bool {
-    value.is_null() || (value.as_map().is_some() || value.as_seq().is_some()) && value.members().next().is_none()
-}
-
-/// Whether both are absent, or equal and equally sensitive. The tools plan an update for sensitivity alone.
-pub(super) fn same(before: Option<&Value>, after: Option<&Value>) -> bool {
-    fn equally_secret(a: &Value, b: &Value) -> bool {
-        if a.is_null() || !(a.deep_marks() | b.deep_marks()).has(Marks::CONFIDENTIAL) {
-            return true;
-        }
-        is_secret(a) == is_secret(b)
-            && (is_secret(a) || a.members().zip(b.members()).all(|(a, b)| equally_secret(a, b)))
-    }
-    before == after && before.zip(after).is_none_or(|(a, b)| equally_secret(a, b))
-}
-
-/// The members of two maps side by side, in key order. Anything else has no members.
-pub(super) fn members<'v>(
-    before: Option<&'v Value>,
-    after: Option<&'v Value>,
-) -> impl Iterator<Item = (&'v Str, Option<&'v Value>, Option<&'v Value>)> {
-    let entries = |side: Option<&'v Value>| side.and_then(Value::as_map).map_or(&[][..], |map| map.entries());
-    let (mut old, mut new) = (entries(before).iter().peekable(), entries(after).iter().peekable());
-    std::iter::from_fn(move || {
-        let name = old.peek().into_iter().chain(new.peek()).map(|entry| &entry.0).min()?;
-        let [old, new] = [&mut old, &mut new].map(|side| side.next_if(|entry| entry.0 == *name).map(|entry| &entry.1));
-        Some((name, old, new))
-    })
-}
-
-/// The smallest changes that lead from `before` to `after`. A sensitive collection changes as a whole.
-pub(super) fn differences(trail: &[Hop], before: Option<&Value>, after: Option<&Value>) -> Vec<Change> {
-    let mut changes = Vec::new();
-    compare(&mut trail.to_vec(), before, after, &mut changes);
-    changes
-}
-
-fn compare(trail: &mut Trail, before: Option<&Value>, after: Option<&Value>, changes: &mut Vec<Change>) {
-    let mut descend = |place, before, after| {
-        trail.push(Hop { place, secret: false });
-        compare(trail, before, after, changes);
-        trail.pop();
-    };
-    match before.zip(after).filter(|(old, new)| !is_secret(old) && !is_secret(new)) {
-        Some((old, new)) if old.as_map().is_some() && new.as_map().is_some() => {
-            for (name, old, new) in members(before, after).filter(|(_, old, new)| !same(*old, *new)) {
-                descend(Place::Name(name.clone()), old, new);
-            }
-        }
-        Some((old, new)) if old.as_seq().is_some() && new.as_seq().is_some() => {
-            let [old, new] = [old, new].map(|side| side.members().collect::<Vec<_>>());
-            for (before, after) in align::in_order(&old, &new) {
-                let (old, new) = (before.map(|index| old[index]), after.map(|index| new[index]));
-                if !same(old, new) {
-                    descend(Place::Element { before, after, label: old.or(new).and_then(align::label) }, old, new);
-                }
-            }
-        }
-        _ if same(before, after) => {}
-        _ => changes.push(Change { trail: trail.clone(), before: before.cloned(), after: after.cloned() }),
-    }
-}

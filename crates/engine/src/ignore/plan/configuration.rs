@@ -1,5 +1,6 @@
 //! The plan's summary of the configuration: which arguments are set, and which provider a resource uses.
 
+use super::masks::unknown;
 use crate::value::Value;
 use crate::world::HashMap;
 
@@ -38,6 +39,11 @@ impl Configuration {
         modules
     }
 
+    /// What starts the addresses in each module. A plan made with `-target` lists them all too.
+    pub fn prefixes(&self) -> impl Iterator<Item = String> {
+        self.modules().into_iter().map(|(prefix, ..)| prefix)
+    }
+
     /// The prefixes of the modules whose source is a folder of this name.
     pub fn calls_to(&self, folder: &str) -> Vec<String> {
         let is_it = |source: &str| source.trim_end_matches('/').rsplit('/').next() == Some(folder);
@@ -72,7 +78,7 @@ impl Configuration {
 fn constants(expression: &Value) -> Value {
     match expression.get("constant_value") {
         Some(constant) => constant.clone(),
-        None if expression.get("references").is_some() => super::unknown(),
+        None if expression.get("references").is_some() => unknown(),
         None => expression.map_members(constants),
     }
 }

@@ -29,16 +29,25 @@ pub(super) fn not_json(text: &str) -> Fault {
 }
 
 pub(super) fn bad_json(text: &str, error: &serde_json::Error) -> Fault {
-    let place = format!("line {}, column {}", error.line(), error.column());
+    let place = place(error);
     match error.classify() {
         _ if is_log(text) => other_json(text, false, false),
         Category::Eof => mistaken(&format!("the plan's JSON is truncated: it breaks off at {place}"), FROM_BINARY),
         Category::Data => mistaken(&format!("this JSON does not have the form of a plan at {place}"), FROM_SCRATCH),
-        _ if error.to_string().starts_with("trailing characters") => {
-            mistaken(&format!("more text follows the plan's JSON at {place}"), "give the plan of one unit at a time")
-        }
         _ => mistaken(&format!("the plan is not valid JSON at {place}"), FROM_BINARY),
     }
+}
+
+/// For text that goes on after a whole JSON value.
+pub(super) fn more_text(text: &str, error: &serde_json::Error) -> Fault {
+    if is_log(text) {
+        return other_json(text, false, false);
+    }
+    mistaken(&format!("more text follows the plan's JSON at {}", place(error)), "give the plan of one unit at a time")
+}
+
+fn place(error: &serde_json::Error) -> String {
+    format!("line {}, column {}", error.line(), error.column())
 }
 
 fn is_log(text: &str) -> bool {

@@ -44,6 +44,12 @@ impl AddressPattern {
         self.block.matches(block) && (self.keyed.is_empty() || self.matches_keys(address, block))
     }
 
+    /// Whether it matches every instance that `block` has or will have.
+    pub fn covers(&self, block: &str) -> bool {
+        let is_any = |key: &Glob| matches!(key.as_prefix(), Some("")) || *key == Glob::parse("\"*\"");
+        self.block.matches(block) && self.keyed.iter().filter_map(|(_, key)| key.as_ref()).all(is_any)
+    }
+
     /// Each key of the pattern must face a key of the address, with matching names between them.
     fn matches_keys(&self, address: &str, block: &str) -> bool {
         let mut offset = 0;

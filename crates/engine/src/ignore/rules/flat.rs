@@ -1,17 +1,18 @@
 //! The paths of Terraform 0.11: prefixes of flattened keys, such as `"metadata.0.annotations.example.com/"`.
 
-use super::{Glob, Segment};
+use super::path::Segment;
 use crate::value::{Str, is_identifier};
+use crate::wildcard::Glob;
 use crate::world::HashSet;
 
 /// The quoted paths of one list. `"tags.%"` was the size of the map, which had to be named beside a prefix such as
 /// `"tags.kubernetes.io/"`. There it adds nothing, and only on its own does it mean every key.
-pub(super) struct Spellings<'a> {
+pub(super) struct QuotedPaths<'a> {
     counted: HashSet<&'a str>,
     entered: HashSet<&'a str>,
 }
 
-impl<'a> Spellings<'a> {
+impl<'a> QuotedPaths<'a> {
     pub fn new(texts: impl Iterator<Item = &'a Str> + Clone) -> Self {
         let members = texts.clone().filter(|text| counted(text).is_none());
         Self {

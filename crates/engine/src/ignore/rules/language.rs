@@ -1,21 +1,45 @@
 //! `ignore` blocks. Their paths are read from the syntax and never evaluated.
 
-use super::{AddressPattern, Glob, Rule, Segment, Selector, Target, flat};
+use super::address::AddressPattern;
+use super::flat;
+use super::path::{Segment, Selector};
+use super::rule::{Rule, Target};
 use crate::diagnostic::{Anchor, Fault, Range, Result, codes, did_you_mean, fault};
 use crate::ignore::answer::RuleSource;
 use crate::ignore::schema::is_map_name;
-use crate::project::Project;
-use crate::syntax::{BinaryOp, Block, Expr, ExprKind, Step, StepKind};
+use crate::project::{BLOCKS, Project};
+use crate::syntax::{BinaryOp, Block, Expr, ExprKind, Step, StepKind, parse_body};
 use crate::vfs::path;
+use crate::wildcard::Glob;
 use crate::world::Run;
+
+/// What stands for the file name of rules that come as bare text.
+pub(crate) const UNNAMED_RULES: &str = "(rules)";
 
 /// The rules of the project file for the unit at a path from that file's folder.
 pub(crate) fn read_project(run: &mut Run, project: &Project, unit: &str) -> Vec<Rule> {
     project.blocks("ignore").flat_map(|block| read_block(run, project.anchor, block, unit)).collect()
 }
 
+/// The rules in an absolute file, for the unit at a path from that file's folder.
+pub(crate) fn read_rules_file(run: &mut Run, file: &str, unit: &str) -> Result<Vec<Rule>> {
+    let content = run.read(file)?;
+    let anchor = Anchor::File(content.file);
+    let body = parse_body(content.hcl()?, anchor, run.limits())?;
+    let blocks = body.blocks.iter().filter(|block| !BLOCKS.contains(&block.kind.as_str()));
+    let arguments = body.attributes.iter().map(|attribute| (&attribute.name, attribute.range));
+    for (name, range) in arguments.chain(blocks.map(|block| (&block.kind, block.range))) {
+        let message = format!("a rules file holds `ignore` blocks, not `{name}`");
+        run.report(Fault::new(&codes::INVALID_IGNORE_RULE, message).at(anchor.span(range)));
+    }
+    if body.blocks_of("ignore").next().is_none() && path::name(file) != UNNAMED_RULES {
+        run.report(fault!(codes::UNUSED_IGNORE_RULE, "{} holds no `ignore` block", run.world.display(file)));
+    }
+    Ok(body.blocks_of("ignore").flat_map(|block| read_block(run, anchor, block, unit)).collect())
+}
+
 /// The rules of one block, if it applies to `unit`. A path with a fault is reported and left out.
-pub(crate) fn read_block(run: &mut Run, anchor: Anchor, block: &Block, unit: &str) -> Vec<Rule> {
+fn read_block(run: &mut Run, anchor: Anchor, block: &Block, unit: &str) -> Vec<Rule> {
     let reader = Reader { anchor };
     let header = reader.header(block, unit);
     let Some((address, changes, applies)) = run.recover(header) else { return Vec::new() };
@@ -74,7 +98,7 @@ impl Reader {
     }
 
     fn paths(&self, run: &Run, items: &[Expr]) -> Vec<(Result<Vec<Segment>>, Range)> {
-        let old = flat::Spellings::new(items.iter().filter_map(Expr::as_literal_str));
+        let old = flat::QuotedPaths::new(items.iter().filter_map(Expr::as_literal_str));
         let read = |item: &Expr| {
             let Some(text) = item.as_literal_str() else { return Some(self.path(item)) };
             let modern = item.reparsed(self.anchor, run.limits()).and_then(|expr| self.path(&expr));

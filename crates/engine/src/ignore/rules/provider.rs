@@ -1,9 +1,11 @@
 //! The rules that the AWS and Kubernetes providers take in their own blocks.
 
-use super::{Glob, Rule, Segment, Target};
+use super::path::Segment;
+use super::rule::{Rule, Target};
 use crate::diagnostic::Location;
 use crate::ignore::answer::RuleSource;
 use crate::value::{Marks, Value};
+use crate::wildcard::Glob;
 
 /// Each provider with an argument or block that holds rules.
 pub(crate) const PROVIDER_ARGUMENTS: [(&str, &str); 4] = [
