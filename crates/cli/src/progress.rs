@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use gruntle::{DirEntry, FileKind, GitExcludes, Vfs};
+use gruntle::{DirEntry, FileKind, GitIgnore, Vfs};
 
 const QUIET_AT_FIRST: Duration = Duration::from_millis(500);
 const BETWEEN_UPDATES: Duration = Duration::from_millis(100);
@@ -86,7 +86,7 @@ impl<V: Vfs> Vfs for Progress<V> {
         Some(Arc::new(Progress { inner: self.inner.with_git(work_tree)?, reads: self.reads.clone() }))
     }
 
-    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+    fn git_excludes(&self, work_tree: &str) -> GitIgnore {
         self.inner.git_excludes(work_tree)
     }
 

@@ -55,4 +55,4 @@ pub use engine::Engine;
 pub use host::{Columns, Host, HostError, Setup, Tool};
 pub use limits::Limits;
 pub use value::Value;
-pub use vfs::{DirEntry, FileKind, GitExcludes, MemoryVfs, Shareable, Vfs};
+pub use vfs::{DirEntry, FileKind, GitIgnore, MemoryVfs, Shareable, Vfs};

@@ -1,6 +1,6 @@
 //! Folders on disk and git revisions as file systems for the [`gruntle`] engine.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 mod disk;

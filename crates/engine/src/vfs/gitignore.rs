@@ -1,17 +1,66 @@
-//! The patterns of a `.gitignore` file.
+//! The patterns of `.gitignore` files.
 
-/// The settings of a git work tree that decide, with its `.gitignore` files, which paths are ignored.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct GitExcludes {
-    /// The text of the user's excludes file, then that of `.git/info/exclude`.
-    pub patterns: Vec<u8>,
-    /// `core.ignoreCase`.
-    pub ignore_case: bool,
+use std::sync::Arc;
+
+use super::path;
+
+/// Git's ignore patterns as they apply to the entries of one folder. Paths are those of a [`Vfs`](super::Vfs).
+#[derive(Clone, Default)]
+pub struct GitIgnore {
+    /// The folder itself is ignored, and no pattern can take back what it holds.
+    ignores_all: bool,
+    ignore_case: bool,
+    nearest: Option<Arc<Level>>,
+}
+
+struct Level {
+    dir: String,
+    file: Arc<IgnoreFile>,
+    above: Option<Arc<Level>>,
+}
+
+impl GitIgnore {
+    /// No patterns yet. `ignore_case` is git's `core.ignoreCase`.
+    pub fn new(ignore_case: bool) -> Self {
+        Self { ignore_case, ..Self::default() }
+    }
+
+    /// Adds the text of an ignore file whose patterns start at `dir`. It overrides those added before.
+    #[must_use]
+    pub fn with_patterns(mut self, dir: &str, text: &[u8]) -> Self {
+        if !text.is_empty() {
+            let file = Arc::new(IgnoreFile::parse(text, self.ignore_case));
+            self.nearest = Some(Arc::new(Level { dir: dir.to_owned(), file, above: self.nearest.take() }));
+        }
+        self
+    }
+
+    /// The same patterns, all starting at `dir`.
+    pub(crate) fn moved_to(&self, dir: &str) -> Self {
+        fn moved(level: &Arc<Level>, dir: &str) -> Arc<Level> {
+            let above = level.above.as_ref().map(|above| moved(above, dir));
+            Arc::new(Level { dir: dir.to_owned(), file: level.file.clone(), above })
+        }
+        Self { nearest: self.nearest.as_ref().map(|level| moved(level, dir)), ..*self }
+    }
+
+    /// What applies inside `folder`, one of the entries, before its own `.gitignore` is added.
+    #[must_use]
+    pub fn enter(mut self, folder: &str) -> Self {
+        self.ignores_all = self.matches(folder, true);
+        self
+    }
+
+    /// Whether the patterns ignore one of the entries.
+    pub fn matches(&self, entry: &str, is_folder: bool) -> bool {
+        let mut levels = std::iter::successors(self.nearest.as_deref(), |level| level.above.as_deref());
+        self.ignores_all
+            || levels.find_map(|level| level.file.ignores(path::strip(entry, &level.dir)?, is_folder)) == Some(true)
+    }
 }
 
 /// Git matches bytes, not characters, so the file may be in any encoding.
-pub(crate) struct IgnoreFile {
+struct IgnoreFile {
     patterns: Vec<Pattern>,
     ignore_case: bool,
 }
@@ -38,13 +87,13 @@ enum ByteSet {
 }
 
 impl IgnoreFile {
-    pub fn parse(text: &[u8], ignore_case: bool) -> Self {
+    fn parse(text: &[u8], ignore_case: bool) -> Self {
         let lines = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).split(|byte| *byte == b'\n');
         Self { patterns: lines.filter_map(Pattern::parse).collect(), ignore_case }
     }
 
     /// What the last pattern that matches says of `path`, which starts at the file's folder.
-    pub fn ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
+    fn ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
         let names: Vec<&[u8]> = path.split('/').map(str::as_bytes).collect();
         let is_byte = |set: &ByteSet, byte: &u8| {
             set.holds(*byte) || (self.ignore_case && byte.is_ascii_alphabetic() && set.holds(byte ^ 0x20))

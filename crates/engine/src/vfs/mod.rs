@@ -8,8 +8,7 @@ pub(crate) mod path;
 use std::io;
 use std::sync::Arc;
 
-pub use gitignore::GitExcludes;
-pub(crate) use gitignore::IgnoreFile;
+pub use gitignore::GitIgnore;
 pub use memory::MemoryVfs;
 pub(crate) use overlay::Overlay;
 
@@ -107,8 +106,8 @@ pub trait Vfs: Shareable {
     }
 
     /// What git ignores in the work tree at `work_tree` besides what its `.gitignore` files name.
-    fn git_excludes(&self, _work_tree: &str) -> GitExcludes {
-        GitExcludes::default()
+    fn git_excludes(&self, _work_tree: &str) -> GitIgnore {
+        GitIgnore::default()
     }
 
     /// Whether git ignores a path, given whether a pattern `matches` it: a tracked file is never ignored. Without an
@@ -151,7 +150,7 @@ impl<V: Vfs + ?Sized> Vfs for Arc<V> {
         (**self).with_git(work_tree)
     }
 
-    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+    fn git_excludes(&self, work_tree: &str) -> GitIgnore {
         (**self).git_excludes(work_tree)
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use super::{DirEntry, FileKind, GitExcludes, MemoryVfs, Vfs, path};
+use super::{DirEntry, FileKind, GitIgnore, MemoryVfs, Vfs, path};
 
 /// A [`Vfs`] in which written and removed paths hide those of `base`.
 #[derive(Clone)]
@@ -130,7 +130,7 @@ impl Vfs for Overlay {
         Some(Arc::new(Self { base: self.base.with_git(work_tree)?, ..self.clone() }))
     }
 
-    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
+    fn git_excludes(&self, work_tree: &str) -> GitIgnore {
         self.base.git_excludes(work_tree)
     }
 

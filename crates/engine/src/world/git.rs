@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::sharded::Sharded;
 use super::{Changes, Read, World};
 use crate::diagnostic::FileId;
-use crate::value::Str;
-use crate::vfs::{FileKind, IgnoreFile, Vfs, path};
+use crate::vfs::{FileKind, GitIgnore, Vfs, path};
 
 const IGNORE_FILE: &str = ".gitignore";
 
@@ -15,40 +14,10 @@ pub(super) struct Git {
     /// The unedited files, with what git knows of them.
     vfs: OnceLock<Arc<dyn Vfs>>,
     /// The rules that come from outside the work tree.
-    excludes: OnceLock<Rules>,
-    folders: Sharded<FileId, Rules>,
+    excludes: OnceLock<GitIgnore>,
+    folders: Sharded<FileId, GitIgnore>,
     /// What `is_ignored` has said of each real path.
     answers: Sharded<FileId, bool>,
-}
-
-/// The patterns that apply to the entries of one folder.
-#[derive(Clone, Default)]
-pub(super) struct Rules {
-    /// The folder itself is ignored, and no pattern can take back what it holds.
-    ignores_all: bool,
-    ignore_case: bool,
-    nearest: Option<Arc<Level>>,
-}
-
-struct Level {
-    dir: Str,
-    file: IgnoreFile,
-    above: Option<Arc<Level>>,
-}
-
-impl Rules {
-    fn with_file(mut self, dir: &str, text: &[u8]) -> Self {
-        let file = IgnoreFile::parse(text, self.ignore_case);
-        self.nearest = Some(Arc::new(Level { dir: dir.into(), file, above: self.nearest.take() }));
-        self
-    }
-
-    /// Whether the patterns ignore `entry`, the absolute path of one of the folder's entries.
-    pub fn matches(&self, entry: &str, is_folder: bool) -> bool {
-        let mut levels = std::iter::successors(self.nearest.as_deref(), |level| level.above.as_deref());
-        self.ignores_all
-            || levels.find_map(|level| level.file.ignores(path::strip(entry, &level.dir)?, is_folder)) == Some(true)
-    }
 }
 
 impl World {
@@ -100,7 +69,7 @@ impl World {
     }
 
     /// The patterns for the entries of `dir`.
-    pub(super) fn ignore_rules(&self, dir: &str) -> Rules {
+    pub(super) fn ignore_rules(&self, dir: &str) -> GitIgnore {
         let top = self.work_tree();
         let (mut unsettled, mut known) = (Vec::new(), None);
         for folder in path::ancestors(dir).take_while(|folder| path::is_within(folder, top)) {
@@ -111,25 +80,18 @@ impl World {
             }
             unsettled.push((id, folder));
         }
-        let mut rules = known.unwrap_or_else(|| self.excludes().clone());
+        let excludes = || self.git.excludes.get_or_init(|| self.git_vfs().git_excludes(top)).clone();
+        let mut rules = known.unwrap_or_else(excludes);
         for (id, folder) in unsettled.into_iter().rev() {
-            rules.ignores_all = folder != top && rules.matches(folder, true);
-            if !rules.ignores_all
-                && let Ok(content) = self.files.content(self.files.id(&path::child(folder, IGNORE_FILE)))
-            {
-                rules = rules.with_file(folder, content.bytes());
+            if folder != top {
+                rules = rules.enter(folder);
+            }
+            if let Ok(content) = self.files.content(self.files.id(&path::child(folder, IGNORE_FILE))) {
+                rules = rules.with_patterns(folder, content.bytes());
             }
             self.git.folders.write(&id).insert(id, rules.clone());
         }
         rules
-    }
-
-    fn excludes(&self) -> &Rules {
-        self.git.excludes.get_or_init(|| {
-            let excludes = self.git_vfs().git_excludes(self.work_tree());
-            let rules = Rules { ignore_case: excludes.ignore_case, ..Rules::default() };
-            rules.with_file(self.work_tree(), &excludes.patterns)
-        })
     }
 
     /// Adds to `changes` the files that are ignored now and were not before `paths` changed, or the reverse.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::World;
 use crate::host::{Host, HostError, Setup};
 use crate::value::Value;
-use crate::vfs::{DirEntry, FileKind, GitExcludes, Vfs, path};
+use crate::vfs::{DirEntry, FileKind, GitIgnore, Vfs, path};
 
 /// Which real folders the shown paths stand for.
 #[derive(Clone, Debug)]
@@ -144,8 +144,11 @@ impl Vfs for Mounted<dyn Vfs> {
         Some(Arc::new(Self { placement: self.placement.clone(), inner }))
     }
 
-    fn git_excludes(&self, work_tree: &str) -> GitExcludes {
-        self.placement.real(work_tree).map(|real| self.inner.git_excludes(&real)).unwrap_or_default()
+    fn git_excludes(&self, work_tree: &str) -> GitIgnore {
+        self.placement
+            .real(work_tree)
+            .map(|real| self.inner.git_excludes(&real).moved_to(work_tree))
+            .unwrap_or_default()
     }
 
     fn is_git_ignored(&self, path: &str, matches: bool) -> Option<bool> {

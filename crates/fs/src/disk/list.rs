@@ -6,6 +6,7 @@ use std::{fs, io};
 use gruntle::DirEntry;
 
 use super::kind_of;
+use crate::native;
 
 /// Asks the kernel directly, because `opendir` adds an `fstat` and a 32 kB allocation to every folder.
 #[cfg(target_os = "linux")]
@@ -21,7 +22,7 @@ pub(super) fn entries(path: &Path) -> io::Result<Vec<DirEntry>> {
     let mut entries = Vec::new();
     while let Some(entry) = listing.next() {
         let entry = entry?;
-        let name = entry.file_name().to_string_lossy();
+        let name = native::to_text(entry.file_name().to_bytes());
         if matches!(&*name, "." | "..") {
             continue;
         }
@@ -30,7 +31,7 @@ pub(super) fn entries(path: &Path) -> io::Result<Vec<DirEntry>> {
             FileType::Directory => FileKind::Dir,
             FileType::Symlink => FileKind::Symlink,
             // Some network file systems leave the kind out.
-            FileType::Unknown => kind_of(fs::symlink_metadata(path.join(&*name))?.file_type()),
+            FileType::Unknown => kind_of(fs::symlink_metadata(path.join(native::from_vfs(&name)?))?.file_type()),
             _ => FileKind::Other,
         };
         entries.push(DirEntry::new(name, kind));
@@ -40,7 +41,8 @@ pub(super) fn entries(path: &Path) -> io::Result<Vec<DirEntry>> {
 
 #[cfg(not(target_os = "linux"))]
 pub(super) fn entries(path: &Path) -> io::Result<Vec<DirEntry>> {
-    let describe =
-        |entry: fs::DirEntry| Ok(DirEntry::new(entry.file_name().to_string_lossy(), kind_of(entry.file_type()?)));
+    let describe = |entry: fs::DirEntry| {
+        Ok(DirEntry::new(native::to_text(entry.file_name().as_encoded_bytes()), kind_of(entry.file_type()?)))
+    };
     fs::read_dir(path)?.map(|entry| describe(entry?)).collect()
 }

@@ -19,8 +19,7 @@ pub struct DiskVfs;
 
 impl Vfs for DiskVfs {
     fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        let content = read::up_to(&native::from_vfs(path)?, limit).map_err(below_a_file_is_absent)?;
-        lfs::refuse_pointer(content)
+        lfs::refuse_pointer(bytes(path, limit)?)
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<DirEntry>> {
@@ -31,13 +30,57 @@ impl Vfs for DiskVfs {
         if path == "/" {
             return Ok(FileKind::Dir);
         }
-        let metadata = fs::symlink_metadata(native::from_vfs(path)?).map_err(below_a_file_is_absent)?;
-        Ok(kind_of(metadata.file_type()))
+        Ok(kind_of(metadata(path)?.file_type()))
     }
 
     fn read_link(&self, path: &str) -> io::Result<String> {
         native::to_vfs(&fs::read_link(native::from_vfs(path)?)?)
     }
+
+    fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        match self.read(path, limit.min(read::CHUNK)) {
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                read::in_chunks(&native::from_vfs(path)?, limit, take)
+            }
+            whole => whole.map(|content| take(&content)),
+        }
+    }
+
+    fn is_executable(&self, path: &str) -> bool {
+        metadata(path).is_ok_and(|metadata| is_executable(&metadata))
+    }
+
+    /// Two trees on the disk may share a folder, such as the modules beside both.
+    fn content_id(&self, path: &str) -> Option<Vec<u8>> {
+        Some(path.into())
+    }
+
+    #[cfg(feature = "git")]
+    fn with_git(&self, work_tree: &str) -> Option<std::sync::Arc<dyn Vfs>> {
+        let is_git = metadata(&format!("{work_tree}/.git")).is_ok();
+        is_git.then(|| std::sync::Arc::new(crate::git::WorkTree::new(work_tree)) as _)
+    }
+}
+
+/// The bytes of a file, even if they are a Git LFS pointer.
+pub(crate) fn bytes(path: &str, limit: u64) -> io::Result<Vec<u8>> {
+    read::up_to(&native::from_vfs(path)?, limit).map_err(below_a_file_is_absent)
+}
+
+/// Links are not followed.
+pub(crate) fn metadata(path: &str) -> io::Result<fs::Metadata> {
+    fs::symlink_metadata(native::from_vfs(path)?).map_err(below_a_file_is_absent)
+}
+
+/// Like git, this looks at the owner's bit alone.
+#[cfg(unix)]
+pub(crate) fn is_executable(metadata: &fs::Metadata) -> bool {
+    metadata.is_file() && std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+pub(crate) fn is_executable(_: &fs::Metadata) -> bool {
+    false
 }
 
 fn kind_of(file_type: fs::FileType) -> FileKind {

@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+/// How much of a large file is held at once.
+pub(super) const CHUNK: u64 = 256 << 10;
+
 /// The content of a regular file of at most `limit` bytes.
 #[cfg(unix)]
 pub(super) fn up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -24,6 +27,23 @@ pub(super) fn up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 #[cfg(not(unix))]
 pub(super) fn up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     rest(File::open(path)?, Vec::new(), limit)
+}
+
+/// Hands a regular file of at most `limit` bytes to `take`, a part at a time.
+pub(super) fn in_chunks(path: &Path, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+    let file = File::open(path)?;
+    let (mut chunk, mut size) = (Vec::with_capacity(CHUNK as usize), 0);
+    let stated = file.metadata()?.len();
+    // The file may be growing.
+    while size.max(stated) <= limit {
+        chunk.clear();
+        match (&file).take(CHUNK).read_to_end(&mut chunk)? {
+            0 => return Ok(()),
+            read => size += read as u64,
+        }
+        take(&chunk);
+    }
+    Err(io::ErrorKind::FileTooLarge.into())
 }
 
 fn rest(file: File, mut content: Vec<u8>, limit: u64) -> io::Result<Vec<u8>> {

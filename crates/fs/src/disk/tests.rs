@@ -74,3 +74,24 @@ fn tells_links_and_pipes_from_files_and_never_waits() {
     assert_eq!(DiskVfs.read(&format!("{root}/pipe"), 10).unwrap_err().kind(), ErrorKind::InvalidInput);
     assert_eq!(DiskVfs.read(&format!("{root}/huge"), 1 << 20).unwrap_err().kind(), ErrorKind::FileTooLarge);
 }
+
+#[test]
+fn a_large_file_comes_in_chunks() {
+    let dir = tempfile::tempdir().unwrap();
+    let content: Vec<u8> = (0..1_000_000_u32).map(|number| (number % 251) as u8).collect();
+    fs::write(dir.path().join("large"), &content).unwrap();
+    let (path, mut chunks) = (crate::vfs_path(&dir.path().join("large")).unwrap(), Vec::new());
+    DiskVfs.read_chunks(&path, 1_000_000, &mut |chunk| chunks.push(chunk.to_vec())).unwrap();
+    assert!(chunks.len() > 1 && chunks.concat() == content);
+    assert_eq!(DiskVfs.read_chunks(&path, 999_999, &mut |_| ()).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_utf8_can_be_opened() {
+    let dir = tempfile::tempdir().unwrap();
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9 \xc3\xa9");
+    fs::write(dir.path().join(name), "text").unwrap();
+    let top = crate::vfs_path(dir.path()).unwrap();
+    assert_eq!(DiskVfs.read(&format!("{top}/{}", DiskVfs.list(&top).unwrap()[0].name), 4).unwrap(), b"text");
+}

@@ -1,15 +1,18 @@
 //! What a checkout would do to a file, by the revision's `.gitattributes` and the user's settings.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use git2::{AttrCheckFlags, AttrValue, Config, FileMode, Index, IndexEntry, IndexTime, Oid, Repository};
 
+use super::repository::user_file;
 use super::{line_endings, unreadable};
 
 pub(super) struct Checkout {
     /// `core.autocrlf` is true, so files that no attribute speaks of are converted if they look like text.
     auto_crlf: bool,
+    /// `core.autocrlf` is true or `input`, so `git add` stores such files with LF.
+    auto_lf: bool,
     /// The line ending of text with no `eol` attribute is CRLF.
     crlf_by_default: bool,
     /// The filters that the settings define, but for LFS, whose pointers tell more.
@@ -21,14 +24,15 @@ pub(super) struct Checkout {
 impl Checkout {
     /// Reads the settings, and gives `repository` an empty index in memory, to hold the revision's attributes.
     pub fn new(repository: &Repository) -> Result<Self, git2::Error> {
-        repository.set_index(&mut Index::new()?)?;
+        repository.set_index(&mut Index::new_ext(repository.object_format())?)?;
         let config = repository.config()?;
         let is = |name, value: &str| config.get_string(name).is_ok_and(|set| set.eq_ignore_ascii_case(value));
         let auto_crlf = config.get_bool("core.autocrlf").unwrap_or(false);
         let crlf_eol = is("core.eol", "crlf") || (cfg!(windows) && !is("core.eol", "lf"));
         let crlf_by_default = auto_crlf || (crlf_eol && !is("core.autocrlf", "input"));
+        let auto_lf = auto_crlf || is("core.autocrlf", "input");
         let mut checkout =
-            Self { auto_crlf, crlf_by_default, filters: filters(&config)?, may_convert: crlf_by_default };
+            Self { auto_crlf, auto_lf, crlf_by_default, filters: filters(&config)?, may_convert: crlf_by_default };
         for text in attribute_files(repository, &config).filter_map(|path| fs::read(path).ok()) {
             checkout.notice(&text);
         }
@@ -37,7 +41,9 @@ impl Checkout {
 
     /// Takes in the `.gitattributes` of `dir`, before any file below it is converted.
     pub fn add_attributes(&mut self, repository: &Repository, dir: &str, id: Oid) -> Result<(), git2::Error> {
-        self.notice(repository.find_blob(id)?.content());
+        // A partial clone may lack it.
+        let Ok(blob) = repository.find_blob(id) else { return Ok(()) };
+        self.notice(blob.content());
         let never = IndexTime::new(0, 0);
         repository.index()?.add(&IndexEntry {
             path: format!("{dir}/.gitattributes").trim_start_matches('/').into(),
@@ -75,6 +81,20 @@ impl Checkout {
             return Err(io::Error::new(io::ErrorKind::Unsupported, what));
         }
         Ok(if self.writes_crlf(&attribute, &content)? { line_endings::to_crlf(&content) } else { content })
+    }
+
+    /// Whether `git add` would store the text file at `path` with LF, whatever it has in the work tree.
+    pub fn normalises(&self, repository: &Repository, path: &str) -> bool {
+        let attribute = |name: &str| {
+            AttrValue::from_string(
+                repository.get_attr(Path::new(path), name, AttrCheckFlags::INDEX_ONLY).ok().flatten(),
+            )
+        };
+        match (attribute("text"), attribute("eol")) {
+            (AttrValue::False, _) => false,
+            (AttrValue::Unspecified, AttrValue::Unspecified) => self.auto_lf,
+            _ => true,
+        }
     }
 
     fn unsupported_step<'a>(&self, attribute: &impl Attribute<'a>, content: &[u8]) -> io::Result<Option<String>> {
@@ -128,7 +148,6 @@ fn filters(config: &Config) -> Result<Vec<String>, git2::Error> {
 
 /// The files outside the revision that can set attributes.
 fn attribute_files(repository: &Repository, config: &Config) -> impl Iterator<Item = PathBuf> {
-    let settings = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".config")));
-    let user = config.get_path("core.attributesFile").ok().or(settings.map(|dir| dir.join("git/attributes")));
+    let user = user_file(config, "core.attributesFile", "attributes");
     [repository.commondir().join("info/attributes"), "/etc/gitattributes".into()].into_iter().chain(user)
 }

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
-use std::path::Path;
 
-use git2::{ErrorClass, ErrorCode, FileMode, ObjectType, Oid, Repository, RevparseMode};
+use git2::{Config, ErrorClass, ErrorCode, Oid, Repository, RevparseMode};
 use gruntle::{DirEntry, FileKind};
 
 use super::checkout::Checkout;
-use super::unreadable;
+use super::entry::{Entry, Mode};
+use super::{split, unreadable};
+use crate::native;
 
-const LONGEST_LINK: u64 = 4096;
+pub(super) const ATTRIBUTES: &str = ".gitattributes";
 
 pub(super) struct Revision {
-    repository: Repository,
+    pub repository: Repository,
     checkout: Checkout,
     top: Oid,
     folders: HashMap<String, Folder>,
@@ -21,36 +22,19 @@ pub(super) struct Revision {
 
 type Folder = BTreeMap<String, Entry>;
 
-#[derive(Clone, Copy)]
-enum Entry {
-    File(Oid),
-    Link(Oid),
-    Folder(Oid),
-    Submodule(Oid),
-}
-
-impl Entry {
-    fn of(entry: &git2::TreeEntry<'_>) -> Self {
-        match entry.kind() {
-            Some(ObjectType::Tree) => Self::Folder(entry.id()),
-            Some(ObjectType::Commit) => Self::Submodule(entry.id()),
-            _ if entry.filemode() == i32::from(FileMode::Link) => Self::Link(entry.id()),
-            _ => Self::File(entry.id()),
-        }
-    }
-
-    fn kind(self) -> FileKind {
-        match self {
-            Self::File(_) => FileKind::File,
-            Self::Link(_) => FileKind::Symlink,
-            Self::Folder(_) | Self::Submodule(_) => FileKind::Dir,
-        }
-    }
+/// Where a path of the revision is kept.
+pub(super) enum Found<'a> {
+    Here(Entry),
+    /// The path is the submodule at `path`, or lies below it.
+    InSubmodule {
+        path: &'a str,
+        commit: Oid,
+    },
+    Absent,
 }
 
 impl Revision {
-    pub fn open(work_tree: &Path, name: &str) -> io::Result<Self> {
-        let repository = Repository::open(work_tree).map_err(unreadable)?;
+    pub fn named(repository: Repository, name: &str) -> io::Result<Self> {
         let top = tree_of(&repository, name).map_err(|error| {
             let hint =
                 if repository.is_shallow() { "; the clone is shallow, so fetch more of its history" } else { "" };
@@ -62,92 +46,119 @@ impl Revision {
             };
             io::Error::new(io::ErrorKind::NotFound, format!("no git revision `{name}`{why}{hint}"))
         })?;
+        Self::of_tree(repository, top)
+    }
+
+    fn of_tree(repository: Repository, top: Oid) -> io::Result<Self> {
         let checkout = Checkout::new(&repository).map_err(unreadable)?;
         Ok(Self { repository, checkout, top, folders: HashMap::new() })
     }
 
-    pub fn read(&mut self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        match self.entry(path)? {
-            Entry::File(id) => self.checkout.convert(&self.repository, path, id, self.blob(id, limit)?),
-            _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file")),
+    /// Files that no tree holds, such as some of the index's. Their folders have no ids.
+    pub fn of_files<'a>(repository: Repository, files: impl Iterator<Item = (&'a str, Entry)>) -> io::Result<Self> {
+        let mut revision = Self::of_tree(repository, Oid::ZERO_SHA1)?;
+        revision.folders.insert(String::new(), Folder::new());
+        for (mut path, mut entry) in files {
+            while !path.is_empty() {
+                let (dir, name) = split(path);
+                revision.folders.entry(dir.to_owned()).or_default().insert(name.to_owned(), entry);
+                (path, entry) = (dir, Entry { mode: Mode::Folder, id: Oid::ZERO_SHA1 });
+            }
         }
+        Ok(revision)
     }
 
-    pub fn list(&mut self, path: &str) -> io::Result<Vec<DirEntry>> {
-        Ok(self.folder(path)?.iter().map(|(name, entry)| DirEntry::new(name, entry.kind())).collect())
-    }
-
-    pub fn kind(&mut self, path: &str) -> io::Result<FileKind> {
-        Ok(self.entry(path)?.kind())
-    }
-
-    pub fn read_link(&mut self, path: &str) -> io::Result<String> {
-        match self.entry(path)? {
-            Entry::Link(id) => String::from_utf8(self.blob(id, LONGEST_LINK)?).map_err(io::Error::other),
-            _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "not a link")),
+    pub fn find<'a>(&mut self, path: &'a str) -> io::Result<Found<'a>> {
+        let mut entry = Entry { mode: Mode::Folder, id: self.top };
+        let (dir, _) = split(path);
+        // The folder has mostly been loaded, which spares a walk from the top.
+        let mut above = if self.folders.contains_key(dir) { dir } else { "" };
+        let start = above.len();
+        for end in path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]).filter(|&end| end > start) {
+            if entry.mode != Mode::Folder {
+                return Ok(Found::Absent);
+            }
+            entry = match self.folder(above, entry.id)?.get(split(&path[..end]).1) {
+                Some(&Entry { mode: Mode::Submodule, id }) => {
+                    return Ok(Found::InSubmodule { path: &path[..end], commit: id });
+                }
+                Some(entry) => *entry,
+                None => return Ok(Found::Absent),
+            };
+            above = &path[..end];
         }
+        Ok(Found::Here(entry))
     }
 
-    fn entry(&mut self, path: &str) -> io::Result<Entry> {
-        if path.is_empty() {
-            return Ok(Entry::Folder(self.top));
+    /// The entries of the tree `id`, which is at `dir`, in order.
+    pub fn list(&mut self, dir: &str, id: Oid) -> io::Result<Vec<DirEntry>> {
+        Ok(self.folder(dir, id)?.iter().map(|(name, entry)| DirEntry::new(name, entry.kind())).collect())
+    }
+
+    fn folder(&mut self, dir: &str, id: Oid) -> io::Result<&Folder> {
+        if !self.folders.contains_key(dir) {
+            let tree = self.repository.find_tree(id).map_err(|error| unavailable(id, error))?;
+            let named = tree.iter().map(|entry| {
+                (native::to_text(entry.name_bytes()).into_owned(), Entry::new(entry.filemode() as u32, entry.id()))
+            });
+            // Git refuses to check out such names, but a tree can be made to hold them.
+            let folder: Folder =
+                named.filter(|(name, _)| !(matches!(&**name, "." | ".." | ".git") || name.contains('/'))).collect();
+            drop(tree);
+            if let Some(attributes) = folder.get(ATTRIBUTES).filter(|entry| entry.kind() == FileKind::File) {
+                self.add_attributes(dir, attributes.id)?;
+            }
+            self.folders.insert(dir.to_owned(), folder);
         }
-        let (dir, name) = path.rsplit_once('/').unwrap_or(("", path));
-        self.load(dir, path)?;
-        self.folders[dir].get(name).copied().ok_or_else(|| io::ErrorKind::NotFound.into())
-    }
-
-    fn folder(&mut self, dir: &str) -> io::Result<&Folder> {
-        self.load(dir, dir)?;
         Ok(&self.folders[dir])
     }
 
-    /// Loads `dir` and the folders above it, on the way to `wanted`.
-    fn load(&mut self, dir: &str, wanted: &str) -> io::Result<()> {
-        if self.folders.contains_key(dir) {
-            return Ok(());
-        }
-        self.load_one("", self.top)?;
-        let mut above = "";
-        for end in dir.match_indices('/').map(|(slash, _)| slash).chain([dir.len()]).filter(|&end| end > 0) {
-            let path = &dir[..end];
-            match self.folders[above].get(path[above.len()..].trim_start_matches('/')).copied() {
-                Some(Entry::Folder(id)) => self.load_one(path, id)?,
-                Some(Entry::Submodule(commit)) => {
-                    let what = format!("{wanted} is in a git submodule at commit {commit}");
-                    return Err(io::Error::new(io::ErrorKind::Unsupported, what));
-                }
-                _ => return Err(io::ErrorKind::NotFound.into()),
-            }
-            above = path;
-        }
-        Ok(())
+    pub fn add_attributes(&mut self, dir: &str, id: Oid) -> io::Result<()> {
+        self.checkout.add_attributes(&self.repository, dir, id).map_err(unreadable)
     }
 
-    fn load_one(&mut self, dir: &str, id: Oid) -> io::Result<()> {
-        if self.folders.contains_key(dir) {
-            return Ok(());
-        }
-        let tree = self.repository.find_tree(id).map_err(unreadable)?;
-        let named =
-            tree.iter().map(|entry| (String::from_utf8_lossy(entry.name_bytes()).into_owned(), Entry::of(&entry)));
-        // Git refuses to check out such names, but a tree can be made to hold them.
-        let folder: Folder =
-            named.filter(|(name, _)| !(matches!(&**name, "." | ".." | ".git") || name.contains('/'))).collect();
-        if let Some(&Entry::File(attributes)) = folder.get(".gitattributes") {
-            self.checkout.add_attributes(&self.repository, dir, attributes).map_err(unreadable)?;
-        }
-        self.folders.insert(dir.to_owned(), folder);
-        Ok(())
-    }
-
-    fn blob(&self, id: Oid, limit: u64) -> io::Result<Vec<u8>> {
+    pub fn blob(&self, id: Oid, limit: u64) -> io::Result<Vec<u8>> {
         let objects = self.repository.odb().map_err(unreadable)?;
-        let (size, _) = objects.read_header(id).map_err(unreadable)?;
+        let (size, _) = objects.read_header(id).map_err(|error| unavailable(id, error))?;
         if size as u64 > limit {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         Ok(objects.read(id).map_err(unreadable)?.data().to_vec())
+    }
+
+    /// The blob `id` as a checkout would write it at `path`.
+    pub fn convert(&self, path: &str, id: Oid, blob: Vec<u8>) -> io::Result<Vec<u8>> {
+        self.checkout.convert(&self.repository, path, id, blob)
+    }
+
+    pub fn normalises(&self, path: &str) -> bool {
+        self.checkout.normalises(&self.repository, path)
+    }
+
+    /// The name under which git keeps the objects of the submodule at `path`, if `.gitmodules` gives a safe one.
+    pub fn submodule_name(&mut self, path: &str) -> Option<String> {
+        const LARGEST: u64 = 1 << 20;
+        let Found::Here(file) = self.find(".gitmodules").ok()? else { return None };
+        let config = Config::create_from_str(str::from_utf8(&self.blob(file.id, LARGEST).ok()?).ok()?).ok()?;
+        let mut name = None;
+        let note = |entry: &git2::ConfigEntry| {
+            if entry.has_value() && entry.value_bytes() == path.as_bytes() {
+                let key = native::to_text(entry.name_bytes());
+                name = key.strip_prefix("submodule.").and_then(|rest| rest.strip_suffix(".path")).map(str::to_owned);
+            }
+        };
+        config.entries(Some(r"^submodule\..*\.path$")).ok()?.for_each(note).ok()?;
+        name.filter(|name| name.split(['/', '\\']).all(|part| !matches!(part, "" | "..")))
+    }
+}
+
+/// An object that a partial clone lacks is no absent file, and its id stands for its content.
+fn unavailable(id: Oid, error: git2::Error) -> io::Error {
+    match error.code() {
+        ErrorCode::NotFound => {
+            io::Error::new(io::ErrorKind::Unsupported, format!("git object {id} has not been fetched into this clone"))
+        }
+        _ => unreadable(error),
     }
 }
 

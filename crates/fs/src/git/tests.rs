@@ -1,3 +1,5 @@
+mod checkouts;
+
 use std::fs;
 use std::io::ErrorKind;
 use std::process::Command;
@@ -116,6 +118,10 @@ fn content_kept_elsewhere_is_unavailable() {
     repo.git("commit -qm submodule");
     repo.git("config filter.crypt.smudge false");
     repo.git("config filter.lfs.process false");
+    // What the work tree holds unedited would be taken from there.
+    for name in ["secret", "wide", "stamped"] {
+        fs::remove_file(repo.at(name)).unwrap();
+    }
 
     let in_submodule = format!("vendor/a/main.tf is in a git submodule at commit {commit}");
     for (path, ending) in [
