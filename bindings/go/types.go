@@ -524,7 +524,7 @@ type IgnoredChange struct {
 	Note *string `json:"note,omitzero"`
 }
 
-// How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error.
+// How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error.
 type Limits struct {
 	// Bytes in one file.
 	FileSize *int64 `json:"file_size,omitzero"`
@@ -546,6 +546,9 @@ type Limits struct {
 
 	// Evaluation steps for one unit.
 	Steps *int64 `json:"steps,omitzero"`
+
+	// Evaluation steps for one answer. Each unit of the tree adds a ten-thousandth to this.
+	TreeSteps *int64 `json:"tree_steps,omitzero"`
 
 	// Approximate bytes in one value, counting a shared part each time it appears.
 	ValueSize *int64 `json:"value_size,omitzero"`

@@ -205,8 +205,9 @@ fn a_comment_may_be_in_latin1_and_a_string_may_not() {
     for (path, text) in native() {
         let tree = saved(".", str::to_owned);
         tree.write(path, [b"# caf\xe9\nshop = \"# caf\xe9\"\n", text.as_bytes()].concat());
-        let error = &tree.gruntle(&["check", "--json"]).run().exits(1).json()["diagnostics"][0];
-        assert_eq!((&error["code"], &error["file"], &error["line"]), (&json!("not-utf8"), &json!(path), &json!(2)));
+        let answer = tree.gruntle(&["check", "--json"]).run().exits(1).json();
+        let error = answer["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "not-utf8").unwrap();
+        assert_eq!((&error["file"], &error["line"]), (&json!(path), &json!(2)));
     }
 }
 

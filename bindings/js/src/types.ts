@@ -410,7 +410,7 @@ export interface IgnoredChange {
   note?: string | null;
 }
 
-/** How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error. */
+/** How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error. */
 export interface Limits {
   /** Bytes in one file. */
   file_size?: number;
@@ -426,6 +426,8 @@ export interface Limits {
   object_keys?: number;
   /** Evaluation steps for one unit. */
   steps?: number;
+  /** Evaluation steps for one answer. Each unit of the tree adds a ten-thousandth to this. */
+  tree_steps?: number;
   /** Approximate bytes in one value, counting a shared part each time it appears. */
   value_size?: number;
 }

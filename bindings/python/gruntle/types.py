@@ -436,7 +436,7 @@ class IgnoredChange(TypedDict):
 
 
 class Limits(TypedDict):
-    """How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error."""
+    """How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error."""
 
     file_size: NotRequired[int]
     """Bytes in one file."""
@@ -452,6 +452,8 @@ class Limits(TypedDict):
     """Keys in one object literal."""
     steps: NotRequired[int]
     """Evaluation steps for one unit."""
+    tree_steps: NotRequired[int]
+    """Evaluation steps for one answer. Each unit of the tree adds a ten-thousandth to this."""
     value_size: NotRequired[int]
     """Approximate bytes in one value, counting a shared part each time it appears."""
 

@@ -4,7 +4,7 @@ pub(crate) mod cost;
 
 use serde::{Deserialize, Serialize};
 
-/// How much one file or one unit may ask of the engine. Past a limit, that unit gets a `limit-exceeded` error.
+/// How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -20,6 +20,8 @@ pub struct Limits {
     pub load_depth: u32,
     /// Evaluation steps for one unit.
     pub steps: u64,
+    /// Evaluation steps for one answer. Each unit of the tree adds a ten-thousandth to this.
+    pub tree_steps: u64,
     /// Approximate bytes in one value, counting a shared part each time it appears.
     pub value_size: u64,
     /// Decimal digits before or after the point of a number, and the width of a `format` verb.
@@ -36,6 +38,7 @@ impl Default for Limits {
             object_keys: 100_000,
             load_depth: 24,
             steps: 3_000_000,
+            tree_steps: 300_000_000,
             value_size: 48 << 20,
             number_digits: 10_000,
             instances: 50_000,

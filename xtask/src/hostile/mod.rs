@@ -16,8 +16,8 @@ pub use growth::{GROWING, Growing};
 pub const HEALTHY: &str = "healthy-42";
 
 /// A hundredth of the default limits on amounts, which suits trees at [`Scale::Small`].
-pub const SMALL_LIMITS: [&str; 5] =
-    ["file_size=671088", "object_keys=1000", "steps=30000", "value_size=503316", "instances=500"];
+pub const SMALL_LIMITS: [&str; 6] =
+    ["file_size=671088", "object_keys=1000", "steps=30000", "tree_steps=3000000", "value_size=503316", "instances=500"];
 
 /// What the sizes of a tree are divided by.
 #[derive(Clone, Copy)]

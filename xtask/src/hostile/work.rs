@@ -41,6 +41,10 @@ const STEPS: super::Outcome = Limit("steps");
 
 pub const TREES: &[Hostile] = &[
     ("endless-loop", STEPS, |it| it.input(&endless("i + j + k"))),
+    ("endless-include-of-many-units", Limit("tree_steps"), |it| {
+        it.file("root.hcl", format!("inputs = {{ value = {} }}", endless("i")));
+        (0..it.scaled(1000)).for_each(|n| it.file(format!("{n}/terragrunt.hcl"), "include { path = \"../root.hcl\" }"));
+    }),
     ("endless-template", STEPS, |it| {
         it.input(&format!("\"{}{}\"", "%{for _ in range(1000)}".repeat(4), "%{endfor}".repeat(4)))
     }),
@@ -66,6 +70,10 @@ pub const TREES: &[Hostile] = &[
     ("endless-sets", STEPS, |it| repeat(it, "toset(local.list)")),
     ("endless-yaml", STEPS, |it| repeat(it, "yamlencode(local.list)")),
     ("endless-conditions", STEPS, |it| repeat(it, "true ? local.list : []")),
+    ("endless-indexed-searches", STEPS, |it| {
+        let names = format!("flatten([for row in range({}) : formatlist(\"%d-%d\", range(50), row)])", it.scaled(1000));
+        it.locals(&format!("a = [{names}, {names}]"), &endless("contains(local.a[floor(k / 2) % 2], \"\")"))
+    }),
     ("endless-keys", STEPS, |it| repeat(it, "can(local.holes[local.text])")),
     ("endless-splats", STEPS, |it| repeat(it, "can(concat(local.list, [null])[*][*].a)")),
     ("endless-lookups", STEPS, |it| repeat(it, "lookup(local.holes, \"a\")")),

@@ -54,7 +54,7 @@ impl Engine {
     /// folders count, and the request's `before_` fields are not looked at.
     pub fn diff_against(&mut self, before: &Engine, request: &DiffRequest) -> DiffAnswer {
         let (vfs, setup) = (Arc::new(before.world().files.vfs.clone()), &before.world().setup);
-        self.run(|engine| engine.diff_against_files(vfs, setup, request))
+        self.run(|engine| engine.diff_against_files(vfs.clone(), setup, request))
     }
 
     fn refusal(&self, fault: &Fault) -> DiffAnswer {
@@ -97,7 +97,7 @@ impl Engine {
     fn diff_against_sides(
         &self,
         before: &[Side],
-        mut diagnostics: Vec<Diagnostic>,
+        diagnostics: Vec<Diagnostic>,
         printer: Printer,
         request: &DiffRequest,
     ) -> DiffAnswer {
@@ -105,7 +105,7 @@ impl Engine {
         let options = Options { masking: Masking::SensitiveAndEnvironment, printer, all: request.all };
         self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
             let faults = tree.loose_faults().filter(|fault| before.is_empty() || !fault.is(&codes::NO_UNITS));
-            diagnostics.extend(session.world.diagnostics(faults, request.masking()));
+            let diagnostics = [diagnostics.clone(), session.world.diagnostics(faults, request.masking())].concat();
             let outcome = diff::compare(session, tree, before, &options);
             DiffAnswer::of(session.world, tree, outcome, diagnostics, request)
         })

@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::tree::{Caches, Session, Survey, Tree};
 use crate::vfs::{Shareable, Vfs, path};
-use crate::world::{Changes, Placement, World};
+use crate::world::{Budget, Changes, Placement, World};
 
 /// Answers questions about one folder, and evaluates again only what an edit touches.
 ///
@@ -110,16 +110,27 @@ impl Engine {
     }
 
     /// Runs `work` on a thread with a large stack, once the caches agree with the files.
-    pub(crate) fn run<T: Shareable>(&mut self, work: impl FnOnce(&mut Self) -> T + Shareable) -> T {
+    pub(crate) fn run<T: Shareable>(&mut self, work: impl Fn(&mut Self) -> T + Shareable) -> T {
         self.pool.clone().run(|| {
             self.catch_up();
-            let answer = work(self);
-            // A cancelled run leaves results that nobody may be given again.
-            if self.world.take_interruption() {
-                (self.caches, self.project, self.survey, self.results) = Default::default();
+            let mut answer = work(self);
+            let is_too_costly = self.world.budget.is_spent();
+            if is_too_costly {
+                self.discard_results();
+                self.world.budget = Budget::rationed(&self.world.setup.limits);
+                answer = work(self);
+            }
+            self.world.budget = Budget::new(&self.world.setup.limits);
+            // A run that was cut short leaves results that nobody may be given again.
+            if self.world.take_interruption() || is_too_costly {
+                self.discard_results();
             }
             answer
         })
+    }
+
+    fn discard_results(&mut self) {
+        (self.caches, self.project, self.survey, self.results) = Default::default();
     }
 
     fn catch_up(&mut self) {
@@ -137,7 +148,7 @@ impl Engine {
     }
 
     /// Runs `work` without looking for units.
-    pub(crate) fn with_session<T: Shareable>(&mut self, work: impl FnOnce(&Session) -> T + Shareable) -> T {
+    pub(crate) fn with_session<T: Shareable>(&mut self, work: impl Fn(&Session) -> T + Shareable) -> T {
         self.run(|Self { world, caches, project, .. }| {
             work(&Session { world, caches, project: project.get_or_insert_with(|| Project::load(world)) })
         })
@@ -147,7 +158,7 @@ impl Engine {
     pub(crate) fn with_tree<T: Shareable>(
         &mut self,
         mocks: Mocks,
-        work: impl FnOnce(&Session, &Tree) -> T + Shareable,
+        work: impl Fn(&Session, &Tree) -> T + Shareable,
     ) -> T {
         self.with_checker(mocks, |session, tree, _| work(session, tree))
     }
@@ -155,13 +166,14 @@ impl Engine {
     pub(crate) fn with_checker<T: Shareable>(
         &mut self,
         mocks: Mocks,
-        work: impl FnOnce(&Session, &Tree, &mut Checker) -> T + Shareable,
+        work: impl Fn(&Session, &Tree, &mut Checker) -> T + Shareable,
     ) -> T {
         self.run(|Self { world, caches, project, survey, results, .. }| {
             let project = project.get_or_insert_with(|| Project::load(world));
             let survey = survey.get_or_insert_with(|| {
                 Survey::take(world, caches, project, &mut |changes| results.forget(changes, true))
             });
+            world.budget.allow_units(survey.size());
             let (session, tree) = (Session { world, caches, project }, &mut results.trees[mocks as usize]);
             tree.update(&session, survey, mocks);
             work(&session, tree, &mut results.checker)

@@ -1,10 +1,10 @@
 //! Names, attributes, indexes and splats.
 
 use super::{Evaluator, Mode, cost};
-use crate::diagnostic::{At, Fault, Result, bail, codes, did_you_mean, fault};
+use crate::diagnostic::{At, Fault, Range, Result, bail, codes, did_you_mean, fault};
 use crate::limits::Limits;
 use crate::syntax::{Step, StepKind};
-use crate::value::{Data, Marks, OriginKind, SeqKind, Str, Type, Unknown, Value};
+use crate::value::{Data, Marks, OriginKind, SeqKind, Str, Type, Unknown, Value, are_worth_keeping};
 
 impl Evaluator<'_, '_> {
     pub(super) fn reference(&mut self, root: &Str, steps: &[Step]) -> Result<Value> {
@@ -36,7 +36,7 @@ impl Evaluator<'_, '_> {
                     self.run.count(cost::handling(key.size()));
                     index(&value, &key, self.run.limits())
                 }
-                StepKind::Splat(each) => match self.splat(&value, each) {
+                StepKind::Splat(each) => match self.splat_or_recall(&value, each, step.range) {
                     Err(fault) if self.drops(&fault) => {
                         self.splat_type(&value, each).map(|ty| self.dropped(&fault, ty))
                     }
@@ -54,6 +54,19 @@ impl Evaluator<'_, '_> {
             self.run.count(value.take_debt());
         }
         Ok(value)
+    }
+
+    fn splat_or_recall(&mut self, source: &Value, each: &[Step], range: Range) -> Result<Value> {
+        // A computed index may differ from round to round, and following a marked value has effects.
+        let is_plain = source.deep_marks().is_empty() && are_worth_keeping(std::slice::from_ref(source));
+        let name = |step: &Step| Some(Value::normal_string(step.as_attribute()?.clone()));
+        let inputs = is_plain.then(|| each.iter().map(name).chain([Some(source.clone())]).collect::<Option<Vec<_>>>());
+        let Some(inputs) = inputs.flatten() else { return self.splat(source, each) };
+        self.run.count(cost::MEMBER * each.len() as u64);
+        if let Some(result) = self.recalled("[*]", range, &inputs) {
+            return Ok(result);
+        }
+        self.splat(source, each).map(|result| self.remembered("[*]", range, &inputs, result))
     }
 
     fn splat(&mut self, source: &Value, each: &[Step]) -> Result<Value> {

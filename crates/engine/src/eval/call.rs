@@ -33,11 +33,14 @@ impl Evaluator<'_, '_> {
         }
         let marks = args.iter().fold(Marks::NONE, |marks, arg| marks | arg.deep_marks());
         self.seen |= marks;
+        if let Some(result) = self.recalled_call(&call.name, range, &args)? {
+            return Ok(self.run.placed(&call.name, &args, result));
+        }
         self.run.spend(cost::of_arguments(&call.name, &args))?;
         match self.dispatch(&call.name, &args, range) {
             Ok(result) => {
                 let result = self.built(result)?;
-                self.run.spend(cost::of_result(&call.name, &args, &result))?;
+                let result = self.finished_call(&call.name, range, &args, result)?;
                 Ok(self.run.placed(&call.name, &args, result))
             }
             Err(fault) if fault.is(&codes::UNAVAILABLE) => Ok(self.unavailable(&call.name, &args, range, fault, marks)),

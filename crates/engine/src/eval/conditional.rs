@@ -8,6 +8,7 @@ use crate::value::{Type, Unknown, Value};
 impl Evaluator<'_, '_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Result<Value> {
         const MOST_PARTS_COPIED_FREELY: u64 = 16;
+        let place = condition.range;
         let condition = match self.typed(condition, &Type::Bool, "the condition") {
             Err(fault) if self.drops(&fault) => self.dropped(&fault, Type::Bool),
             condition => condition?,
@@ -16,19 +17,24 @@ impl Evaluator<'_, '_> {
         let then = self.branch(then, taken == Some(true))?;
         let otherwise = self.branch(otherwise, taken == Some(false))?;
         let marks = condition.marks() | then.marks() | otherwise.marks();
-        let ty = self.common_type(&then, &otherwise)?;
+        let (side, branches) = (if taken == Some(true) { "?" } else { ":" }, [then, otherwise]);
+        if let Some(result) = taken.and_then(|_| self.recalled(side, place, &branches)) {
+            return Ok(result.with_marks(marks));
+        }
+        let [then, otherwise] = &branches;
+        let ty = self.common_type(then, otherwise)?;
         let Some(taken) = taken else {
             let never_null = |value: &Value| value.as_unknown().map_or(!value.is_null(), |unknown| unknown.never_null);
-            let mut unknown = Unknown::derived("?:", ty, [&condition, &then, &otherwise]);
-            unknown.never_null = never_null(&then) && never_null(&otherwise);
+            let mut unknown = Unknown::derived("?:", ty, [&condition, then, otherwise]);
+            unknown.never_null = never_null(then) && never_null(otherwise);
             return Ok(Value::from(unknown).with_marks(marks | then.deep_marks() | otherwise.deep_marks()));
         };
         let (chosen, other) = if taken { (then, otherwise) } else { (otherwise, then) };
         if chosen.parts() > MOST_PARTS_COPIED_FREELY && chosen.ty() != ty {
             self.run.spend(chosen.parts())?;
         }
-        match self.converted(&chosen, &other, &ty) {
-            Ok(result) => Ok(result.with_marks(marks)),
+        match self.converted(chosen, other, &ty) {
+            Ok(result) => Ok(self.remembered(side, place, &branches, result).with_marks(marks)),
             Err(fault) if self.drops(&fault) => Ok(self.dropped(&fault, ty)),
             Err(fault) if fault.is_recoverable() => {
                 Err(marks.guard(fault!(codes::INVALID_VALUE, "the two results have no common type: {}", fault.message)))

@@ -9,6 +9,7 @@ mod loops;
 mod nameless;
 mod ops;
 mod order;
+mod reuse;
 mod template;
 
 pub(crate) use access::{attribute, index};

@@ -81,6 +81,13 @@ pub(crate) fn lookup(name: &str, dialect: Dialect) -> Option<&'static Function> 
     BY_NAME[dialect as usize].get(name).copied()
 }
 
+/// Whether this is a function whose result depends on nothing but its arguments.
+pub(crate) fn is_pure(name: &str, dialect: Dialect) -> bool {
+    let mut impure = [files::FUNCTIONS, impure::FUNCTIONS, paths::FUNCTIONS].into_iter().flatten();
+    lookup(name, dialect)
+        .is_some_and(|function| !function.name.starts_with("file") && !impure.any(|it| it.name == function.name))
+}
+
 pub(crate) fn names(dialect: Dialect) -> impl Iterator<Item = &'static str> {
     table(dialect).map(|function| function.name)
 }

@@ -14,6 +14,8 @@ pub const ATTRIBUTE: u64 = 2;
 pub const ROUND: u64 = 1;
 /// One member of a collection that is made, copied or visited, or one step of a path that is followed.
 pub const MEMBER: u64 = 1;
+/// One member that is sorted into an index.
+pub const SORTED_MEMBER: u64 = 4;
 /// A new collection, besides its members.
 pub const COLLECTION: u64 = 3;
 /// Turning a fraction such as `0.1` into the 512-bit float that arithmetic needs.
@@ -55,6 +57,11 @@ pub const fn scanning(bytes: u64) -> u64 {
 /// Work that stops at each character, such as counting graphemes or reading YAML.
 pub const fn parsing(bytes: u64) -> u64 {
     bytes / 8
+}
+
+/// Decoding a document, or parsing a template, with what is made of it.
+pub const fn document(bytes: u64) -> u64 {
+    bytes / 4
 }
 
 /// Visiting the members of a value without copying any.

@@ -32,6 +32,15 @@ impl Blocks {
 impl Names<'_> {
     /// An object of the attributes, and of each kind of block as a tuple; and what feeds each, if that is tracked.
     pub fn arguments(&self, run: &mut Run, arguments: &Arguments) -> (Value, Vec<(Str, FeedId)>) {
+        let (arguments, feeds) = self.passed_on(run, arguments);
+        // Whoever takes them hashes them, and copies them to replace an unknown.
+        let copied = if arguments.is_wholly_known() { 0 } else { arguments.parts() };
+        run.count(cost::scanning(arguments.size()) + cost::MEMBER * copied);
+        (arguments, feeds)
+    }
+
+    /// As [`Self::arguments`], for a module that is evaluated and so pays for what it does with them.
+    pub fn passed_on(&self, run: &mut Run, arguments: &Arguments) -> (Value, Vec<(Str, FeedId)>) {
         let (mut entries, mut feeds) = (Vec::with_capacity(arguments.attributes.len()), Vec::new());
         let is_tracked = self.frame.feeds.is_some();
         for (anchor, attribute) in &arguments.attributes {
@@ -48,11 +57,7 @@ impl Names<'_> {
             entries.extend(blocks.finish().map(|value| (kind.clone(), value)));
             feeds.extend(is_tracked.then(|| (kind.clone(), self.frame.join(fed_by.into_iter()))));
         }
-        let arguments = run.within_limits(Value::object(entries));
-        // Whoever takes them hashes them, and copies them to replace an unknown.
-        let copied = if arguments.is_wholly_known() { 0 } else { arguments.parts() };
-        run.count(cost::scanning(arguments.size()) + cost::MEMBER * copied);
-        (arguments, feeds)
+        (run.within_limits(Value::object(entries)), feeds)
     }
 
     fn body(&self, run: &mut Run, anchor: Anchor, bound: &mut Vec<(Str, Value)>, body: &Body) -> Vec<(Str, Value)> {

@@ -4,7 +4,7 @@ use super::config::is_local_source;
 use super::declaration::Space;
 use super::evaluate::{Detail, Unread, Walk};
 use super::expand::{Each, Expansion};
-use super::scope::{Frame, Slot, quietly};
+use super::scope::{Frame, Names, Slot, quietly};
 use super::{Call, Feed, FeedId, Module};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
@@ -46,7 +46,8 @@ impl Walk<'_> {
             }
             results.push(quietly(run, is_open, |run| {
                 let names = frame.names(each);
-                let (mut arguments, mut feeds) = names.arguments(run, &call.arguments);
+                let evaluate = if child.is_some() { Names::passed_on } else { Names::arguments };
+                let (mut arguments, mut feeds) = evaluate(&names, run, &call.arguments);
                 let address = ecow::eco_format!("{}module.{}{}", frame.prefix, call.name, each.spelt);
                 if frame.request.detail >= Detail::Settings {
                     self.call_settings(&address, call, expansion.unknown_value());
@@ -80,7 +81,7 @@ impl Walk<'_> {
         let module = &child.module;
         let variables = module.variables().map(|variable| {
             let feed = calling.feeds.iter().find(|(name, _)| *name == variable.name).map(|(_, feed)| *feed);
-            let value = variable.settle(run, calling.arguments.get(&variable.name).cloned());
+            let value = self.conversions.settle(run, &child.path, variable, calling.arguments.get(&variable.name));
             Some(Slot::new(value.unwrap_or_else(Value::failed), feed.unwrap_or_default()))
         });
         let mut slots: Vec<_> = variables.collect();

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::conversions::Conversions;
 use super::declaration::{Item, Name, Space};
 use super::expand::Each;
 use super::scope::{Frame, Slot};
@@ -66,7 +67,8 @@ impl Evaluation {
 pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Resolver) -> Evaluation {
     let feeds = RefCell::default();
     let mut frame = root_frame(request, Some(&feeds).filter(|_| request.detail >= Detail::Feeds));
-    let mut walk = Walk { resolver, found: Evaluation::default(), module_instances: 0 };
+    let mut walk =
+        Walk { resolver, found: Evaluation::default(), module_instances: 0, conversions: Conversions::default() };
     walk.module(run, &mut frame);
     let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
     Evaluation { locals, outputs, feeds: feeds.take(), ..walk.found }
@@ -130,6 +132,7 @@ pub(super) struct Walk<'r> {
     pub resolver: &'r mut dyn Resolver,
     pub found: Evaluation,
     pub module_instances: usize,
+    pub conversions: Conversions,
 }
 
 impl Walk<'_> {

@@ -6,6 +6,7 @@ mod call;
 mod config;
 mod constant;
 mod constraint;
+mod conversions;
 mod copied;
 mod declaration;
 mod evaluate;

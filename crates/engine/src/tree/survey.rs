@@ -23,6 +23,11 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
+    /// How many folders there are to evaluate.
+    pub fn size(&self) -> usize {
+        self.units.len() + self.modules.len()
+    }
+
     /// Walks and expands stacks until that finds no new copies. `remounted` hears what each round changes.
     pub fn take(
         world: &mut World,

@@ -23,6 +23,7 @@ impl Plan {
         prior: Prior,
         printer: Printer,
     ) -> Self {
+        run.start_pass();
         let mut unlisted = Unlisted::default();
         prior.objects.iter().for_each(|(address, object)| unlisted.add(address, object.kind == UNREAD));
         let mut planner = Planner { plan: Self::default(), prior, unlisted, forgotten: Unlisted::default(), printer };

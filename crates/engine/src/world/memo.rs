@@ -45,10 +45,11 @@ impl Run<'_> {
         if let Some(entry) = memo.0.read(&key).get(&key) {
             let load_depth = self.loading.len() + entry.load_depth;
             // Past a limit the work is done again, to fail at the place where it would have without the cache.
-            if self.steps.saturating_add(entry.steps) <= self.limits().steps
+            if self.meter.steps.saturating_add(entry.steps) <= self.world.budget.limit()
                 && load_depth <= self.limits().load_depth as usize
             {
-                self.steps += entry.steps;
+                self.meter.steps += entry.steps;
+                self.meter.note_shared(entry.steps);
                 self.deepest_load = self.deepest_load.max(load_depth);
                 self.record.extend(&entry.record);
                 return entry.value.clone();
@@ -58,13 +59,24 @@ impl Run<'_> {
         let outer_record = std::mem::take(&mut self.record);
         let outer_private = std::mem::take(&mut self.private);
         let outer_deepest = std::mem::replace(&mut self.deepest_load, self.loading.len());
-        let start = self.steps;
-        let value = compute(self);
+        let (start, shared_at_start) = (self.meter.steps, self.meter.shared);
+        // The cost that is recorded must not depend on what this run did before.
+        let outer_recent = std::mem::take(&mut self.recent);
+        let mut value = compute(self);
+        self.recent = outer_recent;
         let record = std::mem::replace(&mut self.record, outer_record).finished();
         self.record.extend(&record);
         if !self.private {
-            let (steps, load_depth) = (self.steps - start, self.deepest_load - self.loading.len());
-            memo.0.write(&key).insert(key, Arc::new(Entry { value: value.clone(), record, steps, load_depth }));
+            let (steps, load_depth) = (self.meter.steps - start, self.deepest_load - self.loading.len());
+            let own_steps = steps.saturating_sub(self.meter.shared - shared_at_start);
+            self.meter.note_shared(own_steps);
+            // The loser of a race takes the winner's value, since large values are recognised by their address.
+            let mut entries = memo.0.write(&key);
+            let entry = entries.entry(key).or_insert_with(|| {
+                self.world.budget.add(own_steps);
+                Arc::new(Entry { value, record, steps, load_depth })
+            });
+            value = entry.value.clone();
         }
         self.private |= outer_private;
         self.deepest_load = self.deepest_load.max(outer_deepest);

@@ -7,6 +7,7 @@ mod data_sites;
 mod files;
 mod git;
 mod memo;
+mod meter;
 mod mounts;
 mod once;
 mod packages;
@@ -27,12 +28,13 @@ pub(crate) use changes::Changes;
 pub(crate) use content::Content;
 pub(crate) use files::Files;
 pub(crate) use memo::Memo;
+pub(crate) use meter::Budget;
 pub(crate) use mounts::{Mount, Mounts};
 #[allow(unused_imports)]
 pub(crate) use packages::{Caller, Package};
 pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;
-pub(crate) use run::{Read, Record, Run};
+pub(crate) use run::{Operation, Read, Record, Run};
 pub(crate) use source::Source;
 pub(crate) use trace::{Binding, Trace, Use};
 
@@ -50,6 +52,7 @@ pub(crate) struct World {
     pub files: Files,
     git: git::Git,
     once: once::Once,
+    pub budget: Budget,
     /// Set once the host has cancelled the current run.
     interrupted: AtomicBool,
 }
@@ -66,6 +69,7 @@ impl World {
         }
         let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
         Self {
+            budget: Budget::new(&setup.limits),
             setup,
             host,
             files,

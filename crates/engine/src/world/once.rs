@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::World;
 use super::sharded::Sharded;
 use crate::diagnostic::Result;
+use crate::limits::cost;
 use crate::value::Str;
 
 type Shared = Arc<dyn Any + Send + Sync>;
@@ -62,7 +63,10 @@ impl World {
             return result.clone();
         }
         let result = compute();
-        self.once.results.write(&key).insert(key, result.clone());
-        result
+        let first = || {
+            self.budget.add(cost::document(text.len() as u64));
+            result
+        };
+        self.once.results.write(&key).entry(key).or_insert_with(first).clone()
     }
 }

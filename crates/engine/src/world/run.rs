@@ -1,10 +1,12 @@
 //! One thread's evaluation of one thing, and the record that it leaves.
 
 use super::files::{Listing, Refusal};
+use super::meter::Meter;
 use super::{Content, Trace, World};
 use crate::diagnostic::{Fault, FileId, Result, Span, bail, codes, fault};
+use crate::functions::Dialect;
 use crate::limits::Limits;
-use crate::value::{Marks, Str, Value};
+use crate::value::{Marks, Recent, Str, Value};
 use crate::vfs::{FileKind, path};
 
 /// One look at a path: at its content, at its entries, or only at whether it is there.
@@ -88,12 +90,21 @@ impl Record {
     }
 }
 
+/// A function or an operator at one place in the source.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Operation {
+    pub name: Str,
+    pub dialect: Dialect,
+    pub offset: u32,
+}
+
 pub(crate) struct Run<'w> {
     pub world: &'w World,
     pub record: Record,
     /// Present only while explaining a value.
     pub trace: Option<Trace>,
-    pub(super) steps: u64,
+    pub meter: Meter<'w>,
+    pub recent: Recent<Operation>,
     /// The step at which the limit and the host are next consulted.
     checkpoint: u64,
     /// How deep the evaluator is in expressions, across all files that it has entered.
@@ -116,7 +127,8 @@ impl<'w> Run<'w> {
             world,
             record,
             trace: None,
-            steps: 0,
+            meter: Meter::new(&world.budget),
+            recent: Recent::default(),
             checkpoint: 0,
             depth: 0,
             loading: Vec::new(),
@@ -136,14 +148,20 @@ impl<'w> Run<'w> {
 
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Result<()> {
-        self.steps = self.steps.saturating_add(steps);
-        if self.steps > self.checkpoint { self.check_in() } else { Ok(()) }
+        self.count(steps);
+        if self.meter.steps > self.checkpoint { self.check_in() } else { Ok(()) }
     }
 
     /// Counts work that is already done, or that cannot stop. The next [`Self::spend`] notices.
     #[inline]
     pub fn count(&mut self, steps: u64) {
-        self.steps = self.steps.saturating_add(steps);
+        self.meter.steps = self.meter.steps.saturating_add(steps);
+    }
+
+    /// Gives a second pass over the unit as many steps as the first had, so that what can be checked can be planned.
+    pub fn start_pass(&mut self) {
+        self.meter.restart();
+        self.checkpoint = 0;
     }
 
     /// The value if it is neither too large nor too deep, or else an unknown once that has been reported.
@@ -160,13 +178,13 @@ impl<'w> Run<'w> {
 
     #[cold]
     fn check_in(&mut self) -> Result<()> {
-        let limit = self.limits().steps;
-        let stop = if self.steps > limit {
-            Fault::limit("this unit takes too many steps to evaluate", "steps", limit)
+        let stop = if let Some(refusal) = self.meter.refusal() {
+            refusal
         } else if self.world.is_cancelled() {
             fault!(codes::CANCELLED, "the evaluation was cancelled")
         } else {
-            self.checkpoint = self.steps.saturating_add(Self::STEPS_BETWEEN_CHECKS).min(limit);
+            self.checkpoint =
+                self.meter.steps.saturating_add(Self::STEPS_BETWEEN_CHECKS).min(self.world.budget.limit());
             return Ok(());
         };
         self.private = true;
@@ -204,7 +222,7 @@ impl<'w> Run<'w> {
             fault = marks.guard(fault);
         }
         // Once a run is out of steps or cancelled, all that follows fails too; the first fault says it all.
-        let halted = self.steps > self.checkpoint && !fault.is_recoverable();
+        let halted = self.meter.steps > self.checkpoint && !fault.is_recoverable();
         self.count(fault.cost());
         if !(halted && self.record.faults.last().is_some_and(|last| last.message == fault.message)) {
             self.record.faults.push(fault);

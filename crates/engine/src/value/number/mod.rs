@@ -179,6 +179,16 @@ impl Number {
         self.to_string() == other.to_string()
     }
 
+    /// Whether it is plain at a glance that both have one value and one precision.
+    pub(super) fn is_held_as(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Repr::Small { value: a, precision: p }, Repr::Small { value: b, precision: q }) => (a, p) == (b, q),
+            (Repr::Short(a), Repr::Short(b)) => a == b,
+            (Repr::Big(a), Repr::Big(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
     /// Text that is the same exactly for equal numbers.
     pub fn canonical(&self) -> String {
         match self.as_small() {

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use super::{Float, LITERAL_PRECISION};
 
 /// `digits / 10^places`, in which `places` is positive and the last digit is not zero.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(Rust, packed(4))]
 pub(super) struct Short {
     pub digits: i64,
