@@ -89,12 +89,19 @@ type CheckAnswer struct {
 
 	// Errors first, then by place. Each names the units that it concerns.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The answer as text, if that was asked for.
+	Report *Report `json:"report,omitzero"`
 }
 
 // Asks for every finding in the tree.
 type CheckRequest struct {
-	// Withholds text that came from the environment, for an answer that will be posted.
+	// Withholds text that came from the environment, for an answer that will be posted. A report in any format but
+	// `text` does so too.
 	MaskEnvironment bool `json:"mask_environment,omitzero"`
+
+	// Asks for the answer as text too.
+	Report *ReportOptions `json:"report,omitzero"`
 }
 
 // One kind of finding.
@@ -381,6 +388,9 @@ type IgnoreAnswer struct {
 
 	// What is wrong with the plan or the rules.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The answer as text, if that was asked for.
+	Report *Report `json:"report,omitzero"`
 }
 
 // Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the
@@ -400,11 +410,17 @@ type IgnoreRequest struct {
 	// A file that holds the plan, if `plan` is not given.
 	PlanFile *string `json:"plan_file,omitzero"`
 
+	// Asks for the answer as text too. With `module` it speaks of the overrides as written, so write them first.
+	Report *ReportOptions `json:"report,omitzero"`
+
 	// More `ignore` blocks, as HCL.
 	Rules *string `json:"rules,omitzero"`
 
 	// A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported.
 	RulesFile *string `json:"rules_file,omitzero"`
+
+	// Shows in the report the changes made outside the tool that no rule catches.
+	ShowDrift bool `json:"show_drift,omitzero"`
 
 	// The path that a rule's `units` are matched against. By default, that of the module from the rule's file.
 	Unit *string `json:"unit,omitzero"`
@@ -790,6 +806,44 @@ type RenderedUnit struct {
 	// Every error that fails the unit, and its warnings.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
+
+// An answer as text.
+type Report struct {
+	// Whole lines, in which nothing from the tree can steer a terminal or a CI runner.
+	Text string `json:"text"`
+
+	// What the command line's exit status says of it.
+	Status ReportStatus `json:"status"`
+}
+
+// Who reads a report.
+type ReportFormat string
+
+const ReportFormatText ReportFormat = "text"
+const ReportFormatMarkdown ReportFormat = "markdown"
+const ReportFormatGithub ReportFormat = "github"
+const ReportFormatSarif ReportFormat = "sarif"
+const ReportFormatMatrix ReportFormat = "matrix"
+
+// Asks for an answer as text too, as the command line prints it.
+type ReportOptions struct {
+	// Styles `text` for a terminal.
+	Color bool `json:"color,omitzero"`
+
+	// The evaluated folder as the reader names it, with `/`. Paths in the report start with it, except those that a
+	// format needs from the top of the repository.
+	Dir string `json:"dir,omitzero"`
+
+	// By default `text`.
+	Format ReportFormat `json:"format,omitzero"`
+}
+
+// The gist of a report.
+type ReportStatus string
+
+const ReportStatusOk ReportStatus = "ok"
+const ReportStatusErrors ReportStatus = "errors"
+const ReportStatusChanges ReportStatus = "changes"
 
 // What an apply of the new version would do to an instance, after one of the old.
 type ResourceAction string

@@ -346,3 +346,39 @@ fn a_snapshot_tells_its_warnings() {
     tree.write("tree/terragrunt.hcl", "terraform { source = \"../absent\" }");
     assert!(tree.gruntle(&["snapshot", "tree"]).run().exits(0).stderr.starts_with("warning[module-not-found]"));
 }
+
+#[test]
+fn the_library_gives_the_reports_that_the_command_prints() {
+    let tree = Tree::copy_of("examples");
+    tree.commit();
+    let check = json!({"operation": "check"});
+    let ignore = json!({"operation": "ignore", "plan_file": "plan.json"});
+    for (command, dir, request, formats, status) in [
+        (&["check"][..], "shared-state", check, &["text", "markdown", "github", "sarif"][..], "errors"),
+        (&["ignore", "foreign-tags/plan.json"], "foreign-tags", ignore, &["text", "markdown"], "changes"),
+    ] {
+        let setup = gruntle_fs::locate(&tree.path().join(dir)).unwrap();
+        let mut engine = gruntle::Engine::new(gruntle_fs::DiskVfs, setup);
+        for format in formats {
+            let mut request = request.clone();
+            request["report"] = json!({"format": format, "dir": dir, "color": true});
+            let answer: serde_json::Value = serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap();
+            let flags = [dir, "--no-env", "--color", "always", "--format", format];
+            let printed = tree.gruntle(command).args(&flags).run().stdout;
+            assert_eq!(answer["report"], json!({"text": printed, "status": status}), "{request}");
+        }
+    }
+}
+
+#[test]
+fn no_line_of_a_file_that_git_ignores_is_quoted() {
+    let tree =
+        Tree::new([("main.tf", "terraform {\n  backend \"local\" {}\n}\nvariable \"pin\" { type = list(any) }")]);
+    tree.write("local.auto.tfvars", "pin = 4711\n");
+    tree.git(&["init", "--quiet"]);
+    for (ignored, is_quoted) in [("", true), ("*.tfvars", false)] {
+        tree.write(".gitignore", ignored);
+        let text = tree.gruntle(&["check"]).run().exits(1).stdout;
+        assert!(text.contains("local.auto.tfvars:1") && text.contains("pin = 4711") == is_quoted, "{text}");
+    }
+}

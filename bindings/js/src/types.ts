@@ -57,12 +57,19 @@ export interface CheckAnswer {
   is_unit: boolean;
   /** Errors first, then by place. Each names the units that it concerns. */
   diagnostics: Diagnostic[];
+  /** The answer as text, if that was asked for. */
+  report?: Report | null;
 }
 
 /** Asks for every finding in the tree. */
 export interface CheckRequest {
-  /** Withholds text that came from the environment, for an answer that will be posted. */
+  /**
+   * Withholds text that came from the environment, for an answer that will be posted. A report in any format but
+   * `text` does so too.
+   */
   mask_environment?: boolean;
+  /** Asks for the answer as text too. */
+  report?: ReportOptions | null;
 }
 
 /** One kind of finding. */
@@ -297,6 +304,8 @@ export interface IgnoreAnswer {
   advice: IgnoreAdvice[];
   /** What is wrong with the plan or the rules. */
   diagnostics: Diagnostic[];
+  /** The answer as text, if that was asked for. */
+  report?: Report | null;
 }
 
 /**
@@ -318,10 +327,14 @@ export interface IgnoreRequest {
   plan?: string | null;
   /** A file that holds the plan, if `plan` is not given. */
   plan_file?: string | null;
+  /** Asks for the answer as text too. With `module` it speaks of the overrides as written, so write them first. */
+  report?: ReportOptions | null;
   /** More `ignore` blocks, as HCL. */
   rules?: string | null;
   /** A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported. */
   rules_file?: string | null;
+  /** Shows in the report the changes made outside the tool that no rule catches. */
+  show_drift?: boolean;
   /** The path that a rule's `units` are matched against. By default, that of the module from the rule's file. */
   unit?: string | null;
 }
@@ -613,6 +626,33 @@ export interface RenderedUnit {
   /** Every error that fails the unit, and its warnings. */
   diagnostics: Diagnostic[];
 }
+
+/** An answer as text. */
+export interface Report {
+  /** Whole lines, in which nothing from the tree can steer a terminal or a CI runner. */
+  text: string;
+  /** What the command line's exit status says of it. */
+  status: ReportStatus;
+}
+
+/** Who reads a report. */
+export type ReportFormat = "text" | "markdown" | "github" | "sarif" | "matrix";
+
+/** Asks for an answer as text too, as the command line prints it. */
+export interface ReportOptions {
+  /** Styles `text` for a terminal. */
+  color?: boolean;
+  /**
+   * The evaluated folder as the reader names it, with `/`. Paths in the report start with it, except those that a
+   * format needs from the top of the repository.
+   */
+  dir?: string;
+  /** By default `text`. */
+  format?: ReportFormat;
+}
+
+/** The gist of a report. */
+export type ReportStatus = "ok" | "errors" | "changes";
 
 /** What an apply of the new version would do to an instance, after one of the old. */
 export type ResourceAction = "no-op" | "create" | "delete" | "forget" | "update" | "replace" | "change" | "unknown";

@@ -70,13 +70,18 @@ class CheckAnswer(TypedDict):
     """Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state."""
     diagnostics: "list[Diagnostic]"
     """Errors first, then by place. Each names the units that it concerns."""
+    report: NotRequired["Report | None"]
+    """The answer as text, if that was asked for."""
 
 
 class CheckRequest(TypedDict):
     """Asks for every finding in the tree."""
 
     mask_environment: NotRequired[bool]
-    """Withholds text that came from the environment, for an answer that will be posted."""
+    """Withholds text that came from the environment, for an answer that will be posted. A report in any format but
+    `text` does so too."""
+    report: NotRequired["ReportOptions | None"]
+    """Asks for the answer as text too."""
 
 
 class CodeHelp(TypedDict):
@@ -323,6 +328,8 @@ class IgnoreAnswer(TypedDict):
     """Edits that do what no override can."""
     diagnostics: "list[Diagnostic]"
     """What is wrong with the plan or the rules."""
+    report: NotRequired["Report | None"]
+    """The answer as text, if that was asked for."""
 
 
 class IgnoreRequest(TypedDict):
@@ -339,10 +346,14 @@ class IgnoreRequest(TypedDict):
     """The output of `tofu show -json` or `terraform show -json` for a plan."""
     plan_file: NotRequired["str | None"]
     """A file that holds the plan, if `plan` is not given."""
+    report: NotRequired["ReportOptions | None"]
+    """Asks for the answer as text too. With `module` it speaks of the overrides as written, so write them first."""
     rules: NotRequired["str | None"]
     """More `ignore` blocks, as HCL."""
     rules_file: NotRequired["str | None"]
     """A file that holds more `ignore` blocks. With `rules`, only the name under which that text is reported."""
+    show_drift: NotRequired[bool]
+    """Shows in the report the changes made outside the tool that no rule catches."""
     unit: NotRequired["str | None"]
     """The path that a rule's `units` are matched against. By default, that of the module from the rule's file."""
 
@@ -649,6 +660,35 @@ class RenderedUnit(TypedDict):
     """The paths in `config` whose values come from `mock_outputs`."""
     diagnostics: "list[Diagnostic]"
     """Every error that fails the unit, and its warnings."""
+
+
+class Report(TypedDict):
+    """An answer as text."""
+
+    text: str
+    """Whole lines, in which nothing from the tree can steer a terminal or a CI runner."""
+    status: "ReportStatus"
+    """What the command line's exit status says of it."""
+
+
+ReportFormat: TypeAlias = Literal["text", "markdown", "github", "sarif", "matrix"]
+"""Who reads a report."""
+
+
+class ReportOptions(TypedDict):
+    """Asks for an answer as text too, as the command line prints it."""
+
+    color: NotRequired[bool]
+    """Styles `text` for a terminal."""
+    dir: NotRequired[str]
+    """The evaluated folder as the reader names it, with `/`. Paths in the report start with it, except those that a
+    format needs from the top of the repository."""
+    format: NotRequired["ReportFormat"]
+    """By default `text`."""
+
+
+ReportStatus: TypeAlias = Literal["ok", "errors", "changes"]
+"""The gist of a report."""
 
 
 ResourceAction: TypeAlias = Literal["no-op", "create", "delete", "forget", "update", "replace", "change", "unknown"]

@@ -2,8 +2,6 @@
 
 mod commands;
 mod errors;
-mod escape;
-mod markdown;
 mod options;
 mod output;
 mod place;
@@ -16,6 +14,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use commands::Command;
+use gruntle::api::report::markdown;
 use options::Options;
 use output::Output;
 

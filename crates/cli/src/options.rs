@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ColorChoice, ValueEnum};
+use gruntle::api::{ReportFormat, ReportOptions};
 use gruntle::{Engine, Limits, Setup, Tool};
 use gruntle_fs::{DiskVfs, locate};
 
+use crate::output::Output;
+use crate::place;
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -114,6 +117,13 @@ impl Options {
         setup.limits = limits(&self.limit)?;
         setup.threads = self.threads;
         Ok(setup)
+    }
+
+    /// The report to ask for about `dir`, unless JSON is wanted.
+    pub fn report(&self, format: ReportFormat, dir: &Path, out: &Output) -> Option<ReportOptions> {
+        let mut report = place::report_on(dir);
+        (report.format, report.color) = (format, out.colored);
+        (!self.json).then_some(report)
     }
 
     pub fn threads(&self) -> usize {

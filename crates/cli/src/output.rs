@@ -1,25 +1,18 @@
 //! Standard output and standard error: coloured only where wanted, and safe for text from users' files.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::sync::mpsc;
 
-use anstyle::{AnsiColor, Style};
 use clap::ColorChoice;
+use gruntle::api::Report;
+use gruntle::api::report::Escaper;
+pub use gruntle::api::report::{BOLD, DIM, GREEN, RED, YELLOW, count, visible};
 use gruntle::{Diagnostic, Severity};
 use serde::Serialize;
 
-use crate::escape::{Escaper, is_control};
-
 const BUFFER_SIZE: usize = 1 << 16;
-
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const RED: Style = AnsiColor::Red.on_default();
-pub const GREEN: Style = AnsiColor::Green.on_default();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 /// The exit status. Wrong usage is 2, which the argument parser gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,20 +27,6 @@ impl Status {
     pub fn of<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Self {
         if diagnostics.into_iter().any(|each| each.severity == Severity::Error) { Self::Errors } else { Self::Fine }
     }
-}
-
-/// `text` with its control characters made visible, so that it can neither start a line nor steer the terminal.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
-        return text.into();
-    }
-    let spell = |each: char| if is_control(each) { each.escape_default().to_string() } else { each.to_string() };
-    text.chars().map(spell).collect()
-}
-
-/// `1 unit`, `2 units`.
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `write!` to it is for people: styles are dropped unless colour is on.
@@ -76,11 +55,12 @@ impl Output {
         self.stdout.write_text(text)
     }
 
-    /// One line for GitHub's runner to obey: `::`, then `command`.
-    pub fn workflow_command(&mut self, command: &str) -> io::Result<()> {
-        self.stdout.start_workflow_command()?;
-        self.raw(&visible(command))?;
-        self.raw("\n")
+    /// The report if there is one, which the engine has escaped, or else the answer as JSON.
+    pub fn answer(&mut self, answer: &impl Serialize, report: Option<&Report>) -> io::Result<()> {
+        match report {
+            Some(report) => self.stdout.get_mut().write_all(report.text.as_bytes()),
+            None => self.json(answer),
+        }
     }
 
     pub fn json(&mut self, document: &impl Serialize) -> io::Result<()> {

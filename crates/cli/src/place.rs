@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use gruntle::api::ReportOptions;
+
 /// `file`, which an answer gives from `dir`, as a path from where `dir` starts.
 pub fn from_outside(dir: &Path, file: &str) -> String {
     let mut parts: Vec<Component> = Vec::new();
@@ -20,8 +22,19 @@ pub fn from_outside(dir: &Path, file: &str) -> String {
 /// `file`, which an answer gives from `dir`, as a path that the shell and editors can open.
 pub fn from_shell(dir: &Path, file: &str) -> String {
     // After a link, `..` does not lead back the way that `dir` came.
-    let leaves_a_link = file.starts_with("..") && dir.components().as_path().ancestors().any(Path::is_symlink);
+    let leaves_a_link = file.starts_with("..") && has_link(dir);
     if leaves_a_link { dir.join(file).to_string_lossy().into_owned() } else { from_outside(dir, file) }
+}
+
+fn has_link(dir: &Path) -> bool {
+    dir.components().as_path().ancestors().any(Path::is_symlink)
+}
+
+/// A report whose paths the shell and editors can open, where `dir` is the evaluated folder.
+pub fn report_on(dir: &Path) -> ReportOptions {
+    let mut report = ReportOptions::default();
+    (report.dir, report.dir_has_link) = (dir.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), has_link(dir));
+    report
 }
 
 /// The nearest folder that exists at or above `path`, and the way from it to `path`. A stack's units, and deleted

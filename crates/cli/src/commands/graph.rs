@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 use gruntle::Severity;
+use gruntle::api::report::is_control;
 use gruntle::api::{GraphAnswer, GraphFormat, GraphRequest};
 
-use crate::escape::is_control;
 use crate::options::Options;
 use crate::output::{BOLD, DIM, Output, Status, count, visible};
 use crate::{errors, snippets};

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::{Report, ReportFormat, ReportOptions};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::terragrunt::Mocks;
@@ -14,8 +15,11 @@ use crate::value::Masking;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CheckRequest {
-    /// Withholds text that came from the environment, for an answer that will be posted.
+    /// Withholds text that came from the environment, for an answer that will be posted. A report in any format but
+    /// `text` does so too.
     pub mask_environment: bool,
+    /// Asks for the answer as text too.
+    pub report: Option<ReportOptions>,
 }
 
 /// The findings in a tree.
@@ -29,13 +33,18 @@ pub struct CheckAnswer {
     pub is_unit: bool,
     /// Errors first, then by place. Each names the units that it concerns.
     pub diagnostics: Vec<Diagnostic>,
+    /// The answer as text, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
 }
 
 impl Engine {
     /// Evaluates every unit and its module, and finds shared state and other faults.
     pub fn check(&mut self, request: &CheckRequest) -> CheckAnswer {
-        let masking = if request.mask_environment { Masking::SensitiveAndEnvironment } else { Masking::Sensitive };
-        self.with_checker(Mocks::Unknown, |session, tree, checker| {
+        let has_posted_report = request.report.as_ref().is_some_and(|it| it.format != ReportFormat::Text);
+        let is_posted = request.mask_environment || has_posted_report;
+        let masking = if is_posted { Masking::SensitiveAndEnvironment } else { Masking::Sensitive };
+        let answer = self.with_checker(Mocks::Unknown, |session, tree, checker| {
             let describe = |finding: &crate::check::Finding| Diagnostic {
                 units: finding.units.iter().map(|unit| unit.path.clone()).collect(),
                 ..session.world.diagnostic(&finding.fault, masking)
@@ -43,7 +52,8 @@ impl Engine {
             let mut diagnostics: Vec<Diagnostic> = checker.findings(session, tree).iter().map(describe).collect();
             diagnostics.sort_by(|a, b| (a.severity, &a.location, a).cmp(&(b.severity, &b.location, b)));
             let is_unit = tree.entry(&session.world.setup.dir).is_some_and(Entry::is_deployed);
-            CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, diagnostics }
-        })
+            CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, diagnostics, report: None }
+        });
+        CheckAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 }

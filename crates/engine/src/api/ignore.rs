@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::by_name;
+use crate::api::report::IgnoreReport;
+use crate::api::{Report, ReportOptions, by_name};
 use crate::diagnostic::{Diagnostic, Result, Severity, codes, fault};
 use crate::engine::Engine;
 use crate::host::Setup;
@@ -44,6 +45,10 @@ pub struct IgnoreRequest {
     /// Promises that no other unit runs in this checkout until the overrides are removed. An override for this run
     /// may then go into a module that other units load.
     pub own_checkout: bool,
+    /// Asks for the answer as text too. With `module` it speaks of the overrides as written, so write them first.
+    pub report: Option<ReportOptions>,
+    /// Shows in the report the changes made outside the tool that no rule catches.
+    pub show_drift: bool,
 }
 
 /// A plan with its ignored changes set apart.
@@ -74,6 +79,9 @@ pub struct IgnoreAnswer {
     pub advice: Vec<IgnoreAdvice>,
     /// What is wrong with the plan or the rules.
     pub diagnostics: Vec<Diagnostic>,
+    /// The answer as text, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
 }
 
 /// Asks for the override files that gruntle wrote for a unit or module and its child modules.
@@ -102,7 +110,7 @@ pub struct ListOverridesAnswer {
 impl Engine {
     /// Applies ignore rules to a plan, and says what apply will do to each ignored change.
     pub fn ignore(&mut self, request: &IgnoreRequest) -> IgnoreAnswer {
-        self.with_session(|session| {
+        let answer = self.with_session(|session| {
             let dir = path::resolve(&session.world.setup.dir, request.module.as_deref().unwrap_or("."));
             let given = GivenRules { text: request.rules.as_deref(), file: request.rules_file.as_deref() };
             let (rules, mut diagnostics) = given.read(session, &dir, request.unit.as_deref());
@@ -115,7 +123,11 @@ impl Engine {
                 answer.overrides.clear();
             }
             IgnoreAnswer { diagnostics, ..answer }
-        })
+        });
+        IgnoreAnswer {
+            report: self.report(request.report.as_ref(), &IgnoreReport { request, answer: &answer }),
+            ..answer
+        }
     }
 
     /// Finds the override files that a host wrote from earlier answers, so that it can remove them.
@@ -175,6 +187,7 @@ fn review(session: &Session, request: &IgnoreRequest, dir: &str, mut rules: Vec<
         rules,
         overrides,
         advice,
+        report: None,
     })
 }
 

@@ -16,6 +16,8 @@ mod ignore_values;
 mod json;
 mod list;
 mod render;
+#[doc(hidden)]
+pub mod report;
 mod shared;
 mod snapshot;
 mod state;
@@ -35,6 +37,7 @@ pub use ignore_values::*;
 pub use json::RequestError;
 pub use list::*;
 pub use render::*;
+pub use report::{Report, ReportFormat, ReportOptions, ReportStatus};
 pub use shared::*;
 pub use snapshot::*;
 pub use state::*;

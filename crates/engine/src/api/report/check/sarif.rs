@@ -1,16 +1,17 @@
 //! Findings as SARIF 2.1.0.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
 
-use gruntle::api::{CheckAnswer, CodesRequest};
-use gruntle::{Diagnostic, Engine, MemoryVfs, Setup};
 use serde_json::{Value, json};
 
 use super::{level, lines};
-use crate::output::count;
-use crate::place;
+use crate::api::CheckAnswer;
+use crate::api::report::count;
+use crate::diagnostic::{Diagnostic, codes};
+use crate::host::Columns;
+use crate::terragrunt::STACK_FOLDER;
+use crate::vfs::{FileKind, path};
+use crate::world::{Run, World};
 
 /// GitHub refuses a log with more results.
 const MOST_RESULTS: usize = 25_000;
@@ -39,8 +40,8 @@ const MAIN_FILES: [&str; 13] = [
     "",
 ];
 
-/// `dir` is the checked folder on the disk, and `base` its path from the top of the repository.
-pub fn log(dir: &Path, base: &Path, answer: &CheckAnswer) -> Value {
+/// `base` is the path of the checked folder from the top of the repository.
+pub(super) fn log(world: &World, base: &str, answer: &CheckAnswer) -> Value {
     let (mut results, mut notifications) = (Vec::new(), Vec::new());
     let (mut room, mut left_out) = (MOST_RESULT_BYTES, 0);
     // Errors come first, so warnings are the first to be left out.
@@ -50,7 +51,7 @@ pub fn log(dir: &Path, base: &Path, answer: &CheckAnswer) -> Value {
             continue;
         }
         // GitHub refuses the whole log if one result has no place, and only a folder without files gives none.
-        let (list, entry) = match location(dir, base, diagnostic) {
+        let (list, entry) = match location(world, base, diagnostic) {
             Some(location) => (&mut results, result(diagnostic, &location)),
             None => (&mut notifications, json!({ "level": level(diagnostic), "message": message(diagnostic) })),
         };
@@ -72,7 +73,7 @@ pub fn log(dir: &Path, base: &Path, answer: &CheckAnswer) -> Value {
         "runs": [{
             "tool": { "driver": { "name": "gruntle", "version": env!("CARGO_PKG_VERSION"), "rules": rules(answer) } },
             "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications }],
-            "columnKind": "unicodeCodePoints",
+            "columnKind": if world.setup.columns == Columns::Utf16 { "utf16CodeUnits" } else { "unicodeCodePoints" },
             "results": results,
         }],
     })
@@ -80,10 +81,9 @@ pub fn log(dir: &Path, base: &Path, answer: &CheckAnswer) -> Value {
 
 fn rules(answer: &CheckAnswer) -> Value {
     let used: BTreeSet<&str> = answer.diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
-    let codes = Engine::new(MemoryVfs::new(), Setup::default()).codes(&CodesRequest::default()).codes;
-    let rules = codes.iter().filter(|(code, _)| used.contains(*code)).map(|(code, help)| {
+    let rules = used.into_iter().filter_map(|name| codes::all().find(|code| code.name == name)).map(|help| {
         json!({
-            "id": code,
+            "id": help.name,
             "shortDescription": { "text": help.summary },
             "fullDescription": { "text": shortened(help.explanation, LONGEST_DESCRIPTION) },
             "help": { "text": help.explanation, "markdown": help.explanation },
@@ -116,38 +116,39 @@ fn shortened(text: &str, most: usize) -> String {
 }
 
 /// The finding's own place if that is a file of the repository, or else the first line of its unit's main file.
-fn location(dir: &Path, base: &Path, diagnostic: &Diagnostic) -> Option<Value> {
-    let artifact = |file: &str| json!({ "uri": uri(&place::from_outside(base, file)) });
-    let is_inside = |path: &str| base.starts_with("..") || !place::from_outside(base, path).starts_with("../");
-    if let Some(at) = diagnostic.location.as_ref().filter(|at| is_inside(&at.file) && dir.join(&at.file).is_file()) {
+fn location(world: &World, base: &str, diagnostic: &Diagnostic) -> Option<Value> {
+    let (run, dir) = (&mut Run::new(world), &world.setup.dir);
+    let artifact = |file: &str| json!({ "uri": uri(&path::join(&[base, file])) });
+    let is_inside = |path: &str| base.starts_with("..") || !path::join(&[base, path]).starts_with("../");
+    let mut is_file = |file: &str| matches!(run.kind(&path::resolve(dir, file)), Ok(Some(FileKind::File)));
+    let is_written = |file: &str| is_inside(file) && !file.contains(STACK_FOLDER);
+    if let Some(at) = diagnostic.location.as_ref().filter(|at| is_written(&at.file) && is_file(&at.file)) {
         let region = json!({ "startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column });
         return Some(json!({ "artifactLocation": artifact(&at.file), "region": region }));
     }
     // The units of a stack are not in the repository, so the stack's own folder stands for them.
-    let unit = Path::new(diagnostic.units.iter().find(|unit| is_inside(unit)).map_or("", String::as_str));
-    let written: PathBuf = unit.iter().take_while(|name| *name != ".terragrunt-stack").collect();
-    let file = written.ancestors().find_map(|folder| main_file(dir, folder)).or_else(|| first_file_below(dir))?;
-    Some(json!({ "artifactLocation": artifact(file.to_str()?), "region": { "startLine": 1 } }))
+    let unit = diagnostic.units.iter().find(|unit| is_inside(unit)).map_or("", String::as_str);
+    let folder = path::resolve(dir, unit.split_once(STACK_FOLDER).map_or(unit, |(stack, _)| stack));
+    let mut folders = path::ancestors(&folder).take_while(|above| *above == folder || path::is_within(above, dir));
+    let file = folders.find_map(|folder| main_file(run, folder)).or_else(|| first_file_below(run, dir))?;
+    Some(json!({ "artifactLocation": artifact(&world.display(&file)), "region": { "startLine": 1 } }))
 }
 
-/// The names in a folder that pass `wanted`, in order.
-fn names(folder: &Path, wanted: fn(&fs::FileType) -> bool) -> BTreeSet<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let entries = entries.filter(|entry| entry.file_type().is_ok_and(|kind| wanted(&kind)));
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| !name.starts_with('.')).collect()
+/// The paths of a folder's subfolders or of its other entries, in order and without hidden ones.
+fn entries(run: &mut Run, folder: &str, subfolders: bool) -> Vec<String> {
+    let listed = run.list(folder).into_iter().flatten();
+    let wanted = listed.filter(|(name, kind)| (*kind == FileKind::Dir) == subfolders && !name.starts_with('.'));
+    wanted.map(|(name, _)| path::child(folder, name)).collect()
 }
 
-/// The file that best stands for `folder`. Both paths start at `dir`.
-fn main_file(dir: &Path, folder: &Path) -> Option<PathBuf> {
-    let files = names(&dir.join(folder), |kind| !kind.is_dir());
-    MAIN_FILES.iter().find_map(|end| files.iter().find(|name| name.ends_with(end))).map(|name| folder.join(name))
+/// The file that best stands for `folder`.
+fn main_file(run: &mut Run, folder: &str) -> Option<String> {
+    let files = entries(run, folder, false);
+    MAIN_FILES.iter().find_map(|end| files.iter().find(|file| file.ends_with(end))).cloned()
 }
 
-fn first_file_below(dir: &Path) -> Option<PathBuf> {
-    names(dir, fs::FileType::is_dir)
-        .iter()
-        .map(Path::new)
-        .find_map(|folder| main_file(dir, folder).or_else(|| Some(folder.join(first_file_below(&dir.join(folder))?))))
+fn first_file_below(run: &mut Run, dir: &str) -> Option<String> {
+    entries(run, dir, true).iter().find_map(|folder| main_file(run, folder).or_else(|| first_file_below(run, folder)))
 }
 
 fn uri(path: &str) -> String {

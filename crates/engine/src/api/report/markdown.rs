@@ -1,6 +1,6 @@
 //! Users' text in Markdown that gets posted, where it must not become markup, a link or a mention.
 
-use crate::output::{count, visible};
+use super::{count, visible};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 60_000;

@@ -1,14 +1,13 @@
 //! The answer as a comment for a pull request.
 
-use gruntle::{Diagnostic, Severity};
-
 use super::page::{Catch, Line, Page, brief, outcome};
-use crate::markdown::{block, code, comment, text};
+use crate::api::report::markdown::{block, code, comment, text};
+use crate::diagnostic::{Diagnostic, Severity};
 
 /// A long plan is drawn as several blocks, so that the first of them fit in a comment.
 const RESOURCES_PER_BLOCK: usize = 20;
 
-pub fn page(page: &Page) -> String {
+pub(super) fn markdown(page: &Page) -> String {
     let mut sections: Vec<String> = page.answer.diagnostics.iter().map(finding).collect();
     if page.has_plan() {
         let catches = page.catches();

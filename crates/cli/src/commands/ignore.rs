@@ -1,15 +1,11 @@
 //! `gruntle ignore`.
 
-mod markdown;
-mod page;
-mod terminal;
-
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use gruntle::api::{IgnoreRequest, ListOverridesRequest};
+use gruntle::api::{IgnoreRequest, ListOverridesRequest, ReportFormat};
 use gruntle_fs::vfs_path;
 
 use super::files;
@@ -74,26 +70,17 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
             Some(vfs_path(module).with_context(|| format!("cannot open the folder {}", module.display()))?);
     }
     request.unit.clone_from(&args.unit);
-    request.own_checkout = args.own_checkout;
+    (request.own_checkout, request.show_drift) = (args.own_checkout, args.drift);
+    let format = if args.format == Format::Markdown { ReportFormat::Markdown } else { ReportFormat::Text };
+    request.report = options.report(format, dir, out);
     let _lock = args.write_override.as_ref().and_then(|_| lock_checkout(dir, options));
     let answer = options.ask(dir, |engine| engine.ignore(&request))?;
 
     let status = Status::of(&answer.diagnostics);
-    let writes = args.write_override.is_some() && status == Status::Fine;
-    if writes {
+    if args.write_override.is_some() && status == Status::Fine {
         answer.overrides.iter().try_for_each(|file| put(&dir.join(&file.file), file.text.as_deref()))?;
     }
-    let refused = args.write_override.is_some() && !writes;
-    let page =
-        page::Page { answer: &answer, dir, drift: args.drift || answer.resources.is_empty(), written: writes, refused };
-    match args.format {
-        _ if options.json => out.json(&*answer)?,
-        Format::Markdown => out.raw(&markdown::page(&page))?,
-        Format::Text => {
-            snippets::draw(out, dir, &answer.diagnostics)?;
-            terminal::print(out, &page)?;
-        }
-    }
+    out.answer(&*answer, answer.report.as_ref())?;
     Ok(if status == Status::Fine && args.exit_code && answer.changed { Status::Changes } else { status })
 }
 

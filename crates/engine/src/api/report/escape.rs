@@ -34,6 +34,7 @@ pub struct Escaper<W> {
 }
 
 impl<W: Write> Escaper<W> {
+    /// Starts at the start of a line.
     pub fn new(inner: W) -> Self {
         Self { inner, seen: Seen::LineStart }
     }
@@ -52,12 +53,22 @@ impl<W: Write> Escaper<W> {
         self.write_text(text)
     }
 
+    /// The writer below, for whole lines that have been escaped already.
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.inner
+    }
+
+    pub(super) fn into_inner(self) -> W {
+        self.inner
+    }
+
     /// Starts a workflow command of our own, at the start of a line.
-    pub fn start_workflow_command(&mut self) -> io::Result<()> {
+    pub(super) fn start_workflow_command(&mut self) -> io::Result<()> {
         self.seen = Seen::Text;
         self.inner.write_all(b"::")
     }
 
+    /// Writes text that has no styles.
     pub fn write_text(&mut self, text: &str) -> io::Result<()> {
         let (mut written, mut position) = (0, 0);
         loop {

@@ -1,26 +1,22 @@
 //! The answer as lines, drawn like a plan, for the terminal and Markdown alike.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use gruntle::Value;
-use gruntle::api::{
-    IgnoreAnswer, IgnoreRule, IgnoredChange, OnApply, PlanAction, PlannedResource, Remainder, RuleSource, ValueChange,
-    ValueChangeKind,
+use crate::api::report::{ReportOptions, count, visible};
+use crate::api::{
+    IgnoreAnswer, IgnoreRule, IgnoredChange, OnApply, OverrideFile, PlanAction, PlannedResource, Remainder, RuleSource,
+    ValueChange, ValueChangeKind,
 };
-
-use crate::output::{Status, count, visible};
-use crate::place;
+use crate::value::Value;
 
 pub struct Page<'a> {
     pub answer: &'a IgnoreAnswer,
-    pub dir: &'a Path,
+    pub options: &'a ReportOptions,
     /// Whether to show the drift that no rule catches.
     pub drift: bool,
-    /// Whether the overrides were written.
-    pub written: bool,
-    /// Whether they were asked for, and an error kept them from being written.
-    pub refused: bool,
+    /// Whether the host writes the overrides before it shows the page.
+    pub is_for_writing: bool,
+    pub has_errors: bool,
 }
 
 /// A line that starts with `+`, `-`, `~` or a space. Its text is free of control characters.
@@ -58,7 +54,7 @@ impl Catch<'_> {
 impl Page<'_> {
     /// Whether there was a plan to judge.
     pub fn has_plan(&self) -> bool {
-        !self.answer.resources.is_empty() || Status::of(&self.answer.diagnostics) == Status::Fine
+        !self.answer.resources.is_empty() || !self.has_errors
     }
 
     /// The changes that remain, in paragraphs.
@@ -112,9 +108,9 @@ impl Page<'_> {
         for (address, _) in self.answer.resources.iter().filter(|(_, resource)| resource.estimated) {
             sentences.push(format!("Only a new plan can prove what is left for {}.", visible(address)));
         }
-        if self.written {
+        if self.is_for_writing && !self.has_errors {
             sentences.extend(self.writes());
-        } else if self.refused {
+        } else if self.is_for_writing {
             sentences.push("No override was written: do not apply this plan.".to_owned());
         } else if outcomes.contains_key(&Some(OnApply::KeptWithOverride)) {
             sentences
@@ -149,8 +145,8 @@ impl Page<'_> {
     }
 
     fn writes(&self) -> Vec<String> {
-        let sentence = |file: &gruntle::api::OverrideFile| {
-            let name = visible(&place::from_shell(self.dir, &file.file)).into_owned();
+        let sentence = |file: &OverrideFile| {
+            let name = visible(&self.options.path_to(&file.file)).into_owned();
             match (&file.text, file.one_run) {
                 (None, _) => format!("Removed {name}, which no rule needs."),
                 (_, true) => format!("Wrote {name}, for this run only: plan again, then use --remove-override."),
