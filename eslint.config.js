@@ -7,7 +7,7 @@ export default defineConfig(
   globalIgnores(["**/dist", "target", "bindings/js/src/{types,operations}.ts"]),
   js.configs.recommended,
   // Tests run in Node and hand functions to a browser.
-  { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["**/*.{js,mjs}"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
     files: ["**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],

@@ -1,5 +1,6 @@
 //! The npm package and the playground: building them, and running the programs in `node_modules`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 use xtask::cargo::{self, WASM};
 use xtask::process::{self, Finish};
 use xtask::tools::Toolset;
-use xtask::{files, repository};
+use xtask::{files, hosts, repository};
 
 const NODE: &str = "Node.js 20.19 or later";
 
@@ -46,9 +47,22 @@ pub fn build() -> Result<()> {
     files::fresh_dir(&dist())?;
     files::copy_tree(&bound, &dist())?;
     tool("tsc", &["--project", "bindings/js"])?.run()?;
-    // Node starts sooner from one file, and a browser makes one request. The package leaves the other scripts out.
-    let entry = dist().join("index.js");
-    tool("rolldown", &["--format", "esm", "--log-level", "warn"])?.arg(&entry).arg("--file").arg(&entry).run()
+    tool("rolldown", &["--config", "bindings/js/rolldown.config.js", "--log-level", "warn"])?.run()
+}
+
+/// Makes the package as last built into a tarball in `out`, and gives its path. It has a README of its own, and
+/// nothing that only a checkout needs, such as the script that builds it.
+pub fn pack(out: &Path) -> Result<PathBuf> {
+    let staged = hosts::scratch("npm-package")?;
+    files::copy_tree(&dist(), &staged.join("bindings/js/dist"))?;
+    for name in ["package.json", "LICENSE-APACHE", "LICENSE-MIT"] {
+        fs::copy(repository().join(name), staged.join(name))?;
+    }
+    fs::copy(repository().join("bindings/js/README.md"), staged.join("README.md"))?;
+    npm(&["pkg", "delete", "scripts", "devDependencies", "prettier"])?.current_dir(&staged).run()?;
+    let out = std::path::absolute(out)?;
+    let name = npm(&["pack", "--silent", "--pack-destination"])?.arg(&out).current_dir(&staged).read()?;
+    Ok(out.join(name.trim()))
 }
 
 /// Builds the module with a standard library that is made for size and traps instead of formatting a panic. That
@@ -88,7 +102,7 @@ fn bind(module: &Path) -> Result<PathBuf> {
             .arg("--output")
             .arg(&optimised)
             .run()?;
-        std::fs::remove_file(unoptimised)?;
+        fs::remove_file(unoptimised)?;
     }
     Ok(dir)
 }

@@ -11,7 +11,7 @@ export type FileContent = string | Uint8Array;
 export type FileKind = "file" | "dir" | "symlink" | "other";
 
 /**
- * A source of files. Paths are absolute and clean, with `/`, and each is asked about once.
+ * A source of files. Paths are absolute and clean, with `/`, and each is read or listed once.
  *
  * Methods answer at once, not with a promise. For a path that does not exist they return `undefined` or throw Node's
  * `ENOENT`. Anything else that they throw becomes an error on the units that needed the path.

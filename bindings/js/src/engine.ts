@@ -1,9 +1,12 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { place, type Places } from "./before.js";
 import { type FileContent, type Host, isContent, type Vfs } from "./callbacks.js";
 import { GruntleError, messageOf } from "./errors.js";
 import { disk } from "./disk.js";
 import { Instance, type Recipe } from "./instance.js";
 import { parseJson, stringifyJson } from "./json.js";
-import { load } from "./load.js";
+import { load, type Url } from "./load.js";
 import { Operations, type OperationTypes } from "./operations.js";
 import type { DiffAnswer, DiffRequest, EditRequest, Setup } from "./types.js";
 
@@ -11,7 +14,9 @@ import type { DiffAnswer, DiffRequest, EditRequest, Setup } from "./types.js";
 export type Files = Readonly<Record<string, FileContent>> | Iterable<readonly [string, FileContent]>;
 
 /** The setup, in which `columns` is `utf16` unless it is given, and a host. */
-export interface Options extends Setup {
+export interface Options extends Omit<Setup, "env"> {
+  /** The environment, such as `process.env`. A variable that is `undefined` is not set. */
+  env?: Readonly<Record<string, string | undefined>>;
   /** Answers what the files cannot. */
   host?: Host;
 }
@@ -19,10 +24,12 @@ export interface Options extends Setup {
 /** Evaluates one tree, and keeps what it has read and computed. Calls are synchronous. */
 export class Engine extends Operations {
   #instance?: Instance;
+  readonly #places: Places;
 
   private constructor(module: WebAssembly.Module, files: Recipe["files"], { host = {}, ...setup }: Options) {
     super();
     setup.columns ??= "utf16";
+    this.#places = setup;
     this.#instance = new Instance({ module, setup: encode("setup", setup), files, host });
   }
 
@@ -43,18 +50,24 @@ export class Engine extends Operations {
   }
 
   /** An engine for a folder on disk, in Node. Reading is confined to `root`, or else to the git work tree. */
-  static async fromDir(folder: string | URL, options: Omit<Options, "dir"> = {}): Promise<Engine> {
+  static async fromDir(folder: string | Url, options: Omit<Options, "dir"> = {}): Promise<Engine> {
     let vfs: Vfs, places: Setup;
     try {
       const machine = await disk();
-      const dir = machine.locate(folder);
+      const dir = machine.locate(folder as string | URL);
       const root = options.root && machine.locate(options.root);
       const repo_root = options.repo_root ? machine.locate(options.repo_root) : machine.workTree(dir);
       const copies = Object.entries(options.source_map ?? {});
       const source_map = Object.fromEntries(copies.map(([source, copy]) => [source, machine.locate(copy)]));
       [vfs, places] = [machine.vfs, { dir, root, repo_root, source_map }];
     } catch (cause) {
-      throw new GruntleError("cannot-open", `cannot open ${String(folder)}: ${messageOf(cause)}`, { cause });
+      throw new GruntleError(
+        "cannot-open",
+        `cannot open ${typeof folder === "string" ? folder : folder.href}: ${messageOf(cause)}`,
+        {
+          cause,
+        },
+      );
     }
     return new Engine(await load(), vfs, { ...options, ...places });
   }
@@ -85,9 +98,16 @@ export class Engine extends Operations {
     return answer;
   }
 
-  /** `diff`, where the old version is `before`: files as `fromFiles` takes them, which may be binary. */
-  diffAgainst(before: Files, request: Pick<DiffRequest, "all" | "show_sensitive"> = {}): DiffAnswer {
-    return parseJson(this.#open().diffAgainst(gather(before), encode("request", request))) as DiffAnswer;
+  /**
+   * `diff`, where the old version is another engine's tree with its edits, or files, which may be binary. Their
+   * relative paths start at `/`, as in `fromFiles`, or at the root or the evaluated folder. Files that lack that
+   * folder are refused.
+   */
+  diffAgainst(before: Engine | Files, request: Omit<DiffRequest, `before_${string}` | "key"> = {}): DiffAnswer {
+    const instance = this.#open();
+    const old =
+      before instanceof Engine ? before.#open() : place(gather(before), this.#places, (it) => instance.wasGiven(it));
+    return parseJson(instance.diffAgainst(old, encode("request", request))) as DiffAnswer;
   }
 
   /** Makes `path`, from the evaluated folder, hold `content`. The next answer evaluates only the units that read it. */
@@ -108,6 +128,11 @@ export class Engine extends Operations {
   /** Lets go of the engine's memory. Dropping the engine does the same. */
   close(): void {
     this.#instance = undefined;
+  }
+
+  /** Closes the engine at the end of a `using` declaration's block. */
+  [Symbol.dispose](): void {
+    this.close();
   }
 
   #open(): Instance {

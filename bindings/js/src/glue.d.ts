@@ -8,7 +8,7 @@ export interface Exports {
   addText(path: string, content: string): void;
   open(setup: string, callbacks: Callbacks, hasVfs: boolean, canCancel: boolean): void;
   call(request: string): string;
-  diffAgainstAdded(setup: string, request: string): string;
+  diffAgainstLast(request: string): string;
   setFile(path: string, content: Uint8Array): void;
 }
 

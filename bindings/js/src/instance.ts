@@ -1,5 +1,6 @@
 // Keeps an instance of the module alive: after a trap, the next call builds another from the same files and edits.
 
+import { resolve } from "./before.js";
 import { bytesOf, Callbacks, type FileContent, type Host, type Vfs } from "./callbacks.js";
 import { GruntleError, messageOf } from "./errors.js";
 import { type Exports, instantiate } from "./glue.js";
@@ -19,6 +20,7 @@ export class Instance {
   readonly #edits = new Map<string, Edit>();
   #live?: { exports: Exports; callbacks: Callbacks };
   #busy = false;
+  #givenPaths?: Set<string>;
 
   constructor(recipe: Recipe) {
     this.#recipe = recipe;
@@ -29,11 +31,29 @@ export class Instance {
     return this.#enter((exports) => exports.call(request));
   }
 
-  diffAgainst(files: Map<string, FileContent>, request: string): string {
+  /** The old version is another instance as it is now, or files that stand in for this one's. */
+  diffAgainst(before: Instance | Map<string, FileContent>, request: string): string {
     return this.#enter((exports) => {
-      add(exports, files);
-      return exports.diffAgainstAdded(this.#recipe.setup, request);
+      if (before instanceof Instance) mount(exports, before.#recipe, before.#edits.values());
+      else mount(exports, { ...this.#recipe, files: before }, []);
+      return exports.diffAgainstLast(request);
     });
+  }
+
+  /** Whether the absolute `path` is a file among those that the engine was made with, whatever the edits since. */
+  wasGiven(path: string): boolean {
+    const { files } = this.#recipe;
+    if (files instanceof Map) {
+      this.#givenPaths ??= new Set([...files.keys()].map((given) => resolve("/", given)));
+      return this.#givenPaths.has(path);
+    }
+    try {
+      const kind = files.kind(path);
+      return kind === "file" || kind === "symlink";
+    } catch {
+      // A `Vfs` may say "absent" by throwing. The engine reports a real failure if it needs the path.
+      return false;
+    }
   }
 
   edit(edit: Edit): void {
@@ -74,15 +94,19 @@ export class Instance {
   }
 
   #start(): { exports: Exports; callbacks: Callbacks } {
-    const { module, setup, files, host } = this.#recipe;
-    const exports = instantiate(module);
-    const vfs = files instanceof Map ? undefined : files;
-    if (files instanceof Map) add(exports, files);
-    const callbacks = new Callbacks(vfs, host);
-    exports.open(setup, callbacks, vfs !== undefined, host.isCancelled !== undefined);
-    for (const edit of this.#edits.values()) apply(exports, edit);
-    return { exports, callbacks };
+    const exports = instantiate(this.#recipe.module);
+    return { exports, callbacks: mount(exports, this.#recipe, this.#edits.values()) };
   }
+}
+
+/** Opens an engine in the module. */
+function mount(exports: Exports, { setup, files, host }: Recipe, edits: Iterable<Edit>): Callbacks {
+  const vfs = files instanceof Map ? undefined : files;
+  if (files instanceof Map) add(exports, files);
+  const callbacks = new Callbacks(vfs, host);
+  exports.open(setup, callbacks, vfs !== undefined, host.isCancelled !== undefined);
+  for (const edit of edits) apply(exports, edit);
+  return callbacks;
 }
 
 function add(exports: Exports, files: Map<string, FileContent>): void {

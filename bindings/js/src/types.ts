@@ -618,7 +618,7 @@ export interface RenderedUnit {
   /** What it is there for. */
   role: Role;
   /** For Terragrunt, what `terragrunt render --json` prints. Otherwise `variables`, `locals` and `outputs`. */
-  config: Value;
+  config: Record<string, Value> | null;
   /** The parts of `config` that are null because they are unknown. */
   unknowns: UnknownPart[];
   /** The paths in `config` whose values come from `mock_outputs`. */
@@ -846,7 +846,7 @@ export interface UnitTriggers {
 /** The variables of one unit. */
 export interface UnitVariables {
   /** An object of the variables by name, each converted to its type. Without a module to read, all that is given. */
-  variables: Value;
+  variables: Record<string, Value> | null;
   /** Whether the module could be read, so that defaults and types are applied. */
   analysed: boolean;
   /** The parts of `variables` that are null because they are unknown. */

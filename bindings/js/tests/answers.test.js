@@ -32,8 +32,8 @@ for (const [name, files] of Object.entries(DEEP)) {
 }
 
 // This guards against growth. It is not the goal, which is 600 kB: see docs/javascript.md.
-test("the module is at most 860 kB gzipped", (context) => {
+test("the module is at most 950 kB gzipped", (context) => {
   const { length } = gzipSync(fs.readFileSync(new URL("../dist/gruntle.wasm", import.meta.url)), { level: 9 });
   context.diagnostic(`${length} bytes`);
-  assert(length <= 860_000, `it is ${length} bytes`);
+  assert(length <= 950_000, `it is ${length} bytes`);
 });

@@ -29,6 +29,38 @@ test("a folder is read within its work tree, through links, and never written", 
   assert(!fs.existsSync(`${top}/repo/a/terragrunt.hcl`));
 });
 
+test("a folder is compared with old files by their paths from it", async (context) => {
+  const files = { "a/terragrunt.hcl": "", "b/terragrunt.hcl": "" };
+  const engine = await Engine.fromDir(folderOf(context, { ...files, "a/terragrunt.hcl": "inputs = { v = 1 }" }));
+  assert.deepEqual(engine.diffAgainst(files).affected, ["a"]);
+});
+
+test("any engine can be the old version of any other, with its edits and its old values", async (context) => {
+  const tree = (tag) => ({
+    "a/terragrunt.hcl": `inputs = { tag = "${tag}" }`,
+    "a/main.tf": 'variable "tag" {}',
+    "b/terragrunt.hcl": "",
+  });
+  const elsewhere = Object.entries(tree("memory")).map(([path, text]) => [`/old/live/${path}`, text]);
+  const engines = {
+    disk: await Engine.fromDir(folderOf(context, tree("disk"))),
+    memory: await Engine.fromFiles(elsewhere, { dir: "/old/live" }),
+    edited: await Engine.fromDir(folderOf(context, { ...tree("saved"), "c/terragrunt.hcl": "" })),
+  };
+  engines.edited.setFile("a/terragrunt.hcl", 'inputs = { tag = "edited" }');
+  engines.edited.removeFile("c");
+  for (const [is, engine] of Object.entries(engines)) {
+    for (const [was, before] of Object.entries(engines)) {
+      assert.throws(() => engine.diffAgainst(before, { al: true }), { code: "invalid-request" });
+      const { affected, units } = engine.diffAgainst(before);
+      assert.deepEqual(affected, was === is ? [] : ["a"], `${was} to ${is}`);
+      if (was !== is) assert.deepEqual([units.a.variables.tag.before, units.a.variables.tag.after], [was, is]);
+    }
+  }
+  engines.disk.close();
+  assert.throws(() => engines.memory.diffAgainst(engines.disk), { code: "closed" });
+});
+
 test("a Git LFS pointer is not hashed as if it were the file", async (context) => {
   const dir = folderOf(context, {
     "terragrunt.hcl": 'inputs = { v = filesha256("app.zip") }',

@@ -57,6 +57,42 @@ test("edits can be compared with files that are not text", async () => {
   assert.equal(engine.diffAgainst({}).units.a.change, "added");
 });
 
+test("an old version's paths may start at /, at the root or at the evaluated folder", async () => {
+  // `live/live` makes a path from the folder look like one from the root.
+  const tree = { README: "", "live/README": "", "live/a/terragrunt.hcl": "", "live/live/b/terragrunt.hcl": "" };
+  const from = (start) => Object.entries(tree).map(([path, text]) => [start + path, text]);
+  const engine = await Engine.fromFiles(from("repo/"), { dir: "/repo/live", root: "/repo" });
+  engine.setFile("a/terragrunt.hcl", "inputs = { v = 1 }");
+  const fromFolder = from("").map(([path, text]) => [
+    path.replace(/^(live\/)?/, (inside) => (inside ? "" : "../")),
+    text,
+  ]);
+  for (const before of [from("/repo/"), from("repo/"), from("./repo/"), from(""), fromFolder]) {
+    const { units, unchanged_count } = engine.diffAgainst(before);
+    assert.deepEqual([Object.keys(units), units.a.change, unchanged_count], [["a"], "changed", 1], before[0][0]);
+  }
+});
+
+test("an old version that lacks the evaluated folder is refused", async () => {
+  const outside = { README: "", "modules/m/main.tf": "" };
+  const engine = await Engine.fromFiles(
+    { ...outside, "live/README": "", "live/a/terragrunt.hcl": "" },
+    { dir: "/live" },
+  );
+  for (const before of [{}, outside, { "/lively/a/terragrunt.hcl": "" }, { "old/a/terragrunt.hcl": "" }]) {
+    assert.throws(() => engine.diffAgainst(before), thrown("invalid-request", /old version has no folder \/live/));
+  }
+  assert.equal(engine.diffAgainst(await Engine.fromFiles({})).units.a.change, "added");
+  assert.equal(engine.diffAgainst({ "live/b/terragrunt.hcl": "" }).units.a.change, "added");
+});
+
+test("an environment variable that is undefined is not set", async () => {
+  const engine = await Engine.fromFiles(unit('[get_env("A", "unset"), get_env("B")]'), {
+    env: { A: undefined, B: "b" },
+  });
+  assert.deepEqual(value(engine), ["unset", "b"]);
+});
+
 test("big integers are exact in answers, in the setup, and to and from a host", async () => {
   const big = 2n ** 64n + 1n;
   const files = {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -40,6 +41,15 @@ export function folderOf(context, files) {
     fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
     fs.writeFileSync(path.join(dir, name), content);
   }
+  return dir;
+}
+
+/** A project of `files`, with the package's tarball unpacked where npm puts it. */
+export function projectOf(context, files) {
+  const dir = folderOf(context, { "package.json": '{ "type": "module" }', ...files });
+  const installed = path.join(dir, "node_modules/gruntle");
+  fs.mkdirSync(installed, { recursive: true });
+  execFileSync("tar", ["-xzf", given("GRUNTLE_TARBALL"), "--strip-components=1", "-C", installed]);
   return dir;
 }
 

@@ -1,4 +1,4 @@
-// Only compiled: the declarations as a user gets them, with no types of Node.
+// Only compiled: the declarations as a user gets them, with neither the DOM library nor the types of Node.
 
 import { type Diagnostic, Engine, orThrow, type Value } from "gruntle";
 
@@ -9,6 +9,7 @@ const engine = await Engine.fromFiles(new Map([["a/terragrunt.hcl", ""]]), {
 
 export const found: Diagnostic[] = orThrow(engine.check()).diagnostics;
 export const config: Value = orThrow(engine.render({ unit: "a" })).units.a.config;
+export const inputs: Value | undefined = engine.render().units.a.config?.inputs;
 export const count: number = engine.call({ operation: "check" }).unit_count;
 
 // @ts-expect-error There is no such field.

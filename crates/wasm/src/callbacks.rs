@@ -1,6 +1,6 @@
 //! The engine's [`Vfs`] and [`Host`], answered by JavaScript.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::io;
 
 use gruntle::{DirEntry, FileKind, Host, HostError, Value, Vfs};
@@ -35,17 +35,28 @@ extern "C" {
 }
 
 thread_local! {
-    static CALLBACKS: OnceCell<Callbacks> = const { OnceCell::new() };
+    static CALLBACKS: RefCell<Vec<Callbacks>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Callbacks {
-    pub(crate) fn install(self) {
-        CALLBACKS.with(|installed| _ = installed.set(self));
+/// Stands for the callbacks of one engine, which cannot hold them itself: it is `Send`, and they are not.
+#[derive(Clone, Copy)]
+pub(crate) struct Caller(usize);
+
+impl Caller {
+    pub(crate) fn add(callbacks: Callbacks) -> Self {
+        CALLBACKS.with_borrow_mut(|all| {
+            all.push(callbacks);
+            Self(all.len() - 1)
+        })
     }
-}
 
-fn ask<T>(question: impl FnOnce(&Callbacks) -> T) -> T {
-    CALLBACKS.with(|installed| question(installed.get().expect("`open` installs the callbacks")))
+    pub(crate) fn remove_last() {
+        CALLBACKS.with_borrow_mut(Vec::pop);
+    }
+
+    fn ask<T>(self, question: impl FnOnce(&Callbacks) -> T) -> T {
+        CALLBACKS.with_borrow(|all| question(&all[self.0]))
+    }
 }
 
 /// Why a callback gave no answer, and its message.
@@ -98,28 +109,29 @@ fn found<T: DeserializeOwned>(answer: Result<JsValue, JsValue>) -> io::Result<T>
     decode::<Option<T>>(answer.map_err(failure)?)?.ok_or_else(|| io::ErrorKind::NotFound.into())
 }
 
-pub(crate) struct JsVfs;
+pub(crate) struct JsVfs(pub Caller);
 
 impl Vfs for JsVfs {
     fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        ask(|js| js.read(path, limit as f64)).map_err(failure)?.ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.0.ask(|js| js.read(path, limit as f64)).map_err(failure)?.ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<DirEntry>> {
-        let entries: Vec<(String, Kind)> = found(ask(|js| js.list(path)))?;
+        let entries: Vec<(String, Kind)> = found(self.0.ask(|js| js.list(path)))?;
         Ok(entries.into_iter().map(|(name, kind)| DirEntry::new(name, kind.into())).collect())
     }
 
     fn kind(&self, path: &str) -> io::Result<FileKind> {
-        found::<Kind>(ask(|js| js.kind(path))).map(FileKind::from)
+        found::<Kind>(self.0.ask(|js| js.kind(path))).map(FileKind::from)
     }
 
     fn read_link(&self, path: &str) -> io::Result<String> {
-        found(ask(|js| js.read_link(path)))
+        found(self.0.ask(|js| js.read_link(path)))
     }
 }
 
 pub(crate) struct JsHost {
+    pub caller: Caller,
     /// Saves a call into JavaScript for every unit when nothing would cancel.
     pub can_cancel: bool,
 }
@@ -131,23 +143,23 @@ fn value(answer: Result<Option<String>, JsValue>) -> Result<Option<Value>, HostE
 
 impl Host for JsHost {
     fn env(&self, name: &str) -> Option<String> {
-        ask(|js| js.env(name))
+        self.caller.ask(|js| js.env(name))
     }
 
     fn outputs(&self, unit: &str) -> Result<Option<Value>, HostError> {
-        value(ask(|js| js.outputs(unit)))
+        value(self.caller.ask(|js| js.outputs(unit)))
     }
 
     fn call(&self, function: &str, args: &[Value], dir: &str) -> Result<Option<Value>, HostError> {
         let args = serde_json::to_string(args)?;
-        value(ask(|js| js.call(function, &args, dir)))
+        value(self.caller.ask(|js| js.call(function, &args, dir)))
     }
 
     fn source(&self, source: &str) -> Option<String> {
-        ask(|js| js.source(source))
+        self.caller.ask(|js| js.source(source))
     }
 
     fn is_cancelled(&self) -> bool {
-        self.can_cancel && ask(Callbacks::is_cancelled)
+        self.can_cancel && self.caller.ask(Callbacks::is_cancelled)
     }
 }

@@ -11,6 +11,9 @@ use crate::{NOTICE, comment};
 /// What `parseJson` gives.
 const VALUE: &str = "null | boolean | number | bigint | string | Value[] | { [key: string]: Value }";
 
+/// Fields of any value that are always an object or null, so that a program can reach into them without a cast.
+const OBJECTS: [(&str, &str); 2] = [("RenderedUnit", "config"), ("UnitVariables", "variables")];
+
 pub fn types(api: &Api) -> Result<String> {
     let mut out = format!("// {NOTICE}\n");
     for (name, definition) in &api.definitions {
@@ -22,7 +25,9 @@ pub fn types(api: &Api) -> Result<String> {
                 writeln!(out, "export interface {name} {{")?;
                 for field in fields {
                     let (key, optional) = (key(&field.name), if field.required { "" } else { "?" });
-                    writeln!(out, "{}  {key}{optional}: {};", doc("  ", &field.doc), spell(&field.ty))?;
+                    let is_object = OBJECTS.contains(&(name.as_str(), field.name.as_str()));
+                    let ty = if is_object { "Record<string, Value> | null".to_owned() } else { spell(&field.ty) };
+                    writeln!(out, "{}  {key}{optional}: {ty};", doc("  ", &field.doc))?;
                 }
                 out.push_str("}\n");
             }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xtask::cargo::{self, Profile};
 use xtask::process::{self, Finish};
 use xtask::{files, trees};
@@ -22,8 +22,8 @@ fn project(outside: &Outside, name: &str, packages: &[&str]) -> Result<PathBuf> 
 }
 
 fn tarball(outside: &Outside) -> Result<String> {
-    let printed = npm(&["pack", "--silent", "--pack-destination"])?.arg(&outside.dir).read()?;
-    Ok(outside.dir.join(printed.lines().last().context("npm named no tarball")?).display().to_string())
+    npm::build()?;
+    Ok(npm::pack(&outside.dir)?.display().to_string())
 }
 
 fn script(project: &std::path::Path, name: &str) -> Result<Command> {

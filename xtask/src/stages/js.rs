@@ -18,14 +18,19 @@ pub fn package() -> Result<()> {
     let answers = hosts::answers()?;
     let mut expressions = process::command(cargo::build_program("expression-answers")?);
     expressions.arg(&answers).arg(hosts::scratch("expressions")?).run()?;
-    tests("bindings/js/tests")?.env(hosts::ANSWERS, answers).run()?;
+    let tarball = npm::pack(&hosts::scratch("npm-tarball")?)?;
+    tests("bindings/js/tests")?.env(hosts::ANSWERS, answers).env("GRUNTLE_TARBALL", tarball).run()?;
 
-    hosts::run_snippets("docs/javascript.md", "js", "mjs", |source| {
-        // Read from the root of the checkout, `gruntle` names the package itself.
-        let mut snippet = npm::node()?;
-        snippet.arg("--input-type=module").stdin(fs::File::open(source)?);
-        Ok(snippet)
-    })
+    npm::node()?.arg("bindings/js/tests/released/client.mjs").run()?;
+    for page in ["docs/javascript.md", "bindings/js/README.md"] {
+        hosts::run_snippets(page, "js", "mjs", |source| {
+            // Read from the root of the checkout, `gruntle` names the package itself.
+            let mut snippet = npm::node()?;
+            snippet.arg("--input-type=module").stdin(fs::File::open(source)?);
+            Ok(snippet)
+        })?;
+    }
+    Ok(())
 }
 
 pub fn playground() -> Result<()> {

@@ -1,0 +1,20 @@
+// Each build is one script: Node starts sooner from one file, and a browser makes one request.
+//
+// `exports` in package.json chooses between them. Runtimes match `node-addons` and bundlers do not, so only a runtime
+// looks for the module beside the script. In a browser build, `development` and `production` mark Vite and webpack,
+// which copy the module. Every other bundler gets the script that holds it.
+
+import { fileURLToPath } from "node:url";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const built = { "./glue.js": here("dist/glue.js"), "./gruntle.wasm": here("dist/gruntle.wasm") };
+
+const build = (file, alias) => ({
+  input: here("src/index.ts"),
+  platform: "neutral",
+  moduleTypes: { ".wasm": "binary" },
+  resolve: { alias: { ...built, ...alias } },
+  output: { file: here(file), format: "esm" },
+});
+
+export default [build("dist/index.js"), build("dist/bundled.js", { "./packaged.js": here("src/embedded.ts") })];
