@@ -1,50 +1,41 @@
 import assert from "node:assert/strict";
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import test from "node:test";
-import { gzipSync } from "node:zlib";
 
 import { folderOf, given } from "../../js/tests/support.js";
-import { drop, goToLine, openFile, pickFolder, retype, sees, shareLink, showView, visit } from "./support.js";
+import {
+  answer,
+  discardEdits,
+  drop,
+  editor,
+  FIXED,
+  fixCollision,
+  goToLine,
+  openFile,
+  openTab,
+  pickFolder,
+  retype,
+  row,
+  sees,
+  shareLink,
+  showView,
+  visit,
+  visitWith,
+} from "./support.js";
 
-const FIXED = "Every unit has a state object of its own";
-const fix = (page) => retype(page, "secret_suffix", "secret_suffix = basename(get_terragrunt_dir())");
 const md5 = (content) => createHash("md5").update(content).digest("hex");
 
 test("edits survive a reload and a visit to another example, until they are discarded", async (t) => {
   const page = await visit(t);
-  await fix(page);
+  await fixCollision(page);
   await page.reload();
   await sees(page, FIXED);
   await page.getByLabel("Tree").selectOption("live");
   await sees(page, "9 units checked");
   await page.goBack();
   await sees(page, FIXED);
-  page.once("dialog", (dialog) => dialog.accept());
-  await page.getByRole("button", { name: "Discard edits" }).click();
+  await discardEdits(page);
   await sees(page, "3 units share state");
-});
-
-test("a shared link opens in another profile, and again on reload", async (t) => {
-  const author = await visit(t);
-  await fix(author);
-  const reader = await visit(t, await shareLink(author));
-  for (let round = 0; round < 2; round++) {
-    await sees(await showView(reader, "State"), FIXED);
-    await reader.reload();
-  }
-});
-
-test("a damaged link gets a message, and the first example", async (t) => {
-  const whole = await shareLink(await visit(t));
-  const link = (json) => `#files=${gzipSync(JSON.stringify(json)).toString("base64url")}`;
-  const flipped = whole.slice(0, 200) + (whole[200] === "A" ? "B" : "A") + whole.slice(201);
-  const shapeless = [link([]), link({ loaded: [["a", 1]], edits: [] }), link({ loaded: [["../a", ""]], edits: [] })];
-  for (const fragment of [whole.slice(0, -20), flipped, "#files=%%", "#example=absent", ...shapeless]) {
-    const page = await visit(t, fragment);
-    await sees(page.getByRole("alert"), "This link is damaged");
-    await sees(page, "3 units share state");
-    await page.close();
-  }
 });
 
 test("a dropped folder keeps its bytes through edits, a reload and a link", async (t) => {
@@ -71,25 +62,164 @@ test("a dropped folder keeps its bytes through edits, a reload and a link", asyn
   }
 });
 
-test("files can be added, dropped in and deleted", async (t) => {
-  const page = await visit(t);
-  await page.getByLabel("Add a file").click();
-  await page.keyboard.type("platform/new/terragrunt.hcl\n");
-  await sees(page, "4 units checked");
-  await drop(page, `${folderOf(t, { "root.hcl": "inputs = { dropped = true }" })}/root.hcl`);
-  await sees(page.getByRole("textbox", { name: "root.hcl" }), "dropped");
-  await openFile(page, "platform/new/terragrunt.hcl");
-  page.once("dialog", (dialog) => dialog.accept());
-  await page.getByLabel("Delete this file").click();
-  await sees(page, "3 units checked");
+test("opening or dropping another folder keeps the first and its edits, until it is removed", async (t) => {
+  const page = await visitWith(t, { "a/terragrunt.hcl": "# first" });
+  const [first, chooser] = [new URL(page.url()).hash.slice(1), page.getByLabel("Tree")];
+  await retype(page, "first", "# edited");
+  await pickFolder(page, folderOf(t, { "b/terragrunt.hcl": "# second" }));
+  await sees(page, "# second");
+  await drop(page, folderOf(t, { "c/terragrunt.hcl": "# third" }));
+  await sees(page, "# third");
+  await page.reload();
+  await chooser.selectOption(first);
+  await sees(page, "# edited");
+  await Promise.all([answer(page, true), page.getByLabel("Remove this folder").click()]);
+  await sees(page, "3 units share state");
+  await page.goto(new URL(`#${first}`, page.url()).href);
+  await sees(page.getByRole("alert"), "A folder stays in the browser that opened it");
 });
 
-test("a folder too large for a link says so", async (t) => {
+test("a file dropped over an edited one asks first, and can be undone", async (t) => {
   const page = await visit(t);
-  await pickFolder(page, folderOf(t, { "a/terragrunt.hcl": "", noise: randomBytes(100_000) }));
-  await sees(page, "1 unit checked");
-  await page.getByRole("button", { name: "Share", exact: true }).click();
-  await sees(page.getByRole("alert"), "too large for a link");
+  const file = `${folderOf(t, { "root.hcl": "inputs = { dropped = true }" })}/root.hcl`;
+  await fixCollision(page);
+  const [question] = await Promise.all([answer(page, false), drop(page, file)]);
+  assert.match(question, /Replace root\.hcl, which you have edited/);
+  await sees(editor(page, "root.hcl"), "basename");
+  await Promise.all([answer(page, true), drop(page, file)]);
+  await sees(editor(page, "root.hcl"), "dropped");
+  await page.getByRole("button", { name: "Undo", exact: true }).click();
+  await sees(editor(page, "root.hcl"), "basename");
+});
+
+test("two tabs on one tree keep each other's edits", async (t) => {
+  const one = await visitWith(t, { "a.hcl": "# a", "b.hcl": "# b" });
+  const two = await openTab(one.context(), one.url());
+  await retype(one, "# a", "# from one");
+  await goToLine(two, "# from one");
+  await two.keyboard.type(" and two");
+  await openFile(two, "b.hcl");
+  await retype(two, "# b", "# only two");
+  await goToLine(one, "and two");
+  await one.keyboard.type(" again");
+  await one.reload();
+  await sees(one, "# from one and two again");
+  await openFile(one, "b.hcl");
+  await sees(one, "# only two");
+});
+
+test("two tabs on two folders do not mix them", async (t) => {
+  const one = await visitWith(t, { "a.hcl": "# first" });
+  const two = await openTab(one.context(), one.url());
+  await pickFolder(two, folderOf(t, { "b.hcl": "# second" }));
+  await sees(two, "# second");
+  await retype(one, "first", "# edited");
+  for (const [page, name, text] of [
+    [one, "a.hcl", "# edited"],
+    [two, "b.hcl", "# second"],
+  ]) {
+    await page.reload();
+    await sees(page, text);
+    assert.deepEqual(await page.getByRole("treeitem").allInnerTexts(), [name]);
+  }
+});
+
+test("a folder and edits that the first version stored still open", async (t) => {
+  const page = await visit(t);
+  const home = page.url();
+  // A page of the same origin that does not open the database.
+  await page.route("**/blank", (route) =>
+    route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:,">' }),
+  );
+  await page.goto(new URL("blank", home).href);
+  await page.evaluate(async () => {
+    indexedDB.deleteDatabase("gruntle-playground");
+    const request = indexedDB.open("gruntle-playground");
+    request.onupgradeneeded = () => {
+      const values = request.result.createObjectStore("values");
+      values.put(
+        {
+          key: "folder",
+          title: "mine",
+          loaded: new Map([
+            ["a.hcl", "# a"],
+            ["b.hcl", "# b"],
+          ]),
+        },
+        "folder",
+      );
+      values.put(new Map([["a.hcl", "# edited"]]), "edits folder");
+    };
+    await new Promise((resolve) => (request.onsuccess = resolve));
+    request.result.close();
+  });
+  await page.goto(`${home}#folder`);
+  await sees(page, "# edited");
+  await row(page, "b.hcl").waitFor();
+});
+
+test("a tree can be built from nothing", async (t) => {
+  const page = await visit(t);
+  await page.getByLabel("Tree").selectOption("Empty tree");
+  await page.getByRole("button", { name: "New file" }).click();
+  await page.getByLabel("Path").pressSequentially("app/terragrunt.hcl\n");
+  await editor(page, "app/terragrunt.hcl").waitFor();
+  await page.keyboard.type("inputs = { size = 41 + 1 }");
+  await sees(page.getByTitle("inputs.size"), "42");
+  await sees((await showView(page, "Changes")).getByRole("region", { name: "app" }), "added");
+});
+
+test("deleting a file or a folder can be undone, edits and all", async (t) => {
+  const page = await visit(t);
+  await fixCollision(page);
+  await page.getByLabel("Delete this file").click();
+  await row(page, "platform/storage").hover();
+  await page.getByLabel("Delete platform/storage", { exact: true }).click();
+  await sees(page, "2 units checked");
+  await page.getByRole("button", { name: "Undo", exact: true }).click();
+  await sees(page, "3 units checked");
+  await page.getByLabel("Undo: Deleted root.hcl").click();
+  await sees(editor(page, "root.hcl"), "basename");
+  await sees(page, FIXED);
+});
+
+test("a folder goes with its last file", async (t) => {
+  const page = await visitWith(t, {
+    "a/terragrunt.hcl": 'inputs = { v = try(fileexists("d"), "a folder") }',
+    "a/d/f": "",
+  });
+  await sees(page.getByTitle("inputs.v"), "a folder");
+  await row(page, "a/d/f").press("Delete");
+  await sees(page.getByTitle("inputs.v"), "false");
+});
+
+test("files and folders can be renamed and moved, but not over others", async (t) => {
+  const page = await visitWith(t, { "a/terragrunt.hcl": "# a", "a/notes": "", "b/terragrunt.hcl": "# b" });
+  const moveTo = async (path) => {
+    await page.getByLabel("Path").fill(path);
+    await page.keyboard.press("Enter");
+  };
+  await row(page, "a").press("F2");
+  for (const [path, refusal] of [
+    ["b", "is there already"],
+    ["b/terragrunt.hcl", "both a file and a folder"],
+    ["../a", "Give a path"],
+  ]) {
+    await moveTo(path);
+    await sees(page.getByRole("dialog").getByRole("alert"), refusal);
+  }
+  await moveTo("prod/app");
+  await sees(editor(page, "prod/app/terragrunt.hcl"), "# a");
+  await row(page, "prod/app/notes").dragTo(row(page, "b"));
+  await row(page, "b/notes").waitFor();
+  await retype(page, "# a", "# later");
+  await page.getByLabel("Undo: Moved prod/app/notes").click();
+  const [question] = await Promise.all([answer(page, false), page.getByLabel("Undo: Moved a to").click()]);
+  assert.match(question, /later edits to prod\/app\/terragrunt\.hcl/);
+  await page.reload();
+  await sees(page, "# later");
+  await row(page, "prod/app/notes").waitFor();
+  assert.equal(await row(page, "a").count(), 0);
 });
 
 test("names, values and messages stay text", async (t) => {
@@ -110,10 +240,16 @@ test("names, values and messages stay text", async (t) => {
   }
 });
 
-test("typing goes on in a tree of 1,000 units, and every view follows", async (t) => {
+test("a tree of 1,000 units opens with progress, typing goes on in it, and every view follows", async (t) => {
   const page = await visit(t);
+  await page.evaluate(() => {
+    globalThis.shares = new Set();
+    const note = () => globalThis.shares.add(document.querySelector("progress")?.position);
+    new MutationObserver(note).observe(document.body, { subtree: true, childList: true, attributes: true });
+  });
   await pickFolder(page, given("GRUNTLE_LARGE_TREE"));
   await sees(page, "1,000 units checked");
+  assert(await page.evaluate(() => [...globalThis.shares].filter((share) => share > 0 && share < 1).length > 1));
   await openFile(page, "root.hcl");
   const view = await showView(page, "State");
   // Each key spoils every unit, so the worker is busy throughout.

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 
 import { preview } from "vite";
 
-import { launchChromium } from "../../js/tests/support.js";
+import { folderOf, launchChromium } from "../../js/tests/support.js";
 
 let server, browser;
 
@@ -28,11 +28,39 @@ export async function visit(test, fragment = "", options = {}) {
     await context.close();
     assert.deepEqual(faults, []);
   });
+  context.setDefaultTimeout(20_000);
+  return openTab(context, home + fragment);
+}
+
+export async function openTab(context, address) {
   const page = await context.newPage();
-  await page.goto(home + fragment);
+  await page.goto(address);
   await page.getByText(/units? checked/).waitFor({ state: "attached" });
   return page;
 }
+
+/** The page with `files` opened as a folder. */
+export async function visitWith(test, files, options) {
+  const page = await visit(test, "#empty", options);
+  await pickFolder(page, folderOf(test, files));
+  await page.locator('.app[data-open^="folder="]').waitFor();
+  return page;
+}
+
+/** Answers the next question of the page, and gives its text. */
+export async function answer(page, agrees) {
+  const dialog = await page.waitForEvent("dialog");
+  await (agrees ? dialog.accept() : dialog.dismiss());
+  return dialog.message();
+}
+
+export async function discardEdits(page) {
+  await Promise.all([answer(page, true), page.getByRole("button", { name: "Discard edits" }).click()]);
+}
+
+export const row = (page, path) => page.getByRole("tree").getByTitle(path, { exact: true });
+
+export const editor = (page, path) => page.getByRole("textbox", { name: path, exact: true });
 
 export const sees = (place, text) => place.getByText(text).first().waitFor();
 
@@ -43,7 +71,7 @@ export async function showView(page, name) {
 
 export async function openFile(page, path) {
   await page.getByLabel("Find a file").fill(path);
-  await page.getByRole("tree").getByTitle(path, { exact: true }).click();
+  await row(page, path).click({ position: { x: 8, y: 8 } });
   await page.getByLabel("Find a file").fill("");
 }
 
@@ -60,9 +88,11 @@ export async function retype(page, text, line) {
   await page.keyboard.type(line);
 }
 
-export async function shareLink(page) {
+/** The fragment of a link. `choose` may work the dialog first. */
+export async function shareLink(page, choose = () => undefined) {
   await page.getByRole("button", { name: "Share", exact: true }).click();
-  await page.getByRole("dialog").waitFor();
+  await choose(page.getByRole("dialog"));
+  await page.getByRole("button", { name: "Copy link", disabled: false }).waitFor();
   const link = await page.getByLabel("Link", { exact: true }).inputValue();
   await page.keyboard.press("Escape");
   return new URL(link).hash;
@@ -83,4 +113,11 @@ export async function drop(page, ...files) {
       data: { items: [], files, dragOperationsMask: 1 },
     });
   }
+}
+
+/** What State says once `fixCollision` has edited the first example. */
+export const FIXED = "Every unit has a state object of its own";
+
+export function fixCollision(page) {
+  return retype(page, "secret_suffix", "secret_suffix = basename(get_terragrunt_dir())");
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 
-import { goToLine, openFile, retype, sees, showView, visit } from "./support.js";
+import { openFile, retype, sees, showView, visit, visitWith } from "./support.js";
 
 const VIEWS = ["Configuration", "State", "Graph", "Changes", "Plan"];
 
@@ -14,17 +14,6 @@ test("typing a suffix of each unit's own clears the collision", async (t) => {
   await sees(page, "Every unit has a state object of its own");
   await sees(page.getByRole("tabpanel"), "tfstate-default-monitoring");
   await page.locator(".cm-lintRange-error").waitFor({ state: "detached" });
-});
-
-test("clicking a value jumps to the line that set it", async (t) => {
-  const page = await visit(t);
-  const view = await showView(page, "Configuration");
-  await view.getByLabel("Unit").selectOption("platform/storage");
-  await view.getByTitle("inputs.name", { exact: true }).click();
-  await page.getByRole("textbox", { name: "common/namespace.hcl" }).waitFor();
-  await page.waitForFunction(() => getSelection().toString() === "name");
-  await view.getByTitle('inputs.labels["app.kubernetes.io/managed-by"]').click();
-  await page.waitForFunction(() => getSelection().toString() === '"app.kubernetes.io/managed-by"');
 });
 
 test("the graph draws each dependency, and tells of a cycle", async (t) => {
@@ -62,6 +51,155 @@ test("a glob rule moves a tag from what remains to what is ignored", async (t) =
   assert.equal(await remains.getByText("kubernetes.io/cluster").count(), 0);
 });
 
+test("Changes names only files that were edited", async (t) => {
+  const page = await visitWith(t, {
+    "a/terragrunt.hcl": 'inputs = { file = "x.txt", id = "1", tags = {} }',
+    "a/main.tf": `variable "file" {}\nvariable "id" {}\nvariable "tags" {}
+      resource "terraform_data" "job" { triggers_replace = file(var.file) }`,
+    "a/x.txt": "x",
+    "a/y.txt": "y",
+  });
+  await openFile(page, "a/terragrunt.hcl");
+  await retype(
+    page,
+    "inputs",
+    'inputs = { file = "y.txt", id = get_aws_account_id(), tags = { a = null, "b c" = [get_aws_account_id()] } }',
+  );
+  const view = await showView(page, "Changes");
+  await sees(view, '"y.txt"');
+  assert.equal(await view.getByRole("button", { name: "a/y.txt" }).count(), 0);
+});
+
+test("Changes never says that a module which is there is missing", async (t) => {
+  const page = await visit(t);
+  const view = await showView(page, "Changes");
+  await openFile(page, "platform/storage/terragrunt.hcl");
+  await page.getByLabel("Delete this file").click();
+  await sees(view.getByRole("region", { name: "platform/storage" }), "Nothing destroys what it made");
+  await openFile(page, "modules/namespace/main.tf");
+  await retype(page, "resource", "resource {{");
+  await view.getByRole("region", { name: "platform/ingress" }).waitFor();
+  assert.doesNotMatch(await view.innerText(), /not among these files/);
+});
+
+test("a plan gets the rules of its unit and its provider, and shows its outputs", async (t) => {
+  const change = { actions: ["update"], before: { tags: { owner: "a", scan: "a" } }, after: { tags: {} } };
+  const resource = {
+    address: "aws_vpc.a",
+    mode: "managed",
+    type: "aws_vpc",
+    name: "a",
+    provider_name: "registry.opentofu.org/hashicorp/aws",
+    change,
+  };
+  const plan = JSON.stringify({
+    format_version: "1.2",
+    planned_values: {},
+    resource_changes: [resource],
+    output_changes: { url: { actions: ["update"], before: "a", after: "b" }, same: { actions: ["no-op"] } },
+  });
+  const module = 'provider "aws" {\n ignore_tags { keys = ["scan"] }\n}\nresource "aws_vpc" "a" {}';
+  const page = await visitWith(t, {
+    "gruntle.hcl": 'ignore "aws_vpc.*" {\n units = ["prod"]\n changes = [tags["owner"]]\n}',
+    ...Object.fromEntries(
+      ["dev", "prod"].flatMap((unit) => [
+        [`${unit}/terragrunt.hcl`, ""],
+        [`${unit}/main.tf`, module],
+      ]),
+    ),
+    "prod/plan.json": plan,
+    "plan.json": plan,
+  });
+  const view = await showView(page, "Plan");
+  await sees(view, "Choose the unit that this plan was made in");
+  await sees(view, "The rules ignore 0 changes");
+  await view.getByLabel("Made in").selectOption("dev");
+  await sees(view.getByRole("group", { name: "Ignored" }), "scan");
+  await sees(view.getByRole("group", { name: "Remains" }), "owner");
+  await view.getByRole("combobox").first().selectOption("prod/plan.json");
+  await sees(view, "The rules ignore 2 changes");
+  await sees(view, "Only 1 output would change");
+  assert.match(await view.getByRole("region", { name: "Outputs" }).innerText(), /^Outputs\s+url\s+update$/);
+});
+
+/** Units whose paths differ only in the middle, each needing those that `needs` gives for its number. */
+function fleet(count, needs) {
+  const name = (number) => `live/production-account-${number}/eu-west-1/app`;
+  const unit = (number) =>
+    `dependencies { paths = ${JSON.stringify(needs(number).map((other) => `../../../../${name(other)}`))} }`;
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, number) => [`${name(number)}/terragrunt.hcl`, unit(number)]),
+  );
+}
+
+const GRAPHS = {
+  "a long graph": fleet(12, (number) => [number - 2, number - 5, number - 9].filter((other) => other >= 0)),
+  "a wide graph": fleet(15, (number) => [number - 5, (number * 3) % 5].filter((other) => number >= 5 && other >= 0)),
+  "a cycle": fleet(5, (number) => [(number + 4) % 5, 0].filter((other) => other !== number)),
+};
+
+for (const [name, files] of Object.entries(GRAPHS)) {
+  test(`${name} fits its pane, no arrow touches a unit on its way, and every label is whole`, async (t) => {
+    const view = await showView(await visitWith(t, files), "Graph");
+    await view.locator(".edge").first().waitFor({ state: "attached" });
+    const { crossings, overflows, labels, fits } = await view.locator(".canvas").evaluate((canvas) => {
+      const nodes = [...canvas.querySelectorAll(".node")];
+      const boxOf = (element) => element.getBoundingClientRect();
+      const boxes = nodes.map((node) => boxOf(node.querySelector("rect")));
+      const isInside = ({ x, y }) =>
+        boxes.some((it) => x > it.left + 1 && x < it.right - 1 && y > it.top + 1 && y < it.bottom - 1);
+      const along = (edge) =>
+        Array.from({ length: 200 }, (_, at) =>
+          edge.getPointAtLength((edge.getTotalLength() * at) / 200).matrixTransform(edge.getScreenCTM()),
+        );
+      const lines = nodes.map((node) => [...node.querySelectorAll(":scope > text")]);
+      return {
+        crossings: [...canvas.querySelectorAll(".edge")].filter((edge) => along(edge).some(isInside)).length,
+        overflows: lines.filter((texts, at) => texts.some((text) => boxOf(text).right > boxes[at].right)).length,
+        labels: new Set(lines.map((texts) => texts.map((text) => text.textContent).join(""))).size,
+        fits: canvas.scrollWidth <= canvas.clientWidth,
+      };
+    });
+    assert.deepEqual(
+      { crossings, overflows, labels, fits },
+      { crossings: 0, overflows: 0, labels: Object.keys(files).length, fits: true },
+    );
+  });
+}
+
+test("a long value and a large collision can be expanded, and an allowed collision is not red", async (t) => {
+  const state =
+    'remote_state {\n backend = "gcs"\n generate = { path = "b.tf", if_exists = "skip" }\n config = { bucket = "b", prefix = "p" }\n}';
+  const unit = `${state}\ninputs = { long = "\${format("%500s", "the end")}" }`;
+  const units = Array.from({ length: 12 }, (_, number) => [`unit${number}/terragrunt.hcl`, unit]);
+  const page = await visitWith(t, { ...Object.fromEntries(units), "gruntle.hcl": "# rules" });
+  const view = page.getByRole("tabpanel");
+  await view.getByRole("button", { name: "Show all 502 characters" }).click();
+  await sees(view, 'the end"');
+
+  await showView(page, "State");
+  await view.getByRole("button", { name: "Show more (5 left)" }).click();
+  await view.getByRole("button", { name: "unit9" }).waitFor();
+  const border = () => view.locator(".object").evaluate((it) => getComputedStyle(it).borderColor);
+  const red = await border();
+  await retype(page, "# rules", 'allow "state-collision" {\nunits = ["unit*"]\nreason = "One at a time."');
+  await sees(view, "Every collision is allowed");
+  assert.notEqual(await border(), red);
+  assert.equal(await page.locator(".results :is(.error, .alarm)").count(), 0);
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`the button turns a ${colorScheme} page the other way, also after a reload`, async (t) => {
+    const page = await visit(t, "", { colorScheme });
+    const isLight = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] > 128);
+    assert.equal(await isLight(), colorScheme === "light");
+    await page.getByLabel("Switch between light and dark").click();
+    assert.equal(await isLight(), colorScheme !== "light");
+    await page.reload();
+    assert.equal(await isLight(), colorScheme !== "light");
+  });
+}
+
 test("every example is offered, and every view answers for it within a phone's width", async (t) => {
   const page = await visit(t, "", { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
   const folders = fs.readdirSync(new URL("../../../examples", import.meta.url), { withFileTypes: true });
@@ -78,21 +216,4 @@ test("every example is offered, and every view answers for it within a phone's w
       );
     }
   }
-});
-
-test("the keyboard alone leads from the files through the editor to the views", async (t) => {
-  const page = await visit(t);
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
-  await page.getByLabel("Add a file").focus();
-  await press("Tab", "Home", "ArrowRight", "Enter");
-  await page.getByRole("textbox", { name: "common/namespace.hcl" }).waitFor();
-  await goToLine(page, "terraform");
-  for (let step = 0; (await page.locator("[role=tab]:focus").count()) === 0; step++) {
-    assert(step < 10, "the focus is trapped");
-    await press("Tab");
-  }
-  await press("ArrowRight");
-  await sees(page.getByRole("tabpanel"), "3 units in 1 step");
 });

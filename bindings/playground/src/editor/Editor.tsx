@@ -1,3 +1,4 @@
+import { isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import type { EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
@@ -7,8 +8,9 @@ import { findings } from "../engine/answers";
 import { revision } from "../engine/client";
 import { target } from "../state";
 import { generation, write } from "../workspace/files";
-import { markOf, rangeOf } from "./places";
+import { markOf, rangeOf, separatorOf } from "./places";
 import { stateFor } from "./setup";
+import { spotlight } from "./spotlight";
 
 /** The text of one file. Each file keeps its own selection and undo history. */
 export function Editor({ path, text }: { path: string; text: string }) {
@@ -17,14 +19,20 @@ export function Editor({ path, text }: { path: string; text: string }) {
   const states = useMemo(() => new Map<string, EditorState>(), [generation.value]);
   const typed = useRef<string | undefined>(undefined);
   const { answer, revision: checked } = findings.value;
-  const place = target.value;
+  const wanted = target.value;
 
   useLayoutEffect(() => {
     frame.current?.append(editor.dom);
-    return () => editor.destroy();
+    // The findings take their room from the editor, and would hide the line being typed.
+    const resizes = new ResizeObserver(() => editor.hasFocus && editor.dispatch({ scrollIntoView: true }));
+    resizes.observe(editor.dom);
+    return () => {
+      resizes.disconnect();
+      editor.destroy();
+    };
   }, [editor]);
 
-  const fresh = () => stateFor(path, text, (next) => write(path, (typed.current = next)));
+  const fresh = () => stateFor(path, text, (next) => write(new Map([[path, (typed.current = next)]])));
 
   useLayoutEffect(() => {
     const kept = states.get(path);
@@ -34,11 +42,12 @@ export function Editor({ path, text }: { path: string; text: string }) {
     return () => void states.set(path, editor.state);
   }, [path, states]);
 
-  // A dropped file can take the place of the open one.
+  // A fix, a dropped file or another tab can change the open file.
   useLayoutEffect(() => {
     if (text === typed.current) return;
-    editor.setState(fresh());
     typed.current = text;
+    if (separatorOf(text) === editor.state.lineBreak) replaceText(editor, text);
+    else editor.setState(fresh());
   }, [text]);
 
   useLayoutEffect(() => {
@@ -54,15 +63,29 @@ export function Editor({ path, text }: { path: string; text: string }) {
   }, [path, answer]);
 
   useLayoutEffect(() => {
-    if (place?.file !== path) return;
-    const { from, to } = rangeOf(editor.state.doc, place);
+    if (wanted?.location.file !== path) return;
+    const range = rangeOf(editor.state.doc, wanted.location);
     editor.dispatch({
-      selection: { anchor: to, head: from },
-      effects: EditorView.scrollIntoView(from, { y: "center" }),
+      selection: { anchor: range.from },
+      effects: [spotlight.of(range), EditorView.scrollIntoView(range.from, { y: "center" })],
     });
-    editor.focus();
+    if (wanted.takesFocus) editor.focus();
     target.value = undefined;
-  }, [place, path]);
+  }, [wanted, path]);
 
   return <div class="editor" ref={frame} />;
+}
+
+/** Changes only the part that differs, which keeps the cursor, the scroll position and the history. */
+function replaceText(editor: EditorView, text: string): void {
+  const next = editor.state.toText(text);
+  const [was, is] = [editor.state.doc.toString(), next.toString()];
+  const shorter = Math.min(was.length, is.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && was[start] === is[start]) start++;
+  while (end < shorter - start && was.at(-1 - end) === is.at(-1 - end)) end++;
+  editor.dispatch({
+    changes: { from: start, to: was.length - end, insert: next.slice(start, is.length - end) },
+    annotations: isolateHistory.of("full"),
+  });
 }

@@ -10,6 +10,11 @@ function offset(doc: Text, line: number, column: number): number {
   return Math.min(from + column - (line === 1 && text.startsWith("\ufeff") ? 0 : 1), to);
 }
 
+/** Line endings are hashed, so an edit must not change them. With mixed ones, a carriage return shows as a character. */
+export function separatorOf(text: string): string {
+  return text.includes("\r\n") && !/(?<!\r)\n/.test(text) ? "\r\n" : "\n";
+}
+
 export function rangeOf(doc: Text, place: Partial<Location>): { from: number; to: number } {
   const { line = 1, column = 1, end_line = line, end_column = column } = place;
   return { from: offset(doc, line, column), to: offset(doc, end_line, end_column) };

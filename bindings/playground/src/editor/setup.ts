@@ -19,6 +19,9 @@ import {
 import { tags } from "@lezer/highlight";
 import { hcl } from "codemirror-lang-hcl";
 
+import { separatorOf } from "./places";
+import { spotlights } from "./spotlight";
+
 const highlighting = HighlightStyle.define([
   { tag: [tags.typeName, tags.keyword, tags.special(tags.brace)], class: "keyword" },
   { tag: [tags.string, tags.labelName], class: "string" },
@@ -35,17 +38,18 @@ function language(path: string): Extension {
 
 /** Tab is not bound, so that it leaves the editor like any other control. */
 export function stateFor(path: string, text: string, onChange: (text: string) => void): EditorState {
-  // Line endings are hashed, so an edit must not change them. With mixed ones, a carriage return shows as a character.
-  const separator = text.includes("\r\n") && !/(?<!\r)\n/.test(text) ? "\r\n" : "\n";
+  const separator = separatorOf(text);
   return EditorState.create({
     doc: text,
     extensions: [
       EditorState.lineSeparator.of(separator),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, separator)),
       EditorView.lineWrapping,
+      EditorView.scrollMargins.of(() => ({ bottom: 16 })),
       lintGutter(),
       lineNumbers(),
       history(),
+      spotlights,
       drawSelection(),
       highlightActiveLine(),
       highlightSpecialChars(),

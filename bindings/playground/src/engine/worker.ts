@@ -2,32 +2,50 @@
 
 import { Engine, type FileContent, type OperationTypes } from "gruntle";
 
-import type { Edits, Files } from "../workspace/files";
+import { type Edits, type Files, foldersOf, patched } from "../workspace/tree";
 
 /** What `get_repo_root()` returns. */
 const ROOT = "/repo";
 
-let current: { engine: Engine; mounted: [string, FileContent][] } | undefined;
+let current: { engine: Engine; paths: Set<string>; oldSide: Files } | undefined;
 
 function opened() {
   if (!current) throw new Error("the engine could not be started");
   return current;
 }
 
+/** A folder exists only through its files, so even an empty tree has one. */
+function mounted(files: Files): Files {
+  const all: [string, FileContent][] = [[".git/description", ""], ...files];
+  return new Map(all.map(([path, content]) => [`${ROOT}/${path}`, content]));
+}
+
 const service = {
-  async open(loaded: Files, edits: Edits): Promise<void> {
+  async open(loaded: Files, edits: Edits, toOldSide: Edits): Promise<void> {
     current = undefined;
-    const mounted = [...loaded].map(([path, content]): [string, FileContent] => [`${ROOT}/${path}`, content]);
-    current = { engine: await Engine.fromFiles(mounted, { dir: ROOT, root: ROOT }), mounted };
-    for (const [path, content] of edits) service.write(path, content);
+    const files = patched(loaded, edits);
+    const engine = await Engine.fromFiles(mounted(files), { dir: ROOT, root: ROOT });
+    current = { engine, paths: new Set(files.keys()), oldSide: mounted(patched(loaded, toOldSide)) };
   },
 
-  write(path: string, content: FileContent | null): void {
-    if (content === null) opened().engine.removeFile(path);
-    else opened().engine.setFile(path, content);
+  write(changes: Edits): void {
+    const { engine, paths } = opened();
+    const removed = [...changes.keys()].filter((path) => changes.get(path) === null);
+    if (removed.length > 0) {
+      for (const path of removed) paths.delete(path);
+      // A folder goes with its last file.
+      const inUse = new Set([...paths].flatMap(foldersOf));
+      const outermost = removed.map((path) => foldersOf(path).find((folder) => !inUse.has(folder)) ?? path);
+      engine.edit({ remove: [...new Set(outermost)] });
+    }
+    for (const [path, content] of changes) {
+      if (content === null) continue;
+      paths.add(path);
+      engine.setFile(path, content);
+    }
   },
 
-  changes: () => opened().engine.diffAgainst(opened().mounted),
+  changes: () => opened().engine.diffAgainst(opened().oldSide),
 
   call: (request: { operation: keyof OperationTypes }): unknown => opened().engine.call(request),
 };

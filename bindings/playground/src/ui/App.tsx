@@ -1,8 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 
-import { notice, type Pane, pane } from "../state";
+import { attempt, notice, type Pane, pane, PANES } from "../state";
 import { Results } from "../views/Results";
+import { undo } from "../workspace/actions";
 import { workspace } from "../workspace/files";
 import { dropped } from "../workspace/folder";
 import { hint, openFiles } from "../workspace/open";
@@ -11,9 +12,10 @@ import { FileTree } from "./FileTree";
 import { Header } from "./Header";
 import { IconButton } from "./Icon";
 import { Prose } from "./parts";
+import { PathDialog } from "./PathDialog";
 import { Problems } from "./Problems";
 
-const PANES: Record<Pane, string> = { files: "Files", editor: "Editor", results: "Results" };
+const TITLES: Record<Pane, string> = { files: "Files", editor: "Editor", results: "Results" };
 
 export function App() {
   return (
@@ -31,13 +33,14 @@ export function App() {
         </main>
       )}
       <nav class="panes" aria-label="Panes">
-        {Object.entries(PANES).map(([id, title]) => (
-          <button key={id} aria-pressed={pane.value === id} onClick={() => (pane.value = id as Pane)}>
-            {title}
+        {PANES.map((id) => (
+          <button key={id} aria-pressed={pane.value === id} onClick={() => (pane.value = id)}>
+            {TITLES[id]}
           </button>
         ))}
       </nav>
       <DropZone />
+      <PathDialog />
     </div>
   );
 }
@@ -49,6 +52,12 @@ function Banners() {
       {said && (
         <div class={`banner ${said.tone}`} role={said.tone === "error" ? "alert" : "status"}>
           <p>{said.text}</p>
+          {said.progress !== undefined && <progress aria-label="Progress" value={said.progress ?? undefined} />}
+          {said.offersUndo && (
+            <button class="button small" onClick={() => attempt(undo)}>
+              Undo
+            </button>
+          )}
           <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = undefined)} />
         </div>
       )}
@@ -70,12 +79,13 @@ function DropZone() {
     const stop = new AbortController();
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       const handle = (event: DragEvent) => {
-        if (!event.dataTransfer?.types.includes("Files")) return;
+        const transfer = event.dataTransfer;
+        if (!transfer?.types.includes("Files")) return;
         // The editor would insert a dropped file as text.
         event.stopPropagation();
         event.preventDefault();
         isOver.value = type === "dragover";
-        if (type === "drop") void openFiles(dropped(event.dataTransfer));
+        if (type === "drop") void openFiles((onFound) => dropped(transfer, onFound));
       };
       addEventListener(type, handle, { capture: true, signal: stop.signal });
     }

@@ -1,28 +1,29 @@
 import { Editor } from "../editor/Editor";
-import { openFile } from "../state";
-import { content, edits, write } from "../workspace/files";
+import { attempt, openFile } from "../state";
+import { counted } from "../text";
+import { remove } from "../workspace/actions";
+import { content, edits, paths } from "../workspace/files";
 import { IconButton } from "./Icon";
-import { Badge, counted, Empty } from "./parts";
+import { Badge, Empty } from "./parts";
+import { askForNewFile, askToMove } from "./PathDialog";
 
 /** The open file, or why it cannot be shown. */
 export function FilePane() {
   const path = openFile.value;
   const isEdited = edits.value.has(path ?? "");
-  const file = path === undefined ? undefined : content(path);
-  if (path === undefined || file === undefined) {
+  const file = content(path ?? "");
+  if (path === undefined || file === null) {
+    const isEmpty = paths.value.length === 0;
     return (
       <section class="file" aria-label="Editor">
-        <Empty title={path === undefined ? "No file is open" : `${path} is not among the files`}>
-          Choose or add a file, or drop a folder on this page.
+        <Empty title={isEmpty ? "There are no files yet" : path ? `${path} is not among the files` : "No file is open"}>
+          {isEmpty ? "Start with a file" : "Choose a file"}, or drop a folder on this page.
+          <button class="button" onClick={() => askForNewFile()}>
+            New file
+          </button>
         </Empty>
       </section>
     );
-  }
-
-  function remove(path: string): void {
-    if (!confirm(`Delete ${path} from the playground?`)) return;
-    write(path, null);
-    openFile.value = undefined;
   }
 
   const name = path.lastIndexOf("/") + 1;
@@ -35,7 +36,8 @@ export function FilePane() {
         </h2>
         {isEdited && <Badge tone="accent">edited</Badge>}
         <span class="aside" />
-        <IconButton icon="trash" label="Delete this file" onClick={() => remove(path)} />
+        <IconButton icon="rename" label="Rename or move this file" onClick={() => askToMove(path)} />
+        <IconButton icon="trash" label="Delete this file" onClick={() => attempt(() => remove(path))} />
       </div>
       {typeof file === "string" ? (
         <Editor path={path} text={file} />

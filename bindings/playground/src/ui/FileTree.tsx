@@ -2,19 +2,25 @@ import { useComputed, useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 
 import { findings } from "../engine/answers";
-import { complain, notice, openFile, showFile, showPlace } from "../state";
-import { content, edits, isCleanPath, paths, workspace, write } from "../workspace/files";
-import { Icon, IconButton } from "./Icon";
-import { Filter, Some } from "./parts";
-import { foldersOf, type Row, rowsOf, treeOf } from "./rows";
+import { attempt, openFile, showFile } from "../state";
+import { passes } from "../text";
+import { remove, steps, undo } from "../workspace/actions";
+import { paths, workspace } from "../workspace/files";
+import { foldersOf, isWithin } from "../workspace/tree";
+import { dropsInto, FileRow } from "./FileRow";
+import { IconButton } from "./Icon";
+import { Filter, NoMatch, Some } from "./parts";
+import { askForNewFile, askToMove } from "./PathDialog";
+import { currentRow, type Row, rowsOf, treeOf } from "./rows";
 
 /** A tree with no more files starts unfolded. */
 const FEW_FILES = 30;
+const FIRST_ROWS = 200;
 
 export function FileTree() {
-  const [filter, isAdding, focus] = [useSignal(""), useSignal(false), useSignal<string>()];
+  const filter = useSignal("");
   const chosen = useSignal(new Map<string, boolean>());
-  const tree = useComputed(() => treeOf(paths.value.filter((path) => path.includes(filter.value))));
+  const tree = useComputed(() => treeOf(paths.value.filter((path) => passes(path, filter.value))));
   const isOpen = (folder: string) =>
     filter.value !== "" || (chosen.value.get(folder) ?? paths.value.length <= FEW_FILES);
   const rows = useComputed(() => rowsOf(tree.value, isOpen)).value;
@@ -39,90 +45,64 @@ export function FileTree() {
 
   const activate = ({ path, isFolder }: Row) => (isFolder ? setOpen([path], !isOpen(path)) : showFile(path));
 
+  function deleteRow({ path }: Row, index: number): void {
+    attempt(() => remove(path));
+    // Folders that it leaves empty go too.
+    const remains = (row: Row) => paths.value.some((file) => isWithin(file, row.path));
+    currentRow.value = (rows.slice(index).find(remains) ?? rows.findLast(remains))?.path;
+  }
+
   function onKeyDown(event: KeyboardEvent, row: Row, index: number): void {
     const items = (event.currentTarget as HTMLElement).parentElement?.querySelectorAll<HTMLElement>(":scope > *");
     const go = (to: number) => items?.[Math.min(to, items.length - 1)]?.focus();
     const parent = () => go(rows.findLastIndex(({ depth }, other) => other < index && depth < row.depth));
-    const actions: Partial<Record<string, () => void>> = {
-      ArrowDown: () => go(index + 1),
-      ArrowUp: () => go(index - 1),
-      Home: () => go(0),
-      End: () => go(Infinity),
-      ArrowRight: () => (row.isFolder && !isOpen(row.path) ? activate(row) : go(index + 1)),
-      ArrowLeft: () => (row.isFolder && isOpen(row.path) ? activate(row) : parent()),
-    };
+    const hasModifier = event.ctrlKey || event.metaKey;
+    const actions: Partial<Record<string, () => void>> = hasModifier
+      ? { z: () => attempt(undo), Backspace: () => deleteRow(row, index) }
+      : {
+          ArrowDown: () => go(index + 1),
+          ArrowUp: () => go(index - 1),
+          Home: () => go(0),
+          End: () => go(Infinity),
+          ArrowRight: () => (row.isFolder && !isOpen(row.path) ? activate(row) : go(index + 1)),
+          ArrowLeft: () => (row.isFolder && isOpen(row.path) ? activate(row) : parent()),
+          Enter: () => activate(row),
+          " ": () => activate(row),
+          F2: () => askToMove(row.path),
+          Delete: () => deleteRow(row, index),
+        };
     const action = actions[event.key];
     if (action) event.preventDefault();
     action?.();
   }
 
-  const STEP = 200;
-  const reachable =
-    [focus.value, openFile.value].find((path) => rows.slice(0, STEP).some((row) => row.path === path)) ?? rows[0]?.path;
+  const isDrawn = (path?: string) => rows.slice(0, FIRST_ROWS).some((row) => row.path === path);
+  const current = [currentRow.value, openFile.value].find(isDrawn) ?? rows[0]?.path;
+  const lastStep = steps.value.at(-1);
   return (
     <nav class="pane files" aria-label="Files">
       <div class="bar">
         <Filter label="Find a file" value={filter.value} onInput={(text) => (filter.value = text)} />
-        <IconButton icon="plus" label="Add a file" onClick={() => (isAdding.value = !isAdding.value)} />
+        {lastStep && <IconButton icon="undo" label={`Undo: ${lastStep.title}`} onClick={() => attempt(undo)} />}
+        <IconButton icon="plus" label="Add a file" onClick={() => askForNewFile()} />
       </div>
-      {isAdding.value && <NewFile onDone={() => (isAdding.value = false)} />}
-      <div class="scroll" role="tree" aria-label="Files">
-        <Some of={rows} step={STEP}>
+      {rows.length === 0 && filter.value && <NoMatch noun="file" filter={filter.value} />}
+      <div class="scroll" role="tree" aria-label="Files" {...dropsInto("")}>
+        <Some of={rows} step={FIRST_ROWS}>
           {(row, index) => (
-            <button
+            <FileRow
               key={row.path}
-              role="treeitem"
-              class={severities.get(row.path)}
-              title={row.path}
-              style={{ "--depth": row.depth }}
-              tabIndex={row.path === reachable ? 0 : -1}
-              aria-level={row.depth + 1}
-              aria-expanded={row.isFolder ? isOpen(row.path) : undefined}
-              aria-selected={row.path === openFile.value}
-              onClick={() => activate(row)}
-              onFocus={() => (focus.value = row.path)}
+              row={row}
+              isOpen={isOpen(row.path)}
+              isCurrent={row.path === current}
+              severity={severities.get(row.path)}
+              onActivate={() => activate(row)}
+              onDelete={() => deleteRow(row, index)}
               onKeyDown={(event) => onKeyDown(event, row, index)}
-            >
-              {row.isFolder && <Icon name="chevron" />}
-              <span>{row.name}</span>
-              {edits.value.has(row.path) && <i class="edited" title="Edited" />}
-            </button>
+            />
           )}
         </Some>
       </div>
     </nav>
-  );
-}
-
-function NewFile({ onDone }: { onDone: () => void }) {
-  function add(path: string): void {
-    const clashes = paths.value.some((other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`));
-    if (!isCleanPath(path)) complain("Give a path from the top folder, such as prod/app/terragrunt.hcl.");
-    else if (clashes) complain(`${path} would make one name both a file and a folder.`);
-    else {
-      if (content(path) === undefined) write(path, "");
-      notice.value = undefined;
-      showPlace({ file: path });
-      onDone();
-    }
-  }
-
-  const focus = useMemo(() => (input: HTMLInputElement | null) => input?.focus(), []);
-  return (
-    <div class="bar">
-      <input
-        ref={focus}
-        aria-label="Path of the new file"
-        placeholder="app/terragrunt.hcl"
-        autocapitalize="off"
-        onKeyDown={(event) => {
-          if (event.key === "Escape") onDone();
-          if (event.key !== "Enter") return;
-          // The editor gets the focus, and must not get the key.
-          event.preventDefault();
-          add(event.currentTarget.value.trim());
-        }}
-      />
-    </div>
   );
 }

@@ -1,19 +1,19 @@
-import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 
-import { complain } from "../state";
+import { attempt, complain } from "../state";
 import logo from "../styles/icon.svg";
+import { discardEdits } from "../workspace/actions";
 import { examples } from "../workspace/examples";
-import { discardEdits, edits, workspace } from "../workspace/files";
+import { edits, workspace } from "../workspace/files";
 import { picked } from "../workspace/folder";
-import { LINK, toFragment } from "../workspace/link";
-import { EXAMPLE, FOLDER, folder, openFiles } from "../workspace/open";
+import { EMPTY, EXAMPLE, FOLDER, folders, folderTitle, forgetFolder, openFiles } from "../workspace/open";
 import { Icon, IconButton } from "./Icon";
-import { counted } from "./parts";
+import { Share } from "./Share";
+import { switchTheme } from "./theme";
 
 export function Header() {
   const picker = useRef<HTMLInputElement>(null);
-  const edited = edits.value.size;
+  const open = workspace.value;
   return (
     <header>
       <h1>
@@ -23,6 +23,13 @@ export function Header() {
         </span>
       </h1>
       <Chooser />
+      {open?.key.startsWith(FOLDER) && (
+        <IconButton
+          icon="close"
+          label="Remove this folder from the browser"
+          onClick={() => void forgetFolder(open).catch(complain)}
+        />
+      )}
       <button class="button" aria-label="Open folder" onClick={() => picker.current?.click()}>
         <Icon name="folder" /> <span>Open folder</span>
       </button>
@@ -32,19 +39,14 @@ export function Header() {
         hidden
         {...{ webkitdirectory: true }}
         onChange={({ currentTarget: input }) => {
-          if (input.files) void openFiles(picked(input.files));
+          const files = picked(input.files ?? []);
           input.value = "";
+          void openFiles(() => files);
         }}
       />
-      {edited > 0 && (
-        <button
-          class="button"
-          aria-label="Discard edits"
-          onClick={() => {
-            if (confirm(`Discard your edits to ${counted(edited, "file")}?`)) discardEdits();
-          }}
-        >
-          <Icon name="undo" /> <span>Discard edits</span>
+      {edits.value.size > 0 && (
+        <button class="button" aria-label="Discard edits" onClick={() => attempt(discardEdits)}>
+          <Icon name="restart" /> <span>Discard edits</span>
         </button>
       )}
       <p class="promise">Runs in your browser. Nothing is uploaded.</p>
@@ -54,18 +56,22 @@ export function Header() {
   );
 }
 
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-}
-
 function Chooser() {
   const open = workspace.value;
+  const isListed = open?.key.startsWith(EXAMPLE) || [EMPTY, ...folders.value].includes(open?.key ?? "");
   return (
     <select aria-label="Tree" value={open?.key} onChange={(event) => (location.hash = event.currentTarget.value)}>
-      {open?.key.startsWith(LINK) && <option value={open.key}>{open.title}</option>}
-      {folder.value && <option value={FOLDER}>{folder.value.title}</option>}
+      {open && !isListed && <option value={open.key}>{open.title}</option>}
+      <option value={EMPTY}>Empty tree</option>
+      {folders.value.length > 0 && (
+        <optgroup label="Your folders">
+          {folders.value.map((key) => (
+            <option key={key} value={key}>
+              {folderTitle(key)}
+            </option>
+          ))}
+        </optgroup>
+      )}
       <optgroup label="Examples">
         {[...examples.keys()].map((name) => (
           <option key={name} value={EXAMPLE + name}>
@@ -74,47 +80,5 @@ function Chooser() {
         ))}
       </optgroup>
     </select>
-  );
-}
-
-function Share() {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const field = useRef<HTMLInputElement>(null);
-  const [link, isCopied] = [useSignal(""), useSignal(false)];
-
-  async function open(): Promise<void> {
-    if (!workspace.value) return;
-    link.value = new URL(`#${await toFragment(workspace.value.loaded, edits.value)}`, location.href).href;
-    isCopied.value = false;
-    dialog.current?.showModal();
-  }
-
-  async function copy(): Promise<void> {
-    await navigator.clipboard.writeText(link.value);
-    isCopied.value = true;
-  }
-
-  return (
-    <>
-      <button class="button primary" aria-label="Share" onClick={() => void open().catch(complain)}>
-        <Icon name="link" /> <span>Share</span>
-      </button>
-      <dialog ref={dialog} aria-labelledby="share-title">
-        <h2 id="share-title">Share these files</h2>
-        <p>
-          The link itself holds every file and your edits, so anyone who has it can read them. Look for secrets first.
-        </p>
-        <input ref={field} aria-label="Link" readOnly value={link} onFocus={(event) => event.currentTarget.select()} />
-        <div class="actions">
-          <button class="button" onClick={() => dialog.current?.close()}>
-            Close
-          </button>
-          {/* Where the clipboard is withheld, the link is left selected. */}
-          <button class="button primary" onClick={() => void copy().catch(() => field.current?.focus())}>
-            {isCopied.value ? "Copied" : "Copy link"}
-          </button>
-        </div>
-      </dialog>
-    </>
   );
 }

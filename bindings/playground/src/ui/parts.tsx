@@ -1,17 +1,13 @@
 // Small pieces that several views use.
 
 import { useSignal } from "@preact/signals";
-import { type Diagnostic, type Location, stringifyJson, type Value } from "gruntle";
+import type { Location } from "gruntle";
 import type { ComponentChildren } from "preact";
 
-import { showPlace, showUnit } from "../state";
+import { type Jump, showPlace, showUnit } from "../state";
 import { Icon, type IconName } from "./Icon";
 
 export type Tone = "good" | "warning" | "error" | "plain" | "accent";
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 /** A message of the engine, in which backticks mark code. */
 export function Prose({ text }: { text: string }) {
@@ -65,10 +61,10 @@ export function NoUnits() {
   );
 }
 
-export function PlaceLink({ place }: { place?: Partial<Location> | null }) {
+export function PlaceLink({ place, ...jump }: { place?: Partial<Location> | null } & Jump) {
   if (place?.file === undefined) return null;
   return (
-    <button class="link" onClick={() => showPlace(place)}>
+    <button class="link" onClick={() => showPlace(place, jump)}>
       {place.file}
       {place.line !== undefined && `:${place.line}`}
     </button>
@@ -96,16 +92,6 @@ export function UnitLink({ path }: { path: string }) {
   );
 }
 
-const LONGEST_VALUE = 400;
-
-export function Literal({ value }: { value: Value }) {
-  const text = stringifyJson(value);
-  const kind = typeof value === "string" ? "string" : typeof value === "object" && value !== null ? "" : "number";
-  return (
-    <span class={`literal ${kind}`}>{text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}</span>
-  );
-}
-
 /** The first `step` items, and a button for more, so that a tree of any size draws quickly. */
 export function Some<T>(props: {
   of: readonly T[];
@@ -126,36 +112,11 @@ export function Some<T>(props: {
   );
 }
 
-export function Findings({ of }: { of: Diagnostic[] }) {
+export function NoMatch({ noun, filter }: { noun: string; filter: string }) {
   return (
-    <div class="findings">
-      <Some of={of} step={20}>
-        {(finding, index) => (
-          <div key={index} class={`finding ${finding.severity}`}>
-            <Icon name={finding.severity} />
-            <div>
-              <p>
-                <span class="unseen">{finding.severity}: </span>
-                <Prose text={finding.message} />
-              </p>
-              <p class="about">
-                <PlaceLink place={finding} /> <span>{finding.code}</span>
-                {finding.units && finding.units.length > 1 && <span>{counted(finding.units.length, "unit")}</span>}
-              </p>
-              {[...(finding.notes ?? []), finding.help].map(
-                (note) =>
-                  note && (
-                    <p key={note} class="note">
-                      <Prose text={note} />
-                    </p>
-                  ),
-              )}
-              {finding.suggestion && <pre>{finding.suggestion}</pre>}
-            </div>
-          </div>
-        )}
-      </Some>
-    </div>
+    <p class="no-match" role="status">
+      No {noun} matches “{filter}”.
+    </p>
   );
 }
 

@@ -1,5 +1,10 @@
 // Paths as the rows of a tree.
 
+import { signal } from "@preact/signals";
+
+/** The path of the row that has the focus, or had it last. */
+export const currentRow = signal<string>();
+
 export interface Folder {
   folders: Map<string, Folder>;
   files: string[];
@@ -37,9 +42,4 @@ export function rowsOf(folder: Folder, isOpen: (path: string) => boolean, prefix
     ];
   });
   return [...folders, ...folder.files.map((name) => ({ path: prefix + name, name, depth, isFolder: false }))];
-}
-
-/** The folders that lead to `path`. */
-export function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }

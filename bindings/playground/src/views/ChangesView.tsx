@@ -5,8 +5,10 @@ import type { Cause, DiffAnswer, ResourceDiff, UnitDiff } from "gruntle";
 import { useAnswer } from "../engine/answers";
 import { send } from "../engine/client";
 import { showFile } from "../state";
-import { Badge, counted, Findings, Pending, Prose, Some, UnitLink, Verdict } from "../ui/parts";
-import { edits } from "../workspace/files";
+import { counted } from "../text";
+import { Findings } from "../ui/Findings";
+import { Badge, Pending, Prose, Some, UnitLink, Verdict } from "../ui/parts";
+import { content, oldSide } from "../workspace/files";
 import { Action, Transition } from "./actions";
 
 export function ChangesView() {
@@ -31,7 +33,7 @@ function destroyed({ resources }: UnitDiff): ResourceDiff[] {
 
 function Summary({ answer: { units, unchanged_count } }: { answer: DiffAnswer }) {
   const touched = Object.values(units);
-  const edited = edits.value.size;
+  const edited = oldSide.value.size;
   if (touched.length === 0) {
     return edited > 0 ? (
       <Verdict tone="good" title="Your edits change nothing">
@@ -59,17 +61,20 @@ function Summary({ answer: { units, unchanged_count } }: { answer: DiffAnswer })
 
 function Unit({ path, unit }: { path: string; unit: UnitDiff }) {
   const [resources, variables] = [Object.entries(unit.resources), Object.entries(unit.variables)];
+  const isRemoved = unit.change === "removed";
   const notes = [
     unit.moved_from !== null && `It continues ${unit.moved_from}.`,
     unit.settings.length > 0 && `Also differs in ${unit.settings.join(", ")}.`,
-    !unit.analysed && "Its module is not among these files, so its resources are not known.",
+    isRemoved &&
+      `Nothing destroys what it made${unit.state_before === null ? "" : `, whose state is ${unit.state_before}`}.`,
+    !isRemoved && !unit.analysed && "Its module could not be evaluated in full, so resources may be missing here.",
     unit.assumes.length > 0 && `Taken to be unchanged: ${unit.assumes.join(", ")}.`,
     unit.dependents.length > 0 && `Needed by ${unit.dependents.join(", ")}.`,
   ].filter((note) => note !== false);
   return (
     <section class="card" aria-label={path}>
       <h3>
-        {unit.change === "removed" ? <span>{path}</span> : <UnitLink path={path} />}
+        {isRemoved ? <span>{path}</span> : <UnitLink path={path} />}
         <Action name={unit.change} />
       </h3>
       {resources.length > 0 && (
@@ -82,9 +87,9 @@ function Unit({ path, unit }: { path: string; unit: UnitDiff }) {
       {variables.length > 0 && (
         <div class="changes">
           <Some of={variables} step={12}>
-            {([name, { before, after }]) => (
+            {([name, variable]) => (
               <div key={name}>
-                var.{name} <Transition before={before} after={after} />
+                var.{name} <Transition {...variable} />
               </div>
             )}
           </Some>
@@ -101,6 +106,8 @@ function Unit({ path, unit }: { path: string; unit: UnitDiff }) {
 }
 
 function Resource({ address, resource }: { address: string; resource: ResourceDiff }) {
+  // One file can work through several arguments.
+  const causes = [...new Map(resource.because.filter(isShown).map((cause) => [cause.name, cause])).values()];
   return (
     <div class="resource">
       <div class="rule">
@@ -110,14 +117,22 @@ function Resource({ address, resource }: { address: string; resource: ResourceDi
       <p class="note">
         <Prose text={resource.explanation} />
       </p>
-      <p class="causes">{resource.because.slice(0, 8).map(causeOf)}</p>
+      <p class="causes">
+        <Some of={causes} step={8}>
+          {causeOf}
+        </Some>
+      </p>
     </div>
   );
 }
 
+/** A file is a cause only if it was edited, and can be opened only if it is still there. */
+function isShown({ kind, name }: Cause): boolean {
+  return kind === "volatile" || (kind === "file" && oldSide.value.has(name) && content(name) !== null);
+}
+
 function causeOf({ kind, name }: Cause) {
   if (kind === "volatile") return <Badge tone="warning">{name} differs in every run</Badge>;
-  if (kind !== "file") return null;
   return (
     <button class="link" onClick={() => showFile(name)}>
       {name}

@@ -2,11 +2,15 @@
 
 import { useSignal } from "@preact/signals";
 import type { RenderedUnit, Value } from "gruntle";
+import { useMemo } from "preact/hooks";
 
 import { useAnswer } from "../engine/answers";
-import { ask } from "../engine/client";
+import { ask, revision } from "../engine/client";
 import { complain, showPlace } from "../state";
-import { Badge, Empty, Findings, Literal, NoUnits, Pending, Some } from "../ui/parts";
+import { Findings } from "../ui/Findings";
+import { Badge, Empty, NoUnits, Pending, Some } from "../ui/parts";
+import { type Member, members, useLiteral } from "../ui/values";
+import { useUnitOfOpenFile } from "./follow";
 import { Provenance } from "./Provenance";
 import { currentUnit, UnitPicker } from "./UnitPicker";
 
@@ -14,9 +18,11 @@ import { currentUnit, UnitPicker } from "./UnitPicker";
 const FIRST = ["inputs", "variables", "terraform", "remote_state", "dependency", "locals"];
 
 export function ConfigView() {
-  const { answer: graph, error } = useAnswer(() => ask("graph", {}));
-  if (!graph) return <Pending error={error} />;
-  const units = Object.keys(graph.units);
+  const { answer: graph, error, revision: answered } = useAnswer(() => ask("graph", {}));
+  const units = useMemo(() => graph && Object.keys(graph.units), [graph]);
+  // A file that was just added may make a unit that the last answer lacks.
+  useUnitOfOpenFile(answered === revision.value ? units : undefined);
+  if (!units) return <Pending error={error} />;
   const unit = currentUnit(units);
   if (unit === undefined) return <NoUnits />;
   return (
@@ -43,7 +49,7 @@ function Unit({ unit }: { unit: string }) {
   async function jump(path: string): Promise<void> {
     selected.value = path;
     const location = (await ask("explain", { unit, path })).values[0]?.location;
-    if (location) showPlace(location);
+    if (location) showPlace(location, { keepsUnit: true, takesFocus: false });
   }
 
   const context = {
@@ -69,21 +75,6 @@ function Unit({ unit }: { unit: string }) {
       ))}
     </>
   );
-}
-
-interface Member {
-  name: string;
-  /** As the engine spells it. */
-  path: string;
-  value: Value;
-}
-
-function members(path: string, value: Value): Member[] {
-  if (Array.isArray(value)) return value.map((item, at) => ({ name: `[${at}]`, path: `${path}[${at}]`, value: item }));
-  return Object.entries(typeof value === "object" ? (value ?? {}) : {}).map(([name, member]) => {
-    const quoted = `[${JSON.stringify(name).replace(/([$%])\{/g, "$1$1{")}]`;
-    return { name, path: path + (/^[a-z_][\w-]*$/i.test(name) ? `${path && "."}${name}` : quoted), value: member };
-  });
 }
 
 function hasMembers(value: Value): boolean {
@@ -119,6 +110,7 @@ function Members({ of, ...context }: { of: Member[] } & Context) {
 
 function Leaf({ name, path, value, unit, rendered, selected, select }: Member & Context) {
   const unknown = rendered.unknowns.find((part) => part.path === path);
+  const { text, more } = useLiteral(value);
   const isMock = rendered.mocked.some((mock) => path.startsWith(mock) && /^$|^[.[]/.test(path.slice(mock.length)));
   return (
     <>
@@ -126,11 +118,12 @@ function Leaf({ name, path, value, unit, rendered, selected, select }: Member & 
         <span class="key">{name}</span>
         <span class="equals">=</span>
         <span>
-          {unknown ? <span class="unknown">{unknown.text ?? unknown.origin}</span> : <Literal value={value} />}{" "}
+          {unknown ? <span class="unknown">{unknown.text ?? unknown.origin}</span> : text}{" "}
           {unknown && <Badge tone="warning">unknown</Badge>}
           {isMock && <Badge tone="plain">mock</Badge>}
         </span>
       </button>
+      {more}
       {selected === path && <Provenance unit={unit} path={path} />}
     </>
   );

@@ -1,24 +1,21 @@
 // A plan beside its ignore rules.
 
-import { useSignal } from "@preact/signals";
-import type { IgnoreAnswer, IgnoreRule, OnApply, PlannedResource, ValueChange } from "gruntle";
-import type { ComponentChildren } from "preact";
+import { batch } from "@preact/signals";
+import type { IgnoreAnswer, PlannedResource } from "gruntle";
 
+import { PROJECT_FILE } from "../editor/fixes";
 import { useAnswer } from "../engine/answers";
 import { ask } from "../engine/client";
-import { showPlace } from "../state";
-import { Badge, counted, Empty, Findings, Pending, PlaceLink, Prose, Some, type Tone, Verdict } from "../ui/parts";
+import { chosenPlan, planUnit, showPlace } from "../state";
+import { counted } from "../text";
+import { Findings } from "../ui/Findings";
+import { Empty, Pending, Prose, Some, Verdict } from "../ui/parts";
 import { content, edits, paths, write } from "../workspace/files";
-import { Action, Transition } from "./actions";
+import { folderAround } from "../workspace/tree";
+import { Outputs, Resource, Rules } from "./PlanCards";
+import { Picker } from "./UnitPicker";
 
-const RULES_FILE = "gruntle.hcl";
 const FIRST_RULES = '# ignore "aws_vpc.*" {\n#   changes = [tags["kubernetes.io/*"]]\n# }\n';
-
-const ON_APPLY: Record<OnApply, [Tone, string]> = {
-  kept: ["good", "kept on apply"],
-  "kept-with-override": ["accent", "kept with an override"],
-  reverted: ["error", "still reverted"],
-};
 
 function isPlan(path: string): boolean {
   const text = path.endsWith(".json") && content(path);
@@ -29,12 +26,12 @@ function isPlan(path: string): boolean {
 }
 
 export function PlanView() {
-  const chosen = useSignal<string>();
+  const { answer: graph, error } = useAnswer(() => ask("graph", {}));
   // Pasting can make a file a plan.
   const plans = [...new Set([...edits.value.keys(), ...paths.value])]
-    .filter((path) => content(path) !== undefined && isPlan(path))
+    .filter((path) => content(path) !== null && isPlan(path))
     .sort();
-  const plan = plans.find((path) => path === chosen.value) ?? plans[0];
+  const plan = plans.find((path) => path === chosenPlan.value) ?? plans[0];
   if (plan === undefined) {
     return (
       <Empty title="There is no plan among these files">
@@ -43,41 +40,61 @@ export function PlanView() {
       </Empty>
     );
   }
+  if (!graph) return <Pending error={error} />;
+
+  // A plan does not say where it was made, so its place in the tree is the best guess.
+  const units = Object.keys(graph.units);
+  const likely = folderAround(plan, units) ?? (units.length === 1 ? units[0] : undefined);
+  const unit = ["", ...units].find((path) => path === planUnit.value) ?? likely;
   return (
     <>
       <div class="toolbar">
-        <label class="picker">
-          <span>Plan</span>
-          <select value={plan} onChange={(event) => (chosen.value = event.currentTarget.value)}>
-            {plans.map((path) => (
-              <option key={path} value={path}>
-                {path}
-              </option>
-            ))}
-          </select>
-        </label>
+        <Picker label="Plan" options={plans} value={plan} onChange={choosePlan} />
         <button class="button" onClick={editRules}>
           Edit rules
         </button>
       </div>
-      <Plan key={plan} file={plan} />
+      {units.length > 0 && (
+        <Picker
+          label="Made in"
+          options={["", ...units]}
+          value={unit ?? ""}
+          onChange={(path) => (planUnit.value = path)}
+        />
+      )}
+      {units.length > 0 && !unit && (
+        <Verdict tone="warning" title="Choose the unit that this plan was made in">
+          Until then, rules for particular units and the rules of its module and providers are left out.
+        </Verdict>
+      )}
+      <Plan key={`${plan}//${unit ?? ""}`} file={plan} unit={unit || null} />
     </>
   );
 }
 
-function editRules(): void {
-  if (content(RULES_FILE) === undefined) write(RULES_FILE, FIRST_RULES);
-  showPlace({ file: RULES_FILE });
+function choosePlan(path: string): void {
+  batch(() => {
+    chosenPlan.value = path;
+    planUnit.value = undefined;
+  });
 }
 
-function Plan({ file }: { file: string }) {
-  const { answer, error } = useAnswer(() => ask("ignore", { plan_file: file }));
+function editRules(): void {
+  if (content(PROJECT_FILE) === null) write(new Map([[PROJECT_FILE, FIRST_RULES]]));
+  showPlace({ file: PROJECT_FILE });
+}
+
+function Plan({ file, unit }: { file: string; unit: string | null }) {
+  const { answer, error } = useAnswer(() => ask("ignore", { plan_file: file, module: unit }));
   if (!answer) return <Pending error={error} />;
-  if (answer.diagnostics.some(({ severity }) => severity === "error")) return <Findings of={answer.diagnostics} />;
+  // Where only an override cannot be written, the rest of the answer holds.
+  const isSpoilt = answer.diagnostics.some(({ severity, code }) => severity === "error" && code !== "override-blocked");
+  if (isSpoilt) return <Findings of={answer.diagnostics} />;
   const { rules } = answer;
   const [resources, drift] = [answer.resources, answer.drift].map((all) =>
-    Object.entries(all).filter(([, it]) => it.planned !== "no-op"),
+    Object.entries(all).filter(([, it]) => it.planned !== "no-op" || it.importing || it.moved_from),
   );
+  const outputs = Object.entries(answer.outputs).filter(([, action]) => action !== "no-op");
   const cards = (list: [string, PlannedResource][] = []) => (
     <Some of={list} step={20}>
       {([address, resource]) => <Resource key={address} {...{ address, resource, rules }} />}
@@ -85,9 +102,10 @@ function Plan({ file }: { file: string }) {
   );
   return (
     <>
-      <Summary answer={answer} />
+      <Summary answer={answer} outputs={outputs.length} />
       <Findings of={answer.diagnostics} />
       {cards(resources)}
+      {outputs.length > 0 && <Outputs outputs={outputs} />}
       {rules.length > 0 && <Rules rules={rules} />}
       {answer.overrides.map(
         ({ file, text }) =>
@@ -120,100 +138,17 @@ function Plan({ file }: { file: string }) {
   );
 }
 
-function Summary({ answer }: { answer: IgnoreAnswer }) {
+function Summary({ answer, outputs }: { answer: IgnoreAnswer; outputs: number }) {
   const resources = Object.values(answer.resources);
   const ignored = resources.reduce((sum, resource) => sum + resource.ignored.length, 0);
   const left = resources.filter(({ action }) => action !== "no-op").length;
-  const title = !answer.changed
-    ? "Nothing remains of this plan"
-    : left > 0
-      ? `${counted(left, "resource")} would still change`
-      : "Something remains of this plan";
+  let title = "Nothing remains of this plan";
+  if (left > 0) title = `${counted(left, "resource")} would still change`;
+  else if (answer.changed) title = "Something remains of this plan";
+  else if (outputs > 0) title = `Only ${counted(outputs, "output")} would change`;
   return (
-    <Verdict tone={answer.changed ? "warning" : "good"} title={title}>
+    <Verdict tone={answer.changed || outputs > 0 ? "warning" : "good"} title={title}>
       The rules ignore {counted(ignored, "change")}.
     </Verdict>
-  );
-}
-
-function Resource({ address, resource, rules }: { address: string; resource: PlannedResource; rules: IgnoreRule[] }) {
-  const { action, planned, remaining, ignored } = resource;
-  return (
-    <section class="card" aria-label={address}>
-      <h3>
-        <span>{address}</span>
-        {planned !== action && <s>{planned}</s>}
-        <Action name={action} />
-      </h3>
-      {remaining.length > 0 && (
-        <div class="changes" role="group" aria-label="Remains">
-          <h4>Remains</h4>
-          <Some of={remaining} step={12}>
-            {(change, index) => (
-              <Change key={index} change={change}>
-                {change.forces_replacement && <Badge tone="error">forces replacement</Badge>}
-              </Change>
-            )}
-          </Some>
-        </div>
-      )}
-      {ignored.length > 0 && (
-        <div class="changes ignored" role="group" aria-label="Ignored">
-          <h4>Ignored</h4>
-          <Some of={ignored} step={12}>
-            {(change, index) => (
-              <Change key={index} change={change}>
-                {change.apply && <Badge tone={ON_APPLY[change.apply][0]}>{ON_APPLY[change.apply][1]}</Badge>}{" "}
-                <PlaceLink place={rules[change.rule]} />
-                {change.note && (
-                  <p class="note">
-                    <Prose text={change.note} />
-                  </p>
-                )}
-              </Change>
-            )}
-          </Some>
-        </div>
-      )}
-    </section>
-  );
-}
-
-function Change({
-  change: { path, kind, before, after },
-  children,
-}: {
-  change: ValueChange;
-  children: ComponentChildren;
-}) {
-  return (
-    <div class={`change ${kind}`}>
-      <span class="sign">{{ add: "+", remove: "−", change: "~", form: "~" }[kind]}</span>
-      <div>
-        <div class="key">{path}</div>
-        <Transition before={kind === "add" ? undefined : before} after={kind === "remove" ? undefined : after} />{" "}
-        {children}
-      </div>
-    </div>
-  );
-}
-
-function Rules({ rules }: { rules: IgnoreRule[] }) {
-  return (
-    <section class="card" aria-label="Rules">
-      <h3>Rules</h3>
-      <div class="changes">
-        <Some of={rules}>
-          {(rule, index) => (
-            <div key={index} class="rule">
-              <span>
-                <span class="comment">{rule.resource}</span> {rule.path} <PlaceLink place={rule} />
-              </span>
-              <Badge tone={rule.ignored > 0 ? "accent" : "plain"}>{rule.ignored} ignored</Badge>
-            </div>
-          )}
-        </Some>
-      </div>
-    </section>
   );
 }

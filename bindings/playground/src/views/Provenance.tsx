@@ -1,6 +1,7 @@
 import { useAnswer } from "../engine/answers";
 import { ask } from "../engine/client";
-import { Literal, PlaceLink } from "../ui/parts";
+import { PlaceLink } from "../ui/parts";
+import { Literal } from "../ui/values";
 
 /** Where one value was set, what it was made from, and what it overrode. */
 export function Provenance({ unit, path }: { unit: string; path: string }) {
@@ -10,12 +11,13 @@ export function Provenance({ unit, path }: { unit: string; path: string }) {
   return (
     <dl class="provenance">
       <dt>Set at</dt>
-      <dd>{story?.location ? <PlaceLink place={story.location} /> : "no line of these files"}</dd>
+      <dd>{story?.location ? <PlaceLink place={story.location} keepsUnit /> : "no line of these files"}</dd>
       {story?.uses.map(({ expression, value, location }) => (
         <>
           <dt>Uses</dt>
           <dd>
-            <code>{expression}</code> {value !== null && <Literal value={value} />} <PlaceLink place={location} />
+            <code>{expression}</code> {value !== null && <Literal value={value} />}{" "}
+            <PlaceLink place={location} keepsUnit />
           </dd>
         </>
       ))}
@@ -23,7 +25,7 @@ export function Provenance({ unit, path }: { unit: string; path: string }) {
         <>
           <dt>Through</dt>
           <dd>
-            <PlaceLink place={location} />
+            <PlaceLink place={location} keepsUnit />
           </dd>
         </>
       ))}
@@ -31,10 +33,8 @@ export function Provenance({ unit, path }: { unit: string; path: string }) {
         <>
           <dt>Overrides</dt>
           <dd>
-            <s>
-              <Literal value={value} />
-            </s>{" "}
-            <PlaceLink place={location} />
+            <s>{value === null ? "null or unknown" : <Literal value={value} />}</s>{" "}
+            <PlaceLink place={location} keepsUnit />
           </dd>
         </>
       ))}

@@ -1,7 +1,7 @@
 import type { FunctionComponent } from "preact";
 
 import { findings } from "../engine/answers";
-import { type View, view } from "../state";
+import { type View, view, VIEWS } from "../state";
 import { workspace } from "../workspace/files";
 import { ChangesView } from "./ChangesView";
 import { ConfigView } from "./ConfigView";
@@ -9,19 +9,18 @@ import { GraphView } from "./GraphView";
 import { PlanView } from "./PlanView";
 import { StateView } from "./StateView";
 
-const VIEWS: Record<View, [title: string, FunctionComponent]> = {
+const TABS: Record<View, [title: string, FunctionComponent]> = {
   config: ["Configuration", ConfigView],
   state: ["State", StateView],
   graph: ["Graph", GraphView],
   changes: ["Changes", ChangesView],
   plan: ["Plan", PlanView],
 };
-const ORDER = Object.keys(VIEWS) as View[];
 
 function onKeyDown(event: KeyboardEvent): void {
-  const at = ORDER.indexOf(view.value);
-  const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % ORDER.length, Home: 0, End: -1 }[event.key];
-  const next = to === undefined ? undefined : ORDER.at(to);
+  const at = VIEWS.indexOf(view.value);
+  const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % VIEWS.length, Home: 0, End: -1 }[event.key];
+  const next = to === undefined ? undefined : VIEWS.at(to);
   if (!next) return;
   event.preventDefault();
   view.value = next;
@@ -29,12 +28,12 @@ function onKeyDown(event: KeyboardEvent): void {
 }
 
 export function Results() {
-  const [, Shown] = VIEWS[view.value];
+  const [, Shown] = TABS[view.value];
   const collides = findings.value.answer?.diagnostics.some(({ code }) => code === "state-collision");
   return (
     <section class="pane results" aria-label="Results">
       <div class="bar tabs" role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
-        {ORDER.map((id) => (
+        {VIEWS.map((id) => (
           <button
             key={id}
             id={`tab-${id}`}
@@ -43,7 +42,7 @@ export function Results() {
             tabIndex={view.value === id ? 0 : -1}
             onClick={() => (view.value = id)}
           >
-            {VIEWS[id][0]}
+            {TABS[id][0]}
             {id === "state" && collides && <i class="alarm" />}
           </button>
         ))}

@@ -6,15 +6,20 @@ import type { Certainty, StateAnswer, UnitState } from "gruntle";
 import { useAnswer } from "../engine/answers";
 import { ask } from "../engine/client";
 import { complain, showPlace } from "../state";
-import { Badge, counted, Filter, NoUnits, Path, Pending, Some, UnitLink, Verdict } from "../ui/parts";
+import { counted, passes } from "../text";
+import { Badge, Filter, NoMatch, NoUnits, Path, Pending, Some, UnitLink, Verdict } from "../ui/parts";
+
+/** One that gruntle.hcl allows is no fault. */
+type Collision = Certainty | "allowed";
 
 interface Group {
   units: string[];
   state?: UnitState;
-  certainty?: Certainty;
+  collision?: Collision;
 }
 
-const MOST_UNITS = 8;
+const FIRST_UNITS = 8;
+const CODES: Record<Certainty, string> = { certain: "state-collision", possible: "state-possible-collision" };
 
 export function StateView() {
   const { answer, error } = useAnswer(() => ask("state", {}));
@@ -22,39 +27,45 @@ export function StateView() {
   if (!answer) return <Pending error={error} />;
   const groups = groupsOf(answer);
   if (groups.length === 0) return <NoUnits />;
-  const matches = ({ units, state }: Group) => [...units, state?.address].some((text) => text?.includes(filter.value));
+  const shown = groups.filter(({ units, state }) =>
+    [...units, state?.address ?? ""].some((text) => passes(text, filter.value)),
+  );
   return (
     <>
-      <Summary answer={answer} />
+      <Summary groups={groups} all={Object.values(answer.units)} />
       {(groups.length > 12 || filter.value) && (
         <Filter label="Find a unit or an address" value={filter.value} onInput={(text) => (filter.value = text)} />
       )}
-      <div class="mappings">
+      {shown.length === 0 && <NoMatch noun="unit or address" filter={filter.value} />}
+      <div class="mappings" hidden={shown.length === 0}>
         <div class="mapping heading">
           <span>Unit</span>
           <span />
           <span>State object</span>
         </div>
-        <Some of={groups.filter(matches)}>{(group) => <Mapping key={group.units.join()} {...group} />}</Some>
+        <Some of={shown}>{(group) => <Mapping key={group.units.join()} {...group} />}</Some>
       </div>
     </>
   );
 }
 
-/** Collisions first. */
-function groupsOf({ units, collisions }: StateAnswer): Group[] {
+/** Collisions first, and the allowed ones last among them. */
+function groupsOf({ units, collisions, diagnostics }: StateAnswer): Group[] {
   const colliding = new Set(collisions.flatMap((collision) => collision.units));
   const alone = Object.entries(units).filter(([path]) => !colliding.has(path));
-  return [
-    ...collisions.map((collision) => ({ ...collision, state: units[collision.units[0] ?? ""] })),
-    ...alone.map(([path, state]) => ({ units: [path], state })),
-  ];
+  // Each collision that is not allowed has a finding that names all its units.
+  const findings = diagnostics.map(({ code, units }) => ({ code, units: new Set(units) }));
+  const shared = collisions.map(({ units: members, certainty }): Group => {
+    const isFound = findings.some((it) => it.code === CODES[certainty] && members.every((unit) => it.units.has(unit)));
+    return { units: members, state: units[members[0] ?? ""], collision: isFound ? certainty : "allowed" };
+  });
+  shared.sort((a, b) => Number(a.collision === "allowed") - Number(b.collision === "allowed"));
+  return [...shared, ...alone.map(([path, state]) => ({ units: [path], state }))];
 }
 
-function Summary({ answer: { units, collisions } }: { answer: StateAnswer }) {
-  const unitsIn = (certainty: Certainty) =>
-    new Set(collisions.flatMap((it) => (it.certainty === certainty ? it.units : []))).size;
-  const [certain, possible, all] = [unitsIn("certain"), unitsIn("possible"), Object.values(units)];
+function Summary({ groups, all }: { groups: Group[]; all: UnitState[] }) {
+  const unitsIn = (kind: Collision) => new Set(groups.flatMap((it) => (it.collision === kind ? it.units : []))).size;
+  const [certain, possible, allowed] = [unitsIn("certain"), unitsIn("possible"), unitsIn("allowed")];
   const unresolved = all.filter(({ address }) => address === null).length;
   if (certain > 0) {
     return (
@@ -77,6 +88,13 @@ function Summary({ answer: { units, collisions } }: { answer: StateAnswer }) {
       </Verdict>
     );
   }
+  if (allowed > 0) {
+    return (
+      <Verdict tone="good" title="Every collision is allowed">
+        gruntle.hcl lets {counted(allowed, "unit")} share state.
+      </Verdict>
+    );
+  }
   return (
     <Verdict
       tone="good"
@@ -90,18 +108,24 @@ async function showKey(unit: string): Promise<void> {
   if (location) showPlace(location);
 }
 
-function Mapping({ units, state, certainty }: Group) {
-  const shown = units.length > MOST_UNITS ? units.slice(0, MOST_UNITS - 1) : units;
-  const rows = Math.min(units.length, MOST_UNITS);
+function Mapping({ units, state, collision }: Group) {
+  const most = useSignal(FIRST_UNITS);
+  // The button for the rest takes a row too.
+  const shown = units.length > most.value ? units.slice(0, most.value - 1) : units;
+  const rows = Math.min(units.length, most.value);
   const [first = ""] = units;
   const fault = state?.diagnostics.find(({ severity }) => severity === "error") ?? state?.diagnostics[0];
   return (
-    <div class={`mapping ${certainty ?? ""}`}>
+    <div class={`mapping ${collision ?? ""}`}>
       <div class="units">
         {shown.map((path) => (
           <UnitLink key={path} path={path} />
         ))}
-        {shown.length < units.length && <span class="unit">and {units.length - shown.length} more</span>}
+        {shown.length < units.length && (
+          <button class="unit more" onClick={() => (most.value *= 16)}>
+            Show more ({(units.length - shown.length).toLocaleString("en")} left)
+          </button>
+        )}
       </div>
       <div class="wires">
         <svg viewBox={`0 0 2 ${rows * 2}`} preserveAspectRatio="none" aria-hidden="true">
@@ -113,9 +137,10 @@ function Mapping({ units, state, certainty }: Group) {
       {state?.address ? (
         <button class="object" title="Show the line that names it" onClick={() => void showKey(first).catch(complain)}>
           <span class="tags">
-            {certainty && <Badge tone="plain">{state.backend}</Badge>}
-            {certainty === "certain" && <Badge tone="error">collision</Badge>}
-            {certainty === "possible" && <Badge tone="warning">possible collision</Badge>}
+            {collision && <Badge tone="plain">{state.backend}</Badge>}
+            {collision === "allowed" && <Badge tone="good">allowed</Badge>}
+            {collision === "certain" && <Badge tone="error">collision</Badge>}
+            {collision === "possible" && <Badge tone="warning">possible collision</Badge>}
             {state.id === null && <Badge tone="warning">partly unknown</Badge>}
           </span>
           <span class="address">

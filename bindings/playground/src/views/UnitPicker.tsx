@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 
-import { chosenUnit } from "../state";
+import { chooseUnit, chosenUnit } from "../state";
 
 /** The unit that was last chosen, if it is still among `units`, or else the first. */
 export function currentUnit(units: string[]): string | undefined {
@@ -8,20 +8,26 @@ export function currentUnit(units: string[]): string | undefined {
 }
 
 export function UnitPicker({ units }: { units: string[] }) {
-  const options = useMemo(
+  return <Picker label="Unit" options={units} value={currentUnit(units)} onChange={chooseUnit} />;
+}
+
+/** An empty option stands for none. */
+export function Picker(props: { label: string; options: string[]; value?: string; onChange: (value: string) => void }) {
+  const { label, options, value, onChange } = props;
+  const drawn = useMemo(
     () =>
-      units.map((path) => (
-        <option key={path} value={path}>
-          {path}
+      options.map((option) => (
+        <option key={option} value={option}>
+          {option === "." ? "(the top folder)" : option || "(none)"}
         </option>
       )),
-    [units.join("\n")],
+    [options.join("\n")],
   );
   return (
     <label class="picker">
-      <span>Unit</span>
-      <select value={currentUnit(units)} onChange={(event) => (chosenUnit.value = event.currentTarget.value)}>
-        {options}
+      <span>{label}</span>
+      <select value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+        {drawn}
       </select>
     </label>
   );

@@ -1,8 +1,9 @@
 // How a plan would show what happens to a resource or a value.
 
-import type { Value } from "gruntle";
+import type { UnknownPart, Value } from "gruntle";
 
-import { Badge, Literal, type Tone } from "../ui/parts";
+import { Badge, type Tone } from "../ui/parts";
+import { Literal } from "../ui/values";
 
 const TONES: Partial<Record<string, Tone>> = {
   added: "good",
@@ -19,12 +20,20 @@ export function Action({ name }: { name: string }) {
   return <Badge tone={TONES[name] ?? "plain"}>{name}</Badge>;
 }
 
-/** `undefined` stands for a side that is absent. */
-export function Transition({ before, after }: { before?: Value; after?: Value }) {
+/** A side that is `undefined` is absent. */
+interface Sides {
+  before?: Value;
+  after?: Value;
+  before_unknowns?: UnknownPart[];
+  after_unknowns?: UnknownPart[];
+}
+
+export function Transition({ before, after, before_unknowns, after_unknowns }: Sides) {
   return (
     <span class="transition">
-      {before === undefined ? <em>absent</em> : <Literal value={before} />} <span class="to">→</span>{" "}
-      {after === undefined ? <em>absent</em> : <Literal value={after} />}
+      {before === undefined ? <em>absent</em> : <Literal value={before} unknowns={before_unknowns} />}{" "}
+      <span class="to">→</span>{" "}
+      {after === undefined ? <em>absent</em> : <Literal value={after} unknowns={after_unknowns} />}
     </span>
   );
 }

@@ -1,7 +1,7 @@
 // The folders of `examples/`, built into the page.
 
-import type { View } from "../state";
-import type { Files } from "./files";
+import type { Scene } from "./scene";
+import type { Files } from "./tree";
 
 const sources = import.meta.glob<string>(
   ["../../../../examples/*/**", "!**/.terragrunt-cache/**", "!**/.terraform/**", "!**/*.tfstate*"],
@@ -17,7 +17,7 @@ for (const [source, text] of Object.entries(sources)) {
 export const FIRST_EXAMPLE = "shared-state";
 
 /** Where an example is best begun. One that is not listed opens like any folder. */
-export const TOURS: Partial<Record<string, { view: View; file: string; hint: string }>> = {
+export const TOURS: Partial<Record<string, Scene & { hint: string }>> = {
   "shared-state": {
     view: "state",
     file: "root.hcl",

@@ -2,7 +2,8 @@
 
 import type { FileContent } from "gruntle";
 
-import { type Edits, type Files, isCleanPath } from "./files";
+import { readScene, type Scene } from "./scene";
+import { type Edits, type Files, isCleanPath, patched } from "./tree";
 
 export const LINK = "files=";
 /** Browsers take more, but forums and chats cut links long before. */
@@ -11,9 +12,30 @@ const LARGEST_CONTENT = 32 << 20;
 
 type Stored = string | { base64: string } | null;
 
-export async function toFragment(loaded: Files, edits: Edits): Promise<string> {
-  const pairs = (files: Edits) => [...files].map(([path, content]) => [path, toStored(content)]);
-  const json = new Blob([JSON.stringify({ loaded: pairs(loaded), edits: pairs(edits) })]);
+/** All that a link holds. */
+export interface Shared {
+  files: Files;
+  /** What turns `files` into the old side of Changes. It is empty unless the sender chose otherwise. */
+  toOldSide: Edits;
+  scene: Scene;
+}
+
+/** The JSON of a link: the old side, and the edits that turn it into the files. */
+interface Packed {
+  loaded: [string, Stored][];
+  edits: [string, Stored][];
+  scene?: Scene;
+}
+
+/** What takes `edits` back once they are made to `files`. */
+function reversed(edits: Edits, files: Files): Edits {
+  return new Map([...edits.keys()].map((path) => [path, files.get(path) ?? null]));
+}
+
+export async function toFragment({ files, toOldSide, scene }: Shared): Promise<string> {
+  const pairs = (all: Edits) => [...all].map(([path, content]): [string, Stored] => [path, toStored(content)]);
+  const [loaded, edits] = [pairs(patched(files, toOldSide)), pairs(reversed(toOldSide, files))];
+  const json = new Blob([JSON.stringify({ loaded, edits, scene } satisfies Packed)]);
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
   const length = Math.ceil((packed.byteLength * 4) / 3);
   if (length > LONGEST_LINK || json.size > LARGEST_CONTENT) {
@@ -27,15 +49,14 @@ export async function toFragment(loaded: Files, edits: Edits): Promise<string> {
   return LINK + toBase64(new Uint8Array(packed));
 }
 
-export async function fromFragment(fragment: string): Promise<{ loaded: Files; edits: Edits }> {
+export async function fromFragment(fragment: string): Promise<Shared> {
   try {
     const packed = new Blob([fromBase64(fragment.slice(LINK.length))]).stream();
     const json = new Response(packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(atMost(LARGEST_CONTENT)));
-    const { loaded, edits } = (await json.json()) as Record<"loaded" | "edits", [string, Stored][]>;
-    return {
-      loaded: new Map(loaded.map(([path, content]) => [checked(path), fromStored(content)])),
-      edits: new Map(edits.map(([path, content]) => [checked(path), content === null ? null : fromStored(content)])),
-    };
+    const { loaded, edits, scene = {} } = (await json.json()) as Packed;
+    const old: Files = new Map(loaded.map(([path, content]) => [checked(path), fromStored(content)]));
+    const made: Edits = new Map(edits.map(([path, it]) => [checked(path), it === null ? null : fromStored(it)]));
+    return { files: patched(old, made), toOldSide: reversed(made, old), scene: readScene(scene) };
   } catch (cause) {
     throw new Error("This link is damaged, most likely cut short when it was copied. Ask for it again.", { cause });
   }
