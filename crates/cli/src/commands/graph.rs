@@ -60,13 +60,13 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     Ok(Status::of(&diagnostics))
 }
 
-/// In Dot, `#` and control characters occur only inside names.
+/// In Dot, `##` and control characters occur only inside names.
 fn with_entities(dot: &str) -> String {
-    let spell = |each: char| match each {
-        _ if each == '#' || each != '\n' && is_control(each) => format!("&#{};", u32::from(each)),
-        _ => each.to_string(),
+    let spell = |each: char| match each != '\n' && is_control(each) {
+        true => format!("&#{};", u32::from(each)),
+        false => each.to_string(),
     };
-    dot.chars().map(spell).collect()
+    dot.replace("##", "&#35;&#35;").chars().map(spell).collect()
 }
 
 fn order(out: &mut Output, answer: &GraphAnswer) -> io::Result<()> {
