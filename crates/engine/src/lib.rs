@@ -54,5 +54,5 @@ pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
 pub use host::{Columns, Host, HostError, Setup, Tool};
 pub use limits::Limits;
-pub use value::Value;
+pub use value::{Value, ValueKind};
 pub use vfs::{DirEntry, FileKind, GitIgnore, MemoryVfs, Shareable, Vfs};

@@ -2,6 +2,7 @@
 
 mod collection;
 mod convert;
+mod embedding;
 mod equality;
 mod fingerprint;
 mod from_json;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use collection::Summary;
 pub(crate) use collection::{Map, MapKind, Seq, SeqKind, key_order};
+pub use embedding::ValueKind;
 pub(crate) use fingerprint::{Digest, Fingerprinter};
 pub(crate) use marks::Marks;
 pub(crate) use number::Number;
@@ -41,7 +43,8 @@ pub(crate) type Str = ecow::EcoString;
 
 /// An HCL value.
 ///
-/// It serializes as JSON with exact numbers, and with `null` for what is unknown.
+/// It serializes as JSON with exact numbers, and with `null` for what is unknown. A reference to it is a serde
+/// `Deserializer`, and it can be collected from values or from pairs of a name and a value.
 #[derive(Clone)]
 pub struct Value {
     data: Data,
