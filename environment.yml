@@ -31,3 +31,4 @@ dependencies:
   - pytest=9
   - python=3.11
   - ruff=0.16
+  - typing_extensions

@@ -1,10 +1,6 @@
-// Package gruntle evaluates Terragrunt, Terraform and OpenTofu repositories from their files alone.
-//
-// It links gruntle's C library statically, and finds it with pkg-config.
 package gruntle
 
 /*
-#cgo pkg-config: gruntle-static
 #include <stdlib.h>
 #include <gruntle.h>
 
@@ -129,6 +125,49 @@ func open(files fs.FS, options Options, create constructor) (*Engine, error) {
 // Call answers a request such as {"operation": "check"}. Each operation also has a typed method. Faults in the
 // evaluated files are diagnostics in the answer, and never an error.
 func (e *Engine) Call(ctx context.Context, request json.RawMessage) (json.RawMessage, error) {
+	return e.send(ctx, request, func(request *C.char, cancel *C.GruntleCancel, answer, message **C.char) C.GruntleStatus {
+		return C.gruntle_engine_call(e.pointer, request, cancel, answer, message)
+	})
+}
+
+// DiffAgainst is [Engine.Diff] with the files of another engine as the old version.
+func (e *Engine) DiffAgainst(ctx context.Context, before *Engine, request DiffRequest) (*DiffAnswer, error) {
+	if before == nil {
+		return nil, &failure{ErrInvalid, "the old version is nil"}
+	}
+	if !before.enter() {
+		return nil, ErrClosed
+	}
+	defer before.leave()
+	return e.diffWith(ctx, request, func(request *C.char, cancel *C.GruntleCancel, answer, message **C.char) C.GruntleStatus {
+		return C.gruntle_engine_diff_against(e.pointer, before.pointer, request, cancel, answer, message)
+	})
+}
+
+// DiffSince is [Engine.Diff] with a git revision of the engine's folder as the old version. "main..." is where the
+// branch left main.
+func (e *Engine) DiffSince(ctx context.Context, revision string, request DiffRequest) (*DiffAnswer, error) {
+	name, err := cText(revision)
+	if err != nil {
+		return nil, err
+	}
+	return e.diffWith(ctx, request, func(request *C.char, cancel *C.GruntleCancel, answer, message **C.char) C.GruntleStatus {
+		return C.gruntle_engine_diff_since(e.pointer, name, request, cancel, answer, message)
+	})
+}
+
+// caller is a function of the library that answers a request.
+type caller func(request *C.char, cancel *C.GruntleCancel, answer, message **C.char) C.GruntleStatus
+
+func (e *Engine) diffWith(ctx context.Context, request DiffRequest, call caller) (*DiffAnswer, error) {
+	fields, err := json.Marshal(request)
+	if err != nil {
+		return nil, &failure{ErrInvalid, err.Error()}
+	}
+	return typed[DiffAnswer](e.send(ctx, fields, call))
+}
+
+func (e *Engine) send(ctx context.Context, request json.RawMessage, call caller) (json.RawMessage, error) {
 	text, err := cText(string(request))
 	if err != nil {
 		return nil, err
@@ -144,7 +183,7 @@ func (e *Engine) Call(ctx context.Context, request json.RawMessage) (json.RawMes
 	defer release()
 
 	var answer, message *C.char
-	if status := C.gruntle_engine_call(e.pointer, text, cancel, &answer, &message); status != C.GRUNTLE_OK {
+	if status := call(text, cancel, &answer, &message); status != C.GRUNTLE_OK {
 		err := takeError(status, message)
 		if status == C.GRUNTLE_ERROR_CANCELLED {
 			return nil, ctx.Err()
@@ -214,7 +253,11 @@ func ask[Answer any](ctx context.Context, e *Engine, operation string, request a
 	if len(fields) > len("{}") {
 		tagged = append(tagged, ',')
 	}
-	text, err := e.Call(ctx, append(tagged, fields[1:]...))
+	return typed[Answer](e.Call(ctx, append(tagged, fields[1:]...)))
+}
+
+// typed decodes the result of a call.
+func typed[Answer any](text json.RawMessage, err error) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}

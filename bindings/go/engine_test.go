@@ -123,6 +123,33 @@ func TestGitRevision(t *testing.T) {
 	engine := must(OpenRevision(dir, "HEAD", Options{}))
 	defer engine.Close()
 	wantInputs(t, engine, `{"a":1}`)
+
+	disk := must(OpenDir(dir, Options{}))
+	defer disk.Close()
+	for _, diff := range []*DiffAnswer{
+		must(disk.DiffSince(t.Context(), "HEAD", DiffRequest{})),
+		must(disk.DiffAgainst(t.Context(), engine, DiffRequest{})),
+	} {
+		if got := diff.Units["app"].Change; got != ChangeRemoved {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestDiffAgainstHasTheOldValues(t *testing.T) {
+	version := func(config string) *Engine {
+		files := oneUnit(config)
+		files["app/main.tf"] = &fstest.MapFile{Data: []byte(`variable "a" { type = number }`)}
+		return opened(t, files, Options{})
+	}
+	before, after := version("inputs = { a = 1 }"), version("inputs = { a = 2 }")
+	if got := must(after.DiffAgainst(t.Context(), before, DiffRequest{})).Units["app"].Variables["a"]; got.Before != json.Number("1") {
+		t.Errorf("got %v", got)
+	}
+	before.Close()
+	if _, err := after.DiffAgainst(t.Context(), before, DiffRequest{}); !errors.Is(err, ErrClosed) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestErrors(t *testing.T) {

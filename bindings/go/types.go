@@ -211,7 +211,7 @@ type DiffRequest struct {
 
 // Confirms an edit.
 type EditAnswer struct {
-	// Always empty, since nothing is evaluated until the next question.
+	// An error if the files to write are unusable, and then nothing was changed. Nothing is evaluated yet.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
@@ -225,6 +225,9 @@ type EditRequest struct {
 
 	// Text that stands in for these files. Nothing is written to the file system.
 	Write map[string]string `json:"write,omitzero"`
+
+	// The same for any bytes, in Base64.
+	WriteBase64 map[string]string `json:"write_base64,omitzero"`
 }
 
 // The value of an expression.

@@ -17,6 +17,7 @@ mod limits;
 mod modules;
 mod mutations;
 mod ordinary_files;
+mod released;
 mod reports;
 mod secrets;
 mod stability;

@@ -43,8 +43,11 @@ impl Toolset {
     }
 }
 
-/// The line of `environment.yml` for `package`, such as `opentofu=1.11.5`.
-fn spec<'a>(environment: &'a str, package: &str) -> Result<&'a str> {
+/// The line of `environment.yml` for `package`, such as `opentofu=1.11.5`, unless it has a version of its own.
+fn spec<'a>(environment: &'a str, package: &'a str) -> Result<&'a str> {
+    if package.contains('=') {
+        return Ok(package);
+    }
     let mut specs = environment.lines().filter_map(|line| line.trim().strip_prefix("- ")?.split_whitespace().next());
     let found = specs.find(|spec| spec.split(['=', '<', '>']).next() == Some(package));
     found.with_context(|| format!("environment.yml does not list {package}"))

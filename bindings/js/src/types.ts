@@ -155,7 +155,7 @@ export interface DiffRequest {
 
 /** Confirms an edit. */
 export interface EditAnswer {
-  /** Always empty, since nothing is evaluated until the next question. */
+  /** An error if the files to write are unusable, and then nothing was changed. Nothing is evaluated yet. */
   diagnostics: Diagnostic[];
 }
 
@@ -167,6 +167,8 @@ export interface EditRequest {
   remove?: string[];
   /** Text that stands in for these files. Nothing is written to the file system. */
   write?: Record<string, string>;
+  /** The same for any bytes, in Base64. */
+  write_base64?: Record<string, string>;
 }
 
 /** The value of an expression. */

@@ -6,26 +6,32 @@ from ._errors import (
     CallbackError,
     CancelledError,
     ClosedError,
+    ForkedError,
     GruntleError,
     InvalidError,
     OpenError,
     ReentrantError,
+    TimedOutError,
 )
 from ._host import Host, Kind, UnavailableError, Vfs
+from ._json import dumps
 
 __all__ = [
     "CallbackError",
     "CancelledError",
     "ClosedError",
     "Engine",
+    "ForkedError",
     "GruntleError",
     "Host",
     "InvalidError",
     "Kind",
     "OpenError",
     "ReentrantError",
+    "TimedOutError",
     "UnavailableError",
     "Vfs",
     "__version__",
+    "dumps",
     "types",
 ]

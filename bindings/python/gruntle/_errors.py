@@ -24,7 +24,15 @@ class ReentrantError(GruntleError):
 
 
 class CancelledError(GruntleError):
-    """`Engine.cancel` stopped the call."""
+    """The call's `cancel` event, or `Engine.cancel`, stopped it."""
+
+
+class TimedOutError(GruntleError, TimeoutError):
+    """The call took longer than its `timeout`."""
+
+
+class ForkedError(GruntleError):
+    """The engine was made in another process, before a `fork`."""
 
 
 class ClosedError(GruntleError):
@@ -37,4 +45,5 @@ BY_STATUS: dict[int, type[GruntleError]] = {
     lib.GRUNTLE_ERROR_CALLBACK: CallbackError,
     lib.GRUNTLE_ERROR_REENTRANT: ReentrantError,
     lib.GRUNTLE_ERROR_CANCELLED: CancelledError,
+    lib.GRUNTLE_ERROR_FORKED: ForkedError,
 }

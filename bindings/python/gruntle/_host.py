@@ -1,6 +1,7 @@
 """What a program can supply to an engine: files, and answers that the files do not hold."""
 
 import enum
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -118,7 +119,7 @@ def _ask_host(host: Host, question: int, subject: str) -> str | None:
         case lib.GRUNTLE_ASK_CALL:
             call = _json.decode(subject.encode())
             value = host.call(call["function"], call["args"], call["dir"])
-    return None if value is None else _json.encode(value)
+    return None if value is None else _json.dumps(value)
 
 
 def _write(reply: Any, content: bytes) -> None:
@@ -130,10 +131,22 @@ def c_text(text: str) -> bytes:
     """`text` for C, which would silently end it at a NUL."""
     if "\0" in text:
         raise InvalidError(f"{text!r} holds a NUL")
-    return text.encode()
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        raise InvalidError(f"{text!r} is not valid Unicode") from None
+
+
+_this_thread = threading.local()
+
+
+def is_in_callback() -> bool:
+    return getattr(_this_thread, "in_callback", False)
 
 
 def _callback(context: Any, question: int, subject: Any, reply: Any) -> Any:
+    # The library's threads run no other Python code, so this is never reset.
+    _this_thread.in_callback = True
     try:
         answered = ffi.from_handle(context).answer(question, ffi.string(subject).decode(), reply)
     except BaseException as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import UnionType
 
 import pytest
+import typing_extensions
 
 from gruntle import Engine, Kind, Vfs, types
 
@@ -38,8 +39,8 @@ OPENERS = {
 
 def fits(value, hint):
     origin, args = typing.get_origin(hint), typing.get_args(hint)
-    if typing.is_typeddict(hint):
-        fields = typing.get_type_hints(hint, vars(types))
+    if typing_extensions.is_typeddict(hint):
+        fields = typing_extensions.get_type_hints(hint, vars(types))
         has_its_keys = isinstance(value, dict) and hint.__required_keys__ <= value.keys() <= fields.keys()
         return has_its_keys and all(fits(item, fields[key]) for key, item in value.items())
     if origin in (typing.Union, UnionType):

@@ -1,7 +1,11 @@
+import json
+import os
+import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
@@ -53,6 +57,12 @@ def throw(error):
     raise error
 
 
+def commit(folder):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        subprocess.run([*git, *step], cwd=folder, check=True, capture_output=True)
+
+
 def test_numbers_are_exact_both_ways():
     files = {
         "db/terragrunt.hcl": "",
@@ -69,6 +79,40 @@ def test_numbers_are_exact_both_ways():
 def test_files_hold_any_bytes_under_any_name():
     files = {"é x/terragrunt.hcl": 'inputs = { a = filebase64("raw") }', "é x/raw": b"\0\xff"}
     assert inputs(Engine.from_files(files), "é x") == {"a": "AP8="}
+
+
+def test_bytes_are_taken_wherever_files_are():
+    files = {"terragrunt.hcl": b'inputs = { a = filebase64("raw") }', "raw": b"\0\xff", "main.tf": 'variable "a" {}'}
+    engine = Engine.from_files(files)
+    snapshot = engine.snapshot()["snapshot"].encode()
+    assert engine.diff(before_snapshot=snapshot)["affected"] == []
+    engine.edit(write={"raw": b"\xfe"})
+    assert inputs(engine) == {"a": "/g=="}
+    assert engine.ignore(plan=b'{"resource_changes": []}', rules=b"")["diagnostics"] == []
+    with pytest.raises(gruntle.InvalidError, match="`plan` is not UTF-8"):
+        engine.ignore(plan=b"\xff")
+
+
+@pytest.mark.parametrize("names", [[""], ["a/"], ["a/.."], ["../a"], ["a\0"], ["\udcff"], ["a", "a/b"], ["a/b/c", "a"]])
+def test_an_unusable_file_name_is_an_error_that_names_it(names):
+    with pytest.raises(gruntle.InvalidError) as raised:
+        Engine.from_files(dict.fromkeys(names, ""))
+    assert repr(names[-1])[1:-1] in str(raised.value)
+
+
+def test_a_path_object_names_a_file():
+    engine = Engine.from_files({PureWindowsPath("a\\terragrunt.hcl"): ""})
+    engine.edit(write={PurePosixPath("b/terragrunt.hcl"): ""})
+    assert list(engine.list()["units"]) == ["a", "b"]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_answer_is_written_as_json_with_exact_numbers(indent):
+    config = 'inputs = { a = 0.1234567890123456789012345, b = [18446744073709551617, "é\\n", {}, [], null] }'
+    answer = Engine.from_files({"terragrunt.hcl": config}).render()
+    assert json.loads(gruntle.dumps(answer, indent=indent), parse_float=Decimal) == answer
+    plain = answer["units"]["."]["config"]["inputs"]["b"]
+    assert gruntle.dumps({"b": plain}, indent=2) == json.dumps({"b": plain}, indent=2)
 
 
 def test_the_host_supplies_what_files_cannot():
@@ -122,9 +166,7 @@ def test_a_callback_cannot_call_the_engine():
 
 def test_reads_a_git_revision(tmp_path):
     (tmp_path / "terragrunt.hcl").write_text("inputs = { a = 1 }")
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for step in (["init"], ["add", "."], ["commit", "-m", "first"]):
-        subprocess.run([*git, *step], cwd=tmp_path, check=True, capture_output=True)
+    commit(tmp_path)
     (tmp_path / "terragrunt.hcl").write_text("inputs = { a = 2 }")
     assert inputs(Engine.from_dir(tmp_path, revision="HEAD")) == {"a": 1}
     assert inputs(Engine.from_dir(tmp_path)) == {"a": 2}
@@ -132,6 +174,37 @@ def test_reads_a_git_revision(tmp_path):
     assert Engine.from_dir(tmp_path).diff(before_snapshot=before)["units"]["."]["change"] == "changed"
     with pytest.raises(gruntle.OpenError, match="absent"):
         Engine.from_dir(tmp_path, revision="absent")
+    with pytest.raises(gruntle.OpenError, match="absent"):
+        Engine.from_dir(tmp_path).diff_since("absent")
+
+
+def test_a_diff_against_an_engine_or_a_revision_has_the_old_values(tmp_path):
+    def files(size):
+        module = 'variable "size" { type = number }'
+        return {"app/terragrunt.hcl": f"inputs = {{ size = {size} }}", "app/main.tf": module}
+
+    def write(size):
+        for name, text in files(size).items():
+            (tmp_path / name).write_text(text)
+
+    (tmp_path / "app").mkdir()
+    write(1)
+    commit(tmp_path)
+    write(2)
+    old, new = Engine.from_files(files(1)), Engine.from_dir(tmp_path)
+    for answer in new.diff_against(old), new.diff_since("HEAD"), Engine.from_files(files(2)).diff_against(old):
+        size = answer["units"]["app"]["variables"]["size"]
+        assert (size["before"], size["after"]) == (1, 2)
+    with ThreadPoolExecutor(4) as pool:
+        both_ways = pool.map(lambda pair: pair[0].diff_against(pair[1])["affected"], [(old, new), (new, old)] * 8)
+        assert list(both_ways) == [["app"]] * 16
+    with pytest.raises(gruntle.InvalidError, match="itself"):
+        new.diff_against(new)
+    with pytest.raises(gruntle.InvalidError, match="folder on disk"):
+        old.diff_since("HEAD")
+    old.close()
+    with pytest.raises(gruntle.ClosedError):
+        new.diff_against(old)
 
 
 def test_misuse_raises(tmp_path):
@@ -169,3 +242,42 @@ def test_threads_share_an_engine():
     engine = Engine.from_files({"terragrunt.hcl": "inputs = { a = 1 }"})
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda _: inputs(engine), range(64))) == [{"a": 1}] * 64
+
+
+@pytest.mark.parametrize("error", [gruntle.TimedOutError, gruntle.CancelledError, KeyboardInterrupt])
+def test_one_call_is_stopped_without_waiting_for_its_work(error):
+    stop, resume, ended = threading.Event(), threading.Event(), threading.Event()
+
+    def stuck(*_):
+        if not resume.is_set() and error is gruntle.CancelledError:
+            stop.set()
+        elif not resume.is_set() and error is KeyboardInterrupt:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        resume.wait(60)
+        ended.set()
+        return "done"
+
+    # A shell's background job inherits a SIGINT that is ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    engine = Engine.from_files(RUN_CMD, host=Calls(stuck))
+    with pytest.raises(error):
+        engine.render(timeout=0.05 if error is gruntle.TimedOutError else None, cancel=stop)
+    assert not ended.is_set()
+    resume.set()
+    assert inputs(engine) == {"a": "done"}
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_an_engine_from_before_a_fork_raises():
+    engine = Engine.from_files({"terragrunt.hcl": "inputs = { a = 1 }"})
+    assert inputs(engine) == {"a": 1}
+    if (child := os.fork()) == 0:
+        try:
+            engine.check(timeout=60)
+        except gruntle.ForkedError:
+            engine.close()
+            os._exit(Engine.from_files(RUN_CMD).check(timeout=60)["unit_count"] - 1)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+    assert inputs(engine) == {"a": 1}

@@ -34,7 +34,7 @@ typedef int32_t GruntleQuestion;
 
 // Answers one question. `subject` and `reply` are lent until it returns.
 //
-// It is called on the library's threads, several at once, and only during `gruntle_engine_call`. It must not throw
+// It is called on the library's threads, several at once, and only during a call to an engine. It must not throw
 // or jump out, and must not wait for a call to an engine. Answers are kept, so they must not change unless a request
 // says which paths did.
 typedef GruntleOutcome (*GruntleCallback)(void *context,
@@ -85,6 +85,9 @@ typedef int32_t GruntleKind;
 
 // A bug in gruntle, or no thread could be started. Free the engine.
 #define GRUNTLE_ERROR_INTERNAL 6
+
+// The engine was made in another process, before a `fork`. Make a new one.
+#define GRUNTLE_ERROR_FORKED 7
 
 // The content of the file `subject`, through `gruntle_reply_bytes`. Paths are absolute and clean, with "/".
 #define GRUNTLE_ASK_READ 1
@@ -149,6 +152,35 @@ const char *gruntle_version(void);
 // Frees an answer or an error message, unchanged since it was returned. Null is allowed. Safe from any thread.
 void gruntle_string_free(char *string);
 
+// Answers one request, a JSON object such as {"operation": "check"}. `cancel` may be null.
+//
+// The caller frees the JSON in `*answer` with `gruntle_string_free`. On failure it is null, and the caller frees
+// the message in `*error` likewise; `error` itself may be null. Safe from any thread, and it needs little stack,
+// since the work is done on the library's own threads. From a callback it gives `GRUNTLE_ERROR_REENTRANT`.
+GruntleStatus gruntle_engine_call(const GruntleEngine *engine,
+                                  const char *request,
+                                  const GruntleCancel *cancel,
+                                  char **answer,
+                                  char **error);
+
+// Answers a `diff` request whose old version is the files of `before`, which must be another engine. The request is a
+// JSON object without "operation" and without the `before_` fields. All else is as for `gruntle_engine_call`.
+GruntleStatus gruntle_engine_diff_against(const GruntleEngine *engine,
+                                          const GruntleEngine *before,
+                                          const char *request,
+                                          const GruntleCancel *cancel,
+                                          char **answer,
+                                          char **error);
+
+// Answers a `diff` request whose old version is a git revision of the folder given to `gruntle_engine_from_dir`.
+// "main..." is where the branch left main. All else is as for `gruntle_engine_diff_against`.
+GruntleStatus gruntle_engine_diff_since(const GruntleEngine *engine,
+                                        const char *revision,
+                                        const char *request,
+                                        const GruntleCancel *cancel,
+                                        char **answer,
+                                        char **error);
+
 // A new switch, which the caller frees with `gruntle_cancel_free`. Safe from any thread.
 GruntleCancel *gruntle_cancel_new(void);
 
@@ -171,8 +203,8 @@ GruntleStatus gruntle_engine_from_dir(const char *dir,
                                       GruntleEngine **engine,
                                       char **error);
 
-// Makes an engine for `count` files in memory, which are copied. Ownership and thread safety are as for
-// `gruntle_engine_from_dir`.
+// Makes an engine for `count` files in memory, which are copied. A path that cannot name a file is refused, and so
+// are a file and a folder of one name. Ownership and thread safety are as for `gruntle_engine_from_dir`.
 GruntleStatus gruntle_engine_from_files(const GruntleFile *files,
                                         size_t count,
                                         const GruntleOptions *options,
@@ -182,17 +214,6 @@ GruntleStatus gruntle_engine_from_files(const GruntleFile *files,
 // Makes an engine that asks the callback in `options` for its files too. Ownership and thread safety are as for
 // `gruntle_engine_from_dir`.
 GruntleStatus gruntle_engine_from_callback(const GruntleOptions *options, GruntleEngine **engine, char **error);
-
-// Answers one request, a JSON object such as {"operation": "check"}. `cancel` may be null.
-//
-// The caller frees the JSON in `*answer` with `gruntle_string_free`. On failure it is null, and the caller frees
-// the message in `*error` likewise; `error` itself may be null. Safe from any thread, and it needs little stack,
-// since the work is done on the library's own threads. From a callback it gives `GRUNTLE_ERROR_REENTRANT`.
-GruntleStatus gruntle_engine_call(const GruntleEngine *engine,
-                                  const char *request,
-                                  const GruntleCancel *cancel,
-                                  char **answer,
-                                  char **error);
 
 // Frees an engine that no other thread is still passing to a function. Null is allowed. Its callback is not called
 // afterwards, unless this is done from within a call, which then runs to its end.

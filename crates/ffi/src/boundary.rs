@@ -20,6 +20,8 @@ pub const GRUNTLE_ERROR_REENTRANT: GruntleStatus = 4;
 pub const GRUNTLE_ERROR_CANCELLED: GruntleStatus = 5;
 /// A bug in gruntle, or no thread could be started. Free the engine.
 pub const GRUNTLE_ERROR_INTERNAL: GruntleStatus = 6;
+/// The engine was made in another process, before a `fork`. Make a new one.
+pub const GRUNTLE_ERROR_FORKED: GruntleStatus = 7;
 
 /// Enough for the deepest input that the limits let through, in a debug build. Only the pages touched cost memory.
 const STACK_SIZE: usize = 16 << 20;

@@ -40,7 +40,7 @@ pub const GRUNTLE_UNAVAILABLE: GruntleOutcome = 3;
 
 /// Answers one question. `subject` and `reply` are lent until it returns.
 ///
-/// It is called on the library's threads, several at once, and only during `gruntle_engine_call`. It must not throw
+/// It is called on the library's threads, several at once, and only during a call to an engine. It must not throw
 /// or jump out, and must not wait for a call to an engine. Answers are kept, so they must not change unless a request
 /// says which paths did.
 pub type GruntleCallback = Option<

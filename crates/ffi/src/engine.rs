@@ -1,25 +1,28 @@
-//! Making, calling and freeing engines.
+//! Making and freeing engines.
 
 use std::ffi::{c_char, c_void};
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::{io, process};
 
 use gruntle::{Engine, Setup, Vfs};
 use gruntle_fs::{DiskVfs, GitVfs};
 
 use crate::boundary::{self, Failure, GruntleStatus, Result, fail, finish, guarded};
-use crate::boundary::{GRUNTLE_ERROR_CALLBACK, GRUNTLE_ERROR_CANCELLED, GRUNTLE_ERROR_INTERNAL};
-use crate::boundary::{GRUNTLE_ERROR_INVALID, GRUNTLE_ERROR_IO, GRUNTLE_ERROR_REENTRANT};
-use crate::callback::{self, Callback, GruntleCallback};
-use crate::cancel::GruntleCancel;
+use crate::boundary::{GRUNTLE_ERROR_INVALID, GRUNTLE_ERROR_IO};
+use crate::callback::{Callback, GruntleCallback};
 use crate::files::{self, GruntleFile};
-use crate::host::{CallbackHost, CurrentCall};
+use crate::host::CallbackHost;
 
 /// An engine, with all that it has read and computed. Any thread may use it; calls on one engine take turns.
 pub struct GruntleEngine {
-    engine: Mutex<Engine>,
-    host: CallbackHost,
+    pub(crate) engine: Mutex<Engine>,
+    pub(crate) host: CallbackHost,
+    pub(crate) setup: Setup,
+    /// The evaluated folder, if it is on disk.
+    pub(crate) dir: Option<PathBuf>,
+    /// The process that made it.
+    pub(crate) process: u32,
 }
 
 /// What every engine can be given. A null pointer stands for all fields being null.
@@ -50,7 +53,7 @@ pub unsafe extern "C" fn gruntle_engine_from_dir(
     let make = || unsafe {
         let dir = Path::new(boundary::text(dir, "the folder")?);
         let revision = boundary::optional_text(revision, "the revision")?;
-        create(options, |setup, _| {
+        create(options, dir.canonicalize().ok(), |setup, _| {
             let unopened = |error| Failure {
                 status: GRUNTLE_ERROR_IO,
                 message: format!("cannot open {}: {error}", dir.display()),
@@ -76,8 +79,8 @@ fn aim(setup: &mut Setup, dir: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes an engine for `count` files in memory, which are copied. Ownership and thread safety are as for
-/// `gruntle_engine_from_dir`.
+/// Makes an engine for `count` files in memory, which are copied. A path that cannot name a file is refused, and so
+/// are a file and a folder of one name. Ownership and thread safety are as for `gruntle_engine_from_dir`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gruntle_engine_from_files(
     files: *const GruntleFile,
@@ -88,7 +91,7 @@ pub unsafe extern "C" fn gruntle_engine_from_files(
 ) -> GruntleStatus {
     let make = || unsafe {
         let files = files::copy(files, count)?;
-        create(options, |_, _| Ok(Arc::new(files)))
+        create(options, None, |_, _| Ok(Arc::new(files)))
     };
     unsafe { finish(engine, error, make) }
 }
@@ -102,7 +105,7 @@ pub unsafe extern "C" fn gruntle_engine_from_callback(
     error: *mut *mut c_char,
 ) -> GruntleStatus {
     let make = || unsafe {
-        create(options, |_, callback| match callback.function {
+        create(options, None, |_, callback| match callback.function {
             Some(_) => Ok(Arc::new(callback)),
             None => boundary::null("the callback"),
         })
@@ -112,6 +115,7 @@ pub unsafe extern "C" fn gruntle_engine_from_callback(
 
 unsafe fn create(
     options: *const GruntleOptions,
+    dir: Option<PathBuf>,
     open: impl FnOnce(&mut Setup, Callback) -> Result<Arc<dyn Vfs>> + Send,
 ) -> Result<*mut GruntleEngine> {
     let none = GruntleOptions { setup: std::ptr::null(), callback: None, context: std::ptr::null_mut() };
@@ -122,64 +126,18 @@ unsafe fn create(
         let setup = serde_json::from_str(setup);
         let mut setup = setup.or_else(|error| fail(GRUNTLE_ERROR_INVALID, format!("invalid setup: {error}")))?;
         let (files, host) = (open(&mut setup, callback)?, CallbackHost::new(callback));
-        Ok(Arc::new(GruntleEngine { engine: Mutex::new(Engine::with_host(files, host.clone(), setup)), host }))
+        let engine = Mutex::new(Engine::with_host(files, host.clone(), setup.clone()));
+        Ok(Arc::new(GruntleEngine { engine, host, setup, dir, process: process::id() }))
     })?;
     Ok(Arc::into_raw(engine).cast_mut())
-}
-
-/// Answers one request, a JSON object such as {"operation": "check"}. `cancel` may be null.
-///
-/// The caller frees the JSON in `*answer` with `gruntle_string_free`. On failure it is null, and the caller frees
-/// the message in `*error` likewise; `error` itself may be null. Safe from any thread, and it needs little stack,
-/// since the work is done on the library's own threads. From a callback it gives `GRUNTLE_ERROR_REENTRANT`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gruntle_engine_call(
-    engine: *const GruntleEngine,
-    request: *const c_char,
-    cancel: *const GruntleCancel,
-    answer: *mut *mut c_char,
-    error: *mut *mut c_char,
-) -> GruntleStatus {
-    let call = || {
-        if engine.is_null() {
-            return boundary::null("the engine");
-        }
-        if callback::is_running() {
-            return fail(GRUNTLE_ERROR_REENTRANT, "a callback cannot call an engine");
-        }
-        let (request, cancel) = unsafe { (boundary::text(request, "the request")?, cancel.as_ref().cloned()) };
-        // With a share of its own, the call outlives a `gruntle_engine_free` from one of its callbacks.
-        let engine = unsafe {
-            Arc::increment_strong_count(engine);
-            Arc::from_raw(engine)
-        };
-        guarded(move || engine.call(request, cancel)).map(boundary::into_c)
-    };
-    unsafe { finish(answer, error, call) }
-}
-
-impl GruntleEngine {
-    fn call(&self, request: &str, cancel: Option<GruntleCancel>) -> Result<String> {
-        let engine = self.engine.lock();
-        let mut engine = engine.or_else(|_| fail(GRUNTLE_ERROR_INTERNAL, "an earlier call broke this engine"))?;
-        *self.host.current() = CurrentCall { cancel, failure: None };
-        let answer = engine.call(request);
-        let CurrentCall { cancel, failure } = std::mem::take(&mut *self.host.current());
-        if cancel.is_some_and(|cancel| cancel.is_triggered()) {
-            return fail(GRUNTLE_ERROR_CANCELLED, "the call was cancelled");
-        }
-        match failure {
-            Some(message) => fail(GRUNTLE_ERROR_CALLBACK, message),
-            None => answer.or_else(|error| fail(GRUNTLE_ERROR_INVALID, error.to_string())),
-        }
-    }
 }
 
 /// Frees an engine that no other thread is still passing to a function. Null is allowed. Its callback is not called
 /// afterwards, unless this is done from within a call, which then runs to its end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gruntle_engine_free(engine: *mut GruntleEngine) {
-    if !engine.is_null() {
+    // After a fork, its locks may be held by threads that are gone, so it is left as it is.
+    if unsafe { engine.as_ref() }.is_some_and(|engine| engine.process == process::id()) {
         let engine = unsafe { Arc::from_raw(engine) };
         // Freeing nested syntax recurses as deeply as parsing it did. There is nobody to tell of a failure.
         let _ = guarded(move || {

@@ -5,7 +5,7 @@ use std::io;
 
 use gruntle::{DirEntry, FileKind, MemoryVfs, Vfs};
 
-use crate::boundary::{self, Result};
+use crate::boundary::{self, GRUNTLE_ERROR_INVALID, Result, fail};
 use crate::callback::{Callback, GRUNTLE_ASK_KIND, GRUNTLE_ASK_LIST, GRUNTLE_ASK_READ, GRUNTLE_ASK_READ_LINK};
 
 /// A file in memory.
@@ -20,13 +20,13 @@ pub struct GruntleFile {
 }
 
 pub(crate) unsafe fn copy(files: *const GruntleFile, count: usize) -> Result<MemoryVfs> {
-    let copy = |file: &GruntleFile| unsafe {
-        Ok((
-            boundary::text(file.path, "a file's path")?,
-            boundary::items(file.data.cast::<u8>(), file.size, "a file's data")?,
-        ))
-    };
-    unsafe { boundary::items(files, count, "the list of files") }?.iter().map(copy).collect()
+    let mut copies = MemoryVfs::new();
+    for file in unsafe { boundary::items(files, count, "the list of files") }? {
+        let path = unsafe { boundary::text(file.path, "a file's path") }?;
+        let data = unsafe { boundary::items(file.data.cast::<u8>(), file.size, "a file's data") }?;
+        copies.try_insert(path, data).or_else(|error| fail(GRUNTLE_ERROR_INVALID, error.to_string()))?;
+    }
+    Ok(copies)
 }
 
 impl Vfs for Callback {

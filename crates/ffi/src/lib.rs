@@ -5,6 +5,7 @@
 #![allow(clippy::missing_safety_doc)]
 
 mod boundary;
+mod call;
 mod callback;
 mod cancel;
 mod engine;

@@ -34,7 +34,7 @@ pub fn types(api: &Api) -> Result<String> {
 }
 
 pub fn operations(api: &Api) -> Result<String> {
-    let mut out = format!("// {NOTICE}\n\npackage gruntle\n\nimport \"context\"\n");
+    let mut out = format!("// {NOTICE}\n\n//go:build cgo\n\npackage gruntle\n\nimport \"context\"\n");
     for Operation { name, doc, request, answer } in &api.operations {
         let (method, doc) = (exported(name), comment("//", doc));
         writeln!(

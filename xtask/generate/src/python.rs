@@ -14,11 +14,21 @@ const KEYWORDS: &[&str] = &[
     "if", "import", "in", "is", "lambda", "not", "or", "pass", "raise", "return", "try", "while", "with",
 ];
 
+/// The fields of requests that hold files, which may be `bytes`. `_files.py` makes text of them.
+const FILES: &[(&str, &str, &str)] = &[
+    ("DiffRequest", "before_snapshot", "str | bytes | None"),
+    ("EditRequest", "write", "Mapping[str, str | bytes]"),
+    ("IgnoreRequest", "plan", "str | bytes | None"),
+    ("IgnoreRequest", "rules", "str | bytes | None"),
+    ("IgnoreValuesRequest", "rules", "str | bytes | None"),
+];
+
 pub fn types(api: &Api) -> Result<String> {
     let mut out = format!(
         "# {NOTICE}\n\"\"\"The shapes of requests and answers, which are plain dictionaries and lists.\"\"\"\n\n"
     );
-    out.push_str("from decimal import Decimal\nfrom typing import Any, Literal, NotRequired, TypeAlias, TypedDict\n");
+    out.push_str("from collections.abc import Mapping\nfrom decimal import Decimal\n");
+    out.push_str("from typing import Any, Literal, TypeAlias\n\nfrom ._typing import NotRequired, TypedDict\n");
     for (name, definition) in &api.definitions {
         out.push_str("\n\n");
         match &definition.shape {
@@ -28,7 +38,7 @@ pub fn types(api: &Api) -> Result<String> {
             Shape::Record(fields) if fields.iter().all(|field| is_identifier(&field.name)) => {
                 writeln!(out, "class {name}(TypedDict):\n{}\n", docstring("    ", &definition.doc))?;
                 for field in fields {
-                    writeln!(out, "    {}: {}", field.name, annotation(field))?;
+                    writeln!(out, "    {}: {}", field.name, annotation(name, field))?;
                     if !field.doc.is_empty() {
                         writeln!(out, "{}", docstring("    ", &field.doc))?;
                     }
@@ -37,7 +47,13 @@ pub fn types(api: &Api) -> Result<String> {
             Shape::Record(fields) => {
                 writeln!(out, "{}{name} = TypedDict({name:?}, {{", comment("#", &definition.doc))?;
                 for field in fields {
-                    writeln!(out, "{}    {:?}: {},", comment("    #", &field.doc), field.name, annotation(field))?;
+                    writeln!(
+                        out,
+                        "{}    {:?}: {},",
+                        comment("    #", &field.doc),
+                        field.name,
+                        annotation(name, field)
+                    )?;
                 }
                 out.push_str("})\n");
             }
@@ -47,25 +63,31 @@ pub fn types(api: &Api) -> Result<String> {
 }
 
 pub fn operations(api: &Api) -> Result<String> {
+    const WAITING: &str = "*, timeout: float | None = None, cancel: threading.Event | None = None";
     let mut out = format!(
         r#"# {NOTICE}
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Unpack, cast
+from typing import Any, cast
 
 from . import types
+from ._typing import Unpack
 
 
 class Operations(ABC):
     @abstractmethod
-    def call(self, request: Mapping[str, object]) -> Any: ...
+    def call(self, request: Mapping[str, object], {WAITING}) -> Any: ...
 "#
     );
     for Operation { name, doc, request, answer } in &api.operations {
         let method = name.to_snake_case();
-        writeln!(out, "\n    def {method}(self, **request: Unpack[types.{request}]) -> types.{answer}:")?;
+        writeln!(out, "\n    def {method}(self, {WAITING}, **request: Unpack[types.{request}]) -> types.{answer}:")?;
         writeln!(out, "{}", docstring("        ", doc))?;
-        writeln!(out, "        return cast(types.{answer}, self.call({{\"operation\": {name:?}, **request}}))")?;
+        writeln!(
+            out,
+            "        return cast(types.{answer}, self.call({{\"operation\": {name:?}, **request}}, timeout=timeout, cancel=cancel))"
+        )?;
     }
     Ok(out)
 }
@@ -80,8 +102,10 @@ fn docstring(indent: &str, doc: &str) -> String {
     format!("{indent}\"\"\"{}\"\"\"", lines.collect::<Vec<_>>().join("\n").trim_start())
 }
 
-fn annotation(field: &Field) -> String {
-    if field.required { deferred(&field.ty) } else { format!("NotRequired[{}]", deferred(&field.ty)) }
+fn annotation(owner: &str, field: &Field) -> String {
+    let files = FILES.iter().find(|(ty, name, _)| *ty == owner && *name == field.name);
+    let ty = files.map_or_else(|| deferred(&field.ty), |(.., ty)| (*ty).to_owned());
+    if field.required { ty } else { format!("NotRequired[{ty}]") }
 }
 
 /// The type, in quotes where it may name something that is defined further down.

@@ -19,6 +19,7 @@ pub fn run() -> Result<()> {
     }
     let tests = compile(C99, Path::new("bindings/c/tests.c"), "gruntle", &pkg_config)?;
     process::command(tests).arg(hosts::answers()?).run()?;
+    process::command(compile(C99, Path::new("tests/released/client.c"), "gruntle", &pkg_config)?).run()?;
     hosts::run_snippets("docs/c.md", "c", "c", |source| {
         Ok(process::command(compile(C99, source, "gruntle", &pkg_config)?))
     })

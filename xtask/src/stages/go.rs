@@ -12,13 +12,21 @@ use xtask::{files, hosts, install};
 pub fn run() -> Result<()> {
     let dir = hosts::scratch("go")?;
     let go = Go::against(&install::c_library(Profile::Dev, &dir)?)?;
-    let unformatted = go.tools.command("gofmt").args(["-d", "bindings/go", "tests/embedders"]).read()?;
+    let unformatted =
+        go.tools.command("gofmt").args(["-d", "bindings/go", "tests/embedders", "tests/released"]).read()?;
     ensure!(unformatted.is_empty(), "gofmt would change this:\n{unformatted}");
 
     let module = xtask::repository().join("bindings/go");
     go.command(&module, &["vet", "."]).run()?;
     // Go's cache of test results does not see the library change.
     go.command(&module, &["test", "-race", "-count=1", "."]).env(hosts::ANSWERS, hosts::answers()?).run()?;
+    go.program(Path::new("tests/released/client.go"), &dir.join("released"))?.run()?;
+
+    let said = go.command(&module, &["build", "."]).env("CGO_ENABLED", "0").output()?.stderr;
+    let said = String::from_utf8_lossy(&said);
+    let errors: Vec<&str> = said.lines().filter(|line| !line.starts_with('#')).collect();
+    ensure!(matches!(errors[..], [only] if only.contains("needs_cgo")), "without cgo, Go says:\n{said}");
+
     hosts::run_snippets("docs/go.md", "go", "go", |source| go.program(source, &dir.join("snippet")))
 }
 

@@ -1,4 +1,4 @@
-//! The Python package, tested as the wheel that users get.
+//! The Python package, tested as the wheel that users get, on the oldest Python that it supports.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,12 +23,14 @@ pub fn run() -> Result<()> {
         .arg(wheel(&tools, Profile::Dev, &dir.join("wheel"))?)
         .arg(&site)
         .run()?;
+    let oldest = Toolset::provide("python-oldest", &["python=3.10", "cffi", "pytest", "typing_extensions"])?;
     let python = || {
-        let mut python = tools.command("python");
+        let mut python = oldest.command("python");
         python.env("PYTHONPATH", &site).env("PYTHONDONTWRITEBYTECODE", "1");
         python
     };
     python().args(["-m", "pytest", "-q", "-p", "no:cacheprovider"]).env(hosts::ANSWERS, hosts::answers()?).run()?;
+    python().arg("tests/released/client.py").run()?;
     hosts::run_snippets("docs/python.md", "python", "py", |source| {
         let mut snippet = python();
         snippet.arg(source);
@@ -37,7 +39,7 @@ pub fn run() -> Result<()> {
 }
 
 pub fn tools() -> Result<Toolset> {
-    Toolset::provide("python", &["python", "cffi", "maturin", "mypy", "pip", "pytest", "ruff"])
+    Toolset::provide("python", &["python", "cffi", "maturin", "mypy", "pip", "ruff", "typing_extensions"])
 }
 
 /// Builds a wheel for this machine into the empty folder `out`.

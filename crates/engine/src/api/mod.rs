@@ -10,6 +10,7 @@ mod diff;
 mod edit;
 mod eval;
 mod explain;
+mod files;
 mod graph;
 mod ignore;
 mod ignore_values;

@@ -23,6 +23,27 @@ impl MemoryVfs {
         self.files.insert(path::resolve("/", path), content.into());
     }
 
+    /// As [`insert`](Self::insert), but refuses a path that cannot name a file, and a file and a folder of one name.
+    pub fn try_insert(&mut self, path: &str, content: impl Into<Vec<u8>>) -> io::Result<()> {
+        let refuse = |why: &str| Err(io::Error::new(io::ErrorKind::InvalidInput, format!("the path {path:?} {why}")));
+        if matches!(path::name(path), "" | "." | "..") || path.contains('\0') {
+            return refuse("cannot name a file");
+        }
+        if path::clean(path.trim_start_matches('/')).starts_with("../") {
+            return refuse("leads above the top of the files");
+        }
+        let file = path::resolve("/", path);
+        if let Some(above) = path::ancestors(path::dir(&file)).find(|above| self.files.contains_key(*above)) {
+            return refuse(&format!("is below {above:?}, which is a file"));
+        }
+        let prefix = folder_prefix(&file);
+        if let Some(inside) = self.first_from(&prefix, &prefix) {
+            return refuse(&format!("names a folder too, which holds {inside:?}"));
+        }
+        self.files.insert(file, content.into());
+        Ok(())
+    }
+
     /// Removes a file, or a folder with all that it holds.
     pub(crate) fn remove(&mut self, path: &str) {
         let path = path::resolve("/", path);
