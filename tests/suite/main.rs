@@ -1,5 +1,7 @@
 //! Tests of the whole product that need no other tool than git.
 
+#[cfg(unix)]
+mod action;
 mod collisions;
 mod confinement;
 mod copies;
