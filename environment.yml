@@ -23,6 +23,15 @@ dependencies:
   - cargo-deny=0.19
   # Go. The C compiler is the system's.
   - go-nocgo=1.26
+  # Releases, which on Linux are built against an old glibc.
+  - gcc_impl_linux-64=14
+  - gcc_impl_linux-aarch64=15
+  - sysroot_linux-64=2.17
+  - sysroot_linux-aarch64=2.17
+  - zip
+  # The workflows and the action.
+  - actionlint=1.7
+  - shellcheck
   # Python.
   - cffi=2
   - maturin=1.12

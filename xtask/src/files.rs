@@ -28,6 +28,12 @@ pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Copies a file into the folder `dir`, which is made if need be, with its name and permissions.
+pub fn copy_into(file: &Path, dir: &Path) -> Result<()> {
+    let copied = fs::create_dir_all(dir).and_then(|()| fs::copy(file, dir.join(file.file_name().unwrap_or_default())));
+    copied.map(drop).with_context(|| format!("cannot copy {} into {}", file.display(), dir.display()))
+}
+
 /// Makes `dir` an empty folder, whatever it held.
 pub fn fresh_dir(dir: &Path) -> Result<()> {
     if dir.exists() {

@@ -5,6 +5,7 @@ mod embed;
 mod fuzz;
 mod limits;
 mod npm;
+mod release;
 mod stages;
 
 use std::env;
@@ -35,6 +36,7 @@ fn run(args: &[&str]) -> Result<()> {
         ["generate", options @ ..] => generate(options),
         ["install"] => install("/usr/local"),
         ["install", "--prefix", prefix] => install(prefix),
+        ["release", options @ ..] => release::run(options),
         ["npm"] => npm::build(),
         ["playground", options @ ..] => npm::playground(options),
         ["embed", names @ ..] => embed::run(names),
@@ -52,6 +54,7 @@ fn run(args: &[&str]) -> Result<()> {
 
 fn usage() -> String {
     let (stages, comparisons, steps) = (names(stages::ALL), names(compare::ALL), names(embed::ALL));
+    let parts = names(release::ALL);
     format!(
         "\
 usage: cargo xtask TASK
@@ -66,6 +69,8 @@ usage: cargo xtask TASK
   generate [--check]      writes the JSON Schema, the C header and the typed parts of the bindings
   npm                     builds the npm package into bindings/js/dist
   playground [--port N]   builds the playground and serves it on loopback
+  release [PART...]       what users install without Rust, into target/dist, or some of: {parts};
+                          takes --go-module PATH and --target TRIPLE first
   install [--prefix DIR]  installs the C library, which Go needs too, below /usr/local or DIR"
     )
 }

@@ -22,6 +22,7 @@ pub const ALL: &[(&str, Stage)] = &[
     ("rust", rust::run),
     ("wasm32", wasm32::run),
     ("generated", generated::run),
+    ("workflows", lint::workflows),
     ("licences", lint::licences),
     ("c", c::run),
     ("python", python::run),
