@@ -69,14 +69,18 @@ func OpenRevision(dir, revision string, options Options) (*Engine, error) {
 	return openDisk(dir, text, options)
 }
 
-// OpenFS makes an engine for files, whose top is "/" to the engine. They are read when needed, from several threads
-// at once. Links are followed by the engine where files is an [fs.ReadLinkFS].
+// OpenFS makes an engine for files, whose top is "/" to the engine and by default the top of the repository. They are
+// read when needed, from several threads at once. Links are followed by the engine where files is an
+// [fs.ReadLinkFS].
 //
 // An error that is [errors.ErrUnsupported] makes a file's content unknown. Its text stands for the content, and must
 // change whenever the content does.
 func OpenFS(files fs.FS, options Options) (*Engine, error) {
 	if files == nil {
 		return nil, &failure{ErrInvalid, "the file system is nil"}
+	}
+	if top := "/"; options.Setup.Root == nil && options.Setup.RepoRoot == nil {
+		options.Setup.RepoRoot = &top
 	}
 	return open(files, options, func(options *C.GruntleOptions, engine **C.GruntleEngine, message **C.char) C.GruntleStatus {
 		return C.gruntle_engine_from_callback(options, engine, message)

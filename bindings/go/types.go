@@ -915,10 +915,12 @@ type Setup struct {
 	// What `get_platform()` returns.
 	Platform string `json:"platform,omitzero"`
 
-	// What `get_repo_root()` returns. The default is `root`, and without that, an unknown.
+	// What `get_repo_root()` returns. The default is `root`, or else `/` for files in memory, or else the git work
+	// tree around `dir`. With none of these it is unknown.
 	RepoRoot *string `json:"repo_root,omitzero"`
 
-	// Nothing outside this folder is read. The default is `repo_root`, and without that, no confinement.
+	// Nothing outside this folder is read. The default is `repo_root`. Outside git it is `dir`, or the outermost folder
+	// above it that holds parent configuration or modules.
 	Root *string `json:"root,omitzero"`
 
 	// Local folders that stand for remote sources, by the source without its `//` subfolder or its query.

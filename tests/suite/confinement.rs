@@ -88,6 +88,53 @@ fn no_way_of_reading_leaves_the_root_or_enters_git() {
 }
 
 #[test]
+fn outside_git_nothing_in_a_tree_widens_its_root() {
+    let tree = neighbourhood();
+    tree.remove("repo/.git");
+    let absolute = tree.path().join("outside");
+    write_reads(&tree, &["../../outside", &absolute.to_string_lossy(), "../../repo-twin", "../up", "../absolute"]);
+    ["root.hcl", "gruntle.hcl", "modules/a/main.tf"].iter().for_each(|name| tree.write(format!("repo/{name}"), ""));
+    let printed = everything_printed(&tree, &["--json"]);
+    assert!(!printed.contains(PRIVATE) && printed.contains("leads outside the root") && printed.contains("`--root`"));
+
+    let dir = gruntle_fs::vfs_path(&tree.path().join("repo")).expect("the folder");
+    let mut engine = gruntle::Engine::new(gruntle_fs::DiskVfs, gruntle::Setup::new(dir));
+    let answer = engine.call(r#"{"operation": "render", "show_sensitive": true}"#).expect("a valid request");
+    assert!(!answer.contains(PRIVATE) && answer.contains("leads outside the root"));
+}
+
+#[test]
+fn outside_git_a_unit_finds_its_parents_and_modules() {
+    let unit =
+        "include { path = find_in_parent_folders(\"base.hcl\") }\nterraform { source = \"../../../modules//app\" }";
+    let [old, new] = ["old", "new"].map(|name| {
+        Tree::new([
+            ("live/base.hcl", format!("inputs = {{ name = \"{name}\" }}").as_str()),
+            ("live/dev/app/terragrunt.hcl", unit),
+            ("modules/app/main.tf", "variable \"name\" {}\nvariable \"size\" { default = 2 }"),
+        ])
+    });
+    let answer = new.gruntle(&["vars", "--json"]).dir("live/dev/app").run().exits(0).json();
+    assert_eq!(answer["units"]["."]["variables"], serde_json::json!({ "name": "new", "size": 2 }));
+
+    let dir = |tree: &Tree| gruntle_fs::vfs_path(&tree.path().join("live/dev")).expect("the folder");
+    let mut request = gruntle::api::DiffRequest::default();
+    request.before_dir = Some(dir(&old));
+    let answer = gruntle::Engine::new(gruntle_fs::DiskVfs, gruntle::Setup::new(dir(&new))).diff(&request);
+    assert_eq!(answer.units["app"].change, gruntle::api::Change::Changed);
+    assert!(answer.diagnostics.is_empty() && answer.units["app"].diagnostics.is_empty(), "{answer:?}");
+}
+
+#[test]
+fn the_top_of_files_in_memory_is_the_repository() {
+    let files = gruntle::MemoryVfs::from_iter([("live/app/terragrunt.hcl", ""), ("name.txt", "shop")]);
+    let mut engine = gruntle::Engine::new(files, gruntle::Setup::new("/live/app"));
+    let expression = "[get_path_from_repo_root(), file(format(\"%s/name.txt\", get_repo_root()))]";
+    let answer = engine.call(&serde_json::json!({ "operation": "eval", "expression": expression }).to_string());
+    assert!(answer.as_ref().is_ok_and(|answer| answer.contains(r#"["live/app","shop"]"#)), "{answer:?}");
+}
+
+#[test]
 fn each_way_of_reading_works_under_a_wider_root() {
     for (name, text) in READS {
         let tree = neighbourhood();

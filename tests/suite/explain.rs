@@ -90,14 +90,14 @@ fn reaches_a_unit_that_only_a_stack_generates() {
     let tree = Tree::new([
         (
             "live/terragrunt.stack.hcl",
-            "unit \"a\" {\n  source = \"../unit\"\n  path = \"a\"\n  values = { size = 3 }\n}\n",
+            "unit \"a\" {\n  source = \"../units/a\"\n  path = \"a\"\n  values = { size = 3 }\n}\n",
         ),
-        ("unit/terragrunt.hcl", "inputs = { size = values.size }"),
+        ("units/a/terragrunt.hcl", "inputs = { size = values.size }"),
     ]);
     let text = tree.gruntle(&["explain", "live/.terragrunt-stack/a"]).run().exits(0).stdout;
     assert_eq!(
         text,
-        "inputs.size = 3\n  set        at live/terragrunt.stack.hcl:4\n  through    unit/terragrunt.hcl:1\n"
+        "inputs.size = 3\n  set        at live/terragrunt.stack.hcl:4\n  through    units/a/terragrunt.hcl:1\n"
     );
 }
 

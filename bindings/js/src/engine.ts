@@ -49,7 +49,7 @@ export class Engine extends Operations {
     return new Engine(await load(), vfs, options);
   }
 
-  /** An engine for a folder on disk, in Node. Reading is confined to `root`, or else to the git work tree. */
+  /** An engine for a folder on disk, in Node. Reading is confined to `root`, the git work tree or the tree itself. */
   static async fromDir(folder: string | Url, options: Omit<Options, "dir"> = {}): Promise<Engine> {
     let vfs: Vfs, places: Setup;
     try {

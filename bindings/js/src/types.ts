@@ -695,9 +695,15 @@ export interface Setup {
   outputs?: Record<string, Value>;
   /** What `get_platform()` returns. */
   platform?: string;
-  /** What `get_repo_root()` returns. The default is `root`, and without that, an unknown. */
+  /**
+   * What `get_repo_root()` returns. The default is `root`, or else `/` for files in memory, or else the git work
+   * tree around `dir`. With none of these it is unknown.
+   */
   repo_root?: string | null;
-  /** Nothing outside this folder is read. The default is `repo_root`, and without that, no confinement. */
+  /**
+   * Nothing outside this folder is read. The default is `repo_root`. Outside git it is `dir`, or the outermost folder
+   * above it that holds parent configuration or modules.
+   */
   root?: string | null;
   /** Local folders that stand for remote sources, by the source without its `//` subfolder or its query. */
   source_map?: Record<string, string>;

@@ -741,9 +741,11 @@ class Setup(TypedDict):
     platform: NotRequired[str]
     """What `get_platform()` returns."""
     repo_root: NotRequired["str | None"]
-    """What `get_repo_root()` returns. The default is `root`, and without that, an unknown."""
+    """What `get_repo_root()` returns. The default is `root`, or else `/` for files in memory, or else the git work
+    tree around `dir`. With none of these it is unknown."""
     root: NotRequired["str | None"]
-    """Nothing outside this folder is read. The default is `repo_root`, and without that, no confinement."""
+    """Nothing outside this folder is read. The default is `repo_root`. Outside git it is `dir`, or the outermost folder
+    above it that holds parent configuration or modules."""
     source_map: NotRequired["dict[str, str]"]
     """Local folders that stand for remote sources, by the source without its `//` subfolder or its query."""
     threads: NotRequired["int | None"]

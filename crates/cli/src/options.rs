@@ -29,7 +29,7 @@ pub struct Options {
     /// Show sensitive values and credentials instead of masking them
     #[arg(long, global = true)]
     pub show_sensitive: bool,
-    /// Read nothing outside this folder [default: the enclosing git work tree]
+    /// Read nothing outside this folder [default: the enclosing git work tree, or outside git the tree itself]
     #[arg(long, global = true, value_name = "DIR")]
     root: Option<PathBuf>,
     /// Hand no environment variables to get_env and the backends

@@ -8,7 +8,7 @@ use gruntle::Setup;
 use crate::native;
 
 /// The default setup for `dir`, which may be relative to the current folder. Its `repo_root` is the git work tree around
-/// it, if there is one, and reading is confined to that.
+/// it, if there is one, and reading is confined to that. Outside git the engine chooses a root: see [`Setup::root`].
 pub fn locate(dir: &Path) -> io::Result<Setup> {
     let dir = fs::canonicalize(dir)?;
     if !dir.is_dir() {

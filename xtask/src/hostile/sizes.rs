@@ -13,7 +13,7 @@ pub const TREES: &[Hostile] = &[
     ("large-file", Limit("file_size"), |it| it.unit("#".repeat(it.scaled(70_000_000)))),
     ("large-data-file", Limit("file_size"), |it| {
         it.file("data", "x".repeat(it.scaled(70_000_000)));
-        it.input("try(filesha256(\"data\"), 0)");
+        it.input("try(filebase64(\"data\"), 0)");
     }),
     ("dense-file", Limit("value_size"), |it| it.input(&format!("[{}]", "a,".repeat(it.scaled(30_000_000))))),
     ("dense-json-file", Limit("value_size"), |it| {

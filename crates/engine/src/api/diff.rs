@@ -15,8 +15,7 @@ use crate::host::Setup;
 use crate::terragrunt::Mocks;
 use crate::triggers::Printer;
 use crate::value::Masking;
-use crate::vfs::{FileKind, MemoryVfs, Vfs, path};
-use crate::world::Run;
+use crate::vfs::{MemoryVfs, Vfs, path};
 
 /// Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -69,10 +68,9 @@ impl Engine {
                 Ok(self.diff_against_sides(&diff::read_snapshot(snapshot, &printer)?, Vec::new(), printer, request))
             }
             (None, Some(dir), None) => {
-                let Some((real, FileKind::Dir)) = Run::new(world).follow(&path::resolve(&world.setup.dir, dir))? else {
+                let Some(setup) = world.setup_for(dir)? else {
                     bail!(codes::INVALID_REQUEST, "there is no folder {dir}");
                 };
-                let setup = Setup { dir: world.files.path(real).to_string(), ..world.setup.clone() };
                 Ok(self.diff_against_files(Arc::new(world.files.vfs.clone()), &setup, request))
             }
             (None, None, Some(files)) => {

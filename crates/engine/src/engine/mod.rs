@@ -53,7 +53,7 @@ impl Engine {
     /// An engine that asks `host` for what the files do not say.
     pub fn with_host(vfs: impl Vfs + 'static, host: impl Host + 'static, setup: Setup) -> Self {
         let pool = Arc::new(Pool::new(setup.threads));
-        Self::in_pool(pool, World::new(Arc::new(vfs), Arc::new(host), setup))
+        Self::in_pool(pool, World::open(Arc::new(vfs), Arc::new(host), setup))
     }
 
     fn in_pool(pool: Arc<Pool>, world: World) -> Self {

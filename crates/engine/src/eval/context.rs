@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Located, Scope, evaluate};
 use crate::diagnostic::{Anchor, Fault, Result, Span, bail, codes, did_you_mean, fault};
-use crate::functions::{Context, Dialect, Shared};
+use crate::functions::{Context, Dialect, Hasher, Shared};
 use crate::limits::Limits;
 use crate::syntax::{self, Expr, Step};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
@@ -97,6 +97,16 @@ impl Context for Caller<'_, '_> {
                 let content = self.run.read(&path)?;
                 content.derive(purpose, || compute(content.bytes()))
             }
+        })
+    }
+
+    fn digest_file(&mut self, path: &str, purpose: &'static str, hasher: Hasher) -> Result<Value> {
+        Ok(match self.locate(path)? {
+            Located::Generated(text) => match text.as_str() {
+                Some(known) => hasher(&mut |update| update(known.as_bytes())).with_marks(text.marks()),
+                None => Value::derived(purpose, Type::String, [&text]),
+            },
+            Located::Path(path) => self.run.digest(&path, purpose, hasher)?.1,
         })
     }
 

@@ -22,6 +22,10 @@ pub(crate) enum Dialect {
 /// Something computed once for a text and shared between units.
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
+/// Makes a digest of the bytes that its argument feeds it, a part at a time.
+pub(crate) type Hasher = fn(Feed) -> Value;
+pub(crate) type Feed<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&[u8]));
+
 /// The evaluator as a function sees it. Paths are as the user wrote them: relative ones start at the calling file's
 /// base folder. A path that cannot be looked at gives a `file-unavailable` fault, and the evaluator then makes the
 /// whole call unknown.
@@ -38,6 +42,9 @@ pub(crate) trait Context {
 
     /// What `compute` makes of a file's bytes, worked out once per file and `purpose`.
     fn read_with(&mut self, path: &str, purpose: &'static str, compute: fn(&[u8]) -> Value) -> Result<Value>;
+
+    /// The digest of a file, which may be too large to hold.
+    fn digest_file(&mut self, path: &str, purpose: &'static str, hasher: Hasher) -> Result<Value>;
 
     /// What a path names once links are followed; none if it does not exist.
     fn kind(&mut self, path: &str) -> Result<Option<FileKind>>;

@@ -5,6 +5,7 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::call::once;
+use super::context::{Feed, Hasher};
 use super::encodings::to_base64;
 use super::signature::{Argument, Kind, function, reject};
 use super::{Context, Function};
@@ -19,27 +20,34 @@ macro_rules! digests {
                 of_string(cx, $name, Argument::take(&mut args)?, $compute)
             }),
             Function::new(concat!("file", $name), &[<&str>::PARAM], Kind::String, |cx, mut args| {
-                cx.read_with(Argument::take(&mut args)?, $name, $compute)
+                cx.digest_file(Argument::take(&mut args)?, $name, $compute)
             }),
         )+ function!(uuidv5(&str, &str) -> String)]
     };
 }
 
 pub(super) const FUNCTIONS: &[Function] = digests! {
-    "base64sha256" = |bytes| to_base64(&Sha256::digest(bytes)).into(),
-    "base64sha512" = |bytes| to_base64(&Sha512::digest(bytes)).into(),
-    "md5" = |bytes| to_hex(&Md5::digest(bytes)).into(),
-    "sha1" = |bytes| to_hex(&Sha1::digest(bytes)).into(),
-    "sha256" = |bytes| to_hex(&Sha256::digest(bytes)).into(),
-    "sha512" = |bytes| to_hex(&Sha512::digest(bytes)).into(),
+    "base64sha256" = |feed| to_base64(&digest::<Sha256>(feed)).into(),
+    "base64sha512" = |feed| to_base64(&digest::<Sha512>(feed)).into(),
+    "md5" = |feed| to_hex(&digest::<Md5>(feed)).into(),
+    "sha1" = |feed| to_hex(&digest::<Sha1>(feed)).into(),
+    "sha256" = |feed| to_hex(&digest::<Sha256>(feed)).into(),
+    "sha512" = |feed| to_hex(&digest::<Sha512>(feed)).into(),
 };
 
-fn of_string(cx: &mut dyn Context, name: &'static str, text: &Str, compute: fn(&[u8]) -> Value) -> Result<Value> {
+fn digest<D: Digest>(feed: Feed) -> sha2::digest::Output<D> {
+    let mut state = D::new();
+    feed(&mut |bytes| state.update(bytes));
+    state.finalize()
+}
+
+fn of_string(cx: &mut dyn Context, name: &'static str, text: &Str, hasher: Hasher) -> Result<Value> {
     const WORTH_SHARING: usize = 4096;
+    let compute = || Ok(hasher(&mut |update| update(text.as_bytes())));
     if text.len() < WORTH_SHARING {
-        return Ok(compute(text.as_bytes()));
+        return compute();
     }
-    Ok(Value::clone(&*once(cx, name, text, &|| Ok(compute(text.as_bytes())))?))
+    Ok(Value::clone(&*once(cx, name, text, &compute)?))
 }
 
 fn to_hex(bytes: &[u8]) -> String {

@@ -32,7 +32,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub(crate) use call::Function;
-pub(crate) use context::{Context, Dialect, Shared};
+pub(crate) use context::{Context, Dialect, Hasher, Shared};
 use foldhash::fast::FixedState;
 
 use crate::diagnostic::Result;

@@ -41,9 +41,11 @@ pub enum Columns {
 pub struct Setup {
     /// The folder whose units are evaluated. Paths in answers are relative to it.
     pub dir: String,
-    /// Nothing outside this folder is read. The default is `repo_root`, and without that, no confinement.
+    /// Nothing outside this folder is read. The default is `repo_root`. Outside git it is `dir`, or the outermost folder
+    /// above it that holds parent configuration or modules.
     pub root: Option<String>,
-    /// What `get_repo_root()` returns. The default is `root`, and without that, an unknown.
+    /// What `get_repo_root()` returns. The default is `root`, or else `/` for files in memory, or else the git work
+    /// tree around `dir`. With none of these it is unknown.
     pub repo_root: Option<String>,
     /// The environment, for `get_env`, `TF_VAR_*` and the backends.
     pub env: BTreeMap<String, String>,

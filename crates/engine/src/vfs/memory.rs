@@ -72,6 +72,10 @@ impl<P: AsRef<str>, C: Into<Vec<u8>>> FromIterator<(P, C)> for MemoryVfs {
 }
 
 impl Vfs for MemoryVfs {
+    fn is_one_tree(&self) -> bool {
+        true
+    }
+
     fn read(&self, path: &str, _limit: u64) -> io::Result<Vec<u8>> {
         self.files.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }

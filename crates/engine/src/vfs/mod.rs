@@ -88,6 +88,12 @@ pub trait Vfs: Shareable {
         self.read(path, limit).map(|content| take(&content))
     }
 
+    /// Whether all the files are one tree, as those held in memory are. `/` is then the root and the top of the
+    /// repository, unless the setup says otherwise.
+    fn is_one_tree(&self) -> bool {
+        false
+    }
+
     /// Whether a file has the executable bit.
     fn is_executable(&self, _path: &str) -> bool {
         false
@@ -136,6 +142,10 @@ impl<V: Vfs + ?Sized> Vfs for Arc<V> {
 
     fn read_chunks(&self, path: &str, limit: u64, take: &mut dyn FnMut(&[u8])) -> io::Result<()> {
         (**self).read_chunks(path, limit, take)
+    }
+
+    fn is_one_tree(&self) -> bool {
+        (**self).is_one_tree()
     }
 
     fn is_executable(&self, path: &str) -> bool {

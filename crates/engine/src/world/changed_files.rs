@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::files::is_plain_name;
-use super::{Placement, World, par_map};
+use super::{World, par_map};
 use crate::value::Str;
 use crate::vfs::{FileKind, Vfs, path};
 
@@ -38,7 +38,6 @@ fn top(world: &World) -> &str {
     let (dir, root) = (&world.setup.dir, world.files.root.as_str());
     match world.setup.repo_root.as_deref().filter(|repo_root| path::is_within(dir, repo_root)) {
         Some(repo_root) if path::is_within(repo_root, root) => repo_root,
-        None if root == "/" && path::is_within(dir, Placement::FIXED_TOP) => Placement::FIXED_TOP,
         _ => root,
     }
 }
@@ -180,7 +179,7 @@ mod tests {
     use crate::vfs::MemoryVfs;
 
     fn world(files: &[(&str, &str)]) -> World {
-        World::new(Arc::new(MemoryVfs::from_iter(files.iter().copied())), Arc::new(()), Setup::new("/live"))
+        World::open(Arc::new(MemoryVfs::from_iter(files.iter().copied())), Arc::new(()), Setup::new("/live"))
     }
 
     #[test]

@@ -57,7 +57,8 @@ impl Files {
         }
         let mut suspects = self.at_or_below(paths);
         for &id in &suspects {
-            if self.nodes.get_mut(id.0 as usize).and_then(|node| node.content.take()).is_some() {
+            let was_read = self.nodes.get_mut(id.0 as usize).and_then(|node| node.content.take()).is_some();
+            if self.streamed.forget(id) || was_read {
                 changes.insert(Read::content(id));
             }
         }

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::fast::FixedState;
 
 use super::sharded::Sharded;
+use super::streams::Streamed;
 use super::{Content, Mounts};
 use crate::diagnostic::FileId;
 use crate::value::Str;
@@ -68,7 +69,8 @@ pub(crate) struct Files {
     pub(super) indirect: boxcar::Vec<FileId>,
     /// The last id asked for, by the hash of its path. Finding one here writes to no memory that threads share.
     recent: Box<[AtomicU32]>,
-    size_limit: u64,
+    pub(super) streamed: Streamed,
+    pub(super) size_limit: u64,
 }
 
 impl Files {
@@ -81,6 +83,7 @@ impl Files {
             mounts: Mounts::default(),
             indirect: boxcar::Vec::new(),
             recent: (0..RECENT_IDS).map(|_| AtomicU32::default()).collect(),
+            streamed: Streamed::default(),
             size_limit: size_limit.min(u32::MAX.into()),
         }
     }

@@ -122,7 +122,7 @@ mod tests {
     use crate::vfs::MemoryVfs;
 
     fn world(files: &[(&str, &str)]) -> World {
-        World::new(Arc::new(MemoryVfs::from_iter(files.iter().copied())), Arc::new(()), Setup::new("/live"))
+        World::open(Arc::new(MemoryVfs::from_iter(files.iter().copied())), Arc::new(()), Setup::new("/live"))
     }
 
     #[test]

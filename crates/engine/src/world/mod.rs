@@ -14,9 +14,11 @@ mod packages;
 mod parallel;
 mod placement;
 mod report;
+mod root;
 mod run;
 mod sharded;
 mod source;
+mod streams;
 mod trace;
 
 use std::sync::Arc;
@@ -39,7 +41,7 @@ pub(crate) use source::Source;
 pub(crate) use trace::{Binding, Trace, Use};
 
 use crate::host::{Host, Setup};
-use crate::vfs::{Vfs, path};
+use crate::vfs::{FileKind, Vfs, path};
 
 /// Hash maps need no random seed here, and never decide the order of an answer.
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
@@ -58,15 +60,21 @@ pub(crate) struct World {
 }
 
 impl World {
-    pub fn new(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, mut setup: Setup) -> Self {
-        setup.dir = path::resolve("/", &setup.dir);
-        let absolute = |folder: &String| path::resolve(&setup.dir, folder);
-        let (root, repo_root) = (setup.root.as_ref().map(absolute), setup.repo_root.as_ref().map(absolute));
-        (setup.root, setup.repo_root) = (root.clone().or(repo_root.clone()), repo_root.or(root));
+    pub const HOW_TO_WIDEN: &str =
+        "to read more, name a wider folder with `--root`, or with `root` in a library's setup";
+
+    /// A world for the setup that a host gives.
+    pub fn open(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> Self {
+        let mut setup = root::settle(&*vfs, setup);
         // They are looked up by the path that answers show.
         for (unit, outputs) in std::mem::take(&mut setup.outputs) {
             setup.outputs.insert(path::relative(&setup.dir, &path::resolve(&setup.dir, &unit)), outputs);
         }
+        Self::new(vfs, host, setup)
+    }
+
+    /// A world for a setup that another world has settled.
+    pub fn new(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> Self {
         let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
         Self {
             budget: Budget::new(&setup.limits),
@@ -77,6 +85,18 @@ impl World {
             once: once::Once::default(),
             interrupted: AtomicBool::new(false),
         }
+    }
+
+    /// The setup for another folder that the host names. Outside a repository, that has a root of its own.
+    pub fn setup_for(&self, dir: &str) -> crate::diagnostic::Result<Option<Setup>> {
+        let mut setup = self.setup.clone();
+        setup.root.take_if(|_| setup.repo_root.is_none());
+        let world = Self::new(Arc::new(self.files.vfs.clone()), self.host.clone(), setup.clone());
+        let Some((real, FileKind::Dir)) = Run::new(&world).follow(&path::resolve(&setup.dir, dir))? else {
+            return Ok(None);
+        };
+        setup.dir = world.files.path(real).to_string();
+        Ok(Some(root::settle(&self.files.vfs, setup)))
     }
 
     pub fn is_cancelled(&self) -> bool {

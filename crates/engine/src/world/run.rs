@@ -357,7 +357,7 @@ impl<'w> Run<'w> {
         self.count(memchr::memchr_iter(b'/', path).count() as u64 * (8 + path.len() as u64 / 32));
     }
 
-    fn refused(&mut self, id: FileId, refusal: &Refusal) -> Fault {
+    pub(super) fn refused(&mut self, id: FileId, refusal: &Refusal) -> Fault {
         self.count_miss(id);
         let name = Some(self.name(id)).filter(|name| name != ".").unwrap_or_else(|| "the evaluated folder".to_owned());
         match refusal {
@@ -365,7 +365,8 @@ impl<'w> Run<'w> {
             Refusal::WrongKind(FileKind::Dir) => fault!(codes::FILE_NOT_FOUND, "{name} is a folder, not a file"),
             Refusal::WrongKind(FileKind::File) => fault!(codes::FILE_NOT_FOUND, "{name} is a file, not a folder"),
             Refusal::WrongKind(_) => fault!(codes::UNAVAILABLE, "{name} is a pipe or device, so it is not read"),
-            Refusal::OutsideRoot => fault!(codes::UNAVAILABLE, "{name} leads outside the root, so it is not read"),
+            Refusal::OutsideRoot => fault!(codes::UNAVAILABLE, "{name} leads outside the root, so it is not read")
+                .help(World::HOW_TO_WIDEN.to_owned()),
             Refusal::GitFolder => fault!(codes::UNAVAILABLE, "{name} leads into .git, so it is not read"),
             Refusal::LinkCycle => fault!(codes::CYCLE, "{name} leads into a cycle of symbolic links"),
             Refusal::TooLarge => Fault::limit(&format!("{name} is too large"), "file_size", self.limits().file_size),

@@ -5,7 +5,7 @@ use crate::diagnostic::{Result, codes, fault};
 use crate::terragrunt::{UNIT_FILES, include};
 use crate::value::{OriginKind, Type, Unknown, Value};
 use crate::vfs::path;
-use crate::world::Run;
+use crate::world::{Run, World};
 
 pub(super) fn get_terragrunt_dir(call: &mut Call) -> Result<Value> {
     Ok(call.scope.config_dir().into())
@@ -77,7 +77,9 @@ pub(super) fn find_in_parent_folders(call: &mut Call) -> Result<Value> {
         (None, None) => {
             let name = if name.is_empty() { UNIT_FILES[1] } else { name };
             // The unit goes unnamed, so that a shared file's fault is one fault for all the units that it reaches.
-            Err(fault!(codes::FILE_NOT_FOUND, "there is no {name} in any folder above the unit"))
+            let fault = fault!(codes::FILE_NOT_FOUND, "there is no {name} in any folder above the unit");
+            // Outside git, the root is only our guess at where the tree ends.
+            Err(fault.help(call.run.world.setup.repo_root.is_none().then(|| World::HOW_TO_WIDEN.to_owned())))
         }
     }
 }

@@ -1,0 +1,123 @@
+//! Digests of files. A large file is read as a stream and never held.
+
+use std::io;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::files::{Files, Refusal, Target};
+use super::{Content, HashMap, Read, Run};
+use crate::diagnostic::{FileId, Result};
+use crate::functions::Hasher;
+use crate::value::Value;
+use crate::vfs::{FileKind, Vfs};
+
+/// A file up to this size is kept, since it may well be wanted whole too.
+const WORTH_KEEPING: u64 = 1 << 20;
+/// How many times the limit `file_size` a file may be that is only hashed.
+const TIMES_THE_LIMIT: u64 = 16;
+
+type Digest = Arc<OnceLock<Result<Value, Refusal>>>;
+
+/// The digests of the files that were streamed, by their purpose.
+#[derive(Default)]
+pub(super) struct Streamed(Mutex<HashMap<FileId, HashMap<&'static str, Digest>>>);
+
+impl Streamed {
+    fn slot(&self, file: FileId, purpose: &'static str) -> Digest {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(file)
+            .or_default()
+            .entry(purpose)
+            .or_default()
+            .clone()
+    }
+
+    fn has(&self, file: FileId) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&file)
+    }
+
+    /// Whether there was any digest of the file.
+    pub fn forget(&mut self, file: FileId) -> bool {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&file).is_some()
+    }
+}
+
+impl Files {
+    fn digest(&self, id: FileId, purpose: &'static str, hasher: Hasher) -> Result<(FileId, Value), Refusal> {
+        let Target { real, kind } = self.target(id)?;
+        if kind != FileKind::File {
+            return Err(Refusal::WrongKind(kind));
+        }
+        let (node, path) = (self.node(real), self.path(real));
+        if node.content.get().is_none() && !self.streamed.has(real) {
+            match self.vfs.read(path, WORTH_KEEPING) {
+                Ok(bytes) if bytes.len() as u64 <= WORTH_KEEPING.min(self.size_limit) => {
+                    _ = node.content.set(Ok(Box::new(Content::new(real, bytes))));
+                }
+                Err(error) if error.kind() != io::ErrorKind::FileTooLarge => _ = node.content.set(Err(error.into())),
+                _ => {}
+            }
+        }
+        let stream = || {
+            let (limit, mut size, mut read) = (self.size_limit * TIMES_THE_LIMIT, 0, Ok(()));
+            let digest = hasher(&mut |update| {
+                read = self.vfs.read_chunks(path, limit, &mut |chunk| {
+                    size += chunk.len() as u64;
+                    update(chunk);
+                });
+            });
+            read?;
+            if size > limit { Err(Refusal::TooLarge) } else { Ok(digest) }
+        };
+        let digest = match node.content.get() {
+            Some(Ok(content)) => content.derive(purpose, || hasher(&mut |update| update(content.bytes()))),
+            None | Some(Err(Refusal::TooLarge)) => self.streamed.slot(real, purpose).get_or_init(stream).clone()?,
+            Some(Err(refusal)) => return Err(refusal.clone()),
+        };
+        Ok((real, digest))
+    }
+}
+
+impl Run<'_> {
+    /// The file that a clean absolute path leads to, and its digest, which is worked out once per `purpose`.
+    pub fn digest(&mut self, path: &str, purpose: &'static str, hasher: Hasher) -> Result<(FileId, Value)> {
+        let id = self.world.files.id(path);
+        self.record.reads.push(Read::content(id));
+        let (real, digest) =
+            self.world.files.digest(id, purpose, hasher).map_err(|refusal| self.refused(id, &refusal))?;
+        self.record.reads.push(Read::content(real));
+        Ok((real, digest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::codes;
+    use crate::host::Setup;
+    use crate::vfs::MemoryVfs;
+    use crate::world::World;
+
+    #[test]
+    fn a_file_too_large_to_read_is_hashed_and_its_change_noticed() {
+        let length: Hasher = |feed| {
+            let mut length = 0;
+            feed(&mut |chunk| length += chunk.len());
+            length.to_string().into()
+        };
+        let mut setup = Setup::default();
+        setup.limits.file_size = 10;
+        let files = MemoryVfs::from_iter([("small", vec![0; 10]), ("large", vec![0; 160]), ("huge", vec![0; 161])]);
+        let mut world = World::open(Arc::new(files), Arc::new(()), setup);
+        let mut run = Run::new(&world);
+        assert_eq!(run.digest("/small", "length", length).unwrap().1, "10".into());
+        assert_eq!(run.digest("/large", "length", length).unwrap().1, "160".into());
+        assert!(run.digest("/huge", "length", length).is_err_and(|fault| fault.is(&codes::LIMIT_EXCEEDED)));
+        let record = run.finish();
+
+        world.files.vfs.write("/large", vec![0; 99]);
+        assert!(world.refresh(&["/large".to_owned()]).affect(&record));
+        assert_eq!(Run::new(&world).digest("/large", "length", length).unwrap().1, "99".into());
+    }
+}
