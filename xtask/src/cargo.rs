@@ -53,8 +53,8 @@ pub fn target_dir() -> PathBuf {
 }
 
 /// The packages that have tests. Cargo unites the features of the packages that it is given, so builds that all name
-/// these share one engine.
-pub const TESTED: [&str; 3] = ["--workspace", "--exclude", "gruntle-benches"];
+/// these share one engine. The generator of packs is judged by the tests of its packs.
+pub const TESTED: [&str; 5] = ["--workspace", "--exclude", "gruntle-benches", "--exclude", "xtask-providers"];
 
 /// Builds a program of the workspace as the tests do, and gives its path.
 pub fn build_program(name: &str) -> Result<PathBuf> {

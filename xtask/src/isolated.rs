@@ -14,16 +14,24 @@ pub fn real_tools() -> Result<Toolset> {
     Toolset::provide("real", &["terragrunt", "opentofu", "terraform"])
 }
 
-/// `program` in a network namespace that has loopback alone, with dummy credentials and no other environment.
+/// As [`bare`], with `tools` on its `PATH`.
 pub fn command(tools: &Toolset, program: impl AsRef<OsStr>) -> Result<Command> {
+    let mut command = bare(program)?;
+    command.env("PATH", tools.path());
+    Ok(command)
+}
+
+/// `program` in a network namespace that has loopback alone, with dummy credentials and no other environment.
+pub fn bare(program: impl AsRef<OsStr>) -> Result<Command> {
     let unshare = process::require("unshare", "util-linux (the real tools are run on Linux only)")?;
     let ip = process::require("ip", "iproute2")?;
     let home = files::cache()?.join("empty-home");
     fs::create_dir_all(&home)?;
 
+    let path = env::var_os("PATH").unwrap_or_default();
     let mut command = process::command(unshare);
     command.args(["--map-root-user", "--net", "sh", "-c", r#""$0" link set lo up && exec "$@""#]).arg(ip).arg(program);
-    command.env_clear().env("PATH", tools.path()).env("HOME", home).env("TMPDIR", env::temp_dir()).envs([
+    command.env_clear().env("PATH", path).env("HOME", home).env("TMPDIR", env::temp_dir()).envs([
         ("AWS_ACCESS_KEY_ID", "dummy"),
         ("AWS_SECRET_ACCESS_KEY", "dummy"),
         ("AWS_EC2_METADATA_DISABLED", "true"),

@@ -34,6 +34,7 @@ fn run(args: &[&str]) -> Result<()> {
         ["e2e", filters @ ..] => e2e(filters),
         ["conformance", options @ ..] => conformance(options),
         ["generate", options @ ..] => generate(options),
+        ["providers", options @ ..] => providers(options),
         ["install"] => install("/usr/local"),
         ["install", "--prefix", prefix] => install(prefix),
         ["release", options @ ..] => release::run(options),
@@ -67,6 +68,7 @@ usage: cargo xtask TASK
   limits [HOST|TREE...]   oversized and cyclic trees through cli, c and wasm, each within 5 s and 1 GB
   fuzz [TARGET...]        each target of fuzz/ for five minutes
   generate [--check]      writes the JSON Schema, the C header and the typed parts of the bindings
+  providers [PACK...]     probes the real providers and writes their packs; `--help` has more
   npm                     builds the npm package into bindings/js/dist
   playground [--port N]   builds the playground and serves it on loopback
   release [PART...]       what users install without Rust, into target/dist, or some of: {parts};
@@ -106,6 +108,12 @@ fn conformance(options: &[&str]) -> Result<()> {
 
 fn generate(options: &[&str]) -> Result<()> {
     process::command(cargo::build_program("xtask-generate")?).args(options).run()
+}
+
+fn providers(options: &[&str]) -> Result<()> {
+    cargo(&["build", "--release", "--package", "xtask-providers"]).run()?;
+    let mut generator = process::command(Profile::Release.dir().join("xtask-providers"));
+    generator.args(options).current_dir(env::current_dir()?).run()
 }
 
 fn install(prefix: &str) -> Result<()> {

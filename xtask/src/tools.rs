@@ -20,8 +20,18 @@ impl Toolset {
     pub fn provide(name: &str, packages: &[&str]) -> Result<Self> {
         let environment = files::read(&crate::repository().join("environment.yml"))?;
         let specs = packages.iter().map(|package| spec(&environment, package)).collect::<Result<Vec<_>>>()?;
-        let prefix = files::cached(&format!("tools/{name}"), &specs.join("\n"), |prefix| install(prefix, &specs))?;
+        Self::pinned(name, &specs)
+    }
+
+    /// As [`Self::provide`], from `specs` that state their versions, such as `terraform-provider-aws=5.100.0`.
+    pub fn pinned(name: &str, specs: &[&str]) -> Result<Self> {
+        let prefix = files::cached(&format!("tools/{name}"), &specs.join("\n"), |prefix| install(prefix, specs))?;
         Ok(Self { prefix })
+    }
+
+    /// The folder that the packages are installed in.
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
     }
 
     /// The folder that holds the programs.

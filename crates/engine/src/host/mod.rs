@@ -35,6 +35,11 @@ pub trait Host: Shareable {
         None
     }
 
+    /// The file `NAME.pack` of a provider, as in `aws-6`. Only the JavaScript build asks, since it holds no packs itself.
+    fn pack(&self, _name: &str) -> Option<Vec<u8>> {
+        None
+    }
+
     /// Whether to stop. It is asked before each unit and during long evaluations, from any thread.
     fn is_cancelled(&self) -> bool {
         false
