@@ -10,6 +10,9 @@ type AtlantisAnswer struct {
 	// The whole file.
 	Yaml string `json:"yaml"`
 
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
+
 	// Cycles, and what is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
@@ -25,10 +28,11 @@ type AtlantisProject struct {
 	// Its group in the run order.
 	ExecutionOrderGroup int64 `json:"execution_order_group"`
 
-	// Patterns from `dir` for the files that it reads, looks for, or would see if they were added.
+	// Patterns from `dir` for all that would make `diff` list it: the files that it and its dependencies read, may
+	// read, or would see if they were added.
 	WhenModified []string `json:"when_modified"`
 
-	// What is wrong with the unit. After an error, patterns may be missing.
+	// What is wrong with the unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
@@ -37,6 +41,47 @@ type AtlantisRequest struct {
 	// The workflow that every Terragrunt unit is given.
 	Workflow *string `json:"workflow,omitzero"`
 }
+
+// Something that gruntle cannot see through, and behind which the two versions differ or may.
+type BlindSpot struct {
+	// What keeps gruntle from seeing.
+	Cause BlindSpotCause `json:"cause"`
+
+	// The same for people, with what has changed behind it.
+	Message string `json:"message"`
+
+	// What would let gruntle see.
+	Remedy string `json:"remedy"`
+
+	// The changed files that the unit may read there. There are none if the difference is in what it is seen to read.
+	Files []string `json:"files"`
+
+	// Where it is in the new version.
+	Location *Location `json:"location"`
+}
+
+// Why gruntle cannot follow what the real tools would read.
+type BlindSpotCause string
+
+const BlindSpotCauseError BlindSpotCause = "error"
+const BlindSpotCauseLimit BlindSpotCause = "limit"
+const BlindSpotCauseUnavailable BlindSpotCause = "unavailable"
+const BlindSpotCauseRemoteModule BlindSpotCause = "remote-module"
+const BlindSpotCauseUnknownSource BlindSpotCause = "unknown-source"
+const BlindSpotCauseUnknownInclude BlindSpotCause = "unknown-include"
+const BlindSpotCauseUnknownPath BlindSpotCause = "unknown-path"
+const BlindSpotCauseUnknownDependency BlindSpotCause = "unknown-dependency"
+const BlindSpotCauseEnvironment BlindSpotCause = "environment"
+const BlindSpotCauseWorkspace BlindSpotCause = "workspace"
+const BlindSpotCauseVariableFiles BlindSpotCause = "variable-files"
+const BlindSpotCauseCommand BlindSpotCause = "command"
+const BlindSpotCauseVariables BlindSpotCause = "variables"
+const BlindSpotCauseSpeculative BlindSpotCause = "speculative"
+const BlindSpotCauseOpenedFiles BlindSpotCause = "opened-files"
+const BlindSpotCauseMarkedFiles BlindSpotCause = "marked-files"
+const BlindSpotCauseUnlistedUnits BlindSpotCause = "unlisted-units"
+const BlindSpotCauseSnapshotKey BlindSpotCause = "snapshot-key"
+const BlindSpotCauseSnapshotFormat BlindSpotCause = "snapshot-format"
 
 // One reason for an action.
 type Cause struct {
@@ -64,6 +109,8 @@ const CauseKindAdded CauseKind = "added"
 const CauseKindRemoved CauseKind = "removed"
 const CauseKindUnlisted CauseKind = "unlisted"
 const CauseKindRetyped CauseKind = "retyped"
+const CauseKindImported CauseKind = "imported"
+const CauseKindBlindSpot CauseKind = "blind-spot"
 
 // Whether the files prove a collision.
 type Certainty string
@@ -78,6 +125,7 @@ const ChangeAdded Change = "added"
 const ChangeRemoved Change = "removed"
 const ChangeChanged Change = "changed"
 const ChangeUnchanged Change = "unchanged"
+const ChangeUnknown Change = "unknown"
 
 // The findings in a tree.
 type CheckAnswer struct {
@@ -86,6 +134,9 @@ type CheckAnswer struct {
 
 	// Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state.
 	IsUnit bool `json:"is_unit"`
+
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
 
 	// Errors first, then by place. Each names the units that it concerns.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -134,6 +185,30 @@ type Columns string
 const ColumnsCharacters Columns = "characters"
 const ColumnsUTF16 Columns = "utf16"
 
+// How many units were read in full, and why the others were not.
+type Coverage struct {
+	// How many units were read in full.
+	Complete int64 `json:"complete"`
+
+	// How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each.
+	Partial int64 `json:"partial"`
+
+	// Why, most common first. A unit counts for each of its causes.
+	Causes []CoverageGap `json:"causes"`
+
+	// The same as one line for people.
+	Summary string `json:"summary"`
+}
+
+// One reason why units were read only in part.
+type CoverageGap struct {
+	// The reason.
+	Cause BlindSpotCause `json:"cause"`
+
+	// How many units have it.
+	Units int64 `json:"units"`
+}
+
 // An error or a warning.
 type Diagnostic struct {
 	// How bad it is.
@@ -175,14 +250,23 @@ type Diagnostic struct {
 
 // How two versions of a tree differ.
 type DiffAnswer struct {
-	// By path: those that are added, removed or changed, and with `all` the others too.
+	// By path: those that are added, removed, changed or unknown, and with `all` the others too.
 	Units map[string]UnitDiff `json:"units"`
 
-	// The units to plan: those that are added or changed, and all that depend on them.
+	// The units to plan: those that are added, changed or unknown, and all that depend on them.
 	Affected []string `json:"affected"`
 
 	// How many units are unchanged.
 	UnchangedCount int64 `json:"unchanged_count"`
+
+	// The units outside the evaluated folder that changed, or may have, and on which some inside it depend.
+	ChangedOutside []string `json:"changed_outside"`
+
+	// The changed files that no unit reads or may read. Empty against a snapshot, which does not tell.
+	UnreadFiles []string `json:"unread_files"`
+
+	// How much of the new version was read.
+	Coverage Coverage `json:"coverage"`
 
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -315,6 +399,9 @@ type GraphAnswer struct {
 	// The run order. A unit needs only those of earlier groups, so each group can run in parallel. A unit that is in
 	// a cycle, or waits for one, is in none.
 	Groups [][]string `json:"groups"`
+
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
 
 	// Cycles that fail no single unit, and what is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -581,6 +668,9 @@ type ListAnswer struct {
 	// By name.
 	Components map[string]ListedComponent `json:"components"`
 
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
+
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
@@ -605,7 +695,7 @@ type ListOverridesRequest struct {
 
 // Asks for the inventory.
 type ListRequest struct {
-	// Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+	// Only the units that read or may read one of these paths, which start at the evaluated folder. A folder stands for all that
 	// is in it. A path that does not exist selects the units that would see it if it did.
 	Reading []string `json:"reading,omitzero"`
 
@@ -653,7 +743,7 @@ type ListedUnit struct {
 	// The type of its backend, unless it would take a remote module to tell.
 	Backend *string `json:"backend"`
 
-	// The units that it needs.
+	// The units that it needs, and those whose state it reads.
 	Dependencies []string `json:"dependencies"`
 
 	// The files that it and its modules read.
@@ -766,6 +856,9 @@ type RenderAnswer struct {
 
 	// By path.
 	Stacks map[string]RenderedStack `json:"stacks"`
+
+	// How much of the tree was read, not counting the modules of Terragrunt units.
+	Coverage Coverage `json:"coverage"`
 
 	// What is wrong outside any unit or stack.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -947,6 +1040,9 @@ type SnapshotAnswer struct {
 	// How many units it holds.
 	UnitCount int64 `json:"unit_count"`
 
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
+
 	// The errors and warnings of the tree and of each unit. A unit with an error is recorded as incomplete.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
@@ -954,6 +1050,7 @@ type SnapshotAnswer struct {
 // Asks for a snapshot.
 type SnapshotRequest struct {
 	// A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
+	// Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot.
 	Key *string `json:"key,omitzero"`
 }
 
@@ -964,6 +1061,9 @@ type StateAnswer struct {
 
 	// Every collision, also one that the project allows.
 	Collisions []StateCollision `json:"collisions"`
+
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
 
 	// What is wrong outside any unit, and the findings for the collisions that are not allowed.
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -1026,6 +1126,9 @@ type TriggersAnswer struct {
 	// By path.
 	Units map[string]UnitTriggers `json:"units"`
 
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
+
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
@@ -1071,7 +1174,10 @@ type UnitDiff struct {
 	// The unknowns that are taken to be as they were, as in `get_aws_account_id()`.
 	Assumes []string `json:"assumes"`
 
-	// What would fail the plan or do damage, and warnings.
+	// Why it is unknown, or why more may have changed than is listed.
+	BlindSpots []BlindSpot `json:"blind_spots"`
+
+	// What would fail the plan or do damage, and warnings. An error that the old version has too is a warning.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
@@ -1208,14 +1314,23 @@ type VariableDiff struct {
 	// Absent if it is gone.
 	After Value `json:"after,omitzero"`
 
+	// The same for `after`.
+	AfterUnknowns []UnknownPart `json:"after_unknowns,omitzero"`
+
 	// Absent if it is new, or if the old version is a snapshot.
 	Before Value `json:"before,omitzero"`
+
+	// The parts of `before` that are null because they are unknown.
+	BeforeUnknowns []UnknownPart `json:"before_unknowns,omitzero"`
 }
 
 // Effective variables.
 type VarsAnswer struct {
 	// By path.
 	Units map[string]UnitVariables `json:"units"`
+
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
 
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`

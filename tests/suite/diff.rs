@@ -53,7 +53,7 @@ fn comments_and_refactoring_change_nothing() {
     replace_in(&tree, "root.hcl", "//release", "//helm");
     assert_eq!(
         tree.gruntle(&["diff", "--since", "HEAD", "--exit-code"]).run().exits(0).stdout,
-        "No changes in 2 units.\n"
+        "No changes in 2 units.\nRead 2 units in full.\n"
     );
 }
 
@@ -179,9 +179,9 @@ fn a_broken_side_deletes_nothing() {
 fn the_environment_is_not_printed() {
     let module = "variable \"v\" {}\nresource \"terraform_data\" \"t\" { for_each = toset([var.v]) }";
     let tree = committed(Tree::new([("terragrunt.hcl", "inputs = { v = \"a\" }"), ("main.tf", module)]));
-    tree.write("terragrunt.hcl", "inputs = { v = get_env(\"TOKEN\") }");
+    tree.write("terragrunt.hcl", "inputs = { v = get_env(\"OWNER\") }");
     for command in [&["diff", "HEAD"][..], &["diff", "HEAD", "--json"], &["snapshot"]] {
-        let output = tree.gruntle(command).env("TOKEN", "hunter2").run();
+        let output = tree.gruntle(command).env("OWNER", "hunter2").run();
         assert!(
             output.stdout.contains("terraform_data.t[(hidden") && !output.stdout.contains("hunter2"),
             "{}",
@@ -192,12 +192,28 @@ fn the_environment_is_not_printed() {
 
 #[test]
 fn snapshots_are_pinned_wherever_the_tree_is() {
-    let golden = |name: &str| std::fs::read_to_string(repository().join("tests/cases/snapshot").join(name)).unwrap();
+    let assert_golden = |name: &str, text: String| {
+        let file = repository().join("tests/cases/snapshot").join(name);
+        assert_eq!(text, std::fs::read_to_string(file).unwrap(), "{name}");
+    };
     for tree in [Tree::copy_of(EXAMPLE), committed(Tree::copy_of(EXAMPLE))] {
         tree.write("key", "a key\n");
-        assert_eq!(tree.gruntle(&["snapshot"]).run().exits(0).stdout, golden("plain.json"));
-        assert_eq!(tree.gruntle(&["snapshot", "--key-file", "key"]).run().exits(0).stdout, golden("keyed.json"));
-        assert_eq!(tree.gruntle(&["triggers", "--json"]).run().exits(0).stdout, golden("triggers.json"));
+        assert_golden("plain-2.json", tree.gruntle(&["snapshot"]).run().exits(0).stdout);
+        assert_golden("keyed-2.json", tree.gruntle(&["snapshot", "--key-file", "key"]).run().exits(0).stdout);
+        assert_golden("triggers.json", tree.gruntle(&["triggers", "--json"]).run().exits(0).stdout);
+    }
+}
+
+#[test]
+fn a_snapshot_of_every_format_opens_whole() {
+    for name in ["plain-1", "keyed-1", "plain-2", "keyed-2"] {
+        let (tree, file) = (Tree::copy_of(EXAMPLE), repository().join(format!("tests/cases/snapshot/{name}.json")));
+        tree.write("key", "a key\n");
+        let key: &[&str] = if name.starts_with("keyed") { &["--key-file", "key"] } else { &[] };
+        let diff = || tree.gruntle(&["diff", "--json"]).args(&[&file]).args(key).run().exits(0).json();
+        assert_eq!((&diff()["affected"], &diff()["unchanged_count"]), (&json!([]), &json!(2)), "{name}");
+        replace_in(&tree, CHART_VALUES, "1.4.2", "1.5.0");
+        assert_eq!(diff()["units"]["live/api"]["resources"]["helm_release.app"]["action"], "replace", "{name}");
     }
 }
 
@@ -217,10 +233,10 @@ fn a_snapshot_that_cannot_be_trusted_is_refused() {
     tree.write("key", "a key");
     let plain = tree.gruntle(&["snapshot"]).run().stdout;
     let keyed = tree.gruntle(&["snapshot", "--key-file", "key"]).run().stdout;
-    let newer = plain.replace("\"version\": 1", "\"version\": 2");
+    let newer = plain.replace("\"version\": 2", "\"version\": 3");
     for (text, cause) in [
         (&plain[..plain.len() / 2], "cut short"),
-        (&newer, "version 2"),
+        (&newer, "version 3"),
         ("{}", "not a gruntle snapshot"),
         (&keyed, "with a key"),
     ] {

@@ -51,7 +51,10 @@ fn a_layered_tree_without_a_project_file_is_shown_the_block_to_write() {
     let alone = tree.gruntle(&["check", "--json"]).run().exits(1).json();
     assert_eq!(beside_modules["diagnostics"][0]["suggestion"], alone["diagnostics"][0]["suggestion"]);
     tree.write("gruntle.hcl", alone["diagnostics"][0]["suggestion"].as_str().unwrap());
-    assert_eq!(tree.gruntle(&["check"]).run().exits(0).stdout, "Checked 18 units: nothing wrong.\n");
+    assert_eq!(
+        tree.gruntle(&["check"]).run().exits(0).stdout,
+        "Checked 18 units: nothing wrong in what could be read.\nRead 0 units in full and 18 in part: unknown source (18).\n"
+    );
 }
 
 #[test]
@@ -170,5 +173,5 @@ fn names_stay_text_in_every_drawing() {
     assert!(output(&["graph", "--format", "dot"]).contains(r#"  "a\"\\N&amp;<b>\\n#""#));
     assert!(output(&["graph", "--format", "mermaid"]).contains(r#"u0["a#34;#92;N#38;#60;b#62;#92;n#35;"]"#));
     assert!(output(&["atlantis"]).contains(r#"dir: "a\"\\N&<b>\U0000000a#""#));
-    assert_eq!(output(&["graph"]), "a\"\\N&<b>\\n#\n");
+    assert_eq!(output(&["graph"]), "a\"\\N&<b>\\n#\nRead 1 unit in full.\n");
 }

@@ -9,6 +9,7 @@ mod diff;
 mod docs;
 mod explain;
 mod expressions;
+mod faults;
 mod fleet;
 mod floors;
 mod hosts;

@@ -27,6 +27,7 @@ const FILES: &[(&str, &str)] = &[
         "{\n  \"terraform\": {\"source\": \"../module\"},\n  \"inputs\": {\"size\": \"${1 + 2}\"}\n}\n",
     ),
     ("module/main.tf", "variable \"owner\" {\n  default = null\n}\nvariable \"data\" {\n  default = null\n}\n"),
+    ("module/outputs.tf", "output \"id\" {\n  value = 1\n}\n"),
     ("module/more.tf.json", "{\n  \"variable\": {\"size\": {}, \"tags\": {\"default\": null}}\n}\n"),
     ("stack/terragrunt.stack.hcl", "unit \"a\" {\n  source = \"../.catalog\"\n  path = \"a\"\n}\n"),
     (".catalog/terragrunt.hcl", "inputs = {\n  size = 4\n}\n"),

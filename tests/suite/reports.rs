@@ -21,7 +21,7 @@ fn report(tree: &Tree, format: &str) -> String {
 fn github_gets_one_escaped_command_with_a_path_from_the_top() {
     let expected = "::warning title=undeclared-input,file=live/a%2Cb %25/terragrunt.hcl,line=1,endLine=1,col=12,endColumn=39::\
                     `<b>@team\\n::error::[x]{0}` is set, but no module that is given it has such a variable%0A\
-                    in 1 unit: a,b %25\nChecked 1 unit: 0 errors, 1 warning.\n";
+                    in 1 unit: a,b %25\nChecked 1 unit in full: 0 errors, 1 warning.\n";
     assert_eq!(report(&awkward(), "github"), expected);
 }
 
@@ -49,9 +49,9 @@ fn markdown_holds_users_text_only_as_code() {
 
 #[test]
 fn what_is_posted_withholds_the_environment() {
-    let tree = Tree::new([("a/terragrunt.hcl", "inputs = { a = file(get_env(\"TOKEN\")) }")]);
+    let tree = Tree::new([("a/terragrunt.hcl", "inputs = { a = file(get_env(\"OWNER\")) }")]);
     let shows = |format| {
-        tree.gruntle(&["check", "--format", format]).env("TOKEN", "hunter2").run().exits(1).stdout.contains("hunter2")
+        tree.gruntle(&["check", "--format", format]).env("OWNER", "hunter2").run().exits(1).stdout.contains("hunter2")
     };
     assert_eq!(["text", "github", "sarif", "markdown"].map(shows), [true, false, false, false]);
 }
@@ -59,8 +59,7 @@ fn what_is_posted_withholds_the_environment() {
 #[test]
 fn inside_a_unit_it_says_how_far_it_looked() {
     let text = Tree::copy_of("examples/live").gruntle(&["check"]).dir("dev/eu-west-1/app").run().exits(0).stdout;
-    let expected =
-        "Checked 1 unit: nothing wrong.\nThis folder is a unit, and collisions were only sought in it and below it.\n";
+    let expected = "Checked 1 unit in full: nothing wrong.\nThis folder is a unit, and collisions were only sought in it and below it.\n";
     assert_eq!(text, expected);
 }
 

@@ -36,28 +36,27 @@ fn uses(in_units: &str, in_modules: &str, is_sensitive: bool) -> Tree {
     ]);
     let lines = include_str!("../cases/secrets/uses.txt").lines().zip(1..).filter(|(line, _)| !line.starts_with('#'));
     for (line, number) in lines {
-        let (kind, line) = line.strip_prefix("named ").map_or(("line", line), |line| ("named", line));
         let (name, text, secret) = match line.split_once(' ').expect("a line with a space") {
             ("=", input) => ("terragrunt.hcl", format!("inputs = {{ a = {input} }}"), in_units),
             ("stack", text) => ("terragrunt.stack.hcl", text.to_owned(), in_units),
             ("tf", text) => (
                 "main.tf",
                 format!(
-                    "{text}¶terraform {{¶backend \"local\" {{}}¶}}¶variable \"token\" {{ sensitive = {is_sensitive} }}"
+                    "{text}¶terraform {{¶backend \"local\" {{}}¶}}¶variable \"owner\" {{ sensitive = {is_sensitive} }}"
                 ),
                 in_modules,
             ),
             _ => ("terragrunt.hcl", line.to_owned(), in_units),
         };
         let text = text.replace('@', secret).replace(&format!("{secret}example"), "@example").replace('¶', "\n");
-        tree.write(format!("now/{kind}-{number}/{name}"), text + "\n");
+        tree.write(format!("now/line-{number}/{name}"), text + "\n");
     }
     tree
 }
 
 fn printed(tree: &Tree, command: &str) -> String {
     let output =
-        tree.gruntle(&command.split(' ').collect::<Vec<_>>()).env("TOKEN", SECRET).env("TF_VAR_token", SECRET).run();
+        tree.gruntle(&command.split(' ').collect::<Vec<_>>()).env("OWNER", SECRET).env("TF_VAR_owner", SECRET).run();
     assert!(output.code <= 1, "{command}: {}", output.stderr);
     output.stdout + &output.stderr
 }
@@ -76,14 +75,7 @@ fn assert_hidden(tree: &Tree, commands: &[&str]) {
 }
 
 /// Gives `now` an earlier version in `before`, in which the units are the same and the secret is another.
-///
-/// The units that make a name of the secret go, since snapshots and diffs are keyed by names.
 fn with_history(tree: Tree) -> Tree {
-    for entry in std::fs::read_dir(tree.path().join("now")).expect("the folder").flatten() {
-        if entry.file_name().to_string_lossy().starts_with("named-") {
-            tree.remove(entry.path());
-        }
-    }
     xtask::files::copy_tree(&tree.path().join("now"), &tree.path().join("before")).expect("a copy");
     tree.write("before/secret", "earlier");
     tree.write("empty/unit/terragrunt.hcl", "");
@@ -114,7 +106,7 @@ fn a_sensitive_value_shows_nowhere() {
 
 #[test]
 fn the_environment_shows_in_nothing_that_is_posted() {
-    let tree = uses("get_env(\"TOKEN\")", "var.token", false);
+    let tree = uses("get_env(\"OWNER\")", "var.owner", false);
     assert!(printed(&tree, "render now --json").contains(SECRET));
     assert_hidden(&tree, POSTED);
     assert_hidden(&with_history(tree), COMPARISONS);

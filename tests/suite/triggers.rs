@@ -42,8 +42,10 @@ fn a_snapshot_gives_the_same_actions_unless_an_old_value_is_needed() {
     ];
     for (name, tree) in recorded_cases() {
         let expected: Value = serde_json::from_str(&tree.read("expected.json")).unwrap();
-        tree.gruntle(&["snapshot", "before", "-o", "old.json"]).run().exits(0);
-        let mut found = actions(&tree.gruntle(&["diff", "old.json", "after", "--all", "--json"]).run().json());
+        tree.write("key", "a key");
+        tree.gruntle(&["snapshot", "before", "-o", "old.json", "--key-file=key"]).run().exits(0);
+        let mut found =
+            actions(&tree.gruntle(&["diff", "old.json", "after", "--all", "--json", "--key-file=key"]).run().json());
         if needs_old_values.contains(&name.as_str()) {
             let open = found.iter_mut().flatten().filter(|(_, action)| *action == "unknown");
             open.for_each(|(address, action)| *action = expected["actions"][address].clone());

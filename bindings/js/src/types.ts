@@ -6,6 +6,8 @@ export interface AtlantisAnswer {
   projects: AtlantisProject[];
   /** The whole file. */
   yaml: string;
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** Cycles, and what is wrong outside any unit. */
   diagnostics: Diagnostic[];
 }
@@ -18,9 +20,12 @@ export interface AtlantisProject {
   workflow: string | null;
   /** Its group in the run order. */
   execution_order_group: number;
-  /** Patterns from `dir` for the files that it reads, looks for, or would see if they were added. */
+  /**
+   * Patterns from `dir` for all that would make `diff` list it: the files that it and its dependencies read, may
+   * read, or would see if they were added.
+   */
   when_modified: string[];
-  /** What is wrong with the unit. After an error, patterns may be missing. */
+  /** What is wrong with the unit. */
   diagnostics: Diagnostic[];
 }
 
@@ -29,6 +34,23 @@ export interface AtlantisRequest {
   /** The workflow that every Terragrunt unit is given. */
   workflow?: string | null;
 }
+
+/** Something that gruntle cannot see through, and behind which the two versions differ or may. */
+export interface BlindSpot {
+  /** What keeps gruntle from seeing. */
+  cause: BlindSpotCause;
+  /** The same for people, with what has changed behind it. */
+  message: string;
+  /** What would let gruntle see. */
+  remedy: string;
+  /** The changed files that the unit may read there. There are none if the difference is in what it is seen to read. */
+  files: string[];
+  /** Where it is in the new version. */
+  location: Location | null;
+}
+
+/** Why gruntle cannot follow what the real tools would read. */
+export type BlindSpotCause = "error" | "limit" | "unavailable" | "remote-module" | "unknown-source" | "unknown-include" | "unknown-path" | "unknown-dependency" | "environment" | "workspace" | "variable-files" | "command" | "variables" | "speculative" | "opened-files" | "marked-files" | "unlisted-units" | "snapshot-key" | "snapshot-format";
 
 /** One reason for an action. */
 export interface Cause {
@@ -41,13 +63,13 @@ export interface Cause {
 }
 
 /** What sort of thing a cause is. */
-export type CauseKind = "trigger" | "resource" | "file" | "variable" | "volatile" | "argument" | "provider" | "added" | "removed" | "unlisted" | "retyped";
+export type CauseKind = "trigger" | "resource" | "file" | "variable" | "volatile" | "argument" | "provider" | "added" | "removed" | "unlisted" | "retyped" | "imported" | "blind-spot";
 
 /** Whether the files prove a collision. */
 export type Certainty = "certain" | "possible";
 
 /** What became of a unit or a variable. */
-export type Change = "added" | "removed" | "changed" | "unchanged";
+export type Change = "added" | "removed" | "changed" | "unchanged" | "unknown";
 
 /** The findings in a tree. */
 export interface CheckAnswer {
@@ -55,6 +77,8 @@ export interface CheckAnswer {
   unit_count: number;
   /** Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state. */
   is_unit: boolean;
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** Errors first, then by place. Each names the units that it concerns. */
   diagnostics: Diagnostic[];
   /** The answer as text, if that was asked for. */
@@ -97,6 +121,26 @@ export interface CodesRequest {
 /** What a column number counts. */
 export type Columns = "characters" | "utf16";
 
+/** How many units were read in full, and why the others were not. */
+export interface Coverage {
+  /** How many units were read in full. */
+  complete: number;
+  /** How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each. */
+  partial: number;
+  /** Why, most common first. A unit counts for each of its causes. */
+  causes: CoverageGap[];
+  /** The same as one line for people. */
+  summary: string;
+}
+
+/** One reason why units were read only in part. */
+export interface CoverageGap {
+  /** The reason. */
+  cause: BlindSpotCause;
+  /** How many units have it. */
+  units: number;
+}
+
 /** An error or a warning. */
 export interface Diagnostic {
   /** How bad it is. */
@@ -127,12 +171,18 @@ export interface Diagnostic {
 
 /** How two versions of a tree differ. */
 export interface DiffAnswer {
-  /** By path: those that are added, removed or changed, and with `all` the others too. */
+  /** By path: those that are added, removed, changed or unknown, and with `all` the others too. */
   units: Record<string, UnitDiff>;
-  /** The units to plan: those that are added or changed, and all that depend on them. */
+  /** The units to plan: those that are added, changed or unknown, and all that depend on them. */
   affected: string[];
   /** How many units are unchanged. */
   unchanged_count: number;
+  /** The units outside the evaluated folder that changed, or may have, and on which some inside it depend. */
+  changed_outside: string[];
+  /** The changed files that no unit reads or may read. Empty against a snapshot, which does not tell. */
+  unread_files: string[];
+  /** How much of the new version was read. */
+  coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
 }
@@ -246,6 +296,8 @@ export interface GraphAnswer {
    * a cycle, or waits for one, is in none.
    */
   groups: string[][];
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** Cycles that fail no single unit, and what is wrong outside any unit. */
   diagnostics: Diagnostic[];
   /** The graph in the format that was asked for, with an arrow from each unit to those that it needs. */
@@ -453,6 +505,8 @@ export interface ListAnswer {
   units: Record<string, ListedUnit>;
   /** By name. */
   components: Record<string, ListedComponent>;
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
 }
@@ -476,7 +530,7 @@ export interface ListOverridesRequest {
 /** Asks for the inventory. */
 export interface ListRequest {
   /**
-   * Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+   * Only the units that read or may read one of these paths, which start at the evaluated folder. A folder stands for all that
    * is in it. A path that does not exist selects the units that would see it if it did.
    */
   reading?: string[];
@@ -518,7 +572,7 @@ export interface ListedUnit {
   terragrunt_constraint: string | null;
   /** The type of its backend, unless it would take a remote module to tell. */
   backend: string | null;
-  /** The units that it needs. */
+  /** The units that it needs, and those whose state it reads. */
   dependencies: string[];
   /** The files that it and its modules read. */
   reads: string[];
@@ -593,6 +647,8 @@ export interface RenderAnswer {
   units: Record<string, RenderedUnit>;
   /** By path. */
   stacks: Record<string, RenderedStack>;
+  /** How much of the tree was read, not counting the modules of Terragrunt units. */
+  coverage: Coverage;
   /** What is wrong outside any unit or stack. */
   diagnostics: Diagnostic[];
 }
@@ -722,13 +778,18 @@ export interface SnapshotAnswer {
   snapshot: string;
   /** How many units it holds. */
   unit_count: number;
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** The errors and warnings of the tree and of each unit. A unit with an error is recorded as incomplete. */
   diagnostics: Diagnostic[];
 }
 
 /** Asks for a snapshot. */
 export interface SnapshotRequest {
-  /** A secret that goes into every fingerprint, so that nobody without it can test a guess at a value. */
+  /**
+   * A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
+   * Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot.
+   */
   key?: string | null;
 }
 
@@ -738,6 +799,8 @@ export interface StateAnswer {
   units: Record<string, UnitState>;
   /** Every collision, also one that the project allows. */
   collisions: StateCollision[];
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** What is wrong outside any unit, and the findings for the collisions that are not allowed. */
   diagnostics: Diagnostic[];
 }
@@ -784,6 +847,8 @@ export type TriggerKind = "stable" | "volatile" | "unknown";
 export interface TriggersAnswer {
   /** By path. */
   units: Record<string, UnitTriggers>;
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
 }
@@ -818,7 +883,9 @@ export interface UnitDiff {
   dependents: string[];
   /** The unknowns that are taken to be as they were, as in `get_aws_account_id()`. */
   assumes: string[];
-  /** What would fail the plan or do damage, and warnings. */
+  /** Why it is unknown, or why more may have changed than is listed. */
+  blind_spots: BlindSpot[];
+  /** What would fail the plan or do damage, and warnings. An error that the old version has too is a warning. */
   diagnostics: Diagnostic[];
 }
 
@@ -925,14 +992,20 @@ export interface VariableDiff {
   change: Change;
   /** Absent if it is gone. */
   after?: Value | null;
+  /** The same for `after`. */
+  after_unknowns?: UnknownPart[];
   /** Absent if it is new, or if the old version is a snapshot. */
   before?: Value | null;
+  /** The parts of `before` that are null because they are unknown. */
+  before_unknowns?: UnknownPart[];
 }
 
 /** Effective variables. */
 export interface VarsAnswer {
   /** By path. */
   units: Record<string, UnitVariables>;
+  /** How much of the tree was read. */
+  coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
 }

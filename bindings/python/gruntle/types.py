@@ -15,6 +15,8 @@ class AtlantisAnswer(TypedDict):
     """In path order."""
     yaml: str
     """The whole file."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """Cycles, and what is wrong outside any unit."""
 
@@ -29,9 +31,10 @@ class AtlantisProject(TypedDict):
     execution_order_group: int
     """Its group in the run order."""
     when_modified: "list[str]"
-    """Patterns from `dir` for the files that it reads, looks for, or would see if they were added."""
+    """Patterns from `dir` for all that would make `diff` list it: the files that it and its dependencies read, may
+    read, or would see if they were added."""
     diagnostics: "list[Diagnostic]"
-    """What is wrong with the unit. After an error, patterns may be missing."""
+    """What is wrong with the unit."""
 
 
 class AtlantisRequest(TypedDict):
@@ -39,6 +42,25 @@ class AtlantisRequest(TypedDict):
 
     workflow: NotRequired["str | None"]
     """The workflow that every Terragrunt unit is given."""
+
+
+class BlindSpot(TypedDict):
+    """Something that gruntle cannot see through, and behind which the two versions differ or may."""
+
+    cause: "BlindSpotCause"
+    """What keeps gruntle from seeing."""
+    message: str
+    """The same for people, with what has changed behind it."""
+    remedy: str
+    """What would let gruntle see."""
+    files: "list[str]"
+    """The changed files that the unit may read there. There are none if the difference is in what it is seen to read."""
+    location: "Location | None"
+    """Where it is in the new version."""
+
+
+BlindSpotCause: TypeAlias = Literal["error", "limit", "unavailable", "remote-module", "unknown-source", "unknown-include", "unknown-path", "unknown-dependency", "environment", "workspace", "variable-files", "command", "variables", "speculative", "opened-files", "marked-files", "unlisted-units", "snapshot-key", "snapshot-format"]
+"""Why gruntle cannot follow what the real tools would read."""
 
 
 class Cause(TypedDict):
@@ -52,7 +74,7 @@ class Cause(TypedDict):
     """The argument through which it works."""
 
 
-CauseKind: TypeAlias = Literal["trigger", "resource", "file", "variable", "volatile", "argument", "provider", "added", "removed", "unlisted", "retyped"]
+CauseKind: TypeAlias = Literal["trigger", "resource", "file", "variable", "volatile", "argument", "provider", "added", "removed", "unlisted", "retyped", "imported", "blind-spot"]
 """What sort of thing a cause is."""
 
 
@@ -60,7 +82,7 @@ Certainty: TypeAlias = Literal["certain", "possible"]
 """Whether the files prove a collision."""
 
 
-Change: TypeAlias = Literal["added", "removed", "changed", "unchanged"]
+Change: TypeAlias = Literal["added", "removed", "changed", "unchanged", "unknown"]
 """What became of a unit or a variable."""
 
 
@@ -71,6 +93,8 @@ class CheckAnswer(TypedDict):
     """How many deployments were checked."""
     is_unit: bool
     """Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """Errors first, then by place. Each names the units that it concerns."""
     report: NotRequired["Report | None"]
@@ -116,6 +140,28 @@ Columns: TypeAlias = Literal["characters", "utf16"]
 """What a column number counts."""
 
 
+class Coverage(TypedDict):
+    """How many units were read in full, and why the others were not."""
+
+    complete: int
+    """How many units were read in full."""
+    partial: int
+    """How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each."""
+    causes: "list[CoverageGap]"
+    """Why, most common first. A unit counts for each of its causes."""
+    summary: str
+    """The same as one line for people."""
+
+
+class CoverageGap(TypedDict):
+    """One reason why units were read only in part."""
+
+    cause: "BlindSpotCause"
+    """The reason."""
+    units: int
+    """How many units have it."""
+
+
 class Diagnostic(TypedDict):
     """An error or a warning."""
 
@@ -149,11 +195,17 @@ class DiffAnswer(TypedDict):
     """How two versions of a tree differ."""
 
     units: "dict[str, UnitDiff]"
-    """By path: those that are added, removed or changed, and with `all` the others too."""
+    """By path: those that are added, removed, changed or unknown, and with `all` the others too."""
     affected: "list[str]"
-    """The units to plan: those that are added or changed, and all that depend on them."""
+    """The units to plan: those that are added, changed or unknown, and all that depend on them."""
     unchanged_count: int
     """How many units are unchanged."""
+    changed_outside: "list[str]"
+    """The units outside the evaluated folder that changed, or may have, and on which some inside it depend."""
+    unread_files: "list[str]"
+    """The changed files that no unit reads or may read. Empty against a snapshot, which does not tell."""
+    coverage: "Coverage"
+    """How much of the new version was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
 
@@ -270,6 +322,8 @@ class GraphAnswer(TypedDict):
     groups: "list[list[str]]"
     """The run order. A unit needs only those of earlier groups, so each group can run in parallel. A unit that is in
     a cycle, or waits for one, is in none."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """Cycles that fail no single unit, and what is wrong outside any unit."""
     drawing: NotRequired["str | None"]
@@ -481,6 +535,8 @@ class ListAnswer(TypedDict):
     """By path."""
     components: "dict[str, ListedComponent]"
     """By name."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
 
@@ -507,7 +563,7 @@ class ListRequest(TypedDict):
     """Asks for the inventory."""
 
     reading: NotRequired["list[str]"]
-    """Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+    """Only the units that read or may read one of these paths, which start at the evaluated folder. A folder stands for all that
     is in it. A path that does not exist selects the units that would see it if it did."""
     show_sensitive: NotRequired[bool]
     """Shows sensitive values and the credentials in sources instead of masking them."""
@@ -546,7 +602,7 @@ class ListedUnit(TypedDict):
     backend: "str | None"
     """The type of its backend, unless it would take a remote module to tell."""
     dependencies: "list[str]"
-    """The units that it needs."""
+    """The units that it needs, and those whose state it reads."""
     reads: "list[str]"
     """The files that it and its modules read."""
     diagnostics: "list[Diagnostic]"
@@ -628,6 +684,8 @@ class RenderAnswer(TypedDict):
     """By path."""
     stacks: "dict[str, RenderedStack]"
     """By path."""
+    coverage: "Coverage"
+    """How much of the tree was read, not counting the modules of Terragrunt units."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit or stack."""
 
@@ -765,6 +823,8 @@ class SnapshotAnswer(TypedDict):
     """The text of the file, which serves as `before_snapshot` in a `diff`."""
     unit_count: int
     """How many units it holds."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """The errors and warnings of the tree and of each unit. A unit with an error is recorded as incomplete."""
 
@@ -773,7 +833,8 @@ class SnapshotRequest(TypedDict):
     """Asks for a snapshot."""
 
     key: NotRequired["str | None"]
-    """A secret that goes into every fingerprint, so that nobody without it can test a guess at a value."""
+    """A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
+    Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot."""
 
 
 class StateAnswer(TypedDict):
@@ -783,6 +844,8 @@ class StateAnswer(TypedDict):
     """By path."""
     collisions: "list[StateCollision]"
     """Every collision, also one that the project allows."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit, and the findings for the collisions that are not allowed."""
 
@@ -835,6 +898,8 @@ class TriggersAnswer(TypedDict):
 
     units: "dict[str, UnitTriggers]"
     """By path."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
 
@@ -871,8 +936,10 @@ class UnitDiff(TypedDict):
     """The units that depend on it directly."""
     assumes: "list[str]"
     """The unknowns that are taken to be as they were, as in `get_aws_account_id()`."""
+    blind_spots: "list[BlindSpot]"
+    """Why it is unknown, or why more may have changed than is listed."""
     diagnostics: "list[Diagnostic]"
-    """What would fail the plan or do damage, and warnings."""
+    """What would fail the plan or do damage, and warnings. An error that the old version has too is a warning."""
 
 
 UnitKind: TypeAlias = Literal["terragrunt", "root-module", "layered"]
@@ -984,8 +1051,12 @@ class VariableDiff(TypedDict):
     """What became of it."""
     after: NotRequired["Value | None"]
     """Absent if it is gone."""
+    after_unknowns: NotRequired["list[UnknownPart]"]
+    """The same for `after`."""
     before: NotRequired["Value | None"]
     """Absent if it is new, or if the old version is a snapshot."""
+    before_unknowns: NotRequired["list[UnknownPart]"]
+    """The parts of `before` that are null because they are unknown."""
 
 
 class VarsAnswer(TypedDict):
@@ -993,6 +1064,8 @@ class VarsAnswer(TypedDict):
 
     units: "dict[str, UnitVariables]"
     """By path."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
 

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::sync::mpsc;
 
 use clap::ColorChoice;
+use gruntle::api::Coverage;
 use gruntle::api::Report;
 use gruntle::api::report::Escaper;
 pub use gruntle::api::report::{BOLD, DIM, GREEN, RED, YELLOW, count, visible};
@@ -61,6 +62,11 @@ impl Output {
             Some(report) => self.stdout.get_mut().write_all(report.text.as_bytes()),
             None => self.json(answer),
         }
+    }
+
+    /// The last line of an answer for people.
+    pub fn coverage(&mut self, coverage: &Coverage) -> io::Result<()> {
+        writeln!(self, "{DIM}{}{DIM:#}", coverage.summary)
     }
 
     pub fn json(&mut self, document: &impl Serialize) -> io::Result<()> {

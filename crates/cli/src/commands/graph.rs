@@ -56,6 +56,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     } else {
         if args.format == Format::Order { order(out, &answer) } else { tree(out, &answer) }?;
         snippets::draw(out, &args.dir, diagnostics.iter().filter(|each| each.severity == Severity::Error))?;
+        out.coverage(&answer.coverage)?;
     }
     Ok(Status::of(&diagnostics))
 }

@@ -58,6 +58,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         }
         snippets::draw(out, &args.dir, diagnostics.iter().filter(|each| each.severity == Severity::Error))?;
         writeln!(out, "{} of {}.", count(answer.units.len(), "unit"), count(answer.components.len(), "component"))?;
+        out.coverage(&answer.coverage)?;
     }
     Ok(Status::of(&diagnostics))
 }

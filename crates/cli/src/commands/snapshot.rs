@@ -45,7 +45,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
             let file = target.file.to_string_lossy();
             let (file, units) = (visible(&file), count(answer.unit_count as usize, "unit"));
             match (is_withheld(target), target.holds_snapshot) {
-                (false, _) => writeln!(out, "Recorded {units} in {file}.")?,
+                (false, _) => writeln!(out, "Recorded {units} in {file}.\n{}", answer.coverage.summary)?,
                 (true, false) => writeln!(out, "Nothing was written to {file}.")?,
                 (true, true) => writeln!(out, "Nothing was written to {file}, which keeps the earlier snapshot.")?,
             }

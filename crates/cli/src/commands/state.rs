@@ -33,6 +33,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         show_addresses(out, &answer)?;
         snippets::draw(out, &args.dir, diagnostics())?;
         writeln!(out, "{}", summary(&answer))?;
+        out.coverage(&answer.coverage)?;
     }
     Ok(Status::of(diagnostics()))
 }

@@ -61,11 +61,5 @@ fn show(out: &mut Output, address: &str, trigger: &Trigger) -> io::Result<()> {
 fn summarize(out: &mut Output, answer: &TriggersAnswer) -> io::Result<()> {
     let triggers = answer.units.values().map(|unit| unit.triggers.len()).sum();
     writeln!(out, "{} in {}.", count(triggers, "trigger"), count(answer.units.len(), "unit"))?;
-    let partial = answer.units.iter().filter(|(_, unit)| !unit.analysed || !unit.not_analysed.is_empty());
-    let partial: Vec<String> = partial.map(|(path, _)| path.clone()).collect();
-    if !partial.is_empty() {
-        let units = snippets::name_units(&partial);
-        writeln!(out, "Modules were not analysed in {}. --source-map supplies a remote one.", visible(&units))?;
-    }
-    Ok(())
+    out.coverage(&answer.coverage)
 }

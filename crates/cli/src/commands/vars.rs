@@ -52,6 +52,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     } else {
         answer.units.iter().try_for_each(|(path, unit)| show(out, path, unit))?;
         snippets::draw(out, &args.dir, &diagnostics)?;
+        out.coverage(&answer.coverage)?;
     }
     Ok(Status::of(&diagnostics))
 }

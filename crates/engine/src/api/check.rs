@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use crate::api::{Report, ReportFormat, ReportOptions};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
@@ -31,6 +32,8 @@ pub struct CheckAnswer {
     pub unit_count: u32,
     /// Whether the evaluated folder is itself a unit. Its neighbours were then not searched for shared state.
     pub is_unit: bool,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// Errors first, then by place. Each names the units that it concerns.
     pub diagnostics: Vec<Diagnostic>,
     /// The answer as text, if that was asked for.
@@ -52,8 +55,12 @@ impl Engine {
             let mut diagnostics: Vec<Diagnostic> = checker.findings(session, tree).iter().map(describe).collect();
             diagnostics.sort_by(|a, b| (a.severity, &a.location, a).cmp(&(b.severity, &b.location, b)));
             let is_unit = tree.entry(&session.world.setup.dir).is_some_and(Entry::is_deployed);
-            CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, diagnostics, report: None }
+            let coverage = Coverage::of_tree(tree, checker.gaps());
+            CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, coverage, diagnostics, report: None }
         });
+        if let Some(mut engine) = self.without_foreign_paths().filter(|_| is_posted) {
+            return engine.check(request);
+        }
         CheckAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 }

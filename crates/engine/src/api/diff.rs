@@ -1,18 +1,19 @@
 //! `diff`: what a change touches and replaces, and why.
 
 mod answer;
+mod blind_spot;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use answer::*;
+pub use blind_spot::*;
 use serde::Deserialize;
 
-use crate::diagnostic::{Diagnostic, Fault, Result, bail, codes};
-use crate::diff::{self, Options, Side};
+use crate::diagnostic::{Fault, Result, bail, codes};
+use crate::diff::{self, Comparison, Edits, Version};
 use crate::engine::Engine;
 use crate::host::Setup;
-use crate::terragrunt::Mocks;
 use crate::triggers::Printer;
 use crate::value::Masking;
 use crate::vfs::{MemoryVfs, Vfs, path};
@@ -65,7 +66,10 @@ impl Engine {
         match (&request.before_snapshot, &request.before_dir, &request.before_files) {
             (Some(snapshot), None, None) => {
                 let printer = Printer::new(request.key.as_deref());
-                Ok(self.diff_against_sides(&diff::read_snapshot(snapshot, &printer)?, Vec::new(), printer, request))
+                let ((old, prints), new) =
+                    (diff::read_snapshot(snapshot, &printer)?, self.at_fixed_path().for_posting());
+                let edits = Edits::since(prints, new.fresh_world(), printer);
+                Ok(new.compare(&Comparison { old: &old, edits: &edits, printer, all: request.all }, request))
             }
             (None, Some(dir), None) => {
                 let Some(setup) = world.setup_for(dir)? else {
@@ -84,28 +88,20 @@ impl Engine {
 
     fn diff_against_files(&self, vfs: Arc<dyn Vfs>, setup: &Setup, request: &DiffRequest) -> DiffAnswer {
         let placement = diff::fixed_placement(self.world()).for_other(setup, diff::declared_top(setup));
-        let (sides, diagnostics) = self.mounted(vfs, &placement).with_tree(Mocks::Unknown, |session, tree| {
-            let sides = diff::sides(session, tree, Masking::SensitiveAndEnvironment).into_iter().map(|(side, _)| side);
-            let faults = diff::old_faults(tree).map(|fault| session.world.diagnostic(&fault, request.masking()));
-            (sides.collect::<Vec<_>>(), faults.collect())
-        });
-        self.diff_against_sides(&sides, diagnostics, Printer::default(), request)
+        let (mut before, new) = (self.mounted(vfs, &placement).for_posting(), self.at_fixed_path().for_posting());
+        let edits = Edits::between(before.fresh_world(), new.fresh_world());
+        let (mut old, links) = before.with_surroundings(|around| Version::evaluate(around, &edits));
+        let outside =
+            before.outside(&Vec::from_iter(&links), |around, entry| Version::evaluate_outside(around, entry, &edits));
+        old.outside = outside.into_iter().map(|(side, _)| side).collect();
+        drop((before, links));
+        new.compare(&Comparison { old: &old, edits: &edits, printer: Printer::default(), all: request.all }, request)
     }
 
-    fn diff_against_sides(
-        &self,
-        before: &[Side],
-        diagnostics: Vec<Diagnostic>,
-        printer: Printer,
-        request: &DiffRequest,
-    ) -> DiffAnswer {
-        // Addresses must be spelt as a snapshot has them, whatever is shown of the values.
-        let options = Options { masking: Masking::SensitiveAndEnvironment, printer, all: request.all };
-        self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
-            let faults = tree.loose_faults().filter(|fault| before.is_empty() || !fault.is(&codes::NO_UNITS));
-            let diagnostics = [diagnostics.clone(), session.world.diagnostics(faults, request.masking())].concat();
-            let outcome = diff::compare(session, tree, before, &options);
-            DiffAnswer::of(session.world, tree, outcome, diagnostics, request)
-        })
+    /// This engine is at the fixed path.
+    fn compare(mut self, comparison: &Comparison, request: &DiffRequest) -> DiffAnswer {
+        let outcome = self.with_surroundings(|around| comparison.tree(around));
+        let spread = outcome.spread(&self.outside(&outcome.links(), |around, entry| comparison.outside(around, entry)));
+        DiffAnswer { unread_files: comparison.edits.unread(), ..DiffAnswer::of(self.world(), outcome, spread, request) }
     }
 }

@@ -60,7 +60,10 @@ impl Engine {
                 let entry = find_unit(session, tree, &unit)?;
                 let mut own = Run::new(session.world);
                 let value = in_unit(&mut own, session, &entry.unit, expr, request.in_module);
-                if value.as_ref().ok().is_none_or(|value| value.comes_from(OriginKind::Error)) {
+                // A variable file that cannot be read leaves unknowns of its own kind.
+                let is_spoilt =
+                    |value: &Value| value.comes_from(OriginKind::Error) || value.comes_from(OriginKind::Unavailable);
+                if value.as_ref().ok().is_none_or(is_spoilt) {
                     let errors = entry.faults().chain(&own.record.faults).filter(|fault| fault.is_error());
                     errors.for_each(|fault| run.report(fault.clone()));
                 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::fleet::{self, Graph};
-use crate::terragrunt::Mocks;
+use crate::footprint::Footprint;
 use crate::value::Masking;
+use crate::world::par_map;
 
 /// Asks for the dependency graph.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -45,6 +47,8 @@ pub struct GraphAnswer {
     /// The graph in the format that was asked for, with an arrow from each unit to those that it needs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drawing: Option<String>,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// Cycles that fail no single unit, and what is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -63,11 +67,16 @@ pub struct GraphUnit {
 }
 
 impl Engine {
-    /// Orders the units by their `dependency` and `dependencies` blocks. No module is loaded.
+    /// Orders the units by their `dependency` and `dependencies` blocks, and by the states that they read.
     pub fn graph(&mut self, request: &GraphRequest) -> GraphAnswer {
-        self.with_tree(Mocks::Unknown, |session, tree| {
-            let world = session.world;
-            let graph = Graph::of(world, tree);
+        self.with_surroundings(|around| {
+            let (world, tree) = (around.session.world, around.tree);
+            let found = par_map(&Vec::from_iter(tree.deployed()), |entry| {
+                let Footprint { gaps, links, .. } = Footprint::of(around, &entry.unit);
+                (gaps, links)
+            });
+            let (gaps, links): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+            let graph = Graph::of(world, tree, &Vec::from_iter(&links));
             let mut units = BTreeMap::new();
             for node in &graph.0 {
                 let diagnostics = world.diagnostics(node.entry.faults(), Masking::Sensitive);
@@ -87,6 +96,7 @@ impl Engine {
                 units,
                 groups: graph.groups(),
                 drawing,
+                coverage: Coverage::of_tree(tree, gaps),
                 diagnostics: world.diagnostics(faults, Masking::Sensitive),
             }
         })

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use super::{UnitKind, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
-use crate::fleet::{Graph, Inventory, StackReads};
-use crate::terragrunt::Mocks;
+use crate::fleet::{Graph, Inventory};
 use crate::vfs::path;
 use crate::world::{Run, par_map};
 
@@ -19,7 +19,7 @@ use crate::world::{Run, par_map};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ListRequest {
-    /// Only the units that read one of these paths, which start at the evaluated folder. A folder stands for all that
+    /// Only the units that read or may read one of these paths, which start at the evaluated folder. A folder stands for all that
     /// is in it. A path that does not exist selects the units that would see it if it did.
     pub reading: Vec<String>,
     /// Shows sensitive values and the credentials in sources instead of masking them.
@@ -35,6 +35,8 @@ pub struct ListAnswer {
     pub units: BTreeMap<String, ListedUnit>,
     /// By name.
     pub components: BTreeMap<String, ListedComponent>,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// What is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -61,7 +63,7 @@ pub struct ListedUnit {
     pub terragrunt_constraint: Option<String>,
     /// The type of its backend, unless it would take a remote module to tell.
     pub backend: Option<String>,
-    /// The units that it needs.
+    /// The units that it needs, and those whose state it reads.
     pub dependencies: Vec<String>,
     /// The files that it and its modules read.
     pub reads: Vec<String>,
@@ -87,21 +89,24 @@ impl Engine {
     /// Lists each unit with its source, versions, backend, dependencies and files.
     pub fn list(&mut self, request: &ListRequest) -> ListAnswer {
         let masking = masking(request.show_sensitive);
-        self.with_tree(Mocks::Unknown, |session, tree| {
-            let world = session.world;
+        self.with_surroundings(|around| {
+            let (world, tree) = (around.session.world, around.tree);
             let wanted = request.reading.iter().map(|file| path::resolve(&world.setup.dir, file));
             let wanted: Vec<_> = wanted.map(|file| (Run::new(world).kind(&file).ok().flatten(), file)).collect();
-            let stacks = StackReads::gather(session);
-            let units = par_map(&Graph::of(world, tree).0, |node| {
-                let unit = &node.entry.unit;
-                let found = Inventory::take(session, &stacks, unit, masking);
-                if !wanted.is_empty() && !wanted.iter().any(|(kind, file)| found.reads.include(file, *kind)) {
-                    return None;
+            let mut taken = par_map(&Vec::from_iter(tree.deployed()), |entry| {
+                let mut found = Inventory::take(around, &entry.unit, masking);
+                let (gaps, links) =
+                    (std::mem::take(&mut found.footprint.gaps), std::mem::take(&mut found.footprint.links));
+                if !wanted.is_empty()
+                    && !wanted.iter().any(|(kind, file)| found.footprint.includes(around, file, *kind))
+                {
+                    return (None, gaps, links);
                 }
-                let mut reads: Vec<String> = found.reads.files.iter().map(|file| world.display(file)).collect();
+                let mut reads: Vec<String> =
+                    found.footprint.reads.files.iter().map(|file| world.display(file)).collect();
                 reads.sort();
                 let listed = ListedUnit {
-                    kind: UnitKind::of(unit),
+                    kind: UnitKind::of(&entry.unit),
                     component: found.component,
                     source: found.source,
                     version: found.version,
@@ -109,14 +114,18 @@ impl Engine {
                     tool_version: found.tool_version,
                     terragrunt_constraint: found.terragrunt_constraint,
                     backend: found.backend,
-                    dependencies: node.dependencies.clone(),
+                    dependencies: Vec::new(),
                     reads,
-                    diagnostics: world.diagnostics(node.entry.faults().chain(&found.faults), masking),
+                    diagnostics: world.diagnostics(entry.faults().chain(&found.faults), masking),
                 };
-                Some((unit.path.clone(), listed))
+                (Some(listed), gaps, links)
             });
-            let units = by_name(units.into_iter().flatten());
+            let graph = Graph::of(world, tree, &Vec::from_iter(taken.iter().map(|(_, _, links)| links)));
+            let units = by_name(graph.0.into_iter().zip(&mut taken).filter_map(|(node, (listed, ..))| {
+                Some((node.entry.unit.path.clone(), ListedUnit { dependencies: node.dependencies, ..listed.take()? }))
+            }));
             ListAnswer {
+                coverage: Coverage::of_tree(tree, taken.into_iter().map(|(_, gaps, _)| gaps)),
                 components: components(&units),
                 units,
                 diagnostics: world.diagnostics(tree.loose_faults(), masking),

@@ -6,6 +6,7 @@
 mod atlantis;
 mod check;
 mod codes;
+mod coverage;
 mod diff;
 mod edit;
 mod eval;
@@ -28,6 +29,7 @@ mod vars;
 pub use atlantis::*;
 pub use check::*;
 pub use codes::*;
+pub use coverage::*;
 pub use diff::*;
 pub use edit::*;
 pub use eval::*;

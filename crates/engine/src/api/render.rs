@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use super::{UnitKind, UnknownPart, chosen_units, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
+use crate::footprint::Gaps;
 use crate::terragrunt::{Mocks, conceal_credentials};
 use crate::tree::{self, Deployment, Entry, Session};
 use crate::value::{Marks, Masking, Value, ValuePath};
@@ -34,6 +36,8 @@ pub struct RenderAnswer {
     pub units: BTreeMap<String, RenderedUnit>,
     /// By path.
     pub stacks: BTreeMap<String, RenderedStack>,
+    /// How much of the tree was read, not counting the modules of Terragrunt units.
+    pub coverage: Coverage,
     /// What is wrong outside any unit or stack.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -99,7 +103,11 @@ impl Engine {
         self.with_tree(Mocks::Shown, |session, tree| {
             let world = session.world;
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.entries.iter());
-            let units = par_map(&entries, |entry| (entry.unit.path.clone(), render(session, entry, masking)));
+            let (units, gaps): (Vec<_>, Vec<_>) =
+                par_map(&entries, |entry| render(session, entry, masking)).into_iter().unzip();
+            let gaps = entries.iter().zip(gaps).filter(|(entry, _)| entry.is_deployed()).map(|(_, gaps)| gaps);
+            let coverage = Coverage::of_chosen(tree, &request.unit, gaps.collect());
+            let units = entries.iter().map(|entry| entry.unit.path.clone()).zip(units);
             let stacks = tree.stacks.iter().map(|stack| {
                 (
                     stack.path.clone(),
@@ -110,12 +118,12 @@ impl Engine {
                 )
             });
             let diagnostics = world.diagnostics(tree.faults.iter().chain(&missing), masking);
-            RenderAnswer { units: by_name(units), stacks: by_name(stacks), diagnostics }
+            RenderAnswer { units: by_name(units), stacks: by_name(stacks), coverage, diagnostics }
         })
     }
 }
 
-fn render(session: &Session, entry: &Entry, masking: Masking) -> RenderedUnit {
+fn render(session: &Session, entry: &Entry, masking: Masking) -> (RenderedUnit, Gaps) {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
     let config = match entry.unit.config() {
         Some(config) => config.to_value(),
@@ -125,6 +133,8 @@ fn render(session: &Session, entry: &Entry, masking: Masking) -> RenderedUnit {
     if masking != Masking::Nothing && entry.unit.config().is_some() {
         config = conceal_credentials(&config);
     }
+    let mut gaps = Gaps::of(&entry.unit.record);
+    gaps |= Gaps::of(&run.record);
     let diagnostics = session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking);
     let config = config.masked(masking);
     let mut mocked = Vec::new();
@@ -133,5 +143,5 @@ fn render(session: &Session, entry: &Entry, masking: Masking) -> RenderedUnit {
         value.deep_marks().has(Marks::MOCK) && !value.marks().has(Marks::MOCK)
     });
     let (kind, role) = (UnitKind::of(&entry.unit), Role::of(entry.role));
-    RenderedUnit { kind, role, unknowns: UnknownPart::all_in(&config), mocked, config, diagnostics }
+    (RenderedUnit { kind, role, unknowns: UnknownPart::all_in(&config), mocked, config, diagnostics }, gaps)
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::Diagnostic;
-use crate::diff;
+use super::Coverage;
+use crate::diagnostic::{Diagnostic, Fault, codes, fault};
+use crate::diff::Recorded;
 use crate::engine::Engine;
-use crate::terragrunt::Mocks;
 use crate::triggers::Printer;
 use crate::value::Masking;
 
@@ -16,6 +16,7 @@ use crate::value::Masking;
 #[non_exhaustive]
 pub struct SnapshotRequest {
     /// A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
+    /// Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot.
     pub key: Option<String>,
 }
 
@@ -28,6 +29,8 @@ pub struct SnapshotAnswer {
     pub snapshot: String,
     /// How many units it holds.
     pub unit_count: u32,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// The errors and warnings of the tree and of each unit. A unit with an error is recorded as incomplete.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -35,17 +38,33 @@ pub struct SnapshotAnswer {
 impl Engine {
     /// Records state addresses, and fingerprints of all else. The text is the same wherever the tree is checked out.
     pub fn snapshot(&mut self, request: &SnapshotRequest) -> SnapshotAnswer {
-        let masking = Masking::SensitiveAndEnvironment;
-        self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
-            let (mut sides, mut diagnostics) = (Vec::new(), session.world.diagnostics(tree.loose_faults(), masking));
-            for (side, faults) in diff::sides(session, tree, masking) {
-                let of_unit =
-                    |fault| Diagnostic { units: vec![side.path.clone()], ..session.world.diagnostic(fault, masking) };
-                diagnostics.extend(faults.iter().map(of_unit));
-                sides.push(side);
-            }
-            let snapshot = diff::write_snapshot(&sides, &Printer::new(request.key.as_deref()));
-            SnapshotAnswer { snapshot, unit_count: sides.len() as u32, diagnostics }
-        })
+        self.run(|engine| engine.at_fixed_path().for_posting().record(&Printer::new(request.key.as_deref())))
+    }
+
+    fn record(mut self, printer: &Printer) -> SnapshotAnswer {
+        let ((units, version), loose): (_, Vec<Fault>) =
+            self.with_surroundings(|around| (Recorded::all(around), around.tree.loose_faults().cloned().collect()));
+        let (mut inside, links): (Vec<_>, Vec<_>) = units.into_iter().unzip();
+        let outside =
+            self.outside(&Vec::from_iter(&links), Recorded::outside).into_iter().map(|(unit, _)| unit).collect();
+
+        let (world, masking) = (self.world(), Masking::SensitiveAndEnvironment);
+        let mut diagnostics = world.diagnostics(&loose, masking);
+        for unit in &inside {
+            let of_unit =
+                |fault| Diagnostic { units: vec![unit.path().to_owned()], ..world.diagnostic(fault, masking) };
+            diagnostics.extend(unit.faults.iter().map(of_unit));
+        }
+        let withheld = inside.iter().filter(|unit| unit.has_secret() && printer.key_check().is_none());
+        let units: Vec<String> = withheld.map(|unit| unit.path().to_owned()).collect();
+        if !units.is_empty() {
+            let fault = fault!(codes::SNAPSHOT_WITHOUT_KEY, "sensitive values are left out, since there is no key")
+                .note("`diff` will call a unit that has one unknown")
+                .help("pass `--key-file` to both `snapshot` and `diff`".to_owned());
+            diagnostics.push(Diagnostic { units, ..world.diagnostic(&fault, masking) });
+        }
+        let coverage = Coverage::of(inside.iter_mut().map(|unit| std::mem::take(&mut unit.gaps)));
+        let unit_count = inside.len() as u32;
+        SnapshotAnswer { snapshot: version.write(world, inside, outside, printer), unit_count, coverage, diagnostics }
     }
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use super::masking;
 use crate::api::by_name;
 use crate::check::collision_findings;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
+use crate::footprint::Gaps;
 use crate::state::{self, Address, Holder};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
@@ -34,6 +36,8 @@ pub struct StateAnswer {
     pub units: BTreeMap<String, UnitState>,
     /// Every collision, also one that the project allows.
     pub collisions: Vec<StateCollision>,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// What is wrong outside any unit, and the findings for the collisions that are not allowed.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -84,8 +88,8 @@ impl Engine {
         let masking = masking(request.show_sensitive);
         self.with_tree(Mocks::Unknown, |session, tree| {
             let entries: Vec<&Entry> = tree.deployed().collect();
-            let (units, addresses): (Vec<_>, Vec<_>) =
-                par_map(&entries, |entry| locate(session, entry, masking)).into_iter().unzip();
+            let (units, addresses, gaps): (Vec<_>, Vec<_>, Vec<_>) =
+                par_map(&entries, |entry| locate(session, entry, masking)).into_iter().collect();
             let holders: Vec<Holder> = (entries.iter().zip(&addresses))
                 .filter_map(|(entry, address)| Some(Holder { unit: &entry.unit, address: address.as_ref()? }))
                 .collect();
@@ -100,16 +104,22 @@ impl Engine {
                 ..session.world.diagnostic(&finding.fault, masking)
             }));
             let paths = entries.iter().map(|entry| entry.unit.path.clone());
-            StateAnswer { units: by_name(paths.zip(units)), collisions: collisions.collect(), diagnostics }
+            StateAnswer {
+                units: by_name(paths.zip(units)),
+                collisions: collisions.collect(),
+                coverage: Coverage::of_tree(tree, gaps),
+                diagnostics,
+            }
         })
     }
 }
 
-fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Option<Address>) {
+fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Option<Address>, Gaps) {
     let (world, caches) = (session.world, &session.caches.terraform);
     let mut run = Run::new(world);
     let deployment = Deployment::load(&mut run, &entry.unit);
     let state::State { backend, address } = state::resolve(&mut run, caches, &deployment);
+    let gaps = Gaps::of_deployment(&mut run, session, &deployment);
     let unit = UnitState {
         backend: backend.map(String::from),
         object: address.as_ref().and_then(|address| address.object(masking)),
@@ -117,5 +127,5 @@ fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Opt
         id: address.as_ref().and_then(Address::id).map(|id| id.to_string()),
         diagnostics: world.diagnostics(entry.faults().chain(&run.finish().faults), masking),
     };
-    (unit, address)
+    (unit, address, gaps)
 }

@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use super::{chosen_units, masking};
 use crate::api::by_name;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
+use crate::footprint::Gaps;
 use crate::terraform::{Applied, Detail};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers::{self, Plan, Prior, Stability};
-use crate::value::Masking;
-use crate::world::{Run, World, par_map};
+use crate::value::{Masking, Value};
+use crate::world::{Placement, Run, World, par_map};
 
 /// Asks for replacement triggers.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -34,6 +36,8 @@ pub struct TriggersRequest {
 pub struct TriggersAnswer {
     /// By path.
     pub units: BTreeMap<String, UnitTriggers>,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// What is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -96,17 +100,19 @@ impl Engine {
         self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
 
-            let answers = par_map(&entries, |entry| triggers_of(session, entry, masking));
+            let (answers, gaps): (Vec<_>, _) =
+                par_map(&entries, |entry| triggers_of(session, entry, masking)).into_iter().unzip();
             let units = by_name(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
             TriggersAnswer {
                 units,
+                coverage: Coverage::of_chosen(tree, &request.unit, gaps),
                 diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking),
             }
         })
     }
 }
 
-fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> UnitTriggers {
+fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> (UnitTriggers, Gaps) {
     let (mut run, caches, mut triggers) = (Run::new(session.world), &session.caches.terraform, BTreeMap::new());
     let deployment = Deployment::load(&mut run, &entry.unit);
     let evaluation = deployment.evaluate(&mut run, caches, Detail::Feeds, masking, &mut Applied);
@@ -116,12 +122,14 @@ fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> UnitTrigge
     for trigger in triggers::catalog(&mut run, &evaluation, steady.as_ref()) {
         triggers.insert(trigger.address.to_string(), describe(session.world, &trigger, masking));
     }
-    UnitTriggers {
+    let gaps = Gaps::of_deployment(&mut run, session, &deployment);
+    let unit = UnitTriggers {
         triggers,
         analysed: deployment.module_dir().is_some() && !evaluation.is_partial,
         not_analysed: evaluation.unread.iter().map(|module| module.address.to_string()).collect(),
         diagnostics: session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking),
-    }
+    };
+    (unit, gaps)
 }
 
 fn describe(world: &World, trigger: &triggers::Trigger, masking: Masking) -> Trigger {
@@ -130,8 +138,13 @@ fn describe(world: &World, trigger: &triggers::Trigger, masking: Masking) -> Tri
         names.dedup();
         names
     };
+    let holds_checkout = holds_text(&trigger.value, Placement::FIXED_TOP);
+    let mut unknowns: Vec<String> = trigger.value.origins().iter().map(|origin| origin.label.to_string()).collect();
+    unknowns.extend(holds_checkout.then(|| "the path of the checkout".to_owned()));
     Trigger {
         kind: match trigger.stability {
+            // The path of the checkout is another wherever the unit is applied from.
+            Stability::Stable if holds_checkout => TriggerKind::Unknown,
             Stability::Stable => TriggerKind::Stable,
             Stability::Volatile => TriggerKind::Volatile,
             Stability::Unknown => TriggerKind::Unknown,
@@ -139,8 +152,12 @@ fn describe(world: &World, trigger: &triggers::Trigger, masking: Masking) -> Tri
         fingerprint: masking.placeholder(trigger.value.deep_marks()).is_none().then(|| trigger.fingerprint.to_string()),
         files: distinct(trigger.files.iter().map(|file| world.display(world.files.path(*file))).collect()),
         variables: distinct(trigger.variables.iter().map(ToString::to_string).collect()),
-        unknowns: trigger.value.origins().iter().map(|origin| origin.label.to_string()).collect(),
+        unknowns,
         replaces: trigger.replaces.iter().map(ToString::to_string).collect(),
         location: trigger.span.and_then(|span| world.locate(span)),
     }
+}
+
+fn holds_text(value: &Value, text: &str) -> bool {
+    value.as_text().is_some_and(|it| it.contains(text)) || value.members().any(|member| holds_text(member, text))
 }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use super::{UnknownPart, chosen_units, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
+use crate::footprint::{Gaps, Suspects, hide};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::{Marks, Masking, Value, is_variable_name};
@@ -34,6 +36,8 @@ pub struct VarsRequest {
 pub struct VarsAnswer {
     /// By path.
     pub units: BTreeMap<String, UnitVariables>,
+    /// How much of the tree was read.
+    pub coverage: Coverage,
     /// What is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -65,27 +69,49 @@ impl Engine {
         self.with_tree(Mocks::Shown, |session, tree| {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
 
-            let answers = par_map(&entries, |entry| variables(session, entry, masking, request.tfvars));
+            let (answers, gaps): (Vec<_>, _) =
+                par_map(&entries, |entry| variables(session, entry, masking, request.tfvars)).into_iter().unzip();
             let units = by_name(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
-            VarsAnswer { units, diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking) }
+            VarsAnswer {
+                units,
+                coverage: Coverage::of_chosen(tree, &request.unit, gaps),
+                diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking),
+            }
         })
     }
 }
 
-fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool) -> UnitVariables {
+fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool) -> (UnitVariables, Gaps) {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
     let deployment = Deployment::load(&mut run, &entry.unit);
     let variables = deployment.variables(&mut run, caches).clone();
-    let variables = run.printable(variables).masked(masking);
+    let mut suspects = Suspects::default();
+    suspects.add_unit(&deployment, &variables, [].iter());
+    let files = entry.unit.record.files().chain(run.record.files()).map(|file| session.world.files.path(file));
+    let hidden = suspects.unspelt(
+        session.world,
+        files,
+        if masking == Masking::Nothing { Marks::NONE } else { Marks::CONFIDENTIAL },
+    );
+    let mut variables = run.printable(variables).masked(masking);
+    if !hidden.is_empty() {
+        let shown = |(name, value): (&str, &Value)| match hide(&hidden, name) {
+            shown if shown == name => (name.into(), value.clone()),
+            shown => (shown.into(), Value::NULL.with_marks(Marks::SECRET).masked(masking)),
+        };
+        variables = Value::object(variables.entries().map(shown).collect());
+    }
     let mocked = variables.entries().filter(|(_, value)| value.deep_marks().has(Marks::MOCK));
-    UnitVariables {
+    let gaps = Gaps::of_deployment(&mut run, session, &deployment);
+    let unit = UnitVariables {
         analysed: deployment.module(&mut run, caches).is_some(),
         unknowns: UnknownPart::all_in(&variables),
         mocked: mocked.map(|(name, _)| name.to_owned()).collect(),
         tfvars: as_tfvars.then(|| variables.entries().map(|(name, value)| tfvars_line(name, value, masking)).collect()),
         diagnostics: session.world.diagnostics(entry.faults().chain(&run.finish().faults), masking),
         variables,
-    }
+    };
+    (unit, gaps)
 }
 
 /// A placeholder would pass for a value in the tool that reads the file, so what cannot be shown is left out.

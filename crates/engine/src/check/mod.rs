@@ -14,6 +14,7 @@ use std::sync::Arc;
 pub(crate) use findings::Finding;
 pub(crate) use state::collision_findings;
 
+use crate::footprint::Gaps;
 use crate::tree::{Deployment, Session, Tree, Unit};
 use crate::world::{Changes, HashMap, Record, Run, par_batches};
 
@@ -21,6 +22,7 @@ use crate::world::{Changes, HashMap, Record, Run, par_batches};
 struct Verdict {
     unit: Arc<Unit>,
     record: Record,
+    gaps: Gaps,
     wiring: fleet::Wiring,
     state: Option<state::StateVerdict>,
 }
@@ -38,7 +40,8 @@ impl Verdict {
         let conclude = |(((deployment, mut run), state), unit): (((Deployment, Run), _), &&Arc<Unit>)| {
             let wiring = fleet::check(&mut run, session, &deployment);
             ignore::check(&mut run, session, &deployment);
-            Self { unit: Arc::clone(unit), record: run.finish(), wiring, state }
+            let gaps = Gaps::of_deployment(&mut run, session, &deployment);
+            Self { unit: Arc::clone(unit), record: run.finish(), gaps, wiring, state }
         };
         loaded.into_iter().zip(states).zip(units).map(conclude).collect()
     }
@@ -73,6 +76,11 @@ impl Checker {
         }
         let reached = par_batches(&new, |units| Verdict::reach_all(session, units));
         open.into_iter().zip(reached).for_each(|(slot, verdict)| *slot = Some(verdict));
+    }
+
+    /// Those of each deployment, once there are findings.
+    pub fn gaps(&self) -> impl Iterator<Item = Gaps> {
+        self.verdicts.iter().flatten().map(|verdict| verdict.gaps.clone())
     }
 
     /// Every finding once, with the units that it concerns, as the project's policy has it.

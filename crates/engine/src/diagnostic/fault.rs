@@ -19,8 +19,11 @@ pub(crate) struct Details {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub suggestion: Option<String>,
-    /// The text may quote the environment, so output meant for posting shows the code's summary instead.
+    /// The text may quote the environment or a git-ignored file, so output meant for posting shows the code's summary
+    /// instead.
     pub quotes_environment: bool,
+    /// A limit stopped work that could have gone on to read any file.
+    pub cuts_short: bool,
 }
 
 /// A [`Fault`] from a code and a format string.
@@ -48,12 +51,15 @@ impl Fault {
             help: None,
             suggestion: None,
             quotes_environment: false,
+            cuts_short: false,
         }))
     }
 
     /// `what` is past the field `name` of [`crate::limits::Limits`].
     pub fn limit(what: &str, name: &str, limit: impl Into<u64>) -> Self {
-        fault!(codes::LIMIT_EXCEEDED, "{what} (the limit `{name}` is {})", limit.into())
+        let mut fault = fault!(codes::LIMIT_EXCEEDED, "{what} (the limit `{name}` is {})", limit.into());
+        fault.cuts_short = name != "file_size";
+        fault
     }
 
     /// Places the fault, unless something nearer to its cause already has.

@@ -1,37 +1,39 @@
 //! Which added unit is a removed one in another folder.
 
-use super::{Options, Side};
+use super::Side;
 use crate::diagnostic::FileId;
-use crate::tree::{Entry, Session};
+use crate::footprint::Surroundings;
+use crate::tree::Entry;
 use crate::triggers::Printer;
 use crate::value::Str;
-use crate::world::{HashMap, Run, par_map};
+use crate::world::{HashMap, par_map};
 
 /// Ways to recognise a unit, surest first. Each counts only where it picks one unit on either side.
 const MARKS: [fn(&Side, &Printer) -> Option<Str>; 4] = [
-    |side, printer| Some(side.state.as_ref().filter(|state| state.is_known)?.held.print(printer)),
-    |side, printer| Some(side.identity.as_ref()?.print(printer)),
+    |side, printer| side.meaning.state.as_ref().filter(|state| state.is_known)?.held.print(printer),
+    |side, printer| side.identity.as_ref()?.print(printer),
     // A folder above was renamed, and the units below it are written alike.
-    |side, printer| Some(side.identity.as_ref()?.print(printer) + side.path.rsplit('/').next()?),
-    |side, printer| {
-        let variables = side.variables.iter().flat_map(|(name, held)| [name.clone(), held.print(printer)]);
-        let parts: Vec<Str> = variables.chain(side.prior.objects.keys().cloned()).collect();
-        (!side.variables.is_empty()).then(|| parts.join("\n").into())
+    |side, printer| Some(side.identity.as_ref()?.print(printer)? + side.path.rsplit('/').next()?),
+    |Side { meaning, .. }, printer| {
+        let variables = meaning.variables.iter().flat_map(|(name, held)| [Some(name.clone()), held.print(printer)]);
+        let parts: Vec<Str> =
+            variables.chain(meaning.prior.objects.keys().cloned().map(Some)).collect::<Option<_>>()?;
+        (!meaning.variables.is_empty()).then(|| parts.join("\n").into())
     },
 ];
 
 /// The removed unit that each added one continues, by the id of its folder.
 pub(super) fn find<'a>(
-    session: &Session,
+    around: &Surroundings,
     added: &[&Entry],
     removed: &[&'a Side],
-    options: &Options,
+    printer: &Printer,
 ) -> HashMap<FileId, &'a Side> {
     let mut found = HashMap::default();
     if removed.is_empty() {
         return found;
     }
-    let new = par_map(added, |entry| Side::evaluate(&mut Run::new(session.world), session, entry, options.masking).0);
+    let new = par_map(added, |entry| Side::evaluate(around, entry, None).side);
     let mut is_taken = vec![false; removed.len()];
     for mark in MARKS {
         let mut groups: HashMap<Str, [Vec<usize>; 2]> = HashMap::default();
@@ -39,9 +41,7 @@ pub(super) fn find<'a>(
         let new =
             new.iter().enumerate().filter(|(index, _)| !found.contains_key(&added[*index].unit.id)).map(|it| (1, it));
         for (version, (index, side)) in old.chain(new) {
-            mark(side, &options.printer)
-                .into_iter()
-                .for_each(|mark| groups.entry(mark).or_default()[version].push(index));
+            mark(side, printer).into_iter().for_each(|mark| groups.entry(mark).or_default()[version].push(index));
         }
         for [old, new] in groups.values() {
             if let ([old], [new]) = (&old[..], &new[..]) {

@@ -1,20 +1,37 @@
 //! One unit compared with what it was.
 
-use super::side::{Named, State, digest_of_feed};
-use super::{Held, Side};
+use super::blind::{Hit, Hits};
+use super::errors::Trend;
+use super::meaning::{State, differing};
+use super::resources::{Explained, Forecast};
+use super::side::{Evaluated, Form};
+use super::version::Format;
+use super::{Edits, Held, Side, Version, assumed, snapshot};
 use crate::diagnostic::{Fault, Severity, codes, fault};
-use crate::terraform::{Detail, Evaluation, Family, Feed, Instance, without_keys};
-use crate::tree::{Deployment, Entry, Session};
-use crate::triggers::{self, Action, Cause, Plan, Printer, Reason, Verdict};
-use crate::value::{Marks, Masking, OriginKind, Str, Value};
-use crate::vfs::path;
-use crate::world::{HashSet, Run};
+use crate::footprint::Surroundings;
+use crate::reach::BlindSpotCause;
+use crate::terraform::{Refactoring, SettingKey, SettingKind};
+use crate::tree::Entry;
+use crate::triggers::{self, Printer, Verdict};
+use crate::value::{Str, Value};
 
-pub(crate) struct Options {
-    pub masking: Masking,
+/// What the units of the new version are set against.
+pub(crate) struct Comparison<'a> {
+    pub old: &'a Version,
+    pub edits: &'a Edits,
     pub printer: Printer,
     /// Plans the units that are unchanged too.
     pub all: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Status {
+    Added,
+    Removed,
+    Changed,
+    Unknown,
+    #[default]
+    Unchanged,
 }
 
 /// A variable that is not what it was. An old value is absent from a snapshot, though the variable was there.
@@ -24,173 +41,178 @@ pub(crate) struct ChangedVariable {
     pub after: Option<Value>,
 }
 
-pub(crate) struct Explained {
-    pub address: Str,
-    pub action: Action,
-    pub moved_from: Option<Str>,
-    pub causes: Vec<Cause>,
-    pub explanation: String,
-}
-
 #[derive(Default)]
 pub(crate) struct Difference {
-    pub is_changed: bool,
-    /// Its path in the old version, if it was there.
-    pub old_path: Option<String>,
+    pub status: Status,
+    /// Its path in the old version, if that is another.
+    pub moved_from: Option<String>,
     pub is_analysed: bool,
     pub variables: Vec<ChangedVariable>,
-    pub settings: Vec<Str>,
+    pub settings: Vec<SettingKey>,
     pub resources: Vec<Explained>,
     pub state: Option<String>,
     /// Where the state was, if that is somewhere else.
     pub old_state: Option<String>,
     /// The unknowns that are taken to be what they were.
     pub assumed: Vec<Str>,
+    pub hits: Vec<Hit>,
     pub faults: Vec<Fault>,
-}
-
-/// The names that only one side has, or that have different values.
-fn differing<'a>(old: &'a Named, new: &'a Named, printer: &'a Printer) -> impl Iterator<Item = &'a Str> {
-    let changed = new.iter().filter(|(name, held)| old.get(*name).is_none_or(|old| !old.is_same(held, printer)));
-    changed.map(|(name, _)| name).chain(old.keys().filter(|name| !new.contains_key(*name)))
+    /// The words in its names that are not from the repository.
+    pub foreign_words: Vec<Str>,
 }
 
 impl Difference {
-    pub(super) fn of(session: &Session, entry: &Entry, old: Option<&Side>, options: &Options) -> Self {
-        let (mut run, printer, nothing) = (Run::new(session.world), &options.printer, Side::default());
-        let (new, deployment, applied) = Side::evaluate(&mut run, session, entry, options.masking);
-        let mut difference = Self { old_path: old.map(|old| old.path.clone()), ..Self::default() };
-        let moved = old.and_then(|old| state_move(old, &new, printer));
-        if let Some(old) = old {
-            let changed = |name: &Str| {
-                let after = new.variables.get(name).and_then(Held::value).cloned();
-                ChangedVariable { name: name.clone(), before: old.variables.get(name).cloned(), after }
-            };
-            difference.variables = differing(&old.variables, &new.variables, printer).map(changed).collect();
-            difference.settings = differing(&old.settings, &new.settings, printer).cloned().collect();
+    /// What can be told without a plan. `old` is none for a unit that the old version lacks.
+    pub(super) fn between(
+        comparison: &Comparison,
+        around: &Surroundings,
+        old: Option<&Side>,
+        new: &mut Evaluated,
+    ) -> Self {
+        let Some(old) = old else { return Self { status: Status::Added, ..Self::default() } };
+        match comparison.old.format {
+            Format::Files => {}
+            Format::One => snapshot::align_with_format_1(around.session.world, old, &mut new.side, &comparison.printer),
+            Format::Two { .. } => new.side.fold_foreign_names(),
         }
-        difference.is_changed = old.is_none_or(|old| old.path != new.path || !old.prior.is_same(&new.prior, printer))
-            || moved.is_some()
-            || !difference.variables.is_empty()
-            || !difference.settings.is_empty();
-        if !difference.is_changed && !options.all {
-            return difference;
+        let (Evaluated { side: new, footprint, .. }, printer) = (&*new, &comparison.printer);
+        let mut difference =
+            Self { moved_from: Some(old.path.clone()).filter(|old| *old != new.path), ..Self::default() };
+        let is_comparable = old.form == new.form && new.form != Form::Stopped;
+        let (trend, mut hits) = (old.errors.trend(&new.errors), Hits::default());
+        if is_comparable {
+            difference.list(old, new, printer);
         }
+        let differs = state_move(old, new, printer).is_some()
+            || differing(&old.meaning.variables, &new.meaning.variables, printer).next().is_some()
+            || differing(&old.meaning.settings, &new.meaning.settings, printer).next().is_some()
+            || old.meaning.prior.differing(&new.meaning.prior, printer).next().is_some();
+        if !differs && comparison.old.format != Format::One {
+            difference.settings.extend(pending_refactorings(old, new));
+        }
+        let is_changed = trend == Trend::Different || !difference.settings.is_empty() || differs;
+        // What one side cannot read makes the two differ, whatever the change is.
+        let is_changed = is_changed && trend != Trend::Unclear;
 
-        difference.is_analysed = deployment.module_dir().is_some() && !applied.is_partial;
-        difference.state = new.state.as_ref().map(|state| state.text.clone());
-        // In another folder with another address, the unit starts from nothing.
-        let start = old.filter(|old| old.path == new.path || moved.is_none()).unwrap_or(&nothing);
-        if let Some((was, fault)) = moved {
-            difference.old_state = Some(was.text.clone());
-            run.report(fault.at(entry.unit.config().and_then(|config| config.remote_state.as_ref()?.site())));
+        hits.add_edits(comparison, around, old, footprint, is_changed);
+        if !is_changed && (old.open.is_some() || new.open.is_some()) && comparison.old.has_open_meaning(old) {
+            let is_hidden = trend == Trend::Same && old.meaning_in(true).differs(new.meaning_in(true), printer);
+            is_hidden.then(|| hits.add_assumptions(old, footprint));
         }
-        difference.plan(&mut run, session, &deployment, (start, &new), options);
-        difference.assume(assumptions(&new, &applied));
-        let (policy, name) = (&session.project.policy, path::relative(&session.project.dir, &entry.unit.dir));
-        let faults = entry.faults().cloned().chain(run.finish().faults);
-        let faults = faults.filter(|fault| !policy.allowances(fault.code).any(|allowance| allowance.covers(&name)));
-        let graded = |fault: Fault| policy.severity(fault.code).into_iter().fold(fault, Fault::with_severity);
-        Self { faults: faults.map(graded).collect(), ..difference }
+        if comparison.old.withholds(old) {
+            hits.add_cause(BlindSpotCause::SnapshotKey);
+        }
+        if trend == Trend::Unclear && hits.0.is_empty() {
+            let is_limit =
+                footprint.blind_spots.iter().chain(&old.blind_spots).any(|it| it.cause == BlindSpotCause::Limit);
+            hits.add_cause(if is_limit { BlindSpotCause::Limit } else { BlindSpotCause::Unavailable });
+        }
+        difference.status = match () {
+            _ if difference.moved_from.is_some() => Status::Added,
+            _ if is_changed => Status::Changed,
+            _ if hits.0.is_empty() => Status::Unchanged,
+            _ => Status::Unknown,
+        };
+        if difference.status == Status::Unknown {
+            (difference.variables, difference.settings) = Default::default();
+        }
+        Self { hits: hits.0, ..difference }
     }
 
-    fn plan(
+    /// Lists the variables and settings that differ, short of those that one side may merely have failed to reach.
+    fn list(&mut self, old: &Side, new: &Side, printer: &Printer) {
+        let is_cut = |side: &Side| {
+            let is_failure =
+                |cause| matches!(cause, BlindSpotCause::Error | BlindSpotCause::Limit | BlindSpotCause::Unavailable);
+            let has_unknown_inputs = side.meaning.settings.keys().any(|key| key.kind == SettingKind::UnknownInputs);
+            has_unknown_inputs
+                || (side.meaning.prior.is_partial && side.blind_spots.iter().any(|it| is_failure(it.cause)))
+        };
+        let (old_is_cut, new_is_cut) = (is_cut(old), is_cut(new));
+        let is_sure = |in_old: bool, in_new: bool| (in_old || !old_is_cut) && (in_new || !new_is_cut);
+        let (old, new) = (&old.meaning, &new.meaning);
+        for name in differing(&old.variables, &new.variables, printer) {
+            let (before, after) =
+                (old.variables.get(name).cloned(), new.variables.get(name).and_then(Held::value).cloned());
+            if is_sure(before.is_some(), after.is_some()) {
+                self.variables.push(ChangedVariable { name: name.clone(), before, after });
+            }
+        }
+        let is_listed = |key: &&SettingKey| {
+            key.kind == SettingKind::UnknownInputs
+                || is_sure(old.settings.contains_key(*key), new.settings.contains_key(*key))
+        };
+        self.settings = differing(&old.settings, &new.settings, printer).filter(is_listed).cloned().collect();
+    }
+
+    /// Adds all that an answer says of a unit that it lists. `entry` is none for what a stack cannot generate.
+    pub(super) fn describe(
         &mut self,
-        run: &mut Run,
-        session: &Session,
-        deployment: &Deployment,
-        (old, new): (&Side, &Side),
-        options: &Options,
+        comparison: &Comparison,
+        around: &Surroundings,
+        entry: Option<&Entry>,
+        (old, new): (Option<&Side>, Evaluated),
     ) {
-        let (caches, detail) = (&session.caches.terraform, (Detail::Settings, options.masking));
-        let mut plan = Plan::make(run, caches, deployment, detail, old.prior.clone(), options.printer);
-        // A configuration that fails lacks resources that nobody has removed.
-        if new.prior.is_partial {
-            plan.doubt(&|step| (step.action == Action::Delete).then(|| Cause::new(Reason::Unlisted, &step.address)));
-        }
-        self.doubt_under_changed_providers(&mut plan, old, new);
-        let variables: HashSet<&Str> = self.variables.iter().map(|variable| &variable.name).collect();
-        let causes = plan.causes(run, &|run, feed| match feed {
-            Feed::Variable(name) => variables.contains(name),
-            Feed::File(file) if digest_of_feed(run, feed).is_none() => {
-                old.files.contains_key(run.world.display(run.world.files.path(*file)).as_str())
+        let (Evaluated { side: new, mut faults, .. }, nothing) = (new, Side::default());
+        let (session, printer) = (around.session, &comparison.printer);
+        self.state = new.meaning.state.as_ref().filter(|_| new.form == Form::Unit).map(|state| state.text.clone());
+        self.foreign_words = [&new.foreign_words[..], old.map_or(&[], |old| &old.foreign_words)].concat();
+        let is_comparable =
+            new.form == Form::Unit && old.map_or(self.status == Status::Added, |old| old.form != Form::Stopped);
+        if let Some(entry) = entry.filter(|_| is_comparable) {
+            let mut found = Vec::new();
+            let moved = old.and_then(|old| state_move(old, &new, printer));
+            // In another folder with another address, the unit starts from nothing.
+            let start = old.filter(|old| old.path == new.path || moved.is_none());
+            if let Some((was, fault)) = moved {
+                self.old_state = Some(was.text.clone());
+                found.push(fault.at(entry.unit.config().and_then(|config| config.remote_state.as_ref()?.site())));
             }
-            _ => digest_of_feed(run, feed).is_some_and(|(name, digest)| {
-                old.files.get(&name).is_none_or(|old| !old.is_same(&Held::Value(digest), &options.printer))
-            }),
-        });
-        triggers::report_missing_targets(run, &plan.evaluation, &old.prior);
-        plan.report_prevented(run, &|index| plan.explain(index, &causes));
-        plan.report_silent_triggers(run, &old.prior);
-        for (index, step) in plan.steps.iter().enumerate() {
-            if options.all || step.action != Action::NoOp || step.moved_from.is_some() {
-                self.resources.push(Explained {
-                    address: step.address.clone(),
-                    action: step.action,
-                    moved_from: step.moved_from.clone(),
-                    causes: causes[index].clone(),
-                    explanation: plan.explain(index, &causes),
-                });
-            }
+            let forecast =
+                Forecast { comparison, old: start.unwrap_or(&nothing), new: &new, is_first: start.is_none() };
+            let planned = forecast.make(session, entry, self);
+            (self.is_analysed, self.resources) = (planned.is_analysed, planned.resources);
+            self.assumed = assumed::unknowns(&new.meaning, self);
+            found.extend(planned.faults);
+            faults.extend(
+                session
+                    .project
+                    .judged(&entry.unit.dir, &found)
+                    .into_iter()
+                    .filter(|it| !faults.contains(it))
+                    .collect::<Vec<_>>(),
+            );
         }
+        old.iter().for_each(|old| old.errors.excuse(&new.errors, &mut faults));
+        self.faults = faults;
     }
+}
 
-    /// Keeps the unknowns that are not among the data sources and modules already said to differ.
-    fn assume(&mut self, mut labels: Vec<Str>) {
-        let data = self.settings.iter().filter_map(|name| name.strip_suffix(".arguments")).map(without_keys);
-        let data = data.filter_map(|address| Some(address[address.find("data.")?..].to_owned()));
-        let modules = self.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
-        let differing: HashSet<String> = data.chain(modules).collect();
-        labels.retain(|label| !differing.contains(label.as_str()));
-        self.assumed = labels;
-    }
-
-    /// A provider's region or default tags reach its resources through no argument.
-    fn doubt_under_changed_providers(&self, plan: &mut Plan, old: &Side, new: &Side) {
-        let provider_in = |name: &'_ Str| {
-            let provider = name.strip_prefix("provider.").or_else(|| Some(name.rsplit_once(".provider.")?.1))?;
-            let is_on_both = old.settings.contains_key(name) && new.settings.contains_key(name);
-            (is_on_both || !provider.contains('.')).then(|| Str::from(provider))
-        };
-        let changed: Vec<Str> = self.settings.iter().filter_map(provider_in).collect();
-        let reassigned: HashSet<&str> =
-            self.settings.iter().filter_map(|name| name.strip_suffix(".provider")).collect();
-        let reaching = |instance: &Instance| {
-            let resource = &instance.resource;
-            let used = resource.provider.as_deref().or(resource.kind.split('_').next()).unwrap_or_default();
-            // A call may hand any configuration of a provider to its module.
-            let local_name = |provider: &'_ str| Str::from(provider.split('.').next().unwrap_or_default());
-            let reaches = |provider: &&Str| {
-                *provider == used
-                    || (instance.address.starts_with("module.") && local_name(provider) == local_name(used))
-            };
-            let provider = changed
-                .iter()
-                .find(reaches)
-                .map(Str::as_str)
-                .or(reassigned.contains(instance.address.as_str()).then_some(used));
-            provider
-                .filter(|_| instance.family() == Family::Other)
-                .map(|provider| (instance.address.clone(), Str::from(provider)))
-        };
-        let modules =
-            plan.evaluation.unread.iter().filter_map(|module| Some((module.address.clone(), changed.first()?.clone())));
-        let doubted: crate::world::HashMap<Str, Str> =
-            plan.evaluation.instances.iter().filter_map(reaching).chain(modules).collect();
-        plan.doubt(&|step| {
-            let provider = doubted.get(&step.address).filter(|_| step.action == Action::NoOp)?;
-            Some(Cause::new(Reason::Provider, provider))
-        });
-    }
+/// The new `import`, `removed` and `moved` blocks that no pure rename accounts for. Each may act on the real state.
+fn pending_refactorings(old: &Side, new: &Side) -> Vec<SettingKey> {
+    let prior = &old.meaning.prior;
+    let is_pending = |refactoring: &&Refactoring| match refactoring {
+        Refactoring::Moved { from, to } => {
+            let is_rename = prior.within(from).next().is_some() && !prior.may_hide(to);
+            !is_rename && (prior.within(to).next().is_some() || prior.may_hide(from) || prior.may_hide(to))
+        }
+        _ => true,
+    };
+    let pending = new.refactorings.difference(&old.refactorings).filter(is_pending);
+    let mut keys: Vec<_> = pending.map(|it| SettingKey::new(SettingKind::Block, it.keyword())).collect();
+    keys.dedup();
+    keys
 }
 
 /// The old state and the finding, if the unit no longer looks there.
 fn state_move<'a>(old: &'a Side, new: &Side, printer: &Printer) -> Option<(&'a State, Fault)> {
-    let (was, is) = old.state.as_ref().zip(new.state.as_ref())?;
+    let (was, is) = old.meaning.state.as_ref().zip(new.meaning.state.as_ref())?;
     // A state file in the unit's own folder moves with the folder.
     let in_folder =
         |state: &'_ State, side: &'_ Side| state.text.strip_prefix(&format!("{}/", side.path)).map(str::to_owned);
-    if was.held.is_same(&is.held, printer) || in_folder(was, old).is_some_and(|file| Some(file) == in_folder(is, new)) {
+    let has_moved_along =
+        old.path != new.path && in_folder(was, old).is_some_and(|file| Some(file) == in_folder(is, new));
+    if !was.held.differs(&is.held, printer) || has_moved_along {
         return None;
     }
     let values = was.held.value().zip(is.held.value());
@@ -201,29 +223,4 @@ fn state_move<'a>(old: &'a Side, new: &Side, printer: &Printer) -> Option<(&'a S
     fault.notes.extend((old.path != new.path).then(|| format!("the unit was in {}", old.path)));
     let help = "migrate the state before the next apply, or the old one is orphaned and everything is created again";
     Some((was, fault.with_severity(severity).help(help.to_owned())))
-}
-
-/// The unknowns that reach the unit from outside, which could hide a change.
-fn assumptions(side: &Side, evaluation: &Evaluation) -> Vec<Str> {
-    let named = side.variables.values().chain(side.settings.values()).filter_map(Held::value);
-    let arguments = evaluation.instances.iter().map(|instance| &instance.arguments);
-    let mut labels: Vec<Str> = Vec::new();
-    for value in named.chain(arguments).chain(evaluation.unread.iter().map(|module| &module.arguments)) {
-        let is_secret = value.deep_marks().has(Marks::CONFIDENTIAL);
-        value.visit_unknowns(&mut |unknown| {
-            let is_outside = |kind, label: &str| match kind {
-                OriginKind::Provider => label.starts_with("data."),
-                kind => !matches!(kind, OriginKind::Volatile | OriginKind::Error),
-            };
-            let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind, &origin.label));
-            // A loop over a sensitive collection can put one of its members into a label.
-            labels.extend(outside.map(|origin| match origin.label.split_once("(\"").filter(|_| is_secret) {
-                Some((function, _)) => ecow::eco_format!("{function}(…)"),
-                None => origin.label.clone(),
-            }));
-        });
-    }
-    labels.sort_unstable();
-    labels.dedup();
-    labels
 }

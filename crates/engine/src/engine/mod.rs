@@ -8,10 +8,11 @@ use pool::Pool;
 
 use crate::check::Checker;
 use crate::diff::fixed_placement;
+use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::{Host, Setup};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
-use crate::tree::{Caches, Session, Survey, Tree};
+use crate::tree::{Caches, Entry, Session, Survey, Tree};
 use crate::vfs::{Shareable, Vfs, path};
 use crate::world::{Budget, Changes, Placement, World};
 
@@ -26,6 +27,8 @@ pub struct Engine {
     project: Option<Project>,
     survey: Option<Survey>,
     results: Results,
+    /// The absolute folder in which units are sought.
+    start: String,
     /// Absolute paths that have changed since the last answer.
     changed: Vec<String>,
 }
@@ -59,6 +62,7 @@ impl Engine {
     fn in_pool(pool: Arc<Pool>, world: World) -> Self {
         Self {
             pool,
+            start: world.setup.dir.clone(),
             world,
             caches: Caches::default(),
             project: None,
@@ -77,6 +81,34 @@ impl Engine {
     /// An engine over the same files whose answers do not depend on where they are.
     pub(crate) fn at_fixed_path(&self) -> Self {
         self.mounted(Arc::new(self.world.files.vfs.clone()), &fixed_placement(&self.world))
+    }
+
+    /// This engine, which has evaluated nothing yet, for an answer that gets posted.
+    pub(crate) fn for_posting(mut self) -> Self {
+        self.world.is_posted = true;
+        self
+    }
+
+    /// An engine for a posted answer, if this one has found units that such an answer may not name.
+    pub(crate) fn without_foreign_paths(&self) -> Option<Self> {
+        let is_needed =
+            !self.world.is_posted && self.world.has_foreign_paths.load(std::sync::atomic::Ordering::Relaxed);
+        is_needed.then(|| Self::in_pool(self.pool.clone(), self.fresh_world()).for_posting())
+    }
+
+    /// A view of the same files that has read nothing yet.
+    pub(crate) fn fresh_world(&self) -> World {
+        let World { setup, host, files, .. } = &self.world;
+        let mut world = World::new(Arc::new(files.vfs.clone()), host.clone(), setup.clone());
+        world.is_posted = self.world.is_posted;
+        world
+    }
+
+    /// An engine that sees what this one does, and looks for units in all that may be read. None if this one does too.
+    fn widened(&self) -> Option<Self> {
+        let setup = &self.world.setup;
+        let start = setup.root.clone().filter(|root| *root != setup.dir && path::is_within(&setup.dir, root))?;
+        Some(Self { start, ..Self::in_pool(self.pool.clone(), self.fresh_world()) })
     }
 
     pub(crate) fn world(&self) -> &World {
@@ -147,6 +179,22 @@ impl Engine {
         self.results.forget(&changes, self.survey.is_none());
     }
 
+    /// Runs `work` with what the footprints of the tree's units share.
+    pub(crate) fn with_surroundings<T: Shareable>(&mut self, work: impl Fn(&Surroundings) -> T + Shareable) -> T {
+        self.with_tree(Mocks::Unknown, |session, tree| work(&Surroundings::new(session, tree)))
+    }
+
+    /// What `examine` makes of each unit outside the evaluated folder that one of `inside` takes from.
+    pub(crate) fn outside<T: Shareable>(
+        &self,
+        inside: &[&Links],
+        examine: impl Fn(&Surroundings, &Entry) -> (T, Links) + Shareable,
+    ) -> Vec<(T, Links)> {
+        let widened = Ties::between(inside).is_loose.contains(&true).then(|| self.widened()).flatten();
+        let find = |around: &Surroundings| around.outside(inside, |entry| examine(around, entry));
+        widened.map(|mut engine| engine.with_surroundings(find)).unwrap_or_default()
+    }
+
     /// Runs `work` without looking for units.
     pub(crate) fn with_session<T: Shareable>(&mut self, work: impl Fn(&Session) -> T + Shareable) -> T {
         self.run(|Self { world, caches, project, .. }| {
@@ -168,10 +216,10 @@ impl Engine {
         mocks: Mocks,
         work: impl Fn(&Session, &Tree, &mut Checker) -> T + Shareable,
     ) -> T {
-        self.run(|Self { world, caches, project, survey, results, .. }| {
+        self.run(|Self { world, caches, project, survey, results, start, .. }| {
             let project = project.get_or_insert_with(|| Project::load(world));
             let survey = survey.get_or_insert_with(|| {
-                Survey::take(world, caches, project, &mut |changes| results.forget(changes, true))
+                Survey::take(world, caches, project, start, &mut |changes| results.forget(changes, true))
             });
             world.budget.allow_units(survey.size());
             let (session, tree) = (Session { world, caches, project }, &mut results.trees[mocks as usize]);

@@ -20,11 +20,11 @@ impl Evaluator<'_, '_> {
 
     pub(super) fn traverse(&mut self, start: &Value, mut steps: &[Step]) -> Result<Value> {
         // Plain attributes are followed by reference, which spares shared values a count of their owners.
-        let (mut inner, mut marks) = (start, start.marks());
+        let (mut inner, mut marks) = (start, Marks::NONE);
         while let [step, rest @ ..] = steps
             && let Some(member) = step.as_attribute().and_then(|name| inner.get(name))
         {
-            (inner, marks, steps) = (member, marks | member.marks(), rest);
+            (inner, marks, steps) = (member, marks | inner.marks_for_members(), rest);
         }
         let mut value = inner.clone().with_marks(marks);
         for step in steps {
@@ -182,8 +182,8 @@ pub(crate) fn index(value: &Value, key: &Value, limits: &Limits) -> Result<Value
 }
 
 fn member(value: &Value, name: &str, key_marks: Marks) -> Result<Value> {
-    let marks = value.marks() | key_marks;
-    value.get(name).map(|member| member.clone().with_marks(marks)).ok_or_else(|| marks.guard(missing(value, name)))
+    let found = value.get(name).map(|member| member.clone().with_marks(value.marks_for_members() | key_marks));
+    found.ok_or_else(|| (value.marks() | key_marks).guard(missing(value, name)))
 }
 
 #[cold]

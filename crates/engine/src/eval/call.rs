@@ -4,6 +4,7 @@ use super::context::Caller;
 use super::{DROPPED_ERROR, Evaluator, Mode, ScopeCall, cost};
 use crate::diagnostic::{Fault, Range, Result, Severity, bail, codes, did_you_mean, fault};
 use crate::functions::{self, Dialect};
+use crate::reach::reads_content;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
 
@@ -21,6 +22,8 @@ impl Evaluator<'_, '_> {
         for arg in &call.args {
             args.push(self.value(arg)?);
         }
+        let name = plain_name.unwrap_or(&call.name);
+
         if self.mode == Mode::Lenient && self.has_dropped {
             args.iter().filter(|arg| !arg.is_wholly_known()).try_for_each(|arg| self.spend_on(arg))?;
             if args.iter().any(holds_dropped_error) {
@@ -37,9 +40,19 @@ impl Evaluator<'_, '_> {
             return Ok(self.run.placed(&call.name, &args, result));
         }
         self.run.spend(cost::of_arguments(&call.name, &args))?;
-        match self.dispatch(&call.name, &args, range) {
+        if marks.has(Marks::FOREIGN) && reads_content(name) {
+            // What a committed file holds is from the repository, whatever chose the file.
+            args[0] = args[0].clone().without_marks(if args[0].is_unknown() { Marks::NONE } else { Marks::FOREIGN });
+        }
+        let spots = self.run.record.blind_spots.len();
+        let result = self.dispatch(&call.name, &args, range);
+        let span = self.span(range);
+        self.run.record.blind_spots.iter_mut().skip(spots).for_each(|spot| spot.span = spot.span.or(span));
+        match result {
             Ok(result) => {
-                let result = self.built(result)?;
+                let is_foreign_document = marks.has(Marks::FOREIGN) && name.ends_with("decode");
+                let result = self.built(if is_foreign_document { result.with_secret_keys_marked() } else { result })?;
+                self.run.record.has_secret |= result.holds_known_secret();
                 let result = self.finished_call(&call.name, range, &args, result)?;
                 Ok(self.run.placed(&call.name, &args, result))
             }

@@ -14,8 +14,8 @@ impl Evaluator<'_, '_> {
             condition => condition?,
         };
         let taken = condition.as_bool();
-        let then = self.branch(then, taken == Some(true))?;
-        let otherwise = self.branch(otherwise, taken == Some(false))?;
+        let then = self.branch(then, taken)?;
+        let otherwise = self.branch(otherwise, taken.map(|taken| !taken))?;
         let marks = condition.marks() | then.marks() | otherwise.marks();
         let (side, branches) = (if taken == Some(true) { "?" } else { ":" }, [then, otherwise]);
         if let Some(result) = taken.and_then(|_| self.recalled(side, place, &branches)) {
@@ -25,7 +25,7 @@ impl Evaluator<'_, '_> {
         let ty = self.common_type(then, otherwise)?;
         let Some(taken) = taken else {
             let never_null = |value: &Value| value.as_unknown().map_or(!value.is_null(), |unknown| unknown.never_null);
-            let mut unknown = Unknown::derived("?:", ty, [&condition, then, otherwise]);
+            let mut unknown = Unknown::derived("?:", ty, [&condition, then, otherwise]).among(&branches);
             unknown.never_null = never_null(then) && never_null(otherwise);
             return Ok(Value::from(unknown).with_marks(marks | then.deep_marks() | otherwise.deep_marks()));
         };
@@ -52,9 +52,19 @@ impl Evaluator<'_, '_> {
         chosen.convert(ty, self.run.limits())
     }
 
-    /// A branch that is not known to be taken has a value and a type, but no errors or warnings.
-    fn branch(&mut self, expr: &Expr, taken: bool) -> Result<Value> {
-        if taken { self.value(expr) } else { self.tentatively(|this| this.value(expr)) }
+    /// A branch that is not known to be taken has a value and a type, but no errors or warnings. One that is known not
+    /// to be has no blind spots and uses no outputs either.
+    fn branch(&mut self, expr: &Expr, is_taken: Option<bool>) -> Result<Value> {
+        if is_taken == Some(true) {
+            return self.value(expr);
+        }
+        let (spots, outputs) = (self.run.record.blind_spots.len(), self.run.record.outputs.len());
+        let value = self.tentatively(|this| this.value(expr));
+        if is_taken == Some(false) {
+            self.run.record.blind_spots.truncate(spots);
+            self.run.record.outputs.truncate(outputs);
+        }
+        value
     }
 
     pub(super) fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Located, Scope, evaluate};
+use super::{Located, Scope, ScopeCall, evaluate};
 use crate::diagnostic::{Anchor, Fault, Result, Span, bail, codes, did_you_mean, fault};
 use crate::functions::{Context, Dialect, Hasher, Shared};
 use crate::limits::Limits;
@@ -34,11 +34,11 @@ impl Caller<'_, '_> {
         self.scope.locate(self.run, expanded.as_deref().unwrap_or(path))
     }
 
-    fn text_of(&self, content: &Content) -> Result<Value> {
+    fn text_of(&mut self, content: &Content) -> Result<Value> {
         // The fault belongs to the call, since the file may be meant to be binary.
         let name = || self.run.world.display(self.run.world.files.path(content.file));
         let text = content.text().map_err(|_| fault!(codes::NOT_UTF8, "{} is not UTF-8 text", name()))?;
-        Ok(content.derive("text", || Value::string(text)))
+        Ok(content.derive("text", || Value::string(text)).with_marks(self.run.marks_of(content.file)))
     }
 
     fn render(&mut self, template: &Str, anchor: Anchor, variables: &Value) -> Result<Value> {
@@ -95,7 +95,7 @@ impl Context for Caller<'_, '_> {
             },
             Located::Path(path) => {
                 let content = self.run.read(&path)?;
-                content.derive(purpose, || compute(content.bytes()))
+                content.derive(purpose, || compute(content.bytes())).with_marks(self.run.marks_of(content.file))
             }
         })
     }
@@ -203,5 +203,10 @@ impl Scope for TemplateScope<'_> {
 
     fn list(&self, run: &mut Run, path: &str) -> Result<Vec<(Str, FileKind)>> {
         self.outer.list(run, path)
+    }
+
+    /// The caller's scope defines no function that starts with `file`, but knows what one with an unknown path may read.
+    fn call(&self, run: &mut Run, call: &ScopeCall) -> Option<Result<Value>> {
+        (call.name.starts_with("file") || call.name == "templatefile").then(|| self.outer.call(run, call))?
     }
 }

@@ -104,7 +104,7 @@ pub(crate) fn evaluate_with(
 pub(crate) fn evaluate_attribute(run: &mut Run, scope: &dyn Scope, anchor: Anchor, attribute: &Attribute) -> Value {
     let result = evaluate(run, scope, anchor, &attribute.value);
     let value = run.recover(result).unwrap_or_else(Value::failed);
-    run.bind(value, anchor.span(attribute.range))
+    run.bind(value, anchor.span(attribute.range)).named(&attribute.name)
 }
 
 /// What becomes of an error.
@@ -277,7 +277,7 @@ impl Evaluator<'_, '_> {
             let value = self.run.bind(value, self.anchor.span(key_expr.range));
             marks |= key.marks();
             match key.as_str() {
-                Some(key) => entries.push((key.clone(), value)),
+                Some(key) => entries.push((key.clone(), value.named(key))),
                 None => unknown_keys.extend([key.clone(), value]),
             }
         }

@@ -2,28 +2,110 @@
 
 use std::collections::BTreeSet;
 
-use super::Reads;
-use crate::tree::Unit;
+use crate::footprint::{Footprint, Suspects};
+use crate::reach::{Kind, Reach};
+use crate::value::Marks;
 use crate::vfs::path;
-use crate::world::World;
+use crate::world::{Run, World};
 
-/// Patterns from the unit's folder for every path below `top` that could change it.
-pub(crate) fn when_modified(world: &World, top: &str, unit: &Unit, reads: &Reads) -> Vec<String> {
-    let in_repository = |read: &&str| {
-        path::strip(read, top)
-            .is_some_and(|rest| !rest.split('/').any(|name| name == ".terraform" || name == ".terragrunt-cache"))
-    };
-    let dependencies = unit.config().into_iter().flat_map(|config| &config.dependency);
-    let targets = dependencies.filter_map(|dependency| dependency.target.as_ref());
-    let files = reads.files.iter().chain(&reads.absent).chain(targets).map(|file| file.as_str());
-    let files = files.filter(in_repository).filter(|file| !reads.folders.contains(path::dir(file)));
-    let pattern = |read: &str| literal(&path::relative(&unit.dir, read));
-    let folders = reads.folders.iter().map(|folder| folder.as_str()).filter(in_repository);
-    let patterns: BTreeSet<String> = folders
-        .map(|folder| if folder == unit.dir { "*".to_owned() } else { pattern(folder) + "/*" })
-        .chain(files.filter(|file| !world.files.mounts().leads_to_one(file)).map(pattern))
-        .collect();
-    patterns.into_iter().collect()
+/// The paths that could change a unit, as absolute patterns in the dialect of `.dockerignore`.
+#[derive(Clone, Default)]
+pub(crate) struct Watched {
+    /// Whole folders, of which the documentation is left out.
+    wide: BTreeSet<Pattern>,
+    named: BTreeSet<Pattern>,
+}
+
+/// A real path, and a glob for what is below it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Pattern {
+    start: String,
+    glob: String,
+}
+
+impl Watched {
+    pub fn of(world: &World, footprint: &Footprint) -> Self {
+        let (mut watched, reads) = (Self::default(), &footprint.reads);
+        let pattern = |start: &str, glob: &str| Pattern { start: start.to_owned(), glob: glob.to_owned() };
+        let files = reads.files.iter().chain(&reads.absent).filter(|file| !reads.folders.contains(path::dir(file)));
+        let files = files.filter(|file| !world.files.mounts().leads_to_one(file));
+        watched
+            .named
+            .extend(files.map(|file| pattern(file, "")).chain(reads.folders.iter().map(|dir| pattern(dir, "*"))));
+        footprint.reaches().for_each(|reach| watched.add(world, reach));
+        watched.hide_sought_names(world, footprint);
+        let is_in_repository = |pattern: &Pattern| {
+            let is_cache = |name| matches!(name, ".terraform" | ".terragrunt-cache");
+            path::strip(&pattern.start, world.top()).is_some_and(|rest| !rest.split('/').any(is_cache))
+        };
+        watched.wide.retain(is_in_repository);
+        watched.named.retain(is_in_repository);
+        watched
+    }
+
+    /// The name of a file that was sought in vain may be a secret, so all that is beside it is watched instead.
+    fn hide_sought_names(&mut self, world: &World, footprint: &Footprint) {
+        let marks = match (footprint.has_secret, footprint.has_foreign) {
+            (true, _) => Marks::SECRET,
+            (false, true) => Marks::ENVIRONMENT,
+            (false, false) => return,
+        };
+        let exists = |file: &&str| Run::new(world).kind(file).is_ok_and(|kind| kind.is_some());
+        let is_of_tools = |name: &str| name.starts_with('.') || name.starts_with("terra");
+        let mut suspects = Suspects::default();
+        for pattern in self.named.iter().chain(&self.wide) {
+            let absent = path::ancestors(&pattern.start).take_while(|file| !exists(file)).map(path::name);
+            absent.filter(|name| !is_of_tools(name)).for_each(|name| suspects.add(name, marks));
+        }
+        let words = suspects.unspelt(world, footprint.reads.files.iter(), Marks::ALL);
+        let is_hidden = |pattern: &Pattern| {
+            !exists(&pattern.start.as_str()) && pattern.start.split('/').any(|name| words.iter().any(|it| it == name))
+        };
+        let mut hidden: Vec<Pattern> = self.named.extract_if(.., is_hidden).collect();
+        hidden.extend(self.wide.extract_if(.., is_hidden));
+        let beside = |pattern: &Pattern| {
+            Some(Pattern { start: path::ancestors(&pattern.start).find(exists)?.to_owned(), glob: "**/*".to_owned() })
+        };
+        self.wide.extend(hidden.iter().filter_map(beside));
+    }
+
+    fn add(&mut self, world: &World, reach: &Reach) {
+        let (start, last) = match reach.pattern.contains('*') {
+            true => (reach.folder(), path::name(&reach.pattern)),
+            false => (reach.pattern.as_str(), ""),
+        };
+        let start = if path::is_within(world.top(), start) { world.top() } else { start };
+        let below = |glob: &str| Pattern { start: start.to_owned(), glob: format!("**/{glob}") };
+        let is_file = || Run::new(world).kind(start) == Ok(Some(crate::vfs::FileKind::File));
+        match (reach.kind, last.rsplit_once('*')) {
+            (Kind::Unit, _) => {}
+            (_, None) if last.is_empty() && is_file() => {
+                _ = self.named.insert(Pattern { start: start.to_owned(), glob: String::new() })
+            }
+            // Our `*` may take in slashes, so only the text after the last one is sure to be in the name.
+            (Kind::Named, Some((_, end))) => _ = self.named.insert(below(&format!("*{}", literal(end)))),
+            (Kind::Named, None) => _ = self.named.insert(below(if last.is_empty() { "*" } else { last })),
+            (Kind::Data, _) => _ = self.wide.insert(below("*")),
+            (kind, _) => self.named.extend(kind.name_globs().iter().map(|glob| below(glob))),
+        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.wide.extend(other.wide.iter().cloned());
+        self.named.extend(other.named.iter().cloned());
+    }
+
+    /// The patterns from the folder `dir`. For Atlantis the last one that matches decides.
+    pub fn when_modified(&self, dir: &str) -> Vec<String> {
+        let spell = |Pattern { start, glob }: &Pattern| match (path::relative(dir, start).as_str(), glob.as_str()) {
+            (way, "") => literal(way),
+            (".", glob) => glob.to_owned(),
+            (way, glob) => format!("{}/{glob}", literal(way)),
+        };
+        let wide: BTreeSet<String> = self.wide.iter().map(spell).collect();
+        let documentation: Vec<String> = wide.iter().map(|pattern| format!("!{pattern}.md")).collect();
+        wide.into_iter().chain(documentation).chain(self.named.iter().map(spell).collect::<BTreeSet<_>>()).collect()
+    }
 }
 
 /// A pattern that matches `path` alone.

@@ -1,7 +1,7 @@
 //! What one unit deploys, with what, and from which files.
 
-use super::{Reads, StackReads};
 use crate::diagnostic::Fault;
+use crate::footprint::{Footprint, Surroundings};
 use crate::state;
 use crate::tree::{Deployment, Session, Unit, UnitKind};
 use crate::value::{Masking, Value};
@@ -19,20 +19,20 @@ pub(crate) struct Inventory {
     pub tool_version: Option<String>,
     pub terragrunt_constraint: Option<String>,
     pub backend: Option<String>,
-    pub reads: Reads,
+    pub footprint: Footprint,
     /// What went wrong beyond the unit's own configuration.
     pub faults: Vec<Fault>,
 }
 
 impl Inventory {
-    pub fn take(session: &Session, stacks: &StackReads, unit: &Unit, masking: Masking) -> Self {
+    pub fn take(around: &Surroundings, unit: &Unit, masking: Masking) -> Self {
+        let (session, mut footprint) = (around.session, Footprint::of(around, unit));
         let (world, caches) = (session.world, &session.caches.terraform);
         let mut run = Run::new(world);
         let deployment = Deployment::load(&mut run, unit);
         let backend = state::resolve(&mut run, caches, &deployment).backend;
         let required = deployment.visible_module(&mut run, caches).required_versions();
-        // Only evaluating the module shows its child modules and the files that it opens.
-        deployment.render(&mut run, caches);
+
         let tool_version = tool_version(&mut run, unit);
 
         let shown = |value: &Value| text(&value.masked(masking));
@@ -50,7 +50,9 @@ impl Inventory {
             }
             _ => (None, None, None),
         };
+        run.record.faults.append(&mut footprint.faults);
         let record = run.finish();
+        footprint.reads.extend(world, &record);
         Self {
             source,
             version,
@@ -59,7 +61,7 @@ impl Inventory {
             tool_version,
             terragrunt_constraint: setting("terragrunt_version_constraint"),
             backend: backend.map(String::from),
-            reads: Reads::of(world, stacks, unit, &record),
+            footprint,
             faults: record.faults,
         }
     }

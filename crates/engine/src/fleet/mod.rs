@@ -5,14 +5,13 @@ mod drawing;
 mod inventory;
 mod order;
 mod provenance;
-mod reads;
 
 mod subject;
 
-pub(crate) use atlantis::{atlantis_yaml, when_modified};
+pub(crate) use atlantis::{Watched, atlantis_yaml};
 pub(crate) use drawing::{dot, mermaid};
 pub(crate) use inventory::Inventory;
 pub(crate) use order::Graph;
 pub(crate) use provenance::{Provenance, Setting};
-pub(crate) use reads::{Reads, StackReads};
+
 pub(crate) use subject::{Subject, concealed};

@@ -1,6 +1,7 @@
 //! The dependency graph by name, and the order in which its units can run.
 
 use crate::eval::evaluation_order;
+use crate::footprint::{Links, Ties};
 use crate::tree::{Entry, Tree};
 use crate::vfs::path;
 use crate::world::World;
@@ -17,8 +18,9 @@ pub(crate) struct Node<'a> {
 pub(crate) struct Graph<'a>(pub Vec<Node<'a>>);
 
 impl<'a> Graph<'a> {
-    pub fn of(world: &World, tree: &'a Tree) -> Self {
-        let needs = tree.needs(world);
+    /// `links` has one for each deployed unit.
+    pub fn of(world: &World, tree: &'a Tree, links: &[&Links]) -> Self {
+        let needs = with_read_states(tree, tree.needs(world), links);
         let mut groups: Vec<Option<usize>> = vec![None; needs.len()];
         for index in evaluation_order(&needs).nodes {
             groups[index] = needs[index].iter().try_fold(0, |group, needed| Some(group.max(groups[*needed]? + 1)));
@@ -43,5 +45,25 @@ impl<'a> Graph<'a> {
             groups[group].push(node.entry.unit.path.clone());
         }
         groups
+    }
+}
+
+/// Adds the units whose state is read. Two units may well read each other's, and then neither read is an order.
+fn with_read_states(tree: &Tree, declared: Vec<Vec<usize>>, links: &[&Links]) -> Vec<Vec<usize>> {
+    let deployed: Vec<usize> = (0..tree.entries.len()).filter(|index| tree.entries[*index].is_deployed()).collect();
+    let mut needs = declared.clone();
+    for (reader, owners) in deployed.iter().zip(Ties::between(links).states) {
+        needs[*reader].extend(owners.iter().map(|owner| deployed[*owner]).filter(|it| !declared[*reader].contains(it)));
+    }
+    loop {
+        let edges = needs.iter().map(Vec::len).sum::<usize>();
+        for cycle in evaluation_order(&needs).cycles {
+            for (from, to) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+                needs[*from].retain(|needed| needed != to || declared[*from].contains(to));
+            }
+        }
+        if needs.iter().map(Vec::len).sum::<usize>() == edges {
+            return needs;
+        }
     }
 }

@@ -25,6 +25,8 @@ enum Marking {
     Deep,
     /// Those of the arguments themselves. Members carry their own into the result.
     Outer,
+    /// The same for maps that are merged, of which only the foreign ones make their members so.
+    Merged,
     /// The body decides.
     Own,
 }
@@ -64,6 +66,10 @@ impl Function {
         Self { unknowns: Unknowns::Members, marking: Marking::Outer, ..self }
     }
 
+    pub(super) const fn merging(self) -> Self {
+        Self { marking: Marking::Merged, ..self.structural() }
+    }
+
     /// The body sees marks and unknowns, and answers for both.
     pub(super) const fn raw(self) -> Self {
         Self { unknowns: Unknowns::All, marking: Marking::Own, ..self }
@@ -99,14 +105,19 @@ impl Function {
         }
         let marks = match self.marking {
             Marking::Deep => deep_marks(&args),
-            Marking::Outer => args.iter().fold(Marks::NONE, |marks, arg| marks | arg.marks()),
+            Marking::Outer | Marking::Merged => args.iter().fold(Marks::NONE, |marks, arg| marks | arg.marks()),
             Marking::Own => Marks::NONE,
         };
         if self.marking == Marking::Deep && marks.has(Marks::SENSITIVE) {
             // One `nonsensitive` must be enough to unmark the result.
             args = args.iter().map(Value::unmarked).collect();
         }
+        let is_mixed = self.marking == Marking::Merged && marks.has(Marks::FOREIGN);
+        if is_mixed {
+            args = args.iter().map(Value::with_foreign_members).collect();
+        }
         match (self.body)(cx, &args) {
+            Ok(result) if is_mixed => Ok(result.with_marks(marks).merged_from(args.iter())),
             Ok(result) => Ok(result.with_marks(marks)),
             Err(fault) if fault.span.is_none() && fault.is(&codes::UNSUPPORTED) => {
                 let label = format!("{}() {}", self.name, fault.message);

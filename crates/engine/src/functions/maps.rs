@@ -9,11 +9,11 @@ use crate::limits::cost;
 use crate::value::{Data, Map, MapKind, Marks, OriginKind, Seen, SeqKind, Str, Type, Value, key_order};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function!(deep_merge(cx, Rest<Nullable>) -> Any).only(ONLY_TERRAGRUNT).structural(),
+    function!(deep_merge(cx, Rest<Nullable>) -> Any).only(ONLY_TERRAGRUNT).merging(),
     function!(keys(&Value) -> Any).structural(),
     function!(lookup(cx, &Value, Text, Option<Nullable>) -> Any).raw(),
     function!(matchkeys(cx, List, List, List) -> List),
-    function!(merge(cx, Rest<Nullable>) -> Any).structural(),
+    function!(merge(cx, Rest<Nullable>) -> Any).merging(),
     function!(transpose(cx, &Value) -> Any),
     function!(values(&Value) -> Any).structural(),
     function!(zipmap(Strings, &Value) -> Any).structural(),

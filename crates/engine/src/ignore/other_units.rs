@@ -100,7 +100,7 @@ impl<'a> OtherUnits<'a> {
     fn search_in(&self, top: &str) -> Vec<Caller> {
         let (mut world, mut caches) = (world_at(self.session.world, top), Caches::default());
         let project = Project::load(&world);
-        let survey = Survey::take(&mut world, &mut caches, &project, &mut |_| {});
+        let survey = Survey::take(&mut world, &mut caches, &project, top, &mut |_| {});
         let (session, mut tree) = (Session { world: &world, caches: &caches, project: &project }, Tree::default());
         tree.update(&session, &survey, Mocks::Unknown);
 

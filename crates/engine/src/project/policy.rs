@@ -1,7 +1,7 @@
 //! The `allow` and `finding` blocks, which say what a team makes of each kind of finding.
 
 use super::{Reader, strings};
-use crate::diagnostic::{Code, Severity, codes, did_you_mean, fault};
+use crate::diagnostic::{Code, Fault, Severity, codes, did_you_mean, fault};
 use crate::syntax::{Block, Body};
 use crate::value::Type;
 use crate::vfs::path;
@@ -77,5 +77,16 @@ fn severity(reader: &mut Reader, block: &Block) -> Option<(&'static Code, Severi
         _ => reader
             .run
             .recover(Err(fault!(codes::INVALID_VALUE, "`severity` must be \"error\" or \"warning\"").at(level.site()))),
+    }
+}
+
+impl super::Project {
+    /// The faults of the unit in the absolute folder `dir` that are not allowed, with the project's severities.
+    pub fn judged<'a>(&self, dir: &str, faults: impl IntoIterator<Item = &'a Fault>) -> Vec<Fault> {
+        let is_allowed =
+            |fault: &&Fault| self.policy.allowances(fault.code).any(|it| it.covers(&path::relative(&self.dir, dir)));
+        let graded =
+            |fault: &Fault| fault.clone().with_severity(self.policy.severity(fault.code).unwrap_or(fault.severity));
+        faults.into_iter().filter(|fault| !is_allowed(fault)).map(graded).collect()
     }
 }

@@ -4,7 +4,7 @@ use super::backends::{Backend, Naming, hide_query};
 use super::settings::Route;
 use super::text::rewrite;
 use crate::diagnostic::Span;
-use crate::value::{Digest, Fingerprinter, Marks, Masking, TextBuilder, Value};
+use crate::value::{Digest, Fingerprinter, Marks, Masking, OriginKind, TextBuilder, Value};
 use crate::vfs::path;
 use crate::world::World;
 
@@ -66,6 +66,11 @@ impl Address {
         self.values().all(Value::is_wholly_known)
     }
 
+    /// Whether the object is not known, for more than a default that nothing is seen to override.
+    pub fn varies(&self) -> bool {
+        self.object.origins().iter().any(|origin| origin.kind != OriginKind::Overridable)
+    }
+
     /// Where the argument that picks the object is written.
     pub fn site(&self) -> Option<Span> {
         self.selector.site
@@ -111,7 +116,7 @@ impl Address {
     }
 
     /// The same text as one string value, unmasked and with its marks.
-    pub(super) fn to_value(&self, world: &World) -> Value {
+    pub fn to_value(&self, world: &World) -> Value {
         let mut text = TextBuilder::default();
         self.pieces(world).iter().for_each(|piece| _ = text.push(piece));
         text.finish()

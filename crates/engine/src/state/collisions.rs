@@ -100,6 +100,54 @@ fn by_store(addresses: &[&Address], members: Vec<usize>) -> Vec<Vec<usize>> {
     stores
 }
 
+/// Finds the units whose state an address is, or may be.
+pub(crate) struct Owners<'a> {
+    states: Vec<(usize, &'a Address)>,
+    /// Positions in `states`.
+    by_object: HashMap<u128, Vec<usize>>,
+    with_unknown_object: Vec<usize>,
+}
+
+impl<'a> Owners<'a> {
+    /// Each address comes with the number of its unit.
+    pub fn new(states: impl Iterator<Item = (usize, &'a Address)>) -> Self {
+        let mut owners =
+            Self { states: states.collect(), by_object: HashMap::default(), with_unknown_object: Vec::new() };
+        for (position, (_, address)) in owners.states.iter().enumerate() {
+            owners.by_object.entry(address.object_key).or_default().push(position);
+            owners.with_unknown_object.extend(address.object.is_unknown().then_some(position));
+        }
+        owners
+    }
+
+    /// The units whose object is written as this one is, in a store that may be the same.
+    pub fn of(&self, address: &Address) -> Vec<usize> {
+        let alike = self.by_object.get(&address.object_key).map_or(&[][..], Vec::as_slice);
+        let is_telling = !address.object.as_unknown().is_some_and(|object| object.pieces().is_empty());
+        self.in_store_of(address, alike.iter().copied().filter(|_| is_telling))
+    }
+
+    /// The units for which the known text does not rule it out.
+    pub fn possibly_of(&self, address: &Address) -> Vec<usize> {
+        let all = (0..self.states.len()).filter(|_| address.object.is_unknown());
+        let unknown = self.with_unknown_object.iter().copied().filter(|_| !address.object.is_unknown());
+        let could_be = |position: &usize| {
+            let (_, other) = self.states[*position];
+            other.backend.scheme == address.backend.scheme && could_be_equal(&other.object, &address.object)
+        };
+        self.in_store_of(address, all.chain(unknown).filter(could_be))
+    }
+
+    fn in_store_of(&self, address: &Address, positions: impl Iterator<Item = usize>) -> Vec<usize> {
+        fn names(address: &Address) -> impl Iterator<Item = &Value> {
+            address.store.iter().filter(|part| part.names_store()).map(|part| &part.value)
+        }
+        let states = positions.map(|position| self.states[position]);
+        let near = states.filter(|(_, other)| names(address).zip(names(other)).all(|(a, b)| could_be_equal(a, b)));
+        near.map(|(unit, _)| unit).collect()
+    }
+}
+
 #[derive(PartialEq)]
 enum Token {
     Byte(u8),

@@ -28,7 +28,7 @@ pub(crate) fn describe_collisions(world: &World, holders: &[Holder], found: &[Co
         let mut members: Vec<usize> = alike.iter().flat_map(|at| found[*at].members.iter().copied()).collect();
         members.sort_unstable();
         let mut fault = writer.describe(&found[alike[0]], alike.len() - 1);
-        fault.quotes_environment = members.iter().any(|unit| holders[*unit].address.marks().has(Marks::ENVIRONMENT));
+        fault.quotes_environment = members.iter().any(|unit| holders[*unit].address.marks().has(Marks::FOREIGN));
         (writer.advise(fault, &found[alike[0]].members, members.len()), members)
     };
     alike.iter().map(finding).collect()
@@ -93,7 +93,7 @@ impl Writer<'_> {
         if users > concerned {
             fault = fault.note(format!("this line serves {users} units, and a change moves the state of them all"));
         }
-        if selector.value.as_ref().is_some_and(|value| value.is_unknown() || value.marks().has(Marks::ENVIRONMENT)) {
+        if selector.value.as_ref().is_some_and(|value| value.is_unknown() || value.marks().has(Marks::FOREIGN)) {
             fault = fault.note(format!("keep in the new `{name}` any part of this one that differs between runs"));
         }
         if address.backend.naming == Naming::Url {

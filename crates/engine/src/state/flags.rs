@@ -5,6 +5,7 @@ use super::settings::{Layer, Route};
 use super::text::{Holes, Text, has_holes, is_hole};
 use crate::diagnostic::{Anchor, At, Result, Span};
 use crate::eval::Located;
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, possible_texts};
 use crate::syntax::{Shape, parse_body, parse_computed, parse_json_body};
 use crate::terraform::Caches;
 use crate::tree::Deployment;
@@ -79,6 +80,10 @@ impl Flags<'_, '_> {
 
     /// An argument that may set anything. What it sets is this unit's own, as far as anyone can tell.
     fn add_unknown(&mut self, word: &Text) {
+        let paths = possible_texts(&self.holes.restore(word));
+        let reach = paths.iter().flat_map(|path| self.deployment.folder().reach(path, Kind::Variables));
+        let spot = BlindSpot::new(BlindSpotCause::UnknownPath, "-backend-config").at(word.site).reaching(reach);
+        self.run.blind_spot(spot);
         let inputs = [self.holes.restore(word), self.deployment.unit.path.as_str().into()];
         let fields = Value::derived("-backend-config", Type::Any, &inputs);
         self.layers.push(Layer { route: Route::Flag, fields, site: word.site });

@@ -17,17 +17,17 @@ pub(crate) use address::Address;
 use address::{Part, Selector};
 use backends::{Backend, Naming};
 pub(crate) use checkout::{SecondCheckout, may_depend_on_checkout};
-pub(crate) use collisions::{Collision, collisions};
+pub(crate) use collisions::{Collision, Owners, collisions};
 pub(crate) use finding::describe_collisions;
 use routes::Configured;
-use settings::{Route, Settings};
+use settings::{Layer, Route, Settings};
 use text::Holes;
 
 use crate::diagnostic::{At, Result, codes, fault};
 use crate::terraform::Caches;
 use crate::tree::{Deployment, Unit};
 use crate::value::Value;
-use crate::world::Run;
+use crate::world::{Run, World};
 
 /// What is known of a unit's state.
 #[derive(Clone, Debug, Default)]
@@ -54,15 +54,30 @@ pub(crate) fn resolve(run: &mut Run, caches: &Caches, deployment: &Deployment) -
     state
 }
 
-/// The address as one string that two revisions can compare. Only errors are reported.
-pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Value> {
+/// The address that two revisions can compare. Only errors are reported.
+pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Address> {
     // Not the workspace that `.terraform` has selected, since a revision has no such folder.
     let workspace = deployment.env(run, &run.world.setup.command, "TF_WORKSPACE").unwrap_or(Value::NULL);
     let start = run.record.faults.len();
     let state = in_workspace(run, caches, deployment, workspace);
     let ours = [&codes::STATE_ODD_KEY, &codes::STATE_UNUSED, &codes::STATE_NO_WORKSPACE];
     run.record.faults.extract_if(start.., |fault| ours.iter().any(|code| fault.is(code))).for_each(drop);
-    Some(state.address?.to_value(run.world))
+    state.address
+}
+
+/// The state that a `terraform_remote_state` data source with these arguments reads.
+pub(crate) fn read_by(world: &World, deployment: &Deployment, arguments: &Value) -> Option<Address> {
+    let kind = arguments.get("backend")?.as_str()?;
+    let backend = backends::named(kind, world.setup.tool).ok()??;
+    let fields = arguments.get("config").cloned().unwrap_or_else(|| Value::object(Vec::new()));
+    let configured = Configured::new(kind.clone(), Layer { route: Route::Module, fields, site: None });
+    let workspace = arguments.get("workspace").cloned().filter(is_other_workspace);
+    // What is wrong with the address is for the provider to report.
+    locate(&mut Run::new(world), deployment, backend, &configured, workspace).ok()
+}
+
+fn is_other_workspace(name: &Value) -> bool {
+    !name.is_null() && !matches!(name.as_text(), Some("" | "default"))
 }
 
 fn in_workspace(run: &mut Run, caches: &Caches, deployment: &Deployment, workspace: Value) -> State {
@@ -71,7 +86,7 @@ fn in_workspace(run: &mut Run, caches: &Caches, deployment: &Deployment, workspa
     let backend = backends::named(&configured.kind, run.world.setup.tool).at(configured.site());
     let Some(backend) = run.recover(backend) else { return State::default() };
     let Some(backend) = backend else { return State { backend: Some(backends::IN_MEMORY), address: None } };
-    let workspace = Some(workspace).filter(|name| !name.is_null() && !matches!(name.as_text(), Some("" | "default")));
+    let workspace = Some(workspace).filter(is_other_workspace);
     let address = locate(run, deployment, backend, &configured, workspace).at(configured.site());
     State { backend: Some(backend.name), address: run.recover(address) }
 }

@@ -38,6 +38,11 @@ pub(crate) fn without_keys(address: &str) -> String {
     bare
 }
 
+/// Whether `address` is `outer`, one of its instances, or something inside it.
+pub(crate) fn is_within(address: &str, outer: &str) -> bool {
+    address.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
 /// A reference as an address. A key that is not a constant is spelt as any key.
 pub(super) fn spell_reference(expr: &Expr) -> Option<Str> {
     let ExprKind::Reference(root, steps) = &expr.kind else { return None };

@@ -4,18 +4,22 @@ use super::config::is_local_source;
 use super::declaration::Space;
 use super::evaluate::{Detail, Unread, Walk};
 use super::expand::{Each, Expansion};
+use super::mentions::Opener;
 use super::scope::{Frame, Names, Slot, quietly};
 use super::{Call, Feed, FeedId, Module};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
+use crate::reach::{self, BlindSpot, BlindSpotCause, Kind};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::path;
-use crate::world::{Run, Source};
+use crate::world::{Caller, Package, Run, Source};
 
 /// A module that could be read.
 struct Child {
     module: Module,
     /// Its `path.module`.
     path: Str,
+    /// Present if it is read from a copy of a remote package.
+    package: Option<Package>,
 }
 
 /// One instance of a call, about to be evaluated.
@@ -31,7 +35,11 @@ impl Walk<'_> {
     pub fn call(&mut self, run: &mut Run, frame: &Frame, call: &Call) -> Slot {
         let only = Each::ONLY;
         let source = call.source.as_ref().map_or_else(Value::failed, |source| frame.names(&only).written(run, source));
-        let child = source.as_text().and_then(|text| find(run, frame, call, text, &source));
+        let version = call.version.as_ref().map(|version| frame.names(&only).written(run, version));
+        let child = find(run, frame, call, &source, version.as_ref());
+        let pinned = [("source", source)].into_iter().chain(version.map(|version| ("version", version)));
+        let pinned = Value::record(pinned);
+        let package = child.as_ref().and_then(|child| child.package.as_ref());
         if let Some(child) = &child {
             check_arguments(run, call, &child.module);
         }
@@ -50,14 +58,15 @@ impl Walk<'_> {
                 let (mut arguments, mut feeds) = evaluate(&names, run, &call.arguments);
                 let address = ecow::eco_format!("{}module.{}{}", frame.prefix, call.name, each.spelt);
                 if frame.request.detail >= Detail::Settings {
-                    self.call_settings(&address, call, expansion.unknown_value());
+                    self.call_settings(&address, call, expansion.unknown_value(), package.map(|_| &pinned));
+                    self.found.unversioned.extend(package.filter(|it| it.is_unversioned).map(|_| address.clone()));
                 }
                 if let Some(child) = &child {
                     return self.child(run, frame, child, Calling { address, arguments, feeds, call, is_open });
                 }
-                names.add_named_files(run, &mut arguments, &mut feeds);
-                let version = call.version.as_ref().map(|version| ("version", names.written(run, version)));
-                arguments = arguments.with_fields(version.into_iter().chain([("source", source.clone())]));
+                let opener = Opener::Command(&format!("module.{}", call.name));
+                names.add_named_files(run, &mut arguments, &mut feeds, opener);
+                arguments = arguments.with_fields(pinned.entries().map(|(name, value)| (name, value.clone())));
                 self.unread(frame, Calling { address, arguments, feeds, call, is_open })
             }));
         }
@@ -89,13 +98,15 @@ impl Walk<'_> {
         let mut frame = Frame {
             module,
             prefix: ecow::eco_format!("{}.", calling.address),
+            key: ecow::eco_format!("{}{}.", caller.key, calling.call.name),
             path: child.path.clone(),
             slots,
             is_speculative: caller.is_speculative || calling.is_open,
             is_deferred: caller.is_deferred || caller.any_changes(&calling.call.depends_on),
             ..*caller
         };
-        let folder = run.world.files.id(&path::resolve(caller.request.folder.base(), &child.path));
+        let working = caller.request.folder;
+        let folder = run.world.files.id(&path::resolve(working.base(), &working.relative(&child.path)));
         let evaluated = run.loading(folder, |run| {
             run.spend(module.graph.nodes.len() as u64)?;
             self.module(run, &mut frame);
@@ -123,21 +134,38 @@ impl Walk<'_> {
     }
 }
 
-fn find(run: &mut Run, frame: &Frame, call: &Call, source: &str, value: &Value) -> Option<Child> {
-    let path = if is_local_source(source) || source.starts_with('/') {
-        let source = source.replace('\\', "/");
-        if source.starts_with('/') { path::clean(&source) } else { path::join(&[&frame.path, &source]) }
-    } else {
-        let remote = Source::parse(source);
-        path::join(&[&run.world.mapped_package(&remote)?, remote.subdir])
+fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Option<&Value>) -> Option<Child> {
+    let (folder, span) = (frame.request.folder, call.source.as_ref().and_then(|source| source.span()));
+    let spot = |cause| BlindSpot::new(cause, format!("module.{}", call.name)).at(span);
+    let Some(source) = value.as_text() else {
+        let bases = folder.real_folders().into_iter().map(|dir| path::resolve(dir, &folder.relative(&frame.path)));
+        let reach: Vec<_> = bases.flat_map(|base| reach::of_source(&base, value)).collect();
+        run.blind_spot(spot(BlindSpotCause::UnknownSource).reaching(reach));
+        return None;
     };
-    let module = frame.request.folder.module_at(run, frame.request.caches, &path);
+    let (path, package) = if is_local_source(source) || source.starts_with('/') {
+        let source = source.replace('\\', "/");
+        (if source.starts_with('/') { path::clean(&source) } else { path::join(&[&frame.path, &source]) }, None)
+    } else {
+        let remote = Source { version: version.and_then(Value::as_text), ..Source::parse(source) };
+        let caller = Caller::Module { dir: &folder.unit_dir, name: &call.name };
+        let package = if version.is_some_and(Value::is_unknown) { None } else { run.package(&remote, caller) };
+        let Some(package) = package else {
+            run.blind_spot(spot(BlindSpotCause::RemoteModule));
+            return None;
+        };
+        let top = folder.download(&format!("{}{}", frame.key, call.name), package.dir.clone());
+        (path::join(&[&top, remote.subdir]), Some(package))
+    };
+    let module = folder.module_at(run, frame.request.caches, &path);
     if module.is_empty() {
         let fault = fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed");
-        run.report(value.marks().guard(fault).at(call.source.as_ref().and_then(|source| source.span())));
+        run.report(value.marks().guard(fault).at(span));
+        let reach = folder.reach(&path, Kind::Module).into_iter().filter(|_| value.marks().is_empty());
+        run.blind_spot(spot(BlindSpotCause::Unavailable).reaching(reach));
         return None;
     }
-    Some(Child { module, path: path.into() })
+    Some(Child { module, path: path.into(), package })
 }
 
 fn check_arguments(run: &mut Run, call: &Call, module: &Module) {

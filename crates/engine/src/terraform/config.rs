@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::constraint::Defaults;
 use crate::diagnostic::{Anchor, Span};
 use crate::syntax::{Attribute, Block, Body, Expr};
@@ -151,6 +153,7 @@ pub(crate) struct Lifecycle {
     pub dropped_references: Vec<Option<Span>>,
     pub prevent_destroy: Option<Written>,
     pub create_before_destroy: Option<Written>,
+    pub(super) action_triggers: Vec<(Anchor, Block)>,
     pub(super) preconditions: Vec<Condition>,
 }
 
@@ -220,7 +223,8 @@ pub(crate) struct Backend {
 }
 
 /// A block that tells the tool what became of objects in the state. Addresses are relative to its module.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Refactoring {
     Moved {
         from: Str,
@@ -228,6 +232,29 @@ pub(crate) enum Refactoring {
     },
     /// A `removed` block that leaves the object in place.
     Forgotten(Str),
+    /// A `removed` block that destroys the object.
+    Destroyed(Str),
     /// The address has no instance keys.
     Imported(Str),
+}
+
+impl Refactoring {
+    /// The same block in the module instance whose addresses start with `prefix`.
+    pub fn under(&self, prefix: &str) -> Self {
+        let whole = |address: &Str| Str::from([prefix, address].concat());
+        match self {
+            Self::Moved { from, to } => Self::Moved { from: whole(from), to: whole(to) },
+            Self::Forgotten(address) => Self::Forgotten(whole(address)),
+            Self::Destroyed(address) => Self::Destroyed(whole(address)),
+            Self::Imported(address) => Self::Imported(whole(address)),
+        }
+    }
+
+    pub fn keyword(&self) -> &'static str {
+        match self {
+            Self::Moved { .. } => "moved",
+            Self::Forgotten(_) | Self::Destroyed(_) => "removed",
+            Self::Imported(_) => "import",
+        }
+    }
 }

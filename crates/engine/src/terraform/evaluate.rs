@@ -6,7 +6,7 @@ use super::conversions::Conversions;
 use super::declaration::{Item, Name, Space};
 use super::expand::Each;
 use super::scope::{Frame, Slot};
-use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver};
+use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver, SettingKey};
 use crate::diagnostic::{Anchor, Result};
 use crate::syntax::Expr;
 use crate::value::{Marks, Masking, OriginKind, Str, Value};
@@ -52,7 +52,9 @@ pub(crate) struct Evaluation {
     /// Some module could be read only in part, so it may have instances that are not here.
     pub is_partial: bool,
     /// All else that has a meaning, such as providers and lifecycles, by a name that may repeat.
-    pub settings: Vec<(Str, Value)>,
+    pub settings: Vec<(SettingKey, Value)>,
+    /// The module instances that are read from a folder which stands for any version of their source.
+    pub unversioned: Vec<Str>,
     pub feeds: Feeds,
 }
 
@@ -69,7 +71,10 @@ pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Reso
     let mut frame = root_frame(request, Some(&feeds).filter(|_| request.detail >= Detail::Feeds));
     let mut walk =
         Walk { resolver, found: Evaluation::default(), module_instances: 0, conversions: Conversions::default() };
+    let start = run.record.faults.len();
     walk.module(run, &mut frame);
+    // What a limit cuts off may hold any instance.
+    walk.found.is_partial |= run.record.faults.iter().skip(start).any(|it| it.is_error() && !it.is_recoverable());
     let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
     Evaluation { locals, outputs, feeds: feeds.take(), ..walk.found }
 }
@@ -88,7 +93,10 @@ pub(crate) fn evaluate_early(run: &mut Run, request: &Request, anchor: Anchor, e
     for &node in graph.order.iter().filter(|node| wanted[**node]) {
         if let Item::Local(written) = &graph.nodes[node].item {
             let value = frame.names(&only).written(run, written);
-            frame.slots[node] = Some(Slot::new(run.bind(value, graph.nodes[node].span), FeedId::NOTHING));
+            frame.slots[node] = Some(Slot::new(
+                run.bind(value, graph.nodes[node].span).named(&graph.nodes[node].name.name),
+                FeedId::NOTHING,
+            ));
         }
     }
     crate::eval::evaluate(run, &frame.names(&only), anchor, expr)
@@ -101,6 +109,7 @@ fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -
         request,
         module,
         prefix,
+        key: Str::new(),
         path,
         slots,
         is_speculative: false,
@@ -193,7 +202,7 @@ impl Walk<'_> {
                 Item::Local(written) => {
                     let names = frame.names(&only);
                     let (value, feed) = names.tracked(run, |run| names.written(run, written));
-                    Slot::new(run.bind(value, declaration.span), feed)
+                    Slot::new(run.bind(value, declaration.span).named(&declaration.name.name), feed)
                 }
                 Item::Output(declared) => output(run, frame, declared),
                 Item::Resource(resource) => self.resource(run, frame, node, resource),
@@ -212,5 +221,6 @@ fn output(run: &mut Run, frame: &Frame, output: &Output) -> Slot {
     let (value, feed) =
         names.tracked(run, |run| output.value.as_ref().map_or_else(Value::failed, |it| names.written(run, it)));
     let value = value.with_marks(if output.sensitive { Marks::SENSITIVE } else { Marks::NONE });
-    Slot::new(run.bind(value, output.span), feed)
+    run.record.has_secret |= value.holds_known_secret();
+    Slot::new(run.bind(value, output.span).named(&output.name), feed)
 }

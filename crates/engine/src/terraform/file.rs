@@ -16,10 +16,12 @@ static DYNAMIC: Shape = Shape { blocks: &[("content", 0, &NESTED)] };
 static NESTED: Shape = Shape { blocks: &[("dynamic", 1, &DYNAMIC)] };
 static CONDITIONS: Shape =
     Shape { blocks: &[("validation", 0, PLAIN), ("precondition", 0, PLAIN), ("postcondition", 0, PLAIN)] };
+static LIFECYCLE: Shape =
+    Shape { blocks: &[("precondition", 0, PLAIN), ("postcondition", 0, PLAIN), ("action_trigger", 0, PLAIN)] };
 static RESOURCE: Shape = Shape {
     blocks: &[
         ("dynamic", 1, &DYNAMIC),
-        ("lifecycle", 0, &CONDITIONS),
+        ("lifecycle", 0, &LIFECYCLE),
         ("provisioner", 1, PLAIN),
         ("connection", 0, PLAIN),
     ],
@@ -235,7 +237,7 @@ fn refactoring(run: &Run, block: &Block, anchor: Anchor) -> Result<Option<Refact
                 Some(Expr { kind: ExprKind::Literal(value), .. }) => value.as_bool() != Some(false),
                 _ => run.world.setup.tool == Tool::Terraform,
             };
-            Some(Refactoring::Forgotten(address("from")?)).filter(|_| !destroys)
+            Some(if destroys { Refactoring::Destroyed } else { Refactoring::Forgotten }(address("from")?))
         }
     })
 }

@@ -1,7 +1,7 @@
 //! The folder that the tool runs in. Under Terragrunt it is a copy that never exists here, so it is kept as its layers:
 //! the source, the unit's own files over that, and generated files on top.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -10,7 +10,8 @@ use super::file::{File, is_config_file};
 use super::{Caches, Module};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
-use crate::value::{Str, TextBuilder, Value};
+use crate::reach::{Kind, Reach};
+use crate::value::{Marks, Str, TextBuilder, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
@@ -19,6 +20,8 @@ use crate::world::Run;
 pub(crate) struct Generated {
     /// Clean, and relative to the working folder.
     pub path: Str,
+    /// The marks of `path`.
+    pub path_marks: Marks,
     pub contents: Value,
     /// What starts the line with Terragrunt's signature, if it writes one.
     pub comment_prefix: Option<Value>,
@@ -46,6 +49,14 @@ impl Generated {
     }
 }
 
+/// A remote package where `init` would put it. Its files are then called the same wherever our copy is.
+#[derive(Debug, PartialEq)]
+struct Download {
+    /// From the working folder.
+    path: String,
+    real: String,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Folder {
     /// The absolute folder of the module; none if it cannot be had.
@@ -56,7 +67,11 @@ pub(crate) struct Folder {
     pub has_hooks: bool,
     /// A file is generated at a path that is not known.
     pub has_unknown_files: bool,
+    /// The unit's own folder.
+    pub unit_dir: Str,
     working_dir: OnceCell<Value>,
+    /// The remote modules that have been found so far.
+    downloads: RefCell<Vec<Download>>,
 }
 
 impl Folder {
@@ -78,9 +93,38 @@ impl Folder {
         self.working_dir.get_or_init(|| self.copied.as_ref().map_or_else(|| self.base().into(), Copied::working_dir))
     }
 
-    /// `written` from the working folder, clean, and relative unless it leads out of the copy.
-    fn relative(&self, written: &str) -> String {
-        let clean = path::clean(written);
+    /// The real folders that the working folder is made of.
+    pub fn real_folders(&self) -> Vec<&str> {
+        self.source.as_deref().into_iter().chain(self.own()).collect()
+    }
+
+    /// The real files that a pattern from the working folder may match.
+    pub fn reach(&self, pattern: &str, kind: Kind) -> Vec<Reach> {
+        let known = pattern.split('*').next().unwrap_or_default();
+        let (folder, rest) = pattern.split_at(known.rfind('/').unwrap_or(0));
+        let pattern = if folder.is_empty() { pattern.to_owned() } else { self.relative(folder) + rest };
+        self.real_folders().into_iter().map(|dir| Reach::from(dir, &pattern, kind)).collect()
+    }
+
+    /// The path at which the tool would have the package in the folder `real`, for the module call `key`.
+    pub(super) fn download(&self, key: &str, real: String) -> String {
+        let (path, mut downloads) = (format!(".terraform/modules/{key}"), self.downloads.borrow_mut());
+        if !downloads.iter().any(|known| known.path == path) {
+            downloads.push(Download { path: path.clone(), real });
+        }
+        path
+    }
+
+    /// `written` from the working folder, clean, and relative unless it leads out of the copy or into a download.
+    pub(super) fn relative(&self, written: &str) -> String {
+        let relative = self.outside_cache(path::clean(written));
+        let downloads = self.downloads.borrow();
+        let from_base = path::strip(&relative, self.base()).unwrap_or(&relative);
+        let real = downloads.iter().find_map(|it| Some(path::resolve(&it.real, path::strip(from_base, &it.path)?)));
+        real.unwrap_or(relative)
+    }
+
+    fn outside_cache(&self, clean: String) -> String {
         let working_dir = || self.working_dir().as_text();
         match &self.copied {
             Some(copied) if clean.starts_with('/') && clean.contains(CACHE) => {
@@ -224,6 +268,7 @@ impl Folder {
 
     /// The module in a clean path from the working folder.
     pub(super) fn module_at(&self, run: &mut Run, caches: &Caches, relative: &str) -> Module {
+        let relative = &self.relative(relative);
         let base = self.source_module(run, caches, &path::resolve(self.base(), relative), relative);
         let own = self
             .upper(run, relative)

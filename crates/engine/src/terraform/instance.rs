@@ -104,6 +104,11 @@ pub(crate) trait Resolver {
     fn enter(&mut self, _run: &mut Run, _prefix: &str, _module: &Module) {}
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes;
+
+    /// The address under which a resource or module is compared with an older version.
+    fn origin(&self, address: &str) -> Str {
+        address.into()
+    }
 }
 
 /// Every resource as it is after an apply.
@@ -111,10 +116,7 @@ pub(crate) struct Applied;
 
 impl Resolver for Applied {
     fn resolve(&mut self, _: &mut Run, instance: &Instance) -> Attributes {
-        match instance.resource.mode {
-            Mode::Managed => instance.applied(&instance.address, &settled(&instance.arguments, &instance.address)),
-            _ => instance.read(),
-        }
+        instance.after_apply(&instance.address)
     }
 }
 
@@ -137,6 +139,14 @@ impl Instance {
 
     pub fn feed_of(&self, argument: &str) -> FeedId {
         self.feeds.iter().find(|(name, _)| name == argument).map_or(FeedId::NOTHING, |(_, feed)| *feed)
+    }
+
+    /// The attributes after an apply, of an object that was created at `origin`.
+    pub fn after_apply(&self, origin: &str) -> Attributes {
+        match self.resource.mode {
+            Mode::Managed => self.applied(origin, &settled(&self.arguments, origin)),
+            _ => self.read(),
+        }
     }
 
     /// The attributes of the object that was created at `address` and has these arguments.

@@ -226,6 +226,7 @@ impl Lowering<'_, '_> {
                     lifecycle.replace_triggered_by.push(parsed);
                 }
             }
+            lifecycle.action_triggers.extend(block.body.blocks_of("action_trigger").map(|it| (*anchor, it.clone())));
             lifecycle.preconditions = self.conditions(block.body.blocks_of("precondition").map(|it| (*anchor, it)));
         }
         lifecycle

@@ -1,9 +1,11 @@
 //! Files that a configuration names by path and leaves to a provider, a script or a remote module to read.
 
 use super::scope::Names;
-use super::{Caches, Detail, FeedId, Folder, is_config_file};
+use super::{Caches, Detail, FeedId, Folder, Request, is_config_file};
 use crate::eval::Located;
 use crate::host::Tool;
+use crate::mentions::Mentions;
+use crate::reach::{BlindSpot, BlindSpotCause, Reach};
 use crate::value::{Fingerprinter, Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::{Content, Run};
@@ -74,16 +76,60 @@ impl Folder {
         let whole = text.contains(' ').then_some(text);
         for word in text.split(' ').chain(whole).map(|word| word.trim_matches(['"', '\''])) {
             let first = word.split('/').next().unwrap_or_default();
-            if word.contains(['/', '.']) && (matches!(first, "" | "." | "..") || self.has_file(run, first)) {
+            if word.contains(['/', '.'])
+                && (matches!(first, "" | "." | ".." | ".terraform") || self.has_file(run, first))
+            {
                 found.extend(self.digest_of(run, caches, word));
             }
         }
     }
 }
 
+/// What is handed a block's arguments, by the name of the block.
+#[derive(Clone, Copy)]
+pub(super) enum Opener<'a> {
+    /// The tool itself, which reads no file that they name.
+    Nothing,
+    Provider(&'a str),
+    /// A program that runs in the working folder, or a remote module, which may hold one.
+    Command(&'a str),
+}
+
+impl Folder {
+    /// Starts to gather what is named to something that runs in the working folder.
+    pub fn mentions(
+        &self,
+        run: &mut Run,
+        gather: impl for<'a, 'w> FnOnce(Mentions<'a, 'w>) -> Mentions<'a, 'w>,
+    ) -> Vec<Reach> {
+        gather(Mentions::new(run, &self.real_folders(), &|written| self.relative(written))).finish()
+    }
+}
+
 impl Names<'_> {
+    /// Notes the files that `opener` may open, if versions are to be compared.
+    pub fn note_opened_files(&self, run: &mut Run, arguments: &Value, opener: Opener) {
+        let Request { folder, detail, .. } = self.frame.request;
+        let (subject, reach) = match opener {
+            _ if *detail < Detail::Settings => return,
+            Opener::Nothing => return,
+            Opener::Provider(subject) => (subject, folder.mentions(run, |it| it.arguments(arguments))),
+            Opener::Command(subject) => (subject, folder.mentions(run, |it| it.command(arguments))),
+        };
+        if !reach.is_empty() {
+            run.blind_spot(BlindSpot::new(BlindSpotCause::OpenedFiles, subject).reaching(reach));
+        }
+    }
+
     /// Adds [`NAMED_FILES`] to `arguments`, if they name any and versions are to be compared.
-    pub fn add_named_files(&self, run: &mut Run, arguments: &mut Value, feeds: &mut Vec<(Str, FeedId)>) {
+    pub fn add_named_files(
+        &self,
+        run: &mut Run,
+        arguments: &mut Value,
+        feeds: &mut Vec<(Str, FeedId)>,
+        opener: Opener,
+    ) {
+        self.note_opened_files(run, arguments, opener);
         let (request, mut found) = (self.frame.request, Vec::new());
         if request.detail < Detail::Settings {
             return;

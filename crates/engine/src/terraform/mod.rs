@@ -21,12 +21,13 @@ mod module;
 mod resource;
 mod scope;
 mod selection;
+mod setting_key;
 mod settings;
 mod variables;
 
 use std::sync::Arc;
 
-pub(crate) use address::{ANY_KEY, without_keys};
+pub(crate) use address::{ANY_KEY, is_within, without_keys};
 pub(crate) use config::*;
 pub(crate) use copied::Copied;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
@@ -38,6 +39,7 @@ pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Reso
 pub(crate) use mentions::{NAMED_FILES, file_digest};
 pub(crate) use module::Module;
 pub(crate) use selection::{LOCK_FILE, Selection};
+pub(crate) use setting_key::{SettingKey, SettingKind};
 pub(crate) use variables::{Channel, Given, read_var_file, receive};
 
 use crate::diagnostic::FileId;

@@ -6,6 +6,7 @@ use super::address::spell_key;
 use super::declaration::Space;
 use super::evaluate::{Detail, Walk};
 use super::expand::{Each, Expansion};
+use super::mentions::Opener;
 use super::scope::{Frame, Names, Slot, quietly};
 use super::{Family, Instance, Mode, Reference, Resource, TriggeredBy};
 use crate::diagnostic::At;
@@ -66,11 +67,19 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
     if let family @ (Family::Null | Family::Random) = Family::of(resource) {
         arguments = with_string_map(run, arguments, family.replacing_argument().unwrap_or_default());
     }
-    // `local_file` and its kin write the file that they name.
-    if Family::of(resource) == Family::Other && !(resource.mode == Mode::Managed && resource.kind.starts_with("local_"))
-    {
-        names.add_named_files(run, &mut arguments, &mut feeds);
-    }
+    let opener = match (resource.mode, resource.kind.as_str()) {
+        _ if Family::of(resource) != Family::Other => None,
+        // `local_file` and its kin write the file that they name, and may copy it from their `source`.
+        (Mode::Managed, kind) if kind.starts_with("local_") => {
+            let source = Value::record(arguments.get("source").map(|source| ("source", source.clone())));
+            names.note_opened_files(run, &source, Opener::Provider(&resource.address));
+            None
+        }
+        (_, "external" | "shell_script") => Some(Opener::Command(&resource.address)),
+        (_, "terraform_remote_state") => Some(Opener::Nothing),
+        _ => Some(Opener::Provider(&resource.address)),
+    };
+    opener.into_iter().for_each(|opener| names.add_named_files(run, &mut arguments, &mut feeds, opener));
     if let Some(unknown) = expansion.unknown_value() {
         arguments = arguments.with_fields([("for_each", unknown.clone())]);
         feeds.push(("for_each".into(), expansion.feed));

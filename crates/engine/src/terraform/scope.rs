@@ -9,6 +9,7 @@ use super::{Feed, FeedId, Feeds, Module, Written};
 use crate::diagnostic::{Anchor, Result, bail, codes, fault};
 use crate::eval::{self, Located, Scope};
 use crate::functions::Dialect;
+use crate::reach;
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::value::{Data, OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::FileKind;
@@ -44,6 +45,8 @@ pub(super) struct Frame<'a> {
     pub module: &'a Module,
     /// What the addresses inside it start with, as in `module.app[0].`.
     pub prefix: Str,
+    /// The names of the calls that lead to it, as in `app.database.`.
+    pub key: Str,
     /// `path.module`.
     pub path: Str,
     /// By node; none until it is evaluated.
@@ -228,7 +231,11 @@ impl Scope for Names<'_> {
     }
 
     /// Refuses a function of a provider that the module does not require, and leaves all others to the evaluator.
-    fn call(&self, _: &mut Run, call: &eval::ScopeCall) -> Option<Result<Value>> {
+    fn call(&self, run: &mut Run, call: &eval::ScopeCall) -> Option<Result<Value>> {
+        let folder = self.frame.request.folder;
+        if let Some(spot) = reach::of_call(call.name, call.args, &|pattern, kind| folder.reach(pattern, kind)) {
+            run.blind_spot(spot);
+        }
         let (provider, _) = call.name.strip_prefix("provider::")?.split_once("::")?;
         let module = self.frame.module;
         let is_missing = module.is_complete() && !module.requires_provider(provider);

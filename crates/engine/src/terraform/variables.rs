@@ -1,5 +1,6 @@
 //! How a value reaches a variable, and what it is when it arrives.
 
+use super::constraint::Defaults;
 use super::{Caches, Module, Variable, constant};
 use crate::diagnostic::{Anchor, At, Fault, FileId, Result, Severity, codes, fault};
 use crate::eval::Located;
@@ -91,7 +92,25 @@ impl Variable {
             }
             None => self.default.clone()?,
         };
-        Some(settled.with_marks(if self.sensitive { Marks::SENSITIVE } else { Marks::NONE }))
+        let settled = settled.with_marks(if self.sensitive { Marks::SENSITIVE } else { Marks::NONE }).named(&self.name);
+        run.record.has_secret |= settled.holds_known_secret();
+        Some(settled)
+    }
+
+    /// What the declaration would put into a value where that is null, if anything.
+    pub(super) fn filled_defaults(&self) -> Option<Value> {
+        fn describe(defaults: &Defaults) -> Value {
+            match defaults {
+                Defaults::None => Value::NULL,
+                Defaults::Elements(each) => describe(each),
+                Defaults::Tuple(parts) => Value::tuple(parts.iter().map(describe).collect()),
+                Defaults::Object(attributes) => Value::record(attributes.iter().map(|(name, default, inner)| {
+                    (name.as_str(), Value::tuple(vec![default.clone().unwrap_or(Value::NULL), describe(inner)]))
+                })),
+            }
+        }
+        let (optional, whole) = (describe(&self.defaults), self.default.clone().filter(|_| !self.nullable));
+        (!optional.is_null() || whole.is_some()).then(|| Value::tuple(vec![optional, whole.unwrap_or(Value::NULL)]))
     }
 
     #[cold]
@@ -206,7 +225,9 @@ fn constants(run: &mut Run, anchor: Anchor, body: &Body) -> Value {
     let entries = body.attributes.iter().map(|attribute| {
         let value = constant::evaluate(run, anchor, &attribute.value);
         let value = run.recover(value).unwrap_or_else(Value::failed);
-        (attribute.name.clone(), run.bind(value, anchor.span(attribute.range)))
+        let value = run.bind(value, anchor.span(attribute.range)).named(&attribute.name);
+        let is_foreign = value.marks().has(Marks::FOREIGN);
+        (attribute.name.clone(), if is_foreign { value.with_secret_keys_marked() } else { value })
     });
     Value::object(entries.collect())
 }

@@ -72,6 +72,8 @@ pub(crate) struct Config {
     pub settings: Vec<(&'static str, Value)>,
     /// The included files.
     pub includes: Vec<FileId>,
+    /// Its own file or one of its includes could not be loaded, so anything may be missing.
+    pub is_partial: bool,
     /// An error in the includes, locals or dependency blocks, which fails every unit that depends on this one.
     pub early_fault: Option<Fault>,
 }

@@ -4,9 +4,9 @@ use super::config::{Config, Errors, Named, Terraform};
 use super::json_pass::through_json;
 use super::schema::{self, Absent, Field, Kind, Schema};
 use crate::diagnostic::{Anchor, At, Result, Span, bail, codes, fault};
-use crate::eval::{Scope, evaluate_attribute};
-use crate::syntax::{Block, Body};
-use crate::value::{Type, Value};
+use crate::eval::{Scope, evaluate, evaluate_attribute};
+use crate::syntax::{Attribute, Block, Body, ExprKind};
+use crate::value::{OriginKind, Type, Value};
 use crate::world::Run;
 
 /// Evaluates blocks in one scope, reporting what does not fit their schema.
@@ -134,6 +134,9 @@ impl Decoder<'_, '_> {
         for attribute in &body.attributes {
             let Some(field) = schema::UNIT.fields.iter().find(|field| attribute.name == field.0) else { continue };
             match (field.0, self.field(body, field)) {
+                ("inputs", Some(failed)) if failed.is_unknown() && failed.comes_from(OriginKind::Error) => {
+                    config.inputs = Some(self.inputs_beside_error(attribute).unwrap_or(failed));
+                }
                 ("inputs", inputs) => {
                     config.inputs =
                         Some(inputs.map_or_else(|| Value::object(Vec::new()), |inputs| through_json(self.run, &inputs)))
@@ -149,6 +152,22 @@ impl Decoder<'_, '_> {
         }
         self.refuse_repeated_names(&config.generate);
         config
+    }
+
+    /// The members of an object that has failed as a whole, each evaluated alone. Its error is already reported.
+    fn inputs_beside_error(&mut self, attribute: &Attribute) -> Option<Value> {
+        let ExprKind::Object(items) = &attribute.value.kind else { return None };
+        let mut inputs = Vec::with_capacity(items.len());
+        for (key, value) in items {
+            let value = match evaluate(self.run, self.scope, self.anchor, value) {
+                Err(fault) if !fault.is_recoverable() => return None,
+                result => result.unwrap_or_else(|_| Value::failed()),
+            };
+            inputs.push((key.as_literal_str()?.clone(), self.run.bind(value, self.anchor.span(key.range))));
+        }
+        let inputs = Value::object(inputs);
+        inputs.check_limits(self.run.limits()).ok()?;
+        Some(through_json(self.run, &inputs))
     }
 
     fn terraform(&mut self, block: &Block, config: &mut Config) {

@@ -3,6 +3,7 @@
 use super::config::Dependency;
 use super::{Mocks, STACK_FILE, UNIT_FILES};
 use crate::diagnostic::{At, Result, bail, codes, fault};
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, possible_texts};
 use crate::value::{Marks, OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
@@ -68,6 +69,7 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
         .filter(|value| value.is_unknown())
         .collect();
 
+    note_if_unknown(run, &block.name, written, dir);
     let mut place = written.clone();
     if let Some(text) = written.as_text() {
         let absolute = path::resolve(dir, text);
@@ -149,11 +151,21 @@ fn with_mocks(dependency: &Dependency, real: &Value, mock: Option<&Value>) -> Va
 /// Reports each entry of `dependencies.paths` that is not a folder.
 pub(super) fn check_paths(run: &mut Run, paths: &[Value], dir: &str) {
     for written in paths {
+        note_if_unknown(run, "", written, dir);
         let Some(absolute) = written.as_text().map(|text| path::resolve(dir, text)) else { continue };
         if run.kind(&absolute).is_ok_and(|kind| kind != Some(FileKind::Dir)) {
             let fault =
                 fault!(codes::MISSING_DEPENDENCY, "the dependency {} is not a folder", run.world.display(&absolute));
             run.report(written.marks().guard(fault).at(written.site()));
         }
+    }
+}
+
+/// Notes the units that a path which is not known may lead to.
+fn note_if_unknown(run: &mut Run, name: &str, written: &Value, dir: &str) {
+    if written.is_unknown() {
+        let folders = possible_texts(written).into_iter();
+        let reach = folders.map(|it| Reach::from(dir, it.trim_end_matches("/terragrunt.hcl"), Kind::Unit));
+        run.blind_spot(BlindSpot::new(BlindSpotCause::UnknownDependency, name).at(written.site()).reaching(reach));
     }
 }

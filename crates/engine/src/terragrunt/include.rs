@@ -8,6 +8,7 @@ use super::merge::Strategy;
 use super::schema;
 use super::scope::FileScope;
 use crate::diagnostic::{At, Fault, Result, bail, codes, fault};
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, possible_texts};
 use crate::syntax::Block;
 use crate::value::{Str, Value};
 use crate::vfs::path;
@@ -45,6 +46,10 @@ fn load(run: &mut Run, scope: &FileScope, file: &File, block: &Block) -> Result<
     let mut decoder = Decoder { run, scope, anchor: file.anchor() };
     let [expose, strategy, written] = [0, 1, 2].map(|index| decoder.field(&block.body, &schema::INCLUDE.fields[index]));
     let Some(written) = written else { return Ok(None) };
+    if written.is_unknown() {
+        let reach = possible_texts(&written).into_iter().map(|it| Reach::from(scope.config_dir(), &it, Kind::Config));
+        run.blind_spot(BlindSpot::new(BlindSpotCause::UnknownInclude, "").at(written.site()).reaching(reach));
+    }
     let known = [Some(&written), expose.as_ref(), strategy.as_ref()].into_iter().flatten().all(|value| {
         let fault = not_known(value, "this include");
         fault.map(|fault| run.report(fault)).is_none() && value.is_wholly_known()

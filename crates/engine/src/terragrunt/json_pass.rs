@@ -44,5 +44,5 @@ fn pass(run: &mut Run, value: &Value, outer_site: Option<Span>) -> Value {
         Data::Map(map) => Value::ordered(MapKind::Object, map.with_members(|item| pass(run, item, site))),
         _ => value.clone(),
     };
-    plain.standing_for(value).unseen()
+    plain.rebuilt_from(value).unseen()
 }

@@ -102,18 +102,18 @@ impl Merger<'_, '_> {
         let mut inherited = below
             .entries()
             .iter()
-            .map(|(key, value)| (key.clone(), value.clone().with_marks(parent.marks())))
+            .map(|(key, value)| (key.clone(), value.clone().with_marks(parent.marks_for_members())))
             .peekable();
         for (key, value) in above.entries() {
             entries.extend(std::iter::from_fn(|| inherited.next_if(|(other, _)| other < key)));
-            let value = value.clone().with_marks(child.marks());
+            let value = value.clone().with_marks(child.marks_for_members());
             entries.push(match inherited.next_if(|(other, _)| other == key) {
                 Some((key, overridden)) => (key, both(self, &overridden, &value)?),
                 None => (key.clone(), value),
             });
         }
         entries.extend(inherited);
-        Ok(Value::ordered(MapKind::Object, entries).with_site(child.site()))
+        Ok(Value::ordered(MapKind::Object, entries).with_site(child.site()).merged_from([parent, child]))
     }
 
     /// The deep merge: maps recurse and lists are joined.

@@ -24,6 +24,7 @@ pub(crate) use config::{Config, Named};
 pub(crate) use credentials::conceal_credentials;
 pub(crate) use file::{File, is_legacy_unit};
 use stack::Stack;
+pub(crate) use stack::Ungenerated;
 pub(crate) use values::is_missing_values;
 
 use crate::diagnostic::{FileId, Result};

@@ -10,7 +10,7 @@ use crate::functions::Dialect;
 use crate::syntax::Step;
 use crate::value::{OriginKind, Str, Unknown, Value};
 use crate::vfs::path;
-use crate::world::Run;
+use crate::world::{OutputUse, Run};
 
 #[derive(Clone, Copy)]
 pub(super) enum LocalValues<'a> {
@@ -82,7 +82,7 @@ impl<'a> FileScope<'a> {
         }
     }
 
-    fn dependency(&self, steps: &[Step]) -> Result<(Value, usize)> {
+    fn dependency(&self, run: &mut Run, steps: &[Step]) -> Result<(Value, usize)> {
         let Some(all) = self.dependency else { bail!(codes::UNDEFINED_NAME, "no `dependency` block is visible here") };
         let mut names = steps.iter().map_while(Step::as_name);
         match (names.next(), names.next().map(Str::as_str), names.next()) {
@@ -95,6 +95,7 @@ impl<'a> FileScope<'a> {
             }
             (Some(name), Some("outputs"), Some(output)) => match all.get(name).and_then(|block| block.get("outputs")) {
                 Some(outputs) if outputs.is_unknown() && !outputs.comes_from(OriginKind::Error) => {
+                    run.record.outputs.push(OutputUse { dependency: name.clone(), output: output.clone() });
                     let member = eval::attribute(outputs, output)?;
                     let label = format!("dependency.{name}.outputs.{output}").into();
                     let named = member
@@ -121,7 +122,7 @@ impl Scope for FileScope<'_> {
     fn resolve(&self, run: &mut Run, root: &Str, steps: &[Step]) -> Result<(Value, usize)> {
         let (value, absence) = match root.as_str() {
             "local" => return self.local(steps),
-            "dependency" => return self.dependency(steps),
+            "dependency" => return self.dependency(run, steps),
             "values" => return Ok((values::required(run, self)?, 0)),
             "feature" => {
                 // Which flags a read file sees depends on the unit that reads it.

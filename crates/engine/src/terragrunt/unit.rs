@@ -105,7 +105,7 @@ impl Invocation<'_> {
         config.unwrap_or_else(|fault| {
             let fault = fault.at(Anchor::File(id).span(Default::default()));
             run.report(fault.clone());
-            Config { early_fault: Some(fault), inputs: Some(Value::failed()), ..Config::default() }
+            Config { is_partial: true, early_fault: Some(fault), inputs: Some(Value::failed()), ..Config::default() }
         })
     }
 
@@ -193,7 +193,7 @@ impl Invocation<'_> {
             run.report(fault.clone());
         }
         let includes = includes.iter().map(|include| include.file.id).collect();
-        Config { dependency: dependencies, includes, early_fault, ..config }
+        Config { dependency: dependencies, includes, is_partial: !complete, early_fault, ..config }
     }
 }
 

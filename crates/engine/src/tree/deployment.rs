@@ -2,20 +2,22 @@
 
 mod generate;
 mod given;
+mod unchosen;
 
 use std::cell::OnceCell;
 
 use super::{Unit, UnitKind};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
+use crate::reach::{self, BlindSpot, BlindSpotCause, Kind, Reach};
 use crate::syntax::{Expr, ExprKind};
 use crate::terraform::{
     self, Applied, Caches, Copied, Detail, Evaluation, Folder, Given, Module, Request, Resolver, Selection,
 };
 use crate::terragrunt::{Config, Named};
-use crate::value::{Masking, Str, Value};
+use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{Run, Source};
+use crate::world::{Caller, Run, Source};
 
 /// Where a unit's module is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,30 +39,39 @@ pub(crate) enum Place {
 pub(crate) struct Deployment<'u> {
     pub unit: &'u Unit,
     pub place: Place,
+    /// The module is read from a folder that stands for any version of its source.
+    pub is_unversioned: bool,
     folder: Folder,
     module: OnceCell<Module>,
-    given: OnceCell<Vec<Given>>,
+    given: OnceCell<given::Inputs>,
     variables: OnceCell<Value>,
 }
 
 impl<'u> Deployment<'u> {
     pub fn load(run: &mut Run, unit: &'u Unit) -> Self {
-        let (place, folder) = match &unit.kind {
+        let mut is_unversioned = false;
+        let (place, mut folder) = match &unit.kind {
             UnitKind::Root => (Place::Own, Folder::new(Some(unit.dir.clone()), None)),
             UnitKind::Layered(layered) => match &layered.source {
                 Some(source) if is_folder(run, source, &Value::NULL) => {
                     (Place::Local, Folder::new(Some(source.as_str().into()), None))
                 }
                 Some(_) => (Place::Missing, Folder::default()),
-                None => (Place::None, Folder::default()),
+                None => {
+                    let reach = [Kind::Module, Kind::Data].map(|kind| Reach::anywhere(kind).sparing_units());
+                    run.blind_spot(BlindSpot::new(BlindSpotCause::UnknownSource, "").reaching(reach));
+                    (Place::None, Folder::default())
+                }
             },
             UnitKind::Terragrunt(config) => {
-                let (place, mut folder) = copied(run, unit, config);
+                let (place, mut folder) = copied(run, unit, config, &mut is_unversioned);
                 generate::write_all(run, &mut folder, &config.generate);
                 (place, folder)
             }
         };
-        Self { unit, place, folder, module: OnceCell::new(), given: OnceCell::new(), variables: OnceCell::new() }
+        folder.unit_dir = unit.dir.clone();
+        let (module, given, variables) = Default::default();
+        Self { unit, place, is_unversioned, folder, module, given, variables }
     }
 
     /// The absolute folder that the module comes from.
@@ -132,9 +143,25 @@ impl<'u> Deployment<'u> {
         chosen.or_else(selected).unwrap_or_else(|| "default".into())
     }
 
+    /// `terraform.workspace`. Only `TF_WORKSPACE` says which workspace every run is in.
+    fn workspace_in_module(&self, run: &mut Run) -> Value {
+        if self.env(run, &run.world.setup.command, "TF_WORKSPACE").is_none_or(|name| name.as_text() == Some("")) {
+            run.blind_spot(BlindSpot::new(BlindSpotCause::Workspace, "terraform.workspace"));
+            if run.is_open {
+                return Unknown::source(OriginKind::Input, "terraform.workspace", Type::String, &[]).not_null().into();
+            }
+        }
+        self.workspace(run)
+    }
+
     /// Every value that is given for a variable, weakest first, whether or not the module declares it.
     pub fn given(&self, run: &mut Run, caches: &Caches) -> &[Given] {
-        self.given.get_or_init(|| given::gather(run, caches, self))
+        &self.given.get_or_init(|| given::gather(run, caches, self)).given
+    }
+
+    /// The inputs and variable files of which not even the names are known.
+    pub fn unknown_inputs(&self, run: &mut Run, caches: &Caches) -> &[Value] {
+        &self.given.get_or_init(|| given::gather(run, caches, self)).unknown
     }
 
     /// The object that the module sees as `var`.
@@ -153,7 +180,7 @@ impl<'u> Deployment<'u> {
         work: impl FnOnce(&mut Run<'w>, &Request) -> T,
     ) -> T {
         let (module, variables) = (self.visible_module(run, caches), self.variables(run, caches));
-        let workspace = |run: &mut Run| self.workspace(run);
+        let workspace = |run: &mut Run| self.workspace_in_module(run);
         work(run, &Request { caches, folder: &self.folder, module, variables, workspace: &workspace, masking, detail })
     }
 
@@ -192,15 +219,24 @@ impl<'u> Deployment<'u> {
     }
 }
 
-fn copied(run: &mut Run, unit: &Unit, config: &Config) -> (Place, Folder) {
+fn copied(run: &mut Run, unit: &Unit, config: &Config, is_unversioned: &mut bool) -> (Place, Folder) {
     let written = config.source.as_ref().filter(|source| !source.is_null() && source.as_text() != Some(""));
     let (place, source, package, subdir) = match written.map(|written| (written, written.as_text().map(Source::parse)))
     {
         None => (Place::Own, Some(unit.dir.clone()), Value::string(unit.dir.clone()), ""),
-        Some((written, None)) => (Place::Unknown, None, written.clone(), ""),
-        Some((written, Some(source))) => match run.world.package_dir(&source, &unit.dir) {
-            None => (Place::Remote, None, source.package.into(), source.subdir),
+        Some((written, None)) => {
+            let spot = BlindSpot::new(BlindSpotCause::UnknownSource, "").at(written.site());
+            run.blind_spot(spot.reaching(reach::of_source(&unit.dir, written)));
+            (Place::Unknown, None, written.clone(), "")
+        }
+        Some((written, Some(source))) => match run.package(&source, Caller::Unit { dir: &unit.dir }) {
+            None => {
+                run.blind_spot(BlindSpot::new(BlindSpotCause::RemoteModule, "").at(written.site()));
+                (Place::Remote, None, source.package.into(), source.subdir)
+            }
             Some(package) => {
+                *is_unversioned = package.is_unversioned;
+                let package = package.dir;
                 let dir =
                     if source.subdir.is_empty() { package.clone() } else { path::resolve(&package, source.subdir) };
                 let (place, package) = match source.local_path() {
@@ -225,8 +261,15 @@ fn copied(run: &mut Run, unit: &Unit, config: &Config) -> (Place, Folder) {
 
 /// Warns if a module's folder is not there. `source` is what named it.
 fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
-    let reason = match run.kind(dir) {
-        Ok(Some(FileKind::Dir)) => return true,
+    // A submodule that is not checked out is a folder that cannot be listed.
+    let kind =
+        run.kind(dir).and_then(|kind| if kind == Some(FileKind::Dir) { run.list(dir).map(|_| kind) } else { Ok(kind) });
+    if kind == Ok(Some(FileKind::Dir)) {
+        return true;
+    }
+    let reach = source.marks().is_empty().then(|| Reach::new(dir, Kind::Module));
+    run.blind_spot(BlindSpot::new(BlindSpotCause::Unavailable, "").at(source.site()).reaching(reach));
+    let reason = match kind {
         Ok(_) => {
             let absent = path::ancestors(dir).skip(1).take_while(|above| matches!(run.kind(above), Ok(None))).last();
             // It has no place, so that a submodule that is not checked out makes one finding.

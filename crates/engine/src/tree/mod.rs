@@ -81,6 +81,8 @@ pub(crate) struct Tree {
     pub stacks: Vec<StackEntry>,
     /// What is wrong outside any unit or stack.
     pub faults: Vec<Fault>,
+    /// The absolute folders that cannot be listed, and so may hold units.
+    pub unreadable: Vec<String>,
     by_folder: HashMap<FileId, usize>,
     /// Every unit evaluated so far that still holds, dependencies outside the evaluated folder included.
     evaluated: HashMap<FileId, Arc<Unit>>,
@@ -106,9 +108,11 @@ impl Tree {
 
     /// The faults of the tree itself and of the stacks that are deployed.
     pub fn loose_faults(&self) -> impl Iterator<Item = &Fault> {
-        self.faults
-            .iter()
-            .chain(self.stacks.iter().filter(|stack| stack.role == Role::Deployment).flat_map(|stack| &stack.faults))
+        self.faults.iter().chain(self.deployed_stacks().flat_map(|stack| &stack.faults))
+    }
+
+    pub fn deployed_stacks(&self) -> impl Iterator<Item = &StackEntry> {
+        self.stacks.iter().filter(|stack| stack.role == Role::Deployment)
     }
 
     /// Drops the units that read something that has changed.
@@ -155,6 +159,7 @@ impl Tree {
         }
         self.by_folder = self.entries.iter().enumerate().map(|(index, entry)| (entry.unit.id, index)).collect();
         self.inherit_faults(session, mocks);
+        self.unreadable.clone_from(&survey.unreadable);
         let stray = stray_outputs(&mut run);
         self.record = run.finish();
         self.faults = [&session.project.record.faults[..], &survey.record.faults, stray.as_slice()].concat();

@@ -8,7 +8,7 @@ use crate::diagnostic::{Fault, FileId};
 use crate::terraform;
 use crate::terragrunt::is_missing_values;
 use crate::vfs::path;
-use crate::world::{HashSet, Run, Source};
+use crate::world::{Caller, HashSet, Run, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -57,17 +57,20 @@ pub(super) fn assign(
 /// The folders that some unit or module uses as its source.
 fn module_sources(run: &mut Run, session: &Session, survey: &Survey, units: &[Arc<Unit>]) -> HashSet<String> {
     let world = session.world;
+    let mut finder = Run::new(world);
     let of_unit = |unit: &Arc<Unit>| match &unit.kind {
         UnitKind::Terragrunt(config) => {
             let source = Source::parse(config.source.as_ref()?.as_text()?);
             // A remote source is often this same repository.
             let own_repository = || world.setup.repo_root.clone().filter(|_| !source.subdir.is_empty());
-            Some(path::join(&[&world.package_dir(&source, &unit.dir).or_else(own_repository)?, source.subdir]))
+            let package = finder.package(&source, Caller::Unit { dir: &unit.dir }).map(|package| package.dir);
+            Some(path::join(&[&package.or_else(own_repository)?, source.subdir]))
         }
         UnitKind::Layered(layered) => layered.source.clone(),
         UnitKind::Root => None,
     };
     let mut sources: HashSet<String> = units.iter().filter_map(of_unit).collect();
+    run.record.reads.append(&mut finder.record.reads);
     for dir in &survey.modules {
         let mut own = Run::new(world);
         sources.extend(

@@ -16,6 +16,7 @@ pub(crate) struct Survey {
     /// Each stack's folder and faults.
     pub(super) stacks: Vec<(String, Vec<Fault>)>,
     pub(super) modules: Vec<String>,
+    pub(super) unreadable: Vec<String>,
     /// Whether the evaluated folder itself holds Terraform files.
     pub(super) own_module: bool,
     variable_files: Vec<(Str, bool)>,
@@ -28,16 +29,18 @@ impl Survey {
         self.units.len() + self.modules.len()
     }
 
-    /// Walks and expands stacks until that finds no new copies. `remounted` hears what each round changes.
+    /// Walks from the folder `start` and expands stacks until that finds no new copies. `remounted` hears what each
+    /// round changes.
     pub fn take(
         world: &mut World,
         caches: &mut Caches,
         project: &Project,
+        start: &str,
         remounted: &mut dyn FnMut(&Changes),
     ) -> Self {
         let (mut rounds, mut refused) = (0, HashSet::default());
         loop {
-            let (mut survey, mounts) = Self::round(&Session { world, caches, project }, &mut refused);
+            let (mut survey, mounts) = Self::round(&Session { world, caches, project }, start, &mut refused);
             let limit = world.setup.limits.load_depth;
             rounds += 1;
             if rounds > limit.saturating_mul(2) {
@@ -55,14 +58,14 @@ impl Survey {
     }
 
     /// There are no copies if the round added to the `refused` stacks, and must be made again without them.
-    fn round(session: &Session, refused: &mut HashSet<String>) -> (Self, Option<Mounts>) {
+    fn round(session: &Session, start: &str, refused: &mut HashSet<String>) -> (Self, Option<Mounts>) {
         let world = session.world;
-        let mut found = walk(session);
+        let mut found = walk(session, start);
         found.stacks.sort();
         // Running inside a stack's folder still needs the stack, for the values and neighbours of its units.
         let mut run = Run::new(world);
-        let inside_stack = world.setup.dir.contains(crate::terragrunt::STACK_FOLDER);
-        let above = path::ancestors(&world.setup.dir).skip(1).filter(|_| inside_stack);
+        let inside_stack = start.contains(crate::terragrunt::STACK_FOLDER);
+        let above = path::ancestors(start).skip(1).filter(|_| inside_stack);
         let above: Vec<String> = above
             .filter(|dir| run.kind(&path::child(dir, STACK_FILE)).is_ok_and(|kind| kind.is_some()))
             .map(str::to_owned)
@@ -76,6 +79,7 @@ impl Survey {
             stacks: found.stacks.into_iter().zip(faults).collect(),
             own_module: found.modules.contains(&world.setup.dir),
             modules: found.modules,
+            unreadable: found.unreadable,
             variable_files: found.variable_files,
             record: found.record,
         };

@@ -41,14 +41,16 @@ pub(super) struct Walk {
     pub modules: Vec<String>,
     /// For each variable file, its name and whether its folder has subfolders.
     pub variable_files: Vec<(Str, bool)>,
+    /// The folders that cannot be listed.
+    pub unreadable: Vec<String>,
     pub record: Record,
     unvisited: Vec<String>,
 }
 
-/// Visits the evaluated folder and all below it, a level at a time. Like Terragrunt, it enters no linked folder.
-pub(super) fn walk(session: &Session) -> Walk {
+/// Visits the folder `start` and all below it, a level at a time. Like Terragrunt, it enters no linked folder.
+pub(super) fn walk(session: &Session, start: &str) -> Walk {
     const FOLDERS_PER_TASK: usize = 16;
-    let mut all = Walk { unvisited: vec![session.world.setup.dir.clone()], ..Walk::default() };
+    let mut all = Walk { unvisited: vec![start.to_owned()], ..Walk::default() };
     while !all.unvisited.is_empty() {
         let level = std::mem::take(&mut all.unvisited);
         let tasks: Vec<&[String]> = level.chunks(FOLDERS_PER_TASK).collect();
@@ -61,6 +63,7 @@ pub(super) fn walk(session: &Session) -> Walk {
             all.stacks.append(&mut part.stacks);
             all.modules.append(&mut part.modules);
             all.variable_files.append(&mut part.variable_files);
+            all.unreadable.append(&mut part.unreadable);
             all.unvisited.append(&mut part.unvisited);
             all.record.extend(&part.record);
         }
@@ -76,6 +79,7 @@ impl Walk {
             Ok(entries) => entries,
             Err(fault) if dir == world.setup.dir || fault.is(&codes::CANCELLED) => return run.report(fault),
             Err(fault) => {
+                self.unreadable.push(dir.to_owned());
                 return run.report(fault.with_severity(Severity::Warning).note("any units in it are not seen"));
             }
         };

@@ -25,6 +25,10 @@ pub(crate) enum Reason {
     Unlisted,
     /// The object is moved to another resource type.
     Retyped,
+    /// An `import` block takes it over.
+    Imported,
+    /// It may depend on something behind a blind spot.
+    Unseen,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -105,12 +109,18 @@ impl Plan {
         const MOST_ROOTS: usize = 3;
         let (mut index, mut sentence) =
             (index, format!("{} {}", self.steps[index].address, self.steps[index].outcome()));
+        let mut told = Vec::new();
         for _ in 0..MOST_LINKS {
+            told.push(index);
             let (step, own) = (&self.steps[index], &causes[index]);
             let leads_on = |cause: &Cause| matches!(cause.reason, Reason::Trigger | Reason::Resource);
-            let Some(next) = own.first().filter(|first| leads_on(first)).and_then(|first| self.index_of(&first.name))
-            else {
-                let roots = own.iter().filter(|cause| !leads_on(cause) && cause.argument == own[0].argument);
+            // Modules may read each other, and the way round leads to no root.
+            let source = |cause: &Cause| self.index_of(&cause.name).filter(|_| leads_on(cause));
+            let first = own.iter().find(|cause| source(cause).is_none_or(|source| !told.contains(&source)));
+            let Some(next) = first.and_then(source) else {
+                let roots = own
+                    .iter()
+                    .filter(|cause| !leads_on(cause) && first.is_some_and(|it| it.argument == cause.argument));
                 let phrases: Vec<String> = roots.take(MOST_ROOTS).filter_map(|cause| phrase(cause, step)).collect();
                 return if phrases.is_empty() {
                     sentence
@@ -137,6 +147,8 @@ fn phrase(Cause { reason, name, .. }: &Cause, step: &Step) -> Option<String> {
         Reason::Argument => format!("its `{name}` changed"),
         Reason::Provider => format!("the settings of the provider {name} changed"),
         Reason::Unlisted => "the files do not tell which instances exist".to_owned(),
+        Reason::Imported => "it is imported, and the files do not tell what is there".to_owned(),
+        Reason::Unseen => format!("it may depend on {name}"),
         Reason::Retyped => "it is moved from another resource type".to_owned(),
         Reason::Trigger | Reason::Resource | Reason::Added | Reason::Removed => return None,
     })

@@ -41,6 +41,10 @@ impl Comparison {
             let (before, after, verdict, in_form) = match stored.get(&name) {
                 Some(Old::Print(print)) => argument.against_print(print, &stored.address, printer),
                 Some(Old::Value(value)) => argument.against(value.clone()),
+                Some(Old::Withheld) => {
+                    let opaque = argument.opaque(&stored.address);
+                    (opaque, argument.new.clone(), Verdict::Maybe, false)
+                }
                 None => argument.against(family.unset(&name)),
             };
             // Only the provider knows whether it reads the files, and an unknown `for_each` is no argument at all.
@@ -110,14 +114,18 @@ impl Argument<'_> {
         (old, planned, verdict, in_form)
     }
 
+    /// Stands for an old value that cannot be read.
+    fn opaque(&self, address: &str) -> Value {
+        Unknown::source(OriginKind::Unavailable, format!("the old `{}` of {address}", self.name), Type::Any, &[]).into()
+    }
+
     fn against_print(&self, old: &super::Print, address: &str, printer: &Printer) -> Outcome {
         let print = |value: &Value| printer.argument(self.family, self.name, value);
         let as_stored = settled(&self.new, address);
         if print(&as_stored) == *old {
             return self.against(as_stored);
         }
-        let label = format!("the old `{}` of {address}", self.name);
-        let opaque = Value::from(Unknown::source(OriginKind::Unavailable, label, Type::Any, &[]));
+        let opaque = self.opaque(address);
         let (verdict, in_form) = old.compare(&print(&self.new), &self.new);
         if self.ignored.iter().any(|path| path.0.is_empty()) {
             (opaque.clone(), opaque, Verdict::No, false)
@@ -186,6 +194,7 @@ pub(super) fn as_terraform_data(stored: &Stored, configured: &Value, printer: &P
     let as_object = |map: &Value| Value::record(map.entries().map(|(key, value)| (key, value.clone())));
     let triggers = match stored.get("triggers") {
         None => None,
+        Some(Old::Withheld) => return None,
         Some(Old::Value(unknown)) if unknown.is_unknown() => return None,
         Some(Old::Value(map)) => Some(as_object(map)),
         Some(Old::Print(print)) => {

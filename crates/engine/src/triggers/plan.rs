@@ -4,10 +4,10 @@ use super::causes::{Cause, Reason};
 use super::compare::Verdict;
 use super::decide::{Comparison, Renewal};
 use super::{Printer, Prior};
-use crate::terraform::{Caches, Detail, Evaluation, Family};
+use crate::terraform::{Caches, Detail, Evaluation, Family, without_keys};
 use crate::tree::Deployment;
 use crate::value::{ExactStep, Masking, Str, Value};
-use crate::world::{HashMap, Run};
+use crate::world::{HashMap, HashSet, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -122,6 +122,15 @@ impl Plan {
             if let Some(cause) = doubt(step) {
                 (step.action, step.causes) = (Action::Unknown, vec![cause]);
             }
+        }
+    }
+
+    /// Adds an unknown step for each of `addresses` whose block has none.
+    pub fn add_unlisted(&mut self, addresses: Vec<&Str>, cause: &Cause) {
+        let blocks: HashSet<String> = self.steps.iter().map(|step| without_keys(&step.address)).collect();
+        for address in addresses.into_iter().filter(|address| !blocks.contains(&without_keys(address))) {
+            let step = Step::new(address, "", Action::Unknown, cause.reason);
+            self.add(address, Step { causes: vec![cause.clone()], ..step });
         }
     }
 

@@ -26,7 +26,8 @@ impl Plan {
         run.start_pass();
         let mut unlisted = Unlisted::default();
         prior.objects.iter().for_each(|(address, object)| unlisted.add(address, object.kind == UNREAD));
-        let mut planner = Planner { plan: Self::default(), prior, unlisted, forgotten: Unlisted::default(), printer };
+        let (plan, forgotten, imported, refactored) = Default::default();
+        let mut planner = Planner { plan, prior, unlisted, forgotten, imported, refactored, printer };
         let evaluation = deployment.evaluate(run, caches, detail, masking, &mut planner);
         planner.finish(evaluation)
     }
@@ -38,6 +39,9 @@ struct Planner {
     /// Where an instance that seems new may already exist.
     unlisted: Unlisted,
     forgotten: Unlisted,
+    imported: Unlisted,
+    /// The modules from or into which a `moved`, `removed` or `import` block takes something, without their keys.
+    refactored: HashSet<String>,
     printer: Printer,
 }
 
@@ -47,11 +51,24 @@ impl Resolver for Planner {
             self.prior.move_implicitly(address);
         }
         self.prior.apply_moves(run, prefix, module);
-        for refactoring in module.refactorings() {
-            match refactoring {
-                Refactoring::Forgotten(address) => self.forgotten.add_block(&[prefix, address].concat()),
-                Refactoring::Imported(address) => self.unlisted.add_block(&[prefix, address].concat()),
-                Refactoring::Moved { .. } => {}
+        for refactoring in module.refactorings().map(|refactoring| refactoring.under(prefix)) {
+            let mut touch =
+                |address: &str| self.refactored.extend(modules_around(&without_keys(address)).map(String::from));
+            match &refactoring {
+                Refactoring::Forgotten(address) => {
+                    touch(address);
+                    self.forgotten.add_block(address);
+                }
+                Refactoring::Imported(address) => {
+                    touch(address);
+                    self.imported.add_block(address);
+                }
+                Refactoring::Moved { from, to } if self.prior.may_hide(from) => {
+                    touch(from);
+                    touch(to);
+                    self.unlisted.add_block(to);
+                }
+                Refactoring::Moved { .. } | Refactoring::Destroyed(_) => {}
             }
         }
     }
@@ -108,8 +125,10 @@ impl Planner {
     fn new_step(&self, address: &Str, kind: &str) -> Step {
         let may_exist = self.prior.is_partial
             || self.unlisted.covers(address)
+            || (kind == UNREAD && self.refactored.contains(&without_keys(address)))
             || (address.contains(ANY_KEY) && !self.prior.objects.is_empty());
         match may_exist {
+            _ if self.imported.covers(address) => Step::new(address, kind, Action::Unknown, Reason::Imported),
             true => Step::new(address, kind, Action::Unknown, Reason::Unlisted),
             false => Step::new(address, kind, Action::Create, Reason::Added),
         }
@@ -226,6 +245,9 @@ impl Planner {
                 _ if self.plan.step(address).is_some() => continue,
                 _ if self.forgotten.covers(address) => (Action::Forget, Reason::Removed),
                 _ if evaluation.is_partial || analysed.contains(address.as_str()) => {
+                    (Action::Unknown, Reason::Unlisted)
+                }
+                _ if stored.kind == UNREAD && self.refactored.contains(&without_keys(address)) => {
                     (Action::Unknown, Reason::Unlisted)
                 }
                 // One of several instances of a module that is not analysed can be seen to go.

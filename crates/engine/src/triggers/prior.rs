@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::{Print, Printer};
-use crate::terraform::{ANY_KEY, Evaluation, Family, Mode, Module, Refactoring, settled, without_keys};
+use crate::terraform::{ANY_KEY, Evaluation, Family, Mode, Module, Refactoring, is_within, settled, without_keys};
 use crate::value::{Str, Value};
 use crate::world::{HashSet, Run};
 
@@ -16,6 +16,8 @@ pub(super) const UNREAD: &str = "module";
 pub(crate) enum Old {
     Value(Value),
     Print(Print),
+    /// A snapshot has left it out.
+    Withheld,
 }
 
 #[derive(Clone, Debug)]
@@ -38,11 +40,32 @@ impl Stored {
         Some(&self.arguments[index].1)
     }
 
-    pub fn print(&self, printer: &Printer, name: &str, old: &Old) -> Print {
+    pub fn print(&self, printer: &Printer, name: &str, old: &Old) -> Option<Print> {
         match old {
-            Old::Value(value) => printer.argument(self.family(), name, value),
-            Old::Print(print) => print.clone(),
+            Old::Value(value) => Some(printer.argument(self.family(), name, value)),
+            Old::Print(print) => Some(print.clone()),
+            Old::Withheld => None,
         }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.arguments.iter().filter_map(|(_, old)| if let Old::Value(value) = old { Some(value) } else { None })
+    }
+
+    /// Whether the two are known to differ.
+    fn differs(&self, other: &Self, printer: &Printer) -> bool {
+        let differs = |((name, old), (other_name, new)): (&(Str, Old), &(Str, Old))| match (old, new) {
+            _ if name != other_name => true,
+            (Old::Value(old), Old::Value(new))
+                if old.is_identical(new) && (old.deep_marks() | new.deep_marks()).is_empty() =>
+            {
+                false
+            }
+            _ => self.print(printer, name, old).zip(other.print(printer, name, new)).is_some_and(|(a, b)| a != b),
+        };
+        self.kind != other.kind
+            || self.arguments.len() != other.arguments.len()
+            || self.arguments.iter().zip(&other.arguments).any(differs)
     }
 }
 
@@ -57,38 +80,51 @@ pub(crate) struct Prior {
 impl Prior {
     /// The state after an apply of what was evaluated.
     pub fn of(evaluation: &Evaluation) -> Self {
+        Self::renamed(evaluation, &|address| address.into())
+    }
+
+    /// The same with each object at the address that `rename` gives, unless another is there.
+    pub fn renamed(evaluation: &Evaluation, rename: &dyn Fn(&str) -> Str) -> Self {
         let mut prior = Self { objects: BTreeMap::new(), is_partial: evaluation.is_partial };
         let managed = evaluation.instances.iter().filter(|instance| instance.resource.mode == Mode::Managed);
         let resources = managed.map(|it| (&it.address, it.resource.kind.clone(), &it.arguments));
         let modules = evaluation.unread.iter().map(|it| (&it.address, UNREAD.into(), &it.arguments));
         for (address, kind, arguments) in resources.chain(modules) {
-            let (family, arguments) = (Family::of_type(&kind), settled(arguments, address));
+            let mut address = rename(address);
+            if prior.objects.contains_key(&address) {
+                address.push_str(ANY_KEY);
+            }
+            let (family, arguments) = (Family::of_type(&kind), settled(arguments, &address));
             let set = arguments
                 .entries()
                 .filter(|(name, value)| !value.is_null() || super::compare::form(family, name, value).is_some());
             let arguments = set.map(|(name, value)| (name.into(), Old::Value(value.clone()))).collect();
-            prior.objects.insert(address.clone(), Stored { address: address.clone(), kind, arguments });
+            prior.objects.insert(address.clone(), Stored { address, kind, arguments });
         }
         prior
     }
 
-    /// Whether both hold the same objects with the same arguments. `other` holds values, not prints.
-    pub fn is_same(&self, other: &Self, printer: &Printer) -> bool {
-        let same_object = |(a, b): (&Stored, &Stored)| {
-            let same_argument = |((name, old), (other_name, new)): (&(Str, Old), &(Str, Old))| match (old, new) {
-                _ if name != other_name => false,
-                (Old::Value(old), Old::Value(new))
-                    if old.is_identical(new) && old.deep_marks().is_empty() && new.deep_marks().is_empty() =>
-                {
-                    true
-                }
-                _ => a.print(printer, name, old) == b.print(printer, name, new),
-            };
-            a.address == b.address
-                && a.arguments.len() == b.arguments.len()
-                && a.arguments.iter().zip(&b.arguments).all(same_argument)
-        };
-        self.objects.len() == other.objects.len() && self.objects.values().zip(other.objects.values()).all(same_object)
+    /// The addresses of the objects that only one has, or that have different arguments.
+    pub fn differing<'a>(&'a self, new: &'a Self, printer: &'a Printer) -> impl Iterator<Item = &'a Str> {
+        let is_new =
+            |(address, new): &(&Str, &Stored)| self.objects.get(*address).is_none_or(|old| old.differs(new, printer));
+        let gone = self.objects.keys().filter(|address| !new.objects.contains_key(*address));
+        new.objects.iter().filter(is_new).map(|(address, _)| address).chain(gone)
+    }
+
+    /// The blocks whose number of instances is not known.
+    pub fn uncounted(&self) -> Unlisted {
+        let mut unlisted = Unlisted::default();
+        self.objects.keys().for_each(|address| unlisted.add(address, false));
+        unlisted
+    }
+
+    /// Whether there may be an object at `address` that is not listed, because it is inside a module that is not read.
+    pub fn may_hide(&self, address: &str) -> bool {
+        let bare = without_keys(address);
+        let mut unread =
+            self.objects.values().filter(|object| object.kind == UNREAD).map(|it| without_keys(&it.address));
+        self.is_partial || unread.any(|module| module != bare && is_within(&bare, &module))
     }
 
     fn starting_with(&self, start: String) -> impl Iterator<Item = &Str> {
@@ -161,7 +197,7 @@ impl Prior {
 
 /// The blocks whose instances one side cannot list, so that what only the other side has may still be on both.
 #[derive(Default)]
-pub(super) struct Unlisted(HashSet<String>);
+pub(crate) struct Unlisted(HashSet<String>);
 
 impl Unlisted {
     pub fn add(&mut self, address: &str, is_unread_module: bool) {

@@ -266,7 +266,7 @@ impl Value {
     pub(crate) fn map_members(&self, change: impl FnMut(&Value) -> Value) -> Self {
         match self.data() {
             Data::Seq(seq) => Self::seq(seq.kind.clone(), seq.items.iter().map(change).collect()).standing_for(self),
-            Data::Map(map) => Self::ordered(map.kind.clone(), map.with_members(change)).standing_for(self),
+            Data::Map(map) => Self::ordered(map.kind.clone(), map.with_members(change)).rebuilt_from(self),
             _ => self.clone(),
         }
     }

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use serde::ser::{Error, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::marks::is_secret_name;
 use super::{Data, Marks, Value, is_identifier};
 use crate::diagnostic::Fault;
 use crate::limits::Limits;
@@ -15,7 +16,7 @@ pub(crate) enum Masking {
     /// All, because the user asked.
     Nothing,
     Sensitive,
-    /// For output that gets posted, where a pull request could plant `get_env("TOKEN")`.
+    /// For output that gets posted, where a pull request could plant `get_env("TOKEN")` or read a git-ignored file.
     SensitiveAndEnvironment,
 }
 
@@ -26,6 +27,7 @@ impl Masking {
             Self::Nothing => None,
             _ if marks.has(Marks::CONFIDENTIAL) => Some("(sensitive)"),
             Self::SensitiveAndEnvironment if marks.has(Marks::ENVIRONMENT) => Some("(from the environment)"),
+            Self::SensitiveAndEnvironment if marks.has(Marks::IGNORED_FILE) => Some("(from an ignored file)"),
             _ => None,
         }
     }
@@ -57,12 +59,42 @@ impl Value {
 
     /// This value with a placeholder string for each part that must be hidden. The result is for showing only.
     pub(crate) fn masked(&self, masking: Masking) -> Value {
+        if masking == Masking::Sensitive && self.deep_marks().has(Marks::FOREIGN) {
+            return self.with_foreign_secrets_marked(false).masked_by_marks(masking);
+        }
+        self.masked_by_marks(masking)
+    }
+
+    /// Marks the text from outside the repository that spells out a secret: a document that has not been decoded, or
+    /// an address with a password in it.
+    fn with_foreign_secrets_marked(&self, is_foreign: bool) -> Value {
+        let is_foreign = is_foreign || self.marks_for_members().has(Marks::FOREIGN);
+        let Some(text) = self.as_text().filter(|_| is_foreign) else {
+            return self.map_members(|member| member.with_foreign_secrets_marked(is_foreign));
+        };
+        let key_before = |(end, _): (usize, &str)| {
+            let key = text[..end].trim_end_matches([' ', '"', '\'']);
+            key.rsplit(|it: char| !it.is_ascii_alphanumeric() && !"_-".contains(it)).next().unwrap_or_default()
+        };
+        let authority = text.split_once("://").and_then(|(_, rest)| rest.split('/').next()?.split_once('@'));
+        let is_secret = text.contains("PRIVATE KEY-----")
+            || authority.is_some_and(|(user, _)| user.contains(':'))
+            || (!text.starts_with("arn:") && text.match_indices([':', '=']).map(key_before).any(is_secret_name));
+        self.clone().with_marks(if is_secret { Marks::SECRET } else { Marks::NONE })
+    }
+
+    fn masked_by_marks(&self, masking: Masking) -> Value {
         match masking.placeholder(self.marks()) {
             Some(_) if self.as_unknown().is_some_and(|unknown| unknown.pieces().is_empty()) => self.clone(),
             Some(_) if self.is_unknown() => Value::derived("masked", self.ty(), [self]).standing_for(self),
+            Some(placeholder) if self.is_marked_by_member() && !self.marks().has(Marks::CONFIDENTIAL) => {
+                let own = self.entries().filter(|(_, member)| !member.marks().has(Marks::FOREIGN));
+                let own = own.map(|(key, member)| (key, member.masked_by_marks(masking)));
+                Value::record(own.chain([(placeholder, placeholder.into())])).standing_for(self)
+            }
             Some(placeholder) => Value::string(placeholder).standing_for(self),
             None if masking.placeholder(self.deep_marks()).is_some() => {
-                self.map_members(|member| member.masked(masking))
+                self.map_members(|member| member.masked_by_marks(masking))
             }
             None => self.clone(),
         }

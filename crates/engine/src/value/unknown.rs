@@ -23,6 +23,8 @@ pub(crate) enum OriginKind {
     Output,
     /// A variable or backend setting that is given no value here.
     Input,
+    /// A variable that has a value here, which nothing suggests that a real run overrides.
+    Overridable,
     /// A data source, or an attribute that a provider computes.
     Provider,
     /// A file or module that cannot be read from here.
@@ -43,6 +45,7 @@ impl OriginKind {
             Self::Environment => "environment",
             Self::Output => "output",
             Self::Input => "input",
+            Self::Overridable => "overridable",
             Self::Provider => "provider",
             Self::Unavailable => "unavailable",
             Self::Unsupported => "unsupported",
@@ -75,6 +78,8 @@ pub(crate) struct Unknown {
     origins: Arc<[Origin]>,
     /// What is known of a string's text; empty when nothing is.
     pieces: Vec<Piece>,
+    /// The few strings of which it is one, where that is known. They are no part of its identity.
+    choices: Option<Arc<[Value]>>,
     /// Approximate bytes when it is shown.
     weight: u32,
     /// The steps that finding its identity took, until an evaluation has counted them.
@@ -115,7 +120,7 @@ impl Unknown {
         });
         let weight = origins.iter().map(|origin| ORIGIN_SIZE + origin.label.len()).chain(shown);
         let weight = u32::try_from(weight.fold(OWN_SIZE, usize::saturating_add)).unwrap_or(u32::MAX);
-        Self { ty, id, never_null: false, origins, pieces, weight, debt: 0 }
+        Self { ty, id, never_null: false, origins, pieces, choices: None, weight, debt: 0 }
     }
 
     fn gather(mut origins: Vec<Origin>) -> Arc<[Origin]> {
@@ -129,10 +134,39 @@ impl Unknown {
         Self { never_null: true, ..self }
     }
 
+    /// This symbol as one of `choices`, if they are short strings or nulls.
+    pub fn among(self, choices: &[Value]) -> Self {
+        const MOST_CHOICES: usize = 16;
+        const LARGEST_CHOICE: u64 = 1024;
+        // A choice that has choices of its own is replaced by those, so that they never nest.
+        let nested = |choice: &Value| choice.as_unknown().map_or(0, |it| it.choices().len());
+        let flat = |choice: &'_ Value| match choice.as_unknown().filter(|_| nested(choice) > 0) {
+            Some(inner) => inner.choices().to_vec(),
+            None => vec![choice.clone()],
+        };
+        let has_nested_hole = |unknown: &Arc<Self>| {
+            unknown.pieces.iter().any(|piece| matches!(piece, Piece::Hole(hole) if hole.choices.is_some()))
+        };
+        let is_text = |choice: &Value| match choice.as_unknown() {
+            Some(unknown) => nested(choice) > 0 || !(unknown.pieces.is_empty() || has_nested_hole(unknown)),
+            None => choice.is_null() || choice.as_text().is_some(),
+        };
+        if !choices.iter().all(|choice| choice.size() <= LARGEST_CHOICE && is_text(choice)) {
+            return self;
+        }
+        let choices: Arc<[Value]> = choices.iter().flat_map(flat).collect();
+        Self { choices: (choices.len() <= MOST_CHOICES).then_some(choices), ..self }
+    }
+
+    pub fn choices(&self) -> &[Value] {
+        self.choices.as_deref().unwrap_or_default()
+    }
+
     /// The same symbol converted to `ty`.
     pub fn converted(&self, ty: Type) -> Self {
         let pieces = if ty == Type::String { self.pieces.clone() } else { Vec::new() };
-        Self { never_null: self.never_null, ..Self::new(ty, self.id, self.origins.clone(), pieces) }
+        let (never_null, choices) = (self.never_null, self.choices.clone());
+        Self { never_null, choices, ..Self::new(ty, self.id, self.origins.clone(), pieces) }
     }
 
     /// This symbol under a more precise name, such as that of the attribute through which it was reached.

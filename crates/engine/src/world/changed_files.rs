@@ -1,7 +1,5 @@
 //! The files of a tree, and those that differ between two versions of it, whether or not a unit reads them.
 
-#![allow(dead_code)]
-
 use std::collections::BTreeMap;
 use std::io;
 

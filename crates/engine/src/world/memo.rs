@@ -42,7 +42,10 @@ impl Run<'_> {
         if self.trace.is_some() {
             return compute(self);
         }
-        if let Some(entry) = memo.0.read(&key).get(&key) {
+        // What rests on a default is one thing in an open run and another elsewhere, and only the latter is kept.
+        let is_open = self.is_open;
+        let is_shareable = |record: &Record| !is_open || !record.assumes();
+        if let Some(entry) = memo.0.read(&key).get(&key).filter(|entry| is_shareable(&entry.record)) {
             let load_depth = self.loading.len() + entry.load_depth;
             // Past a limit the work is done again, to fail at the place where it would have without the cache.
             if self.meter.steps.saturating_add(entry.steps) <= self.world.budget.limit()
@@ -66,7 +69,7 @@ impl Run<'_> {
         self.recent = outer_recent;
         let record = std::mem::replace(&mut self.record, outer_record).finished();
         self.record.extend(&record);
-        if !self.private {
+        if !self.private && is_shareable(&record) {
             let (steps, load_depth) = (self.meter.steps - start, self.deepest_load - self.loading.len());
             let own_steps = steps.saturating_sub(self.meter.shared - shared_at_start);
             self.meter.note_shared(own_steps);

@@ -24,19 +24,17 @@ mod trace;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-#[allow(unused_imports)]
-pub(crate) use changed_files::{ChangedFile, all_files, changed_files};
+pub(crate) use changed_files::{all_files, changed_files};
 pub(crate) use changes::Changes;
 pub(crate) use content::Content;
 pub(crate) use files::Files;
 pub(crate) use memo::Memo;
 pub(crate) use meter::Budget;
 pub(crate) use mounts::{Mount, Mounts};
-#[allow(unused_imports)]
 pub(crate) use packages::{Caller, Package};
 pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;
-pub(crate) use run::{Operation, Read, Record, Run};
+pub(crate) use run::{Operation, OutputUse, Read, Record, Run};
 pub(crate) use source::Source;
 pub(crate) use trace::{Binding, Trace, Use};
 
@@ -52,6 +50,10 @@ pub(crate) struct World {
     pub setup: Setup,
     pub host: Arc<dyn Host>,
     pub files: Files,
+    /// Its answers get posted, so no unit may be named after the environment or a git-ignored file.
+    pub is_posted: bool,
+    /// Set once a stack has a unit that is so named.
+    pub has_foreign_paths: AtomicBool,
     git: git::Git,
     once: once::Once,
     pub budget: Budget,
@@ -81,6 +83,8 @@ impl World {
             setup,
             host,
             files,
+            is_posted: false,
+            has_foreign_paths: AtomicBool::new(false),
             git: git::Git::default(),
             once: once::Once::default(),
             interrupted: AtomicBool::new(false),

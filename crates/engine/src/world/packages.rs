@@ -1,7 +1,5 @@
 //! The one way from a source address and its version to a folder, for units, stacks and `module` blocks.
 
-#![allow(dead_code)]
-
 use super::{Run, Source};
 use crate::vfs::path;
 
@@ -13,6 +11,7 @@ pub(crate) enum Caller<'a> {
     /// A `unit` or `stack` block of the stack in `dir`.
     Stack { dir: &'a str },
     /// The `module` block called `name`, at any depth below the unit in `dir`. Its source is not a path.
+    #[expect(dead_code, reason = "only a copy in `.terraform/modules` is found by these")]
     Module { dir: &'a str, name: &'a str },
 }
 

@@ -1,11 +1,20 @@
 //! Faults as users see them, with file names, lines and columns.
 
 use super::World;
-use crate::diagnostic::{Diagnostic, Fault, Location, Span};
+use crate::diagnostic::{Diagnostic, Fault, FileId, Location, Span};
 use crate::host::Columns;
 use crate::value::Masking;
 
 impl World {
+    /// Whether what a file holds is not from the repository. Copies of modules are ignored too, and are no secret.
+    pub fn is_private(&self, file: FileId) -> bool {
+        let is_copy = |name: &str| matches!(name, ".terraform" | ".terragrunt-cache");
+        self.files.nodes.get(file.0 as usize).is_some()
+            && self.is_ignored(file)
+            && !self.files.path(file).split('/').any(is_copy)
+            && !self.is_ignored(self.files.id(&self.setup.dir))
+    }
+
     pub fn locate(&self, span: Span) -> Option<Location> {
         let node = self.files.nodes.get(span.file.0 as usize)?;
         let content = self.files.content(span.file).ok()?;
@@ -23,8 +32,20 @@ impl World {
     }
 
     pub fn diagnostic(&self, fault: &Fault, masking: Masking) -> Diagnostic {
-        let hidden = fault.quotes_environment && masking == Masking::SensitiveAndEnvironment;
-        let fault = if hidden { &fault.clone().censored("a value comes from the environment") } else { fault };
+        let is_posted = masking == Masking::SensitiveAndEnvironment;
+        let fault = match fault.span.filter(|span| is_posted && self.is_private(span.file)) {
+            // With no place, nobody shows the file's lines under it.
+            Some(span) => &{
+                let file = self.display(self.files.path(span.file));
+                let mut censored = fault.clone().censored(&format!("git ignores {file}"));
+                censored.span = None;
+                censored
+            },
+            None if is_posted && fault.quotes_environment => {
+                &fault.clone().censored("a value comes from the environment or an ignored file")
+            }
+            None => fault,
+        };
         Diagnostic {
             severity: fault.severity,
             code: fault.code.name,

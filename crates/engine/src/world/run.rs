@@ -6,6 +6,7 @@ use super::{Content, Trace, World};
 use crate::diagnostic::{Fault, FileId, Result, Span, bail, codes, fault};
 use crate::functions::Dialect;
 use crate::limits::Limits;
+use crate::reach::BlindSpot;
 use crate::value::{Marks, Recent, Str, Value};
 use crate::vfs::{FileKind, path};
 
@@ -41,12 +42,24 @@ impl Read {
     }
 }
 
-/// What an evaluation looked at and what it found wrong.
+/// `dependency.NAME.outputs.OUTPUT`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct OutputUse {
+    pub dependency: Str,
+    pub output: Str,
+}
+
+/// What an evaluation looked at, what it could not follow, and what it found wrong.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub reads: Vec<Read>,
     /// The environment variables that were asked for, set or not.
     pub variables: Vec<Str>,
+    pub blind_spots: Vec<BlindSpot>,
+    /// The outputs of dependencies that were asked for by name.
+    pub outputs: Vec<OutputUse>,
+    /// Some sensitive value is known, and may have gone into the identity of an unknown.
+    pub has_secret: bool,
     pub faults: Vec<Fault>,
     /// Once the record is finished, the bits of a Bloom filter that no read sets. It spares an edit a visit to the
     /// reads of every unit.
@@ -63,6 +76,11 @@ impl Record {
         self.faults.iter().any(Fault::is_error)
     }
 
+    /// Whether a default stands in for something that a real run may be given.
+    pub fn assumes(&self) -> bool {
+        self.blind_spots.iter().any(|spot| spot.cause.is_assumption())
+    }
+
     pub(super) fn surely_lacks(&self, read: Read) -> bool {
         read.bits().iter().any(|(word, mask)| self.untouched[*word] & mask != 0)
     }
@@ -71,6 +89,9 @@ impl Record {
         self.untouched = Default::default();
         self.reads.extend_from_slice(&other.reads);
         self.variables.extend_from_slice(&other.variables);
+        self.blind_spots.extend_from_slice(&other.blind_spots);
+        self.outputs.extend_from_slice(&other.outputs);
+        self.has_secret |= other.has_secret;
         self.faults.extend_from_slice(&other.faults);
     }
 
@@ -80,6 +101,12 @@ impl Record {
         self.reads.dedup();
         self.variables.sort_unstable();
         self.variables.dedup();
+        self.outputs.sort_unstable();
+        self.outputs.dedup();
+        if self.blind_spots.len() > 1 {
+            let mut seen = super::HashSet::default();
+            self.blind_spots.retain(|spot| seen.insert(spot.clone()));
+        }
         if self.faults.len() > 1 {
             let mut seen = super::HashSet::default();
             self.faults.retain(|fault| seen.insert(fault.clone()));
@@ -103,6 +130,9 @@ pub(crate) struct Run<'w> {
     pub record: Record,
     /// Present only while explaining a value.
     pub trace: Option<Trace>,
+    /// Takes no default for what a real run may be given: an unset environment variable, the workspace, a variable of a
+    /// root module. Each is unknown instead, so that the result holds for every run.
+    pub is_open: bool,
     pub meter: Meter<'w>,
     pub recent: Recent<Operation>,
     /// The step at which the limit and the host are next consulted.
@@ -116,6 +146,8 @@ pub(crate) struct Run<'w> {
     pub(super) private: bool,
     /// The places that stand for text made from marked values, which any fault there may quote.
     guarded: Vec<(Span, Marks)>,
+    /// The last answer of [`Self::marks_of`], which is asked for every value that gets a name.
+    last_marks: Option<(FileId, Marks)>,
 }
 
 impl<'w> Run<'w> {
@@ -127,6 +159,7 @@ impl<'w> Run<'w> {
             world,
             record,
             trace: None,
+            is_open: false,
             meter: Meter::new(&world.budget),
             recent: Recent::default(),
             checkpoint: 0,
@@ -135,6 +168,7 @@ impl<'w> Run<'w> {
             deepest_load: 0,
             private: false,
             guarded: Vec::new(),
+            last_marks: None,
         }
     }
 
@@ -226,6 +260,26 @@ impl<'w> Run<'w> {
         self.count(fault.cost());
         if !(halted && self.record.faults.last().is_some_and(|last| last.message == fault.message)) {
             self.record.faults.push(fault);
+        }
+    }
+
+    pub fn blind_spot(&mut self, spot: BlindSpot) {
+        const STEPS_FOR_A_REACH: u64 = 8;
+        if self.record.blind_spots.last() != Some(&spot) {
+            self.count(STEPS_FOR_A_REACH * spot.reach.len() as u64);
+            self.record.blind_spots.push(spot);
+        }
+    }
+
+    /// The marks of all that is read from a file.
+    #[inline]
+    pub fn marks_of(&mut self, file: FileId) -> Marks {
+        match self.last_marks {
+            Some((last, marks)) if last == file => marks,
+            _ => {
+                let marks = if self.world.is_private(file) { Marks::IGNORED_FILE } else { Marks::NONE };
+                self.last_marks.insert((file, marks)).1
+            }
         }
     }
 
@@ -378,7 +432,9 @@ impl<'w> Run<'w> {
     pub fn env(&mut self, name: &str) -> Option<Value> {
         self.record.variables.push(name.into());
         let text = self.world.setup.env.get(name).cloned().or_else(|| self.world.host.env(name))?;
-        Some(Value::string(text).with_marks(Marks::ENVIRONMENT))
+        let value = Value::string(text).with_marks(Marks::ENVIRONMENT).named(name);
+        self.record.has_secret |= value.holds_known_secret();
+        Some(value)
     }
 
     /// The host's answer to an impure call made in the folder `dir`.

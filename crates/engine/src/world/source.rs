@@ -62,11 +62,6 @@ impl World {
         })?;
         Some(path::resolve(&self.setup.dir, &folder))
     }
-
-    /// The absolute folder of a package that Terragrunt would copy or fetch, if it can be had here.
-    pub fn package_dir(&self, source: &Source, base: &str) -> Option<String> {
-        source.local_path().map(|local| path::resolve(base, local)).or_else(|| self.mapped_package(source))
-    }
 }
 
 #[cfg(test)]

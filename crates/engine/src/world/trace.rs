@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Run;
 use crate::diagnostic::{Anchor, FileId, Range, Span};
-use crate::value::Value;
+use crate::value::{Marks, Value};
 
 /// The site of a traced value is an index into the [`Trace`], under an id that no file has.
 const TRACED: FileId = FileId((1 << 24) - 2);
@@ -95,6 +95,7 @@ impl Run<'_> {
     /// `value`, given a name at `site`.
     #[inline]
     pub fn bind(&mut self, value: Value, site: Option<Span>) -> Value {
+        let value = value.with_marks(site.map_or(Marks::NONE, |site| self.marks_of(site.file)));
         match &mut self.trace {
             None => value.with_site(site),
             Some(trace) => trace.bind(value, site),

@@ -1,5 +1,6 @@
 //! `gruntle diff`.
 
+mod matrix;
 mod report;
 mod sides;
 
@@ -11,8 +12,8 @@ use sides::Sides;
 
 use super::snapshot::read_key;
 use crate::options::Options;
-use crate::output::{Output, Status};
-use crate::{errors, place, snippets};
+use crate::output::{DIM, Output, Status, visible};
+use crate::{errors, snippets};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -45,7 +46,7 @@ pub struct Args {
     /// List unchanged units and resources too
     #[arg(long)]
     all: bool,
-    /// Exit with 3 if anything changed
+    /// Exit with 3 if anything changed or could not be compared
     #[arg(long)]
     exit_code: bool,
     /// How to write the result
@@ -74,15 +75,17 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
                 snippets::draw_places(out, dir, &diagnostics)?;
             }
             writeln!(out, "{}", report::summary(&answer))?;
+            for line in report::footnotes(&answer, |name| visible(name).into_owned()) {
+                writeln!(out, "{DIM}{line}{DIM:#}")?;
+            }
         }
         Format::Markdown => out.raw(&report::markdown(&answer, &diagnostics))?,
         Format::Matrix => {
-            let entry = |unit: &String| serde_json::json!({ "unit": unit, "dir": place::from_outside(dir, unit) });
-            out.json(&serde_json::json!({ "include": answer.affected.iter().map(entry).collect::<Vec<_>>() }))?;
+            out.json(&matrix::of(dir, &answer.affected))?;
             errors::tell(dir, &diagnostics)?;
         }
     }
-    let has_changes = answer.units.values().any(|unit| unit.change != Change::Unchanged);
+    let has_changes = !answer.affected.is_empty() || answer.units.values().any(|unit| unit.change != Change::Unchanged);
     Ok(match Status::of(&diagnostics) {
         Status::Fine if args.exit_code && has_changes => Status::Changes,
         status => status,

@@ -29,6 +29,7 @@ fn change_name(change: Change) -> &'static str {
         Change::Added => "added",
         Change::Removed => "removed",
         Change::Changed => "changed",
+        Change::Unknown => "could not be compared",
         _ => "unchanged",
     }
 }
@@ -38,6 +39,11 @@ fn lines(unit: &UnitDiff) -> Vec<Line> {
     let changed = |text| Line { sign: "~", style: YELLOW, text };
     lines.extend(unit.variables.iter().flat_map(|(name, variable)| variable_lines(name, variable)).map(changed));
     lines.extend((!unit.settings.is_empty()).then(|| changed(snippets::name_units(&unit.settings))));
+    for spot in &unit.blind_spots {
+        let at = spot.location.iter().map(|at| format!(" ({}:{})", at.file, at.line)).collect::<String>();
+        lines.push(Line { sign: "?", style: YELLOW, text: format!("{}{at}", spot.message) });
+        lines.push(note(format!("to be sure, {}", spot.remedy)));
+    }
     let mut doubts = 0;
     for resource in unit.resources.values() {
         let (sign, style) = match resource.action {
@@ -64,7 +70,7 @@ fn lines(unit: &UnitDiff) -> Vec<Line> {
     lines.extend((doubts > MOST_DOUBTS).then(more));
     match (&unit.state_before, unit.change) {
         (Some(state), Change::Removed) => lines.push(note(format!("its state was {state}"))),
-        (_, Change::Removed) => {}
+        (_, Change::Removed | Change::Unknown) => {}
         _ => lines.extend((!unit.analysed).then(|| note("its module is not analysed".to_owned()))),
     }
     for (label, names) in [("assumed to be as before", &unit.assumes), ("dependents", &unit.dependents)] {
@@ -106,13 +112,16 @@ fn brief(value: Option<&Value>) -> String {
 
 pub fn summary(answer: &DiffAnswer) -> String {
     let units = |change| answer.units.values().filter(|unit| unit.change == change).count();
-    let mut parts: Vec<String> = [Change::Changed, Change::Added, Change::Removed]
+    let mut parts: Vec<String> = [Change::Changed, Change::Added, Change::Removed, Change::Unknown]
         .into_iter()
         .filter(|change| units(*change) > 0)
         .map(|change| format!("{} {}", count(units(change), "unit"), change_name(change)))
         .collect();
     if answer.units.is_empty() && answer.unchanged_count == 0 {
         return "Nothing was compared.".to_owned();
+    }
+    if parts.is_empty() && !answer.affected.is_empty() {
+        return format!("{} affected by changes outside this folder.", count(answer.affected.len(), "unit"));
     }
     if parts.is_empty() {
         return format!("No changes in {}.", count(answer.unchanged_count as usize, "unit"));
@@ -129,6 +138,21 @@ pub fn summary(answer: &DiffAnswer) -> String {
         tally(ResourceAction::Replace, "replace"),
         tally(ResourceAction::Delete, "delete")
     )
+}
+
+/// What the answer rests on, and what it leaves out.
+pub fn footnotes(answer: &DiffAnswer, show: fn(&str) -> String) -> Vec<String> {
+    let names = |names: &[String]| snippets::name_units(&Vec::from_iter(names.iter().map(|name| show(name))));
+    let mut lines = Vec::new();
+    if !answer.changed_outside.is_empty() {
+        lines.push(format!("Dependencies outside this folder changed: {}.", names(&answer.changed_outside)));
+    }
+    if !answer.unread_files.is_empty() {
+        let files = count(answer.unread_files.len(), "changed file");
+        lines.push(format!("No unit reads {files}: {}.", names(&answer.unread_files)));
+    }
+    lines.push(answer.coverage.summary.clone());
+    lines
 }
 
 pub fn text(out: &mut Output, answer: &DiffAnswer) -> io::Result<()> {
@@ -156,5 +180,6 @@ pub fn markdown(answer: &DiffAnswer, diagnostics: &[Diagnostic]) -> String {
         let block = if body.is_empty() { body } else { format!("\n{}", markdown::block("diff", &body)) };
         format!("\n#### {} ({})\n{block}", markdown::code(path), change_name(unit.change))
     });
-    markdown::comment(format!("### {}\n", summary(answer)), findings.chain(units), "section")
+    let head = format!("### {}\n\n{}\n", summary(answer), footnotes(answer, markdown::code).join("\n"));
+    markdown::comment(head, findings.chain(units), "section")
 }

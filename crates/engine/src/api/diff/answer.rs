@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::DiffRequest;
-use crate::api::by_name;
+use super::{BlindSpot, DiffRequest};
+use crate::api::{Coverage, UnknownPart, by_name};
 use crate::diagnostic::Diagnostic;
-use crate::diff::{ChangedVariable, Difference, Explained, Held, Outcome};
-use crate::tree::Tree;
+use crate::diff::{ChangedVariable, Compared, Difference, Explained, Held, Outcome, Spread, Status};
+use crate::footprint::hide;
 use crate::triggers::{self, Reason};
-use crate::value::{Marks, Masking, Value};
+use crate::value::{Marks, Masking, Str, Value};
 use crate::world::World;
 
 /// How two versions of a tree differ.
@@ -18,12 +18,18 @@ use crate::world::World;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DiffAnswer {
-    /// By path: those that are added, removed or changed, and with `all` the others too.
+    /// By path: those that are added, removed, changed or unknown, and with `all` the others too.
     pub units: BTreeMap<String, UnitDiff>,
-    /// The units to plan: those that are added or changed, and all that depend on them.
+    /// The units to plan: those that are added, changed or unknown, and all that depend on them.
     pub affected: Vec<String>,
     /// How many units are unchanged.
     pub unchanged_count: u32,
+    /// The units outside the evaluated folder that changed, or may have, and on which some inside it depend.
+    pub changed_outside: Vec<String>,
+    /// The changed files that no unit reads or may read. Empty against a snapshot, which does not tell.
+    pub unread_files: Vec<String>,
+    /// How much of the new version was read.
+    pub coverage: Coverage,
     /// What is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -42,6 +48,8 @@ pub enum Change {
     Changed,
     /// It evaluates to the same, if its unknowns are the same.
     Unchanged,
+    /// A unit could not be compared: it may read something that has changed.
+    Unknown,
 }
 
 /// How one unit differs.
@@ -69,7 +77,9 @@ pub struct UnitDiff {
     pub dependents: Vec<String>,
     /// The unknowns that are taken to be as they were, as in `get_aws_account_id()`.
     pub assumes: Vec<String>,
-    /// What would fail the plan or do damage, and warnings.
+    /// Why it is unknown, or why more may have changed than is listed.
+    pub blind_spots: Vec<BlindSpot>,
+    /// What would fail the plan or do damage, and warnings. An error that the old version has too is a warning.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -86,6 +96,12 @@ pub struct VariableDiff {
     /// Absent if it is gone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<Value>,
+    /// The parts of `before` that are null because they are unknown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub before_unknowns: Vec<UnknownPart>,
+    /// The same for `after`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after_unknowns: Vec<UnknownPart>,
 }
 
 /// What an apply of the new version would do to an instance, after one of the old.
@@ -151,10 +167,14 @@ pub enum CauseKind {
     Added,
     /// The instance is no longer configured.
     Removed,
-    /// One version's instances cannot be listed, because of an unknown key, an import or an error.
+    /// One version's instances cannot be listed, because of an unknown key or an error.
     Unlisted,
     /// It is moved from another resource type.
     Retyped,
+    /// An `import` block takes over an object that the files do not describe.
+    Imported,
+    /// Something behind one of the unit's blind spots, or a version of a module that is not at hand.
+    BlindSpot,
 }
 
 /// One reason for an action.
@@ -170,71 +190,88 @@ pub struct Cause {
     pub argument: Option<String>,
 }
 
-fn strings<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
-    items.into_iter().map(|item| item.to_string()).collect()
-}
-
 impl DiffAnswer {
     pub(super) fn of_nothing(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { units: BTreeMap::new(), affected: Vec::new(), unchanged_count: 0, diagnostics }
+        let (units, affected, changed_outside, unread_files) = Default::default();
+        let coverage = Coverage::of([]);
+        Self { units, affected, unchanged_count: 0, changed_outside, unread_files, coverage, diagnostics }
     }
 
-    pub(super) fn of(
-        world: &World,
-        tree: &Tree,
-        outcome: Outcome,
-        diagnostics: Vec<Diagnostic>,
-        request: &DiffRequest,
-    ) -> Self {
-        let (mut answer, path) = (Self::of_nothing(diagnostics), |index: usize| &tree.entries[index].unit.path);
-        for (index, difference) in outcome.units.into_iter().enumerate() {
-            let Some(difference) = difference else { continue };
-            answer.affected.extend(outcome.is_affected[index].then(|| path(index).clone()));
-            answer.unchanged_count += u32::from(!difference.is_changed);
-            if difference.is_changed || request.all {
-                let dependents = strings(outcome.dependents[index].iter().map(|index| path(*index)));
-                let unit = UnitDiff { dependents, ..UnitDiff::of(world, path(index), difference, request.masking()) };
-                answer.units.insert(path(index).clone(), unit);
+    pub(super) fn of(world: &World, mut outcome: Outcome, spread: Spread, request: &DiffRequest) -> Self {
+        let mut answer = Self::of_nothing(world.diagnostics(&outcome.faults, request.masking()));
+        answer.coverage = Coverage::of(outcome.units.iter_mut().filter_map(|unit| unit.gaps.take()));
+        answer.changed_outside = spread.changed_outside;
+        let paths: Vec<String> = outcome.units.iter().map(|unit| unit.path.clone()).collect();
+        for (index, Compared { path, difference, .. }) in outcome.units.into_iter().enumerate() {
+            answer.affected.extend(spread.is_affected[index].then(|| path.clone()));
+            answer.unchanged_count += u32::from(difference.status == Status::Unchanged);
+            if difference.status != Status::Unchanged || request.all {
+                let dependents = spread.dependents[index].iter().map(|index| paths[*index].clone()).collect();
+                answer
+                    .units
+                    .insert(path, UnitDiff { dependents, ..UnitDiff::of(world, difference, request.masking()) });
             }
         }
-        for side in outcome.removed {
-            let old_state = side.state.as_ref().map(|state| state.text.clone());
-            let unit =
-                UnitDiff::of(world, &side.path, Difference { old_state, ..Difference::default() }, request.masking());
-            answer.units.insert(side.path.clone(), UnitDiff { change: Change::Removed, ..unit });
-        }
+        answer.affected.sort_unstable();
         answer
     }
 }
 
+/// Hides the words in names that come from the environment or from an ignored file.
+struct Names(Vec<Str>);
+
+impl Names {
+    fn show(&self, text: impl ToString) -> String {
+        hide(&self.0, text)
+    }
+
+    fn diagnostic(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let notes = diagnostic.notes.iter().map(|note| self.show(note)).collect();
+        let help = diagnostic.help.as_ref().map(|help| self.show(help));
+        Diagnostic { message: self.show(&diagnostic.message), notes, help, ..diagnostic }
+    }
+}
+
 impl UnitDiff {
-    fn of(world: &World, path: &str, difference: Difference, masking: Masking) -> Self {
-        let variables =
-            by_name(difference.variables.iter().map(|it| (it.name.to_string(), VariableDiff::of(it, masking))));
-        let resources =
-            by_name(difference.resources.into_iter().map(|it| (it.address.to_string(), ResourceDiff::of(it))));
+    fn of(world: &World, difference: Difference, masking: Masking) -> Self {
+        let names = Names(if masking == Masking::Nothing { Vec::new() } else { difference.foreign_words });
+        let mut settings: Vec<String> = difference.settings.iter().map(|key| names.show(key)).collect();
+        settings.sort_unstable();
+        settings.dedup();
+        let blind_spot = |hit| {
+            let spot = BlindSpot::of(world, hit);
+            BlindSpot { message: names.show(&spot.message), ..spot }
+        };
+        let diagnostics = world.diagnostics(&difference.faults, masking);
         Self {
-            change: match difference.old_path.as_deref() == Some(path) {
-                false => Change::Added,
-                true if difference.is_changed => Change::Changed,
-                true => Change::Unchanged,
+            change: match difference.status {
+                Status::Added => Change::Added,
+                Status::Removed => Change::Removed,
+                Status::Changed => Change::Changed,
+                Status::Unknown => Change::Unknown,
+                Status::Unchanged => Change::Unchanged,
             },
-            moved_from: difference.old_path.filter(|old| old != path),
+            moved_from: difference.moved_from,
             analysed: difference.is_analysed,
-            variables,
-            settings: strings(&difference.settings),
-            resources,
+            variables: by_name(
+                difference.variables.iter().map(|it| (names.show(&it.name), VariableDiff::of(it, masking, &names))),
+            ),
+            settings,
+            resources: by_name(
+                difference.resources.iter().map(|it| (names.show(&it.address), ResourceDiff::of(it, &names))),
+            ),
             state: difference.state,
             state_before: difference.old_state,
             dependents: Vec::new(),
-            assumes: strings(&difference.assumed),
-            diagnostics: world.diagnostics(&difference.faults, masking),
+            assumes: difference.assumed.iter().map(|label| names.show(label)).collect(),
+            blind_spots: difference.hits.into_iter().map(blind_spot).collect(),
+            diagnostics: diagnostics.into_iter().map(|diagnostic| names.diagnostic(diagnostic)).collect(),
         }
     }
 }
 
 impl VariableDiff {
-    fn of(ChangedVariable { before, after, .. }: &ChangedVariable, masking: Masking) -> Self {
+    fn of(ChangedVariable { before, after, .. }: &ChangedVariable, masking: Masking, names: &Names) -> Self {
         let change = match (before, after) {
             (None, _) => Change::Added,
             (_, None) => Change::Removed,
@@ -251,12 +288,19 @@ impl VariableDiff {
             }
             value.clone().with_marks(if is_secret { Marks::SECRET } else { Marks::NONE }).masked(masking)
         };
-        Self { change, before: before.map(show), after: after.map(show) }
+        let (before, after) = (before.map(show), after.map(show));
+        let shown = |part: UnknownPart| UnknownPart {
+            origin: names.show(&part.origin),
+            text: part.text.as_ref().map(|it| names.show(it)),
+            ..part
+        };
+        let unknowns = |value: &Option<Value>| value.iter().flat_map(UnknownPart::all_in).map(shown).collect();
+        Self { change, before_unknowns: unknowns(&before), after_unknowns: unknowns(&after), before, after }
     }
 }
 
 impl ResourceDiff {
-    fn of(Explained { action, moved_from, causes, explanation, .. }: Explained) -> Self {
+    fn of(Explained { action, moved_from, causes, explanation, .. }: &Explained, names: &Names) -> Self {
         let action = match action {
             triggers::Action::NoOp => ResourceAction::NoOp,
             triggers::Action::Create => ResourceAction::Create,
@@ -269,15 +313,15 @@ impl ResourceDiff {
         };
         Self {
             action,
-            moved_from: moved_from.map(String::from),
-            because: causes.iter().map(Cause::of).collect(),
-            explanation,
+            moved_from: moved_from.as_ref().map(|address| names.show(address)),
+            because: causes.iter().map(|cause| Cause::of(cause, names)).collect(),
+            explanation: names.show(explanation),
         }
     }
 }
 
 impl Cause {
-    fn of(cause: &triggers::Cause) -> Self {
+    fn of(cause: &triggers::Cause, names: &Names) -> Self {
         let kind = match cause.reason {
             Reason::Trigger => CauseKind::Trigger,
             Reason::Resource => CauseKind::Resource,
@@ -290,7 +334,9 @@ impl Cause {
             Reason::Removed => CauseKind::Removed,
             Reason::Unlisted => CauseKind::Unlisted,
             Reason::Retyped => CauseKind::Retyped,
+            Reason::Imported => CauseKind::Imported,
+            Reason::Unseen => CauseKind::BlindSpot,
         };
-        Self { kind, name: cause.name.to_string(), argument: cause.argument.as_ref().map(ToString::to_string) }
+        Self { kind, name: names.show(&cause.name), argument: cause.argument.as_ref().map(|name| names.show(name)) }
     }
 }

@@ -7,7 +7,7 @@ use crate::syntax::Step;
 use crate::terraform::Module;
 use crate::terragrunt::{File, Named};
 use crate::tree::{Session, Unit};
-use crate::value::{Marks, OriginKind, Str, Value};
+use crate::value::{Marks, Str, Value};
 use crate::vfs::path;
 use crate::world::{HashMap, Run};
 
@@ -16,33 +16,20 @@ pub(super) struct Link {
     block: Named,
     /// The folder that it leads to.
     target: FileId,
-    /// The outputs that the unit's values are computed from, sorted.
+    /// The outputs that the unit asks for, sorted.
     used: Vec<Str>,
 }
 
 pub(super) fn links(run: &Run, unit: &Unit) -> Vec<Link> {
     let Some(config) = unit.config().filter(|config| !config.dependency.is_empty()) else { return Vec::new() };
-    let mut used: HashMap<Str, Vec<Str>> = HashMap::default();
-    let arguments = config.terraform.iter().flat_map(|it| [&it.extra_arguments, &it.before_hooks, &it.after_hooks]);
-    let blocks = arguments.flatten().chain(&config.generate).map(|block| &block.fields);
-    for value in config.inputs.iter().chain(&config.remote_state).chain(blocks) {
-        value.visit_unknowns(&mut |unknown| {
-            let labels = unknown.origins().iter().filter(|it| it.kind == OriginKind::Output).map(|it| &it.label);
-            for (name, output) in labels.filter_map(|label| label.strip_prefix("dependency.")?.split_once(".outputs."))
-            {
-                used.entry(name.into()).or_default().push(output.into());
-            }
-        });
-    }
     let read = config
         .dependency
         .iter()
         .filter(|it| it.block.field("skip_outputs").is_none_or(|it| it.as_bool() == Some(false)));
     let links = read.filter_map(|dependency| {
         let target = run.world.files.id(path::dir(dependency.target.as_ref()?));
-        let mut used = used.remove(&dependency.block.name).unwrap_or_default();
-        used.sort_unstable();
-        used.dedup();
+        let used = unit.record.outputs.iter().filter(|used| used.dependency == dependency.block.name);
+        let used = used.map(|used| used.output.clone()).collect();
         Some(Link { block: dependency.block.clone(), target, used })
     });
     links.collect()

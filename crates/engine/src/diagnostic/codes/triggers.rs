@@ -27,6 +27,10 @@ codes! {
         "The unit would look for its state in a new place, find none, and plan to create everything again, while \
          the old state is orphaned. Renaming a folder does this when the key comes from the path. Copy the state \
          to the new address first, with `terragrunt backend migrate` or `tofu init -migrate-state`, or keep the old key.";
+    SNAPSHOT_WITHOUT_KEY = Warning "snapshot-without-key", "a snapshot without a key leaves out sensitive values",
+        "A short secret can be guessed from its fingerprint, unless a key went into that. So none is recorded, and \
+         `diff` cannot tell whether such a unit changed. Keep a random key as a secret of your CI, and pass it with \
+         `--key-file` to both `snapshot` and `diff`.";
     INVALID_SNAPSHOT = Error "invalid-snapshot", "the snapshot cannot be used",
         "The file is cut short, is not a snapshot, was written by a newer gruntle, or was made with another key. \
          Make it again with `gruntle snapshot`, upgrade gruntle, or pass the key that it was made with.";

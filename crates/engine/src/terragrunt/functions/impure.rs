@@ -2,9 +2,12 @@
 
 use super::Call;
 use crate::diagnostic::{Result, bail, codes};
+use crate::mentions::Mentions;
+use crate::reach::{BlindSpot, BlindSpotCause};
+use crate::terragrunt::scope::FileScope;
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::Content;
+use crate::world::{Content, Run};
 
 impl Call<'_, '_> {
     /// The host's answer, or an unknown that is the same for the same `identity`.
@@ -30,19 +33,18 @@ pub(super) fn get_env(call: &mut Call) -> Result<Value> {
     if default.as_ref().is_some_and(|default| default.as_ref().ok().is_none_or(Value::is_null)) {
         bail!(codes::FUNCTION_FAILED, "the default of get_env must be a string");
     }
-    match call.run.env(name).map(Ok).or(default) {
-        Some(value) => value,
+    if let Some(value) = call.run.env(name) {
+        return Ok(value);
+    }
+    let label = format!("get_env({})", call.shown(0));
+    call.run.blind_spot(BlindSpot::new(BlindSpotCause::Environment, label.as_str()));
+    match default {
+        Some(default) if !call.run.is_open => default,
         // Inside `try`, being unset is an outcome that the author planned for.
-        None if call.attempted => bail!(codes::FUNCTION_FAILED, "the environment variable {name} is not set"),
-        None => {
-            let unknown = Unknown::source(
-                OriginKind::Environment,
-                format!("get_env({})", call.shown(0)),
-                Type::String,
-                call.args,
-            );
-            Ok(unknown.not_null().into())
+        None if call.attempted && !call.run.is_open => {
+            bail!(codes::FUNCTION_FAILED, "the environment variable {name} is not set")
         }
+        _ => Ok(Unknown::source(OriginKind::Environment, label, Type::String, call.args).not_null().into()),
     }
 }
 
@@ -77,8 +79,18 @@ pub(super) fn run_cmd(call: &mut Call) -> Result<Value> {
     }
     let program = command[0].as_text().filter(|_| command[0].marks().is_empty()).map_or("…", path::name);
     let result = call.external(format!("run_cmd({})", Value::string(program)), Type::String, &identity)?;
+    if result.is_unknown() {
+        note_command(call.run, call.scope, call.args);
+    }
     // Authors silence a command because its output is a secret.
     Ok(if has("--terragrunt-quiet") && !result.is_unknown() { result.with_marks(Marks::SECRET) } else { result })
+}
+
+/// Notes what a command that is not run may read.
+pub(super) fn note_command(run: &mut Run, scope: &FileScope, args: &[Value]) {
+    let command = Value::tuple(args.to_vec());
+    let reach = Mentions::new(run, &[scope.config_dir()], &str::to_owned).command(&command).finish();
+    run.blind_spot(BlindSpot::new(BlindSpotCause::Command, "run_cmd").reaching(reach));
 }
 
 pub(super) fn sops_decrypt_file(call: &mut Call) -> Result<Value> {

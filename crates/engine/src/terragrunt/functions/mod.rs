@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 
 use super::scope::FileScope;
 use crate::diagnostic::{Result, bail, codes};
-use crate::eval::ScopeCall;
+use crate::eval::{Scope, ScopeCall};
+use crate::reach::{self, Reach};
 use crate::syntax::{self, ExprKind};
 use crate::value::{Marks, Type, Value};
 use crate::world::Run;
@@ -87,7 +88,13 @@ pub(super) fn call(run: &mut Run, scope: &FileScope, call: &ScopeCall) -> Option
         "get_parent_tfvars_dir" if scope.legacy => "get_parent_terragrunt_dir",
         name => name,
     };
-    FUNCTIONS.iter().find(|function| function.0 == name).map(|function| invoke(run, scope, call, function))
+    let function = FUNCTIONS.iter().find(|function| function.0 == name);
+    // The paths of Terragrunt's own functions start at the unit, and the others' at the file that calls them.
+    let dir = if function.is_some() { scope.config_dir() } else { scope.base_dir() };
+    if let Some(spot) = reach::of_call(name, call.args, &|pattern, kind| vec![Reach::from(dir, pattern, kind)]) {
+        run.blind_spot(spot);
+    }
+    function.map(|function| invoke(run, scope, call, function))
 }
 
 fn invoke(
@@ -120,6 +127,9 @@ fn invoke(
         }
     }
     if args.iter().take(*strings).any(Value::is_unknown) {
+        if *name == "run_cmd" {
+            impure::note_command(run, scope, &args);
+        }
         let dir = Value::string(scope.config_dir());
         let ty = if matches!(*name, "read_terragrunt_config" | "mark_glob_as_read") { Type::Any } else { Type::String };
         return Ok(Value::derived(name, ty, args.iter().chain([&dir])));

@@ -3,6 +3,7 @@
 use super::Call;
 use crate::diagnostic::{Anchor, Result, bail, codes, fault};
 use crate::eval::evaluate;
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach};
 use crate::syntax;
 use crate::terragrunt::dependency::config_file;
 use crate::terragrunt::scope::FileScope;
@@ -15,6 +16,12 @@ impl Call<'_, '_> {
     /// A path argument, which starts at the unit even in an included file.
     pub(super) fn path(&self, position: usize) -> String {
         path::resolve(self.scope.config_dir(), self.text(position))
+    }
+
+    /// Makes any change to a file a change of the unit.
+    fn mark(&mut self, file: &str) {
+        let spot = BlindSpot::new(BlindSpotCause::MarkedFiles, self.name);
+        self.run.blind_spot(spot.reaching([Reach::new(file, Kind::Named)]));
     }
 }
 
@@ -58,7 +65,7 @@ pub(super) fn read_tfvars_file(call: &mut Call) -> Result<Value> {
             .map(|each| Ok((each.name.clone(), evaluate(run, &scope, anchor, &each.value)?)))
             .collect()
     })?;
-    let variables = Value::object(variables);
+    let variables = Value::object(variables).with_marks(call.run.marks_of(content.file));
     variables.check_limits(limits)?;
     if !variables.is_wholly_known() {
         return Ok(Value::derived("jsonencode", Type::String, [&variables]));
@@ -69,7 +76,10 @@ pub(super) fn read_tfvars_file(call: &mut Call) -> Result<Value> {
 /// Its argument, having counted that file among what the unit reads.
 pub(super) fn mark_as_read(call: &mut Call) -> Result<Value> {
     // The file need not exist, or be readable.
-    let _ = call.run.read(&call.path(0));
+    let file = call.path(0);
+    if call.run.read(&file).is_ok() || call.args[0].marks().is_empty() {
+        call.mark(&file);
+    }
     Ok(call.text(0).into())
 }
 
@@ -103,6 +113,7 @@ pub(super) fn mark_glob_as_read(call: &mut Call) -> Result<Value> {
                 FileKind::Dir => folders.push(entry),
                 _ if glob.is_match(path::strip(&entry, start).unwrap_or_default()) => {
                     let _ = call.run.read(&entry);
+                    call.mark(&entry);
                     matches.push(entry);
                 }
                 _ => {}

@@ -1,10 +1,13 @@
 //! Where each block of a stack would be copied to, and from where.
 
+use std::sync::atomic::Ordering;
+
 use super::Component;
-use crate::diagnostic::{At, FileId, Result, Severity, bail, codes, fault};
+use crate::diagnostic::{At, FileId, Result, Severity, Span, bail, codes, fault};
 use crate::terragrunt::{Invocation, STACK_FILE, UNIT_FILES, include};
+use crate::value::{Marks, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{HashSet, Mount, Run, Source};
+use crate::world::{Caller, HashSet, Mount, Run, Source};
 
 impl Invocation<'_> {
     /// The copies that `terragrunt stack generate` would make for the stack in `dir`, by destination.
@@ -31,6 +34,34 @@ impl Invocation<'_> {
         }
         copies
     }
+
+    /// The blocks of the stack in `dir` of which no copy could be made.
+    pub fn ungenerated(self, run: &mut Run, dir: &str) -> Vec<Ungenerated> {
+        let stack = self.stack(run, &path::child(dir, STACK_FILE));
+        let describe = |component: &Component| {
+            let destination =
+                component.destination(dir).filter(|it| path::is_within(it, dir) && !component.is_path_hidden(run, dir));
+            let is_generated = destination.as_ref().is_some_and(|it| run.world.files.mounts().has(it));
+            let Component { span, fields, autoinclude, .. } = component;
+            (!is_generated).then(|| Ungenerated {
+                destination,
+                fields: fields.clone(),
+                span: *span,
+                has_autoinclude: autoinclude.is_some(),
+            })
+        };
+        stack.components.iter().filter_map(describe).collect()
+    }
+}
+
+/// A `unit` or `stack` block whose source is remote, unknown or wrong.
+pub(crate) struct Ungenerated {
+    /// Absolute, if it is known.
+    pub destination: Option<String>,
+    /// The attributes that are set.
+    pub fields: Value,
+    pub span: Option<Span>,
+    pub has_autoinclude: bool,
 }
 
 impl Component {
@@ -58,6 +89,12 @@ impl Component {
             );
             return Err(fault.at(relative.site()));
         }
+        if self.is_path_hidden(run, dir) {
+            let fault =
+                fault!(codes::UNSUPPORTED, "the path of the {kind} `{name}` must not be shown, so it is not evaluated")
+                    .note("it is made from a sensitive value, the environment or a git-ignored file");
+            return Err(fault.with_severity(Severity::Warning).at(relative.site()));
+        }
         let folder = self
             .source_folder(run, address, dir, lineage)
             .map_err(|fault| source.marks().guard(fault))
@@ -67,13 +104,28 @@ impl Component {
         Ok(Some((destination, Mount { source: folder.into(), values, patched_by })))
     }
 
+    /// A unit's path is its name in every answer, and goes into all that is computed from its folder.
+    fn is_path_hidden(&self, run: &mut Run, dir: &str) -> bool {
+        let Some((text, marks)) = self.fields.get("path").and_then(|it| Some((it.as_text()?, it.marks()))) else {
+            return false;
+        };
+        if !marks.has(Marks::FOREIGN) || marks.has(Marks::CONFIDENTIAL) {
+            return marks.has(Marks::CONFIDENTIAL);
+        }
+        let own = run.read(&path::child(dir, STACK_FILE)).ok().and_then(|it| it.hcl().ok()).unwrap_or_default();
+        let is_foreign =
+            text.split(|it: char| !it.is_alphanumeric()).any(|word| !own.contains(word) && !dir.contains(word));
+        run.world.has_foreign_paths.fetch_or(is_foreign, Ordering::Relaxed);
+        is_foreign && run.world.is_posted
+    }
+
     fn source_folder(&self, run: &mut Run, address: &str, dir: &str, lineage: &[FileId]) -> Result<String> {
         let (kind, name, source) = (self.kind(), &self.name, Source::parse(address));
-        let Some(package) = run.world.package_dir(&source, dir) else {
+        let Some(package) = run.package(&source, Caller::Stack { dir }) else {
             let fault = fault!(codes::REMOTE_STACK, "the {kind} `{name}` has a remote source, so it is not evaluated");
             return Err(fault.help("map it to a local folder with `--source-map SOURCE=FOLDER`".to_owned()));
         };
-        let folder = path::join(&[&package, source.subdir]);
+        let folder = path::join(&[&package.dir, source.subdir]);
         let shown = run.world.display(&folder);
         let Some((real, FileKind::Dir)) = run.follow(&folder)? else {
             bail!(codes::INVALID_STACK, "the source of the {kind} `{name}`, {shown}, is not a folder");

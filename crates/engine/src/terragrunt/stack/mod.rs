@@ -6,6 +6,7 @@ mod generation;
 use std::sync::Arc;
 
 pub(super) use autoinclude::Autoinclude;
+pub(crate) use generation::Ungenerated;
 
 use super::decode::Decoder;
 use super::file::File;

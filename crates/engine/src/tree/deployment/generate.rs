@@ -48,5 +48,11 @@ fn write(run: &mut Run, folder: &mut Folder, block: &Named, path: Str, disable: 
     };
     let is_signed = block.field("disable_signature").and_then(Value::as_bool) != Some(true);
     let comment_prefix = block.field("comment_prefix").filter(|_| is_signed).cloned();
-    folder.generated.push(Generated { path, contents, comment_prefix, anchor });
+    folder.generated.push(Generated {
+        path,
+        path_marks: block.field("path").map_or(Marks::NONE, Value::marks),
+        contents,
+        comment_prefix,
+        anchor,
+    });
 }

@@ -3,6 +3,7 @@
 use super::Deployment;
 use crate::diagnostic::{Span, codes};
 use crate::eval::Located;
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, possible_texts};
 use crate::terraform::{Caches, Channel, Given, Module, read_var_file};
 use crate::terragrunt::Named;
 use crate::tree::UnitKind;
@@ -14,9 +15,15 @@ const PREFIX: &str = "TF_VAR_";
 /// An environment variable cannot be null, so Terragrunt writes such inputs to a file of this name.
 const NULL_INPUTS: &str = ".terragrunt-null-vars.auto.tfvars.json";
 
-pub(super) fn gather(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Vec<Given> {
+pub(super) struct Inputs {
+    pub given: Vec<Given>,
+    /// The sources of which not even the names are known.
+    pub unknown: Vec<Value>,
+}
+
+pub(super) fn gather(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Inputs {
     let (module, command) = (deployment.visible_module(run, caches), run.world.setup.command.as_str());
-    let mut sources = Sources { run, caches, deployment, module, given: Vec::with_capacity(16) };
+    let mut sources = Sources { run, caches, deployment, module, given: Vec::with_capacity(16), unknown: Vec::new() };
     let inputs = deployment.unit.config().and_then(|config| config.inputs.clone()).unwrap_or(Value::NULL);
     sources.object(&inputs, Channel::Input, |value| !value.is_null());
     sources.environment(command);
@@ -31,7 +38,11 @@ pub(super) fn gather(run: &mut Run, caches: &Caches, deployment: &Deployment) ->
     if let UnitKind::Layered(layered) = &deployment.unit.kind {
         layered.var_files.iter().for_each(|file| sources.file(&Located::Path(file.clone()), None));
     }
-    sources.given
+    let Sources { mut given, unknown, .. } = sources;
+    if run.is_open && matches!(deployment.unit.kind, UnitKind::Root) {
+        given.extend(super::unchosen::overrides(run, caches, deployment, &given));
+    }
+    Inputs { given, unknown }
 }
 
 struct Sources<'a, 'w> {
@@ -40,6 +51,7 @@ struct Sources<'a, 'w> {
     deployment: &'a Deployment<'a>,
     module: &'a Module,
     given: Vec<Given>,
+    unknown: Vec<Value>,
 }
 
 impl Sources<'_, '_> {
@@ -48,12 +60,17 @@ impl Sources<'_, '_> {
             return self.anything(values, from);
         }
         for (name, value) in values.as_map().map_or(&[][..], |map| map.entries()).iter().filter(|(_, it)| wanted(it)) {
-            self.given.push(Given { name: name.clone(), value: value.clone().with_marks(values.marks()), from });
+            self.given.push(Given {
+                name: name.clone(),
+                value: value.clone().with_marks(values.marks_for_members()),
+                from,
+            });
         }
     }
 
     /// A source that cannot be read may set any variable, or leave it as it was.
     fn anything(&mut self, source: &Value, from: Channel) {
+        self.unknown.push(source.clone());
         let before: crate::world::HashMap<Str, Value> =
             self.given.iter().map(|given| (given.name.clone(), given.value.clone())).collect();
         for variable in self.module.variables() {
@@ -123,6 +140,14 @@ impl Sources<'_, '_> {
                 None => (word.as_str().cloned().unwrap_or_default(), None),
             };
             let Some(flag @ ("var" | "var-file")) = flag.strip_prefix("--").or(flag.strip_prefix('-')) else {
+                // A word of which nothing is known may be a `-var-file`.
+                if word.is_unknown() && !word.comes_from(OriginKind::Error) {
+                    for text in
+                        possible_texts(word).iter().filter(|text| text.starts_with('*') || text.contains("-var-file"))
+                    {
+                        self.unknown_path(text.split_once('=').map_or("*", |(_, path)| path), word.site());
+                    }
+                }
                 continue;
             };
             let Some(operand) = attached.or_else(|| words.next().cloned()) else { continue };
@@ -136,7 +161,10 @@ impl Sources<'_, '_> {
     }
 
     fn var_file(&mut self, name: &Value) {
-        let Some(written) = name.as_text() else { return self.anything(name, Channel::GeneratedFile) };
+        let Some(written) = name.as_text() else {
+            possible_texts(name).iter().for_each(|pattern| self.unknown_path(pattern, name.site()));
+            return self.anything(name, Channel::GeneratedFile);
+        };
         let (start, located) = (self.run.record.faults.len(), self.deployment.locate(self.run, written));
         // A relative path may name a file of a module that is not here, or one that a hook writes.
         let is_hidden =
@@ -155,6 +183,12 @@ impl Sources<'_, '_> {
         }
         let guarded: Vec<_> = self.run.record.faults.drain(start..).map(|it| name.marks().guard(it)).collect();
         self.run.record.faults.extend(guarded);
+    }
+
+    fn unknown_path(&mut self, pattern: &str, site: Option<Span>) {
+        let kind = if pattern.ends_with(".json") { Kind::Named } else { Kind::Variables };
+        let reach = self.deployment.folder().reach(pattern, kind);
+        self.run.blind_spot(BlindSpot::new(BlindSpotCause::UnknownPath, "-var-file").at(site).reaching(reach));
     }
 
     fn file(&mut self, file: &Located, named_at: Option<Span>) {

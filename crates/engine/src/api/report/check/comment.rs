@@ -8,7 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::vfs::path;
 
 pub(super) fn markdown(base: &str, answer: &CheckAnswer) -> String {
-    let head = format!("### gruntle check\n\n{}: **{}**.\n", checked(answer), tally(answer));
+    let mut head = format!("### gruntle check\n\n{}: **{}**.\n", checked(answer), tally(answer));
+    head.extend((answer.coverage.partial > 0).then(|| format!("{}\n", answer.coverage.summary)));
     comment(head, answer.diagnostics.iter().map(|diagnostic| section(base, diagnostic)), "finding")
 }
 

@@ -23,6 +23,9 @@ impl Reported for CheckAnswer {
                 out.findings(&self.diagnostics);
                 let style = if self.diagnostics.is_empty() { GREEN } else { BOLD };
                 writeln!(out, "{}: {style}{}{style:#}.", checked(self), tally(self));
+                if self.coverage.partial > 0 {
+                    writeln!(out, "{DIM}{}{DIM:#}", self.coverage.summary);
+                }
                 if self.is_unit && below_top != Some("") {
                     writeln!(
                         out,
@@ -37,12 +40,14 @@ impl Reported for CheckAnswer {
 }
 
 fn checked(answer: &CheckAnswer) -> String {
-    format!("Checked {}", count(answer.unit_count as usize, "unit"))
+    let extent = if answer.coverage.partial == 0 && answer.unit_count > 0 { " in full" } else { "" };
+    format!("Checked {}{extent}", count(answer.unit_count as usize, "unit"))
 }
 
 fn tally(answer: &CheckAnswer) -> String {
     let errors = answer.diagnostics.iter().filter(|each| each.severity == Severity::Error).count();
     match (errors, answer.diagnostics.len() - errors) {
+        (0, 0) if answer.coverage.partial > 0 => "nothing wrong in what could be read".to_owned(),
         (0, 0) => "nothing wrong".to_owned(),
         (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
     }

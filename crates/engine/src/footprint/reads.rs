@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
-use crate::tree::{Session, Unit};
+use crate::tree::Session;
 use crate::value::Str;
 use crate::vfs::{FileKind, path};
 use crate::world::{Read, Record, Run, World};
@@ -11,6 +11,7 @@ use crate::world::{Read, Record, Run, World};
 /// Absolute paths.
 #[derive(Default)]
 pub(crate) struct Reads {
+    pub unit_dir: Str,
     /// The files that it reads, or that it finds to be there.
     pub files: BTreeSet<Str>,
     /// The folders in which any new or deleted file may matter.
@@ -20,7 +21,7 @@ pub(crate) struct Reads {
 }
 
 /// What generating each stack reads, by the folder of each copy that it makes.
-pub(crate) struct StackReads(BTreeMap<String, usize>, Vec<Record>);
+pub(super) struct StackReads(BTreeMap<String, usize>, Vec<Record>);
 
 impl StackReads {
     pub fn gather(session: &Session) -> Self {
@@ -38,20 +39,26 @@ impl StackReads {
         }
         Self(makers, records)
     }
+
+    /// The records of the stacks that generate the folder `dir`.
+    pub fn of<'a>(&'a self, dir: &'a str) -> impl Iterator<Item = &'a Record> {
+        path::ancestors(dir).filter_map(|dir| Some(&self.1[*self.0.get(dir)?]))
+    }
 }
 
 impl Reads {
-    /// `module` is the record of all that was done after the unit's own evaluation.
-    pub fn of(world: &World, stacks: &StackReads, unit: &Unit, module: &Record) -> Self {
-        let (mut reads, run) = (Self::default(), &mut Run::new(world));
-        for read in unit.record.reads.iter().chain(&module.reads) {
-            reads.add(run, *read);
-        }
+    /// `record` is that of all that was done for the unit in `dir`.
+    pub(super) fn of(world: &World, stacks: &StackReads, dir: &str, record: &Record) -> Self {
+        let (mut reads, run) = (Self { unit_dir: dir.into(), ..Self::default() }, &mut Run::new(world));
+        reads.extend(world, record);
         // A stack probes the sources of all its copies, of which only this unit's own concerns it.
-        for maker in path::ancestors(&unit.dir).filter_map(|dir| stacks.0.get(dir)) {
-            stacks.1[*maker].files().for_each(|file| reads.add(run, Read::content(file)));
-        }
+        stacks.of(dir).flat_map(Record::files).for_each(|file| reads.add(run, Read::content(file)));
         reads
+    }
+
+    pub fn extend(&mut self, world: &World, record: &Record) {
+        let run = &mut Run::new(world);
+        record.reads.iter().for_each(|read| self.add(run, *read));
     }
 
     fn add(&mut self, run: &mut Run, read: Read) {

@@ -1,0 +1,93 @@
+//! Why a unit could not be compared, in words.
+
+use serde::Serialize;
+
+use crate::api::BlindSpotCause;
+use crate::diagnostic::Location;
+use crate::diff::Hit;
+use crate::world::World;
+
+/// Something that gruntle cannot see through, and behind which the two versions differ or may.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct BlindSpot {
+    /// What keeps gruntle from seeing.
+    pub cause: BlindSpotCause,
+    /// The same for people, with what has changed behind it.
+    pub message: String,
+    /// What would let gruntle see.
+    pub remedy: String,
+    /// The changed files that the unit may read there. There are none if the difference is in what it is seen to read.
+    pub files: Vec<String>,
+    /// Where it is in the new version.
+    pub location: Option<Location>,
+}
+
+/// The first few of `names`, and how many more there are.
+fn some_of(names: &[impl AsRef<str>]) -> String {
+    const MOST_NAMES: usize = 3;
+    let shown: Vec<&str> = names.iter().take(MOST_NAMES).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+impl BlindSpot {
+    pub(super) fn of(world: &World, hit: Hit) -> Self {
+        let subjects = some_of(&hit.subjects);
+        let (reason, remedy) = words(hit.cause, &subjects);
+        let message = match (hit.files.is_empty(), hit.cause.is_assumption()) {
+            (false, _) => format!("{} changed, and {reason}", some_of(&hit.files)),
+            (true, true) => format!("the change only shows with other values, and {reason}"),
+            (true, false) => reason,
+        };
+        let location = hit.span.filter(|span| !world.is_private(span.file)).and_then(|span| world.locate(span));
+        Self { cause: hit.cause, message, remedy: remedy.to_owned(), files: hit.files, location }
+    }
+}
+
+/// What is the matter, and what to do about it.
+fn words(cause: BlindSpotCause, subjects: &str) -> (String, &'static str) {
+    let or = |otherwise: &'static str| if subjects.is_empty() { otherwise } else { subjects };
+    let give_inputs = "set the environment variables and the values that it is made from";
+    match cause {
+        BlindSpotCause::Error => ("an error keeps part of the unit from being read".into(), "correct the error"),
+        BlindSpotCause::Limit => ("a limit keeps part of the unit from being read".into(), "raise it with `--limit`"),
+        BlindSpotCause::Unavailable => (
+            "one version lacks a file or folder that the unit needs".into(),
+            "check out submodules and Git LFS files, and clone without `--filter`",
+        ),
+        BlindSpotCause::RemoteModule => (format!("{} is remote", or("its source")), "supply it with `--source-map`"),
+        BlindSpotCause::UnknownSource => (format!("the source of {} is not known", or("the unit")), give_inputs),
+        BlindSpotCause::UnknownInclude => ("the path of an include is not known".into(), give_inputs),
+        BlindSpotCause::UnknownPath => (format!("the path for {} is not known", or("a file")), give_inputs),
+        BlindSpotCause::UnknownDependency => ("the path of a dependency is not known".into(), give_inputs),
+        BlindSpotCause::Environment => {
+            (format!("the environment lacks {}", or("a variable")), "set it for gruntle as for the real run")
+        }
+        BlindSpotCause::Workspace => ("no workspace is chosen".into(), "set `TF_WORKSPACE`"),
+        BlindSpotCause::VariableFiles | BlindSpotCause::Variables => (
+            "the files do not say which variables and backend settings the command line gives".into(),
+            "name the variable file in `TF_CLI_ARGS`, and the backend file in `TF_CLI_ARGS_init`",
+        ),
+        BlindSpotCause::Command => ("the command of `run_cmd` may read any file".into(), "plan the unit"),
+        BlindSpotCause::Speculative => {
+            ("an expression fails in a branch or instance that may not exist".into(), "plan the unit")
+        }
+        BlindSpotCause::OpenedFiles => (format!("{} may open files itself", or("a provider")), "plan the unit"),
+        BlindSpotCause::MarkedFiles => ("the unit marks that as read".into(), "plan the unit"),
+        BlindSpotCause::UnlistedUnits => (
+            "one version cannot list its units here".into(),
+            "make the folder, the stack or `gruntle.hcl` readable in both versions",
+        ),
+        BlindSpotCause::SnapshotKey => (
+            "the snapshot has no key, so it leaves out sensitive values and the files that hold them".into(),
+            "pass `--key-file` to both `snapshot` and `diff`",
+        ),
+        BlindSpotCause::SnapshotFormat => {
+            ("the snapshot is of format 1, which lacks files that the unit may read".into(), "make a new snapshot")
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The unknowns that reach a unit from outside, and that a comparison takes to be what they were.
+
+use super::meaning::Meaning;
+use super::{Difference, Held};
+use crate::terraform::{SettingKind, without_keys};
+use crate::triggers::Action;
+use crate::value::{Marks, OriginKind, Str};
+use crate::world::HashSet;
+
+/// Their labels, without those of the data sources and modules that `difference` says to differ.
+pub(super) fn unknowns(meaning: &Meaning, difference: &Difference) -> Vec<Str> {
+    let named = meaning.variables.values().chain(meaning.settings.values()).filter_map(Held::value);
+    let mut labels: Vec<Str> = Vec::new();
+    for value in named.chain(meaning.prior.objects.values().flat_map(|object| object.values())) {
+        let is_hidden = value.deep_marks().has(Marks::CONFIDENTIAL | Marks::FOREIGN);
+        value.visit_unknowns(&mut |unknown| {
+            let is_outside = |kind, label: &str| match kind {
+                OriginKind::Provider => label.starts_with("data."),
+                kind => !matches!(kind, OriginKind::Volatile | OriginKind::Error),
+            };
+            let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind, &origin.label));
+            // A loop over a marked collection can put one of its members into a label.
+            labels.extend(outside.map(|origin| match origin.label.split_once("(\"").filter(|_| is_hidden) {
+                Some((function, _)) => ecow::eco_format!("{function}(…)"),
+                None => origin.label.clone(),
+            }));
+        });
+    }
+    labels.sort_unstable();
+    labels.dedup();
+
+    let data = difference.settings.iter().filter(|key| key.kind == SettingKind::Arguments);
+    let data = data.map(|key| without_keys(&key.owner)).filter_map(|it| Some(it[it.find("data.")?..].to_owned()));
+    let modules = difference.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
+    let differing: HashSet<String> = data.chain(modules).collect();
+    labels.retain(|label| !differing.contains(label.as_str()));
+    labels
+}

@@ -1,0 +1,266 @@
+//! The files that differ between two versions, and how deep each edit goes.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use super::normal_form;
+use super::snapshot::starts_like_snapshot;
+use crate::footprint::{Footprint, Reads, Surroundings, parse_code};
+use crate::reach::{Kind, Reach, is_code, is_module_file};
+use crate::syntax::Body;
+use crate::triggers::Printer;
+use crate::value::{Digest, Fingerprinter, Str, Value};
+use crate::vfs::{FileKind, Vfs, path};
+use crate::world::{Run, World, all_files, changed_files};
+
+/// Each depth includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Depth {
+    None,
+    /// Comments, layout or the mode of configuration.
+    Surface,
+    /// The names of locals, or which file of a module holds a block.
+    Names,
+    Meaning,
+}
+
+/// What is kept of a file to tell later how it was edited.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FilePrint {
+    /// Of its bytes and its mode.
+    content: Str,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    names: Option<Str>,
+    /// For a file of a module, that of the whole module.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    meaning: Option<Str>,
+}
+
+impl FilePrint {
+    /// None for what does not exist, and for a snapshot, which no unit reads.
+    pub(super) fn of(world: &World, file: &str, printer: &Printer) -> Option<Self> {
+        let print = |digest: Digest| printer.value(&Value::from(digest.to_string()));
+        let (vfs, mut hasher, mut is_snapshot) = (&world.files.vfs, blake3::Hasher::new(), None);
+        let read = match vfs.kind(file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
+            Ok(FileKind::Symlink) => vfs.read_link(file).map(|target| _ = hasher.update(target.as_bytes())),
+            Ok(FileKind::File) => vfs.read_chunks(file, u64::MAX, &mut |chunk| {
+                is_snapshot.get_or_insert_with(|| starts_like_snapshot(chunk));
+                hasher.update(chunk);
+            }),
+            Ok(_) => vfs.list(file).map(drop),
+            Err(error) => Err(error),
+        };
+        let mut content = Fingerprinter::new("gruntle file and mode v1");
+        content.bytes(hasher.finalize().as_bytes()).count(vfs.is_executable(file).into());
+        read.err().iter().for_each(|error| _ = content.text(&error.to_string()));
+        let code =
+            Run::new(world).read(file).ok().filter(|_| is_code(file)).map(|code| match parse_code(world, code) {
+                Some(body) => [normal_form::with_names(&body), normal_form::of_file(&body)],
+                None => [normal_form::of_text(&String::from_utf8_lossy(code.bytes())); 2],
+            });
+        let meaning = code.map(|[_, own]| module_digest(world, file).unwrap_or(own));
+        let (names, meaning) = (code.map(|[names, _]| print(names)), meaning.map(print));
+        (is_snapshot != Some(true)).then(|| Self { content: print(content.finish()), names, meaning })
+    }
+}
+
+/// Whether the file is written in HCL and merged with the others of its folder, in no order.
+fn is_plain_module_file(name: &str) -> bool {
+    is_module_file(name) && !name.ends_with(".json") && !name.contains("override")
+}
+
+/// A digest of the module that `file` is or was a part of. None if it has no such files, or one that does not parse.
+fn module_digest(world: &World, file: &str) -> Option<Digest> {
+    let (run, dir) = (&mut Run::new(world), path::dir(file));
+    let names = run.list(dir).ok().filter(|_| is_plain_module_file(path::name(file)))?.iter().map(|(name, _)| name);
+    let names = names.filter(|name| is_plain_module_file(name));
+    let contents: Vec<_> = names.map(|name| run.read(&path::child(dir, name)).ok()).collect::<Option<_>>()?;
+    // The first file's content carries the result for all. A link may put that file into several folders.
+    let compute = || {
+        let bodies: Option<Vec<Body>> = contents.iter().map(|content| parse_code(world, content)).collect();
+        bodies.map_or(Value::NULL, |it| normal_form::of_module(&Vec::from_iter(&it)).to_string().into())
+    };
+    let carrier = contents.iter().find(|content| path::dir(world.files.path(content.file)) == dir);
+    let digest = carrier.map_or_else(compute, |content| content.derive("module", compute));
+    (!digest.is_null() && !contents.is_empty()).then(|| digest.fingerprint())
+}
+
+enum Earlier {
+    Files(Box<World>),
+    /// The files that were in reach, by their absolute paths. One that could give a secret away has no print.
+    Prints(BTreeMap<Str, Option<FilePrint>>),
+}
+
+struct Edit {
+    /// Absolute.
+    path: Str,
+    depth: OnceLock<Depth>,
+    is_read: AtomicBool,
+}
+
+pub(crate) struct Edits {
+    earlier: Earlier,
+    /// A view of the new files that no evaluation shares.
+    world: World,
+    printer: Printer,
+    /// In path order. Against a snapshot it holds every file, of which few are ever looked at.
+    edits: Vec<Edit>,
+}
+
+impl Edits {
+    pub fn between(old: World, new: World) -> Self {
+        let files = changed_files(&old, &new).into_iter().map(|file| file.path).collect();
+        Self::new(Earlier::Files(Box::new(old)), new, Printer::default(), files)
+    }
+
+    pub fn since(prints: BTreeMap<Str, Option<FilePrint>>, new: World, printer: Printer) -> Self {
+        let mut files = all_files(&new);
+        files.extend(prints.keys().cloned());
+        files.sort_unstable();
+        files.dedup();
+        Self::new(Earlier::Prints(prints), new, printer, files)
+    }
+
+    fn new(earlier: Earlier, world: World, printer: Printer, files: Vec<Str>) -> Self {
+        let edit = |path| Edit { path, depth: OnceLock::new(), is_read: AtomicBool::new(false) };
+        Self { earlier, world, printer, edits: files.into_iter().map(edit).collect() }
+    }
+
+    fn starting_with<'a, 'p>(&'a self, prefix: &'p str) -> impl Iterator<Item = &'a Edit> + use<'a, 'p> {
+        let start = self.edits.partition_point(|edit| edit.path.as_str() < prefix);
+        self.edits[start..].iter().take_while(move |edit| edit.path.starts_with(prefix))
+    }
+
+    fn find(&self, file: &str) -> Option<&Edit> {
+        self.edits.binary_search_by(|edit| edit.path.as_str().cmp(file)).ok().map(|index| &self.edits[index])
+    }
+
+    fn depth(&self, edit: &Edit) -> Depth {
+        *edit.depth.get_or_init(|| {
+            let file = &edit.path;
+            let module = match &self.earlier {
+                // That it differs is known, and only configuration or a snapshot can differ to no effect.
+                Earlier::Files(_) if !is_code(file) && !file.ends_with(".json") => return Depth::Meaning,
+                Earlier::Files(old) => module_digest(old, file),
+                Earlier::Prints(_) if self.is_withheld(file) => return Depth::Meaning,
+                Earlier::Prints(_) => None,
+            };
+            match (self.old_print(file), FilePrint::of(&self.world, file, &self.printer)) {
+                (old, new)
+                    if old == new || old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| a.content == b.content) =>
+                {
+                    Depth::None
+                }
+                (Some(old), Some(new)) if old.names.is_some() && old.names == new.names => Depth::Surface,
+                (Some(old), Some(new)) if old.meaning.is_some() && old.meaning == new.meaning => Depth::Names,
+                _ if module.is_some() && module == module_digest(&self.world, file) => Depth::Names,
+                _ => Depth::Meaning,
+            }
+        })
+    }
+
+    /// The folder above `reach` that cannot be compared, such as a submodule that is not at hand.
+    fn closed_folder(&self, reach: &Reach) -> Option<&Edit> {
+        path::ancestors(reach.prefix().trim_end_matches('/'))
+            .find_map(|dir| self.find(dir).filter(|it| self.is_folder(it)))
+    }
+
+    fn is_folder(&self, edit: &Edit) -> bool {
+        let is_closed = |world: &World| {
+            let vfs = &world.files.vfs;
+            vfs.kind(&edit.path).is_ok_and(|kind| kind == FileKind::Dir) && vfs.list(&edit.path).is_err()
+        };
+        is_closed(&self.world) || matches!(&self.earlier, Earlier::Files(old) if is_closed(old))
+    }
+
+    /// The absolute paths within `reach` whose edit matters there, for the unit that has these `reads`.
+    pub(super) fn within(&self, around: &Surroundings, reach: &Reach, reads: &Reads) -> Vec<&Str> {
+        let least = match reach.kind {
+            Kind::Unit => return Vec::new(),
+            Kind::Named => Depth::Surface,
+            Kind::Config => Depth::Names,
+            Kind::Code | Kind::Data | Kind::Module | Kind::Variables => Depth::Meaning,
+        };
+        let (mut near, mut found) = (self.starting_with(reach.prefix()).peekable(), Vec::new());
+        if near.peek().is_some() {
+            let is_reached = around.in_reach(reach, reads);
+            found.extend(near.filter(|edit| is_reached(&edit.path)));
+        }
+        found.extend(self.closed_folder(reach).filter(|folder| !found.iter().any(|it| it.path == folder.path)));
+        found.into_iter().filter(|edit| self.depth(edit) >= least).map(|edit| &edit.path).collect()
+    }
+
+    /// Whether the edited files within the old reaches are those within the new ones, but for where the reaches start.
+    pub(super) fn are_moved(&self, around: &Surroundings, (old, new): (&[Reach], &[Reach]), reads: &Reads) -> bool {
+        let contents =
+            |reaches: &[Reach], print: &dyn Fn(&str) -> Option<FilePrint>| {
+                let mut contents = Vec::new();
+                for reach in reaches {
+                    let files = self.within(around, reach, reads).into_iter();
+                    contents.extend(files.filter_map(|file| {
+                        Some((file.get(reach.prefix().len()..).map(Str::from), print(file)?.content))
+                    }));
+                }
+                contents.sort_unstable();
+                contents
+            };
+        let after = contents(new, &|file| FilePrint::of(&self.world, file, &self.printer));
+        !after.is_empty() && contents(old, &|file| self.old_print(file)) == after
+    }
+
+    fn old_print(&self, file: &str) -> Option<FilePrint> {
+        match &self.earlier {
+            Earlier::Files(old) => FilePrint::of(old, file, &self.printer),
+            Earlier::Prints(prints) => prints.get(file)?.clone(),
+        }
+    }
+
+    /// Whether both versions are at hand, and the file or something in the folder differs.
+    pub(super) fn is_edited(&self, absolute: &str) -> bool {
+        matches!(self.earlier, Earlier::Files(_))
+            && self.starting_with(absolute).any(|it| path::is_within(&it.path, absolute))
+    }
+
+    pub(super) fn is_withheld(&self, file: &str) -> bool {
+        matches!(&self.earlier, Earlier::Prints(prints) if prints.get(file) == Some(&None))
+    }
+
+    /// The changed configuration in `dir` that one version cannot read, so that it cannot tell whether a unit is there.
+    pub(super) fn unreadable_in(&self, dir: &str) -> Option<&Str> {
+        let Earlier::Files(old) = &self.earlier else { return None };
+        let is_unreadable =
+            |world: &World, file: &str| Run::new(world).read(file).is_err_and(|it| !it.is_recoverable());
+        let mut code = self.edits.iter().map(|it| &it.path).filter(|file| path::dir(file) == dir && is_code(file));
+        code.find(|file| is_unreadable(old, file) || is_unreadable(&self.world, file))
+    }
+
+    /// Notes the edited files that a unit of either version reads or may read.
+    pub(super) fn note_reader(&self, around: &Surroundings, footprint: &Footprint) {
+        if matches!(self.earlier, Earlier::Prints(_)) {
+            return;
+        }
+        let note = |edit: &Edit| edit.is_read.store(true, Ordering::Relaxed);
+        footprint.reads.files.iter().chain(&footprint.reads.absent).filter_map(|file| self.find(file)).for_each(note);
+        for reach in footprint.reaches() {
+            let mut unread =
+                self.starting_with(reach.prefix()).filter(|it| !it.is_read.load(Ordering::Relaxed)).peekable();
+            if unread.peek().is_some() {
+                let is_reached = around.in_reach(reach, &footprint.reads);
+                unread.filter(|edit| is_reached(&edit.path)).for_each(note);
+            }
+            self.closed_folder(reach).into_iter().for_each(note);
+        }
+    }
+
+    /// The edited files that no unit reads, as answers show them. A snapshot does not tell.
+    pub fn unread(&self) -> Vec<String> {
+        let edits = self.edits.iter().filter(|_| matches!(self.earlier, Earlier::Files(_)));
+        let unread = edits.filter(|edit| !edit.is_read.load(Ordering::Relaxed));
+        unread.map(|edit| self.world.display(&edit.path)).collect()
+    }
+}

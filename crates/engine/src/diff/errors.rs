@@ -1,0 +1,95 @@
+//! Tells the errors that a change brings from those that were there before.
+
+use super::MASKING;
+use crate::diagnostic::{Fault, Severity, codes, fault};
+use crate::value::Str;
+use crate::world::World;
+
+/// The errors of one version of a unit or tree, without their places, which any edit can move.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Errors {
+    known: Vec<Known>,
+    /// Why files that exist could not be read, fit to be shown.
+    unavailable: Vec<String>,
+    /// There are errors, of which a snapshot of format 1 says no more.
+    is_unlisted: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Known {
+    code: Str,
+    /// A snapshot keeps none, since a message may quote a value.
+    message: Option<String>,
+}
+
+/// How the errors of the new version stand to those of the old.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Trend {
+    Same,
+    /// Only a limit or a file that is not at hand fails one side, which the real tools would not.
+    Unclear,
+    Different,
+}
+
+impl Errors {
+    pub fn of<'a>(world: &World, faults: impl IntoIterator<Item = &'a Fault>) -> Self {
+        let mut errors = Self::default();
+        for fault in faults {
+            let known = || Known { code: fault.code.name.into(), message: Some(fault.message.clone()) };
+            errors.known.extend(fault.is_error().then(known));
+            errors.unavailable.extend(fault.is(&codes::UNAVAILABLE).then(|| world.diagnostic(fault, MASKING).message));
+        }
+        errors
+    }
+
+    /// Adds errors whose wording depends on who finds them.
+    pub(super) fn add_codes(&mut self, codes: impl IntoIterator<Item = Str>) {
+        self.known.extend(codes.into_iter().map(|code| Known { code, message: None }));
+    }
+
+    pub(super) fn unlisted() -> Self {
+        Self { is_unlisted: true, ..Self::default() }
+    }
+
+    pub(super) fn codes(&self) -> Vec<Str> {
+        let mut codes: Vec<Str> = self.known.iter().map(|known| known.code.clone()).collect();
+        codes.sort_unstable();
+        codes
+    }
+
+    pub(super) fn trend(&self, new: &Self) -> Trend {
+        let mut left: Vec<&Known> = self.known.iter().collect();
+        let added = new.known.iter().filter(|it| !take(&mut left, &it.code, it.message.as_deref()));
+        let mut differing: Vec<&Known> = added.collect();
+        differing.append(&mut left);
+        let is_ours = |known: &&Known| {
+            [&codes::UNAVAILABLE, &codes::LIMIT_EXCEEDED, &codes::CANCELLED].iter().any(|code| known.code == code.name)
+        };
+        match () {
+            _ if differing.is_empty() || self.is_unlisted => Trend::Same,
+            _ if differing.iter().any(is_ours) => Trend::Unclear,
+            _ => Trend::Different,
+        }
+    }
+
+    /// Makes a warning of each error in `faults` that this older version has too, and adds what it could not read.
+    pub fn excuse(&self, new: &Self, faults: &mut Vec<Fault>) {
+        let mut left: Vec<&Known> = self.known.iter().collect();
+        for fault in faults.iter_mut().filter(|fault| fault.is_error() && !fault.is(&codes::CANCELLED)) {
+            if self.is_unlisted || take(&mut left, fault.code.name, Some(&fault.message)) {
+                fault.severity = Severity::Warning;
+                fault.notes.push("the old version has this error too".to_owned());
+            }
+        }
+        let only_old = self.unavailable.iter().filter(|message| !new.unavailable.contains(message));
+        let warning = |message| fault!(codes::UNAVAILABLE, "in the old version, {message}");
+        faults.extend(only_old.map(|message| warning(message).with_severity(Severity::Warning)));
+    }
+}
+
+/// Removes one error that matches, and tells whether there was one.
+fn take(errors: &mut Vec<&Known>, code: &str, message: Option<&str>) -> bool {
+    let matches =
+        |known: &&Known| known.code == code && known.message.as_deref().zip(message).is_none_or(|(a, b)| a == b);
+    errors.iter().position(matches).map(|position| errors.swap_remove(position)).is_some()
+}

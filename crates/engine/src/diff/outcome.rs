@@ -1,0 +1,138 @@
+//! All units of the new version compared, and how far the changes spread.
+
+use super::blind::Hit;
+use super::errors::Errors;
+use super::side::{Evaluated, Form};
+use super::version::{Format, doubt_of_absence, unlisted_folders};
+use super::{Comparison, Difference, Side, Status, renames};
+use crate::diagnostic::{Fault, codes};
+use crate::footprint::{self, Gaps, Links, Surroundings, Ties};
+use crate::tree::Entry;
+use crate::vfs::path;
+use crate::world::{HashMap, HashSet, par_map};
+
+/// One unit of either version.
+pub(crate) struct Compared {
+    pub path: String,
+    pub difference: Difference,
+    /// None if only the old version has it.
+    pub gaps: Option<Gaps>,
+    pub links: Links,
+}
+
+pub(crate) struct Outcome {
+    /// Those of the new version first.
+    pub units: Vec<Compared>,
+    /// What is wrong outside any unit.
+    pub faults: Vec<Fault>,
+}
+
+/// Who is reached by the changes, by position in [`Outcome::units`].
+pub(crate) struct Spread {
+    pub is_affected: Vec<bool>,
+    pub dependents: Vec<Vec<usize>>,
+    /// The paths of the units outside the evaluated folder that changed, or may have.
+    pub changed_outside: Vec<String>,
+}
+
+impl Comparison<'_> {
+    pub fn tree(&self, around: &Surroundings) -> Outcome {
+        let (session, tree, world) = (around.session, around.tree, around.session.world);
+        let entries: Vec<&Entry> = tree.deployed().collect();
+        let stand_ins = footprint::unlisted(around).into_iter().map(|it| Side::of_unlisted(session, it));
+        let stand_ins: Vec<Evaluated> = stand_ins.collect();
+        let unlisted = unlisted_folders(world, tree, stand_ins.iter().map(|it| it.side.path.as_str()));
+
+        let old: HashMap<&str, &Side> = self.old.sides.iter().map(|side| (side.path.as_str(), side)).collect();
+        let paths = entries.iter().map(|entry| &entry.unit.path).chain(stand_ins.iter().map(|it| &it.side.path));
+        let paths: HashSet<String> = paths.cloned().collect();
+        let is_gone = |side: &&Side| !paths.contains(&side.path) && side.form != Form::RestOfStack;
+        let removed: Vec<&Side> = self.old.sides.iter().filter(is_gone).collect();
+        let added: Vec<&Entry> =
+            entries.iter().copied().filter(|it| !old.contains_key(it.unit.path.as_str())).collect();
+        let renamed = renames::find(around, &added, &removed, &self.printer);
+
+        let mut units = par_map(&entries, |entry| {
+            let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.id)).copied();
+            self.unit(around, Some(entry), old, Side::evaluate(around, entry, old))
+        });
+        for stand_in in stand_ins {
+            let old = old.get(stand_in.side.path.as_str()).copied();
+            units.push(self.unit(around, None, old, stand_in));
+        }
+        for side in removed {
+            let dir = path::resolve(&world.setup.dir, &side.path);
+            // Where one stand-in has given way to the units that it stood for, nothing is gone.
+            if side.form == Form::Ungenerated && paths.iter().any(|it| path::is_within(it, &side.path)) {
+                continue;
+            }
+            let hits = Vec::from_iter(doubt_of_absence(&unlisted, self.edits, &dir).map(Hit::new));
+            let status = if hits.is_empty() { Status::Removed } else { Status::Unknown };
+            let old_state = side.meaning.state.as_ref().map(|state| state.text.clone());
+            let difference = Difference { status, hits, old_state, ..Difference::default() };
+            let links = Links::of_state(dir.into(), None);
+            units.push(Compared { path: side.path.clone(), difference, gaps: None, links });
+        }
+
+        let is_told = |fault: &&Fault| self.old.sides.is_empty() || !fault.is(&codes::NO_UNITS);
+        let mut faults: Vec<Fault> = tree.loose_faults().filter(is_told).cloned().collect();
+        self.old.errors.excuse(&Errors::of(world, &faults), &mut faults);
+        Outcome { units, faults }
+    }
+
+    fn unit(&self, around: &Surroundings, entry: Option<&Entry>, old: Option<&Side>, mut new: Evaluated) -> Compared {
+        self.edits.note_reader(around, &new.footprint);
+        let mut difference = Difference::between(self, around, old, &mut new);
+        if old.is_none() {
+            let doubt = doubt_of_absence(&self.old.unlisted, self.edits, &new.footprint.links.dir);
+            // Format 1 says nothing of what a stack cannot generate.
+            let is_unrecorded = entry.is_none() && self.old.format == Format::One;
+            let doubt =
+                doubt.or((new.side.form == Form::RestOfStack).then_some(crate::reach::BlindSpotCause::UnlistedUnits));
+            difference
+                .hits
+                .extend(is_unrecorded.then_some(crate::reach::BlindSpotCause::SnapshotFormat).or(doubt).map(Hit::new));
+            difference.status = if difference.hits.is_empty() { Status::Added } else { Status::Unknown };
+        }
+        let (path, gaps) = (new.side.path.clone(), std::mem::take(&mut new.footprint.gaps));
+        let links = std::mem::take(&mut new.footprint.links);
+        if self.all || difference.status != Status::Unchanged {
+            difference.describe(self, around, entry, (old, new));
+        }
+        Compared { path, difference, gaps: Some(gaps), links }
+    }
+
+    /// The path of a unit outside the evaluated folder, if it is not known to be unchanged.
+    pub fn outside(&self, around: &Surroundings, entry: &Entry) -> (Option<String>, Links) {
+        let old = self.old.outside.iter().find(|side| side.path == entry.unit.path);
+        let mut new = Side::evaluate(around, entry, old);
+        self.edits.note_reader(around, &new.footprint);
+        // A unit that gains a dependency has changed itself, and format 1 has none outside.
+        let is_changed = old.is_some() && Difference::between(self, around, old, &mut new).status != Status::Unchanged;
+        let is_new = old.is_none() && self.edits.is_edited(&entry.unit.dir);
+        ((is_changed || is_new).then(|| entry.unit.path.clone()), new.footprint.links)
+    }
+}
+
+impl Outcome {
+    pub fn links(&self) -> Vec<&Links> {
+        self.units.iter().map(|unit| &unit.links).collect()
+    }
+
+    /// `outside` is what [`Comparison::outside`] has said of the units that these take from.
+    pub fn spread(&self, outside: &[(Option<String>, Links)]) -> Spread {
+        let links: Vec<&Links> = self.links().into_iter().chain(outside.iter().map(|(_, links)| links)).collect();
+        let mut dependents = Ties::reversed(&Ties::between(&links).possible);
+        let inside = self.units.iter().map(|unit| unit.difference.status != Status::Unchanged);
+        let changed = inside.chain(outside.iter().map(|(changed, _)| changed.is_some()));
+        let mut is_affected =
+            Ties::closure(&dependents, changed.enumerate().filter(|(_, it)| *it).map(|(index, _)| index));
+        self.units.iter().zip(&mut is_affected).for_each(|(unit, it)| *it &= unit.difference.status != Status::Removed);
+        dependents.iter_mut().for_each(|list| list.retain(|index| *index < self.units.len()));
+        Spread {
+            is_affected,
+            dependents,
+            changed_outside: outside.iter().filter_map(|(path, _)| path.clone()).collect(),
+        }
+    }
+}
