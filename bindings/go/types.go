@@ -270,6 +270,9 @@ type DiffAnswer struct {
 
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The answer as text, if that was asked for.
+	Report *Report `json:"report,omitzero"`
 }
 
 // Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
@@ -280,14 +283,21 @@ type DiffRequest struct {
 	// Another folder of the same file system, absolute or from the evaluated one.
 	BeforeDir *string `json:"before_dir,omitzero"`
 
-	// The text of every file of the old version, by its path from the evaluated folder.
+	// The text of every file of the old version, by its path from the evaluated folder or from the top of the
+	// repository, whichever fits the engine's files best. It is an error if none is in the evaluated folder.
 	BeforeFiles map[string]string `json:"before_files,omitzero"`
+
+	// More files for `before_files`, of any bytes, in Base64.
+	BeforeFilesBase64 map[string]string `json:"before_files_base64,omitzero"`
 
 	// The text of a snapshot.
 	BeforeSnapshot *string `json:"before_snapshot,omitzero"`
 
 	// The key that the snapshot was made with.
 	Key *string `json:"key,omitzero"`
+
+	// Asks for the answer as text too.
+	Report *ReportOptions `json:"report,omitzero"`
 
 	// Shows sensitive values and those from the environment instead of masking them.
 	ShowSensitive bool `json:"show_sensitive,omitzero"`
@@ -1067,6 +1077,9 @@ type StateAnswer struct {
 
 	// What is wrong outside any unit, and the findings for the collisions that are not allowed.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The answer as text, if that was asked for.
+	Report *Report `json:"report,omitzero"`
 }
 
 // Units whose state is, or may be, one object.
@@ -1080,6 +1093,9 @@ type StateCollision struct {
 
 // Asks for the state addresses of all deployments.
 type StateRequest struct {
+	// Asks for the answer as text too.
+	Report *ReportOptions `json:"report,omitzero"`
+
 	// Shows the parts of addresses that come from sensitive values.
 	ShowSensitive bool `json:"show_sensitive,omitzero"`
 }
@@ -1131,10 +1147,16 @@ type TriggersAnswer struct {
 
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The answer as text, if that was asked for.
+	Report *Report `json:"report,omitzero"`
 }
 
 // Asks for replacement triggers.
 type TriggersRequest struct {
+	// Asks for the answer as text too.
+	Report *ReportOptions `json:"report,omitzero"`
+
 	// Gives fingerprints of sensitive values too, though a short secret can be guessed from one.
 	ShowSensitive bool `json:"show_sensitive,omitzero"`
 

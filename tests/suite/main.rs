@@ -12,6 +12,7 @@ mod expressions;
 mod faults;
 mod fleet;
 mod floors;
+mod given_files;
 mod hosts;
 mod ignore;
 mod ignore_properties;

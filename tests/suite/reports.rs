@@ -350,10 +350,14 @@ fn a_snapshot_tells_its_warnings() {
 fn the_library_gives_the_reports_that_the_command_prints() {
     let tree = Tree::copy_of("examples");
     tree.commit();
+    let diff = json!({"operation": "diff", "before_dir": "../legacy-terragrunt"});
     let check = json!({"operation": "check"});
     let ignore = json!({"operation": "ignore", "plan_file": "plan.json"});
     for (command, dir, request, formats, status) in [
         (&["check"][..], "shared-state", check, &["text", "markdown", "github", "sarif"][..], "errors"),
+        (&["state"], "shared-state", json!({"operation": "state"}), &["text"], "errors"),
+        (&["triggers"], "replace-on-change", json!({"operation": "triggers"}), &["text"], "ok"),
+        (&["diff", "legacy-terragrunt"], "live", diff, &["text", "markdown", "matrix"], "changes"),
         (&["ignore", "foreign-tags/plan.json"], "foreign-tags", ignore, &["text", "markdown"], "changes"),
     ] {
         let setup = gruntle_fs::locate(&tree.path().join(dir)).unwrap();
@@ -362,8 +366,8 @@ fn the_library_gives_the_reports_that_the_command_prints() {
             let mut request = request.clone();
             request["report"] = json!({"format": format, "dir": dir, "color": true});
             let answer: serde_json::Value = serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap();
-            let flags = [dir, "--no-env", "--color", "always", "--format", format];
-            let printed = tree.gruntle(command).args(&flags).run().stdout;
+            let flags = if *format == "text" { &[][..] } else { &["--format", format] };
+            let printed = tree.gruntle(command).args(&[dir, "--no-env", "--color=always"]).args(flags).run().stdout;
             assert_eq!(answer["report"], json!({"text": printed, "status": status}), "{request}");
         }
     }
@@ -380,4 +384,16 @@ fn no_line_of_a_file_that_git_ignores_is_quoted() {
         let text = tree.gruntle(&["check"]).run().exits(1).stdout;
         assert!(text.contains("local.auto.tfvars:1") && text.contains("pin = 4711") == is_quoted, "{text}");
     }
+}
+
+#[test]
+fn a_comment_puts_what_destroys_first() {
+    let module =
+        |name| format!("terraform {{\n  backend \"local\" {{}}\n}}\nresource \"terraform_data\" \"{name}\" {{}}");
+    let tree = Tree::new([("a/main.tf", module("r")), ("z/main.tf", module("r"))]);
+    tree.commit();
+    tree.write("a/more.tf", "resource \"terraform_data\" \"new\" {}");
+    tree.write("z/main.tf", module("renamed"));
+    let comment = tree.gruntle(&["diff", "--since", "HEAD", "--format", "markdown"]).run().stdout;
+    assert!(comment.find("#### `z`").unwrap() < comment.find("#### `a`").unwrap(), "{comment}");
 }

@@ -48,3 +48,40 @@ pub fn run_snippets(
     }
     Ok(())
 }
+
+/// Runs the block of `page` that is marked as `file` on a change in a new repository. It must print what the command
+/// does for `check` and `diff` as Markdown. `prepare` is as for [`run_snippets`].
+pub fn run_bot(page: &str, file: &str, prepare: impl Fn(&Path) -> Result<Command>) -> Result<()> {
+    let text = files::read(&crate::repository().join(page))?;
+    let block = text.split_once(&format!(" {file}\n")).and_then(|(_, rest)| rest.split_once("```"));
+    let (code, _) = block.with_context(|| format!("{page} has no {file}"))?;
+    ensure!(code.lines().count() < 30, "{file} in {page} has 30 lines or more");
+    let dir = scratch(&file.replace('.', "-"))?;
+    let (source, checkout) = (dir.join(file), dir.join("checkout"));
+    files::write(&source, code)?;
+
+    files::copy_tree(&crate::repository().join("examples/live"), &checkout.join("live"))?;
+    let unit = |tag: &str| {
+        let module = "terraform {\n  backend \"local\" {}\n}\nvariable \"tag\" {}\n";
+        let job = "resource \"terraform_data\" \"job\" { triggers_replace = var.tag }\n";
+        files::write(&checkout.join("live/job/main.tf"), [module, job].concat())?;
+        files::write(&checkout.join("live/job/terraform.tfvars"), format!("tag = \"{tag}\"\nspare = 1\n"))
+    };
+    unit("old")?;
+    for step in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message=old"]] {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+        process::command("git").args(identity).args(step).current_dir(&checkout).read()?;
+    }
+    unit("`new` @all é")?;
+
+    let (gruntle, mut expected) = (cargo::build_cli(cargo::Profile::Dev)?, String::new());
+    for command in [&["check"][..], &["diff", "--since", "HEAD"]] {
+        let mut gruntle = process::command(&gruntle);
+        expected += &gruntle.args(command).args(["live", "--format", "markdown"]).current_dir(&checkout).read()?;
+    }
+    ensure!(expected.contains(r#"var.tag: "old" →"#), "the command shows no old value:\n{expected}");
+    let printed = prepare(&source)?.args(["live", "HEAD"]).current_dir(&checkout).read()?;
+    ensure!(printed == expected, "the command prints\n{expected}but {file} in {page} printed\n{printed}");
+    eprintln!("{page}: {file} prints what the command does");
+    Ok(())
+}

@@ -185,6 +185,8 @@ export interface DiffAnswer {
   coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
+  /** The answer as text, if that was asked for. */
+  report?: Report | null;
 }
 
 /** Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives. */
@@ -193,12 +195,19 @@ export interface DiffRequest {
   all?: boolean;
   /** Another folder of the same file system, absolute or from the evaluated one. */
   before_dir?: string | null;
-  /** The text of every file of the old version, by its path from the evaluated folder. */
+  /**
+   * The text of every file of the old version, by its path from the evaluated folder or from the top of the
+   * repository, whichever fits the engine's files best. It is an error if none is in the evaluated folder.
+   */
   before_files?: Record<string, string> | null;
+  /** More files for `before_files`, of any bytes, in Base64. */
+  before_files_base64?: Record<string, string>;
   /** The text of a snapshot. */
   before_snapshot?: string | null;
   /** The key that the snapshot was made with. */
   key?: string | null;
+  /** Asks for the answer as text too. */
+  report?: ReportOptions | null;
   /** Shows sensitive values and those from the environment instead of masking them. */
   show_sensitive?: boolean;
 }
@@ -803,6 +812,8 @@ export interface StateAnswer {
   coverage: Coverage;
   /** What is wrong outside any unit, and the findings for the collisions that are not allowed. */
   diagnostics: Diagnostic[];
+  /** The answer as text, if that was asked for. */
+  report?: Report | null;
 }
 
 /** Units whose state is, or may be, one object. */
@@ -815,6 +826,8 @@ export interface StateCollision {
 
 /** Asks for the state addresses of all deployments. */
 export interface StateRequest {
+  /** Asks for the answer as text too. */
+  report?: ReportOptions | null;
   /** Shows the parts of addresses that come from sensitive values. */
   show_sensitive?: boolean;
 }
@@ -851,10 +864,14 @@ export interface TriggersAnswer {
   coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
+  /** The answer as text, if that was asked for. */
+  report?: Report | null;
 }
 
 /** Asks for replacement triggers. */
 export interface TriggersRequest {
+  /** Asks for the answer as text too. */
+  report?: ReportOptions | null;
   /** Gives fingerprints of sensitive values too, though a short secret can be guessed from one. */
   show_sensitive?: boolean;
   /** Only the unit at this path. */

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ._errors import InvalidError
 
 # The fields that hold files by their paths. Each has a twin for Base64.
-FILE_SETS = ("write",)
+FILE_SETS = ("before_files", "write")
 # The fields that hold one file of text.
 DOCUMENTS = ("before_snapshot", "plan", "rules")
 BINARY = (bytes, bytearray, memoryview)

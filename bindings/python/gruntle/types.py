@@ -208,6 +208,8 @@ class DiffAnswer(TypedDict):
     """How much of the new version was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
+    report: NotRequired["Report | None"]
+    """The answer as text, if that was asked for."""
 
 
 class DiffRequest(TypedDict):
@@ -217,12 +219,17 @@ class DiffRequest(TypedDict):
     """Lists unchanged units and `no-op` resources too."""
     before_dir: NotRequired["str | None"]
     """Another folder of the same file system, absolute or from the evaluated one."""
-    before_files: NotRequired["dict[str, str] | None"]
-    """The text of every file of the old version, by its path from the evaluated folder."""
+    before_files: NotRequired[Mapping[str, str | bytes] | None]
+    """The text of every file of the old version, by its path from the evaluated folder or from the top of the
+    repository, whichever fits the engine's files best. It is an error if none is in the evaluated folder."""
+    before_files_base64: NotRequired["dict[str, str]"]
+    """More files for `before_files`, of any bytes, in Base64."""
     before_snapshot: NotRequired[str | bytes | None]
     """The text of a snapshot."""
     key: NotRequired["str | None"]
     """The key that the snapshot was made with."""
+    report: NotRequired["ReportOptions | None"]
+    """Asks for the answer as text too."""
     show_sensitive: NotRequired[bool]
     """Shows sensitive values and those from the environment instead of masking them."""
 
@@ -848,6 +855,8 @@ class StateAnswer(TypedDict):
     """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit, and the findings for the collisions that are not allowed."""
+    report: NotRequired["Report | None"]
+    """The answer as text, if that was asked for."""
 
 
 class StateCollision(TypedDict):
@@ -862,6 +871,8 @@ class StateCollision(TypedDict):
 class StateRequest(TypedDict):
     """Asks for the state addresses of all deployments."""
 
+    report: NotRequired["ReportOptions | None"]
+    """Asks for the answer as text too."""
     show_sensitive: NotRequired[bool]
     """Shows the parts of addresses that come from sensitive values."""
 
@@ -902,11 +913,15 @@ class TriggersAnswer(TypedDict):
     """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
+    report: NotRequired["Report | None"]
+    """The answer as text, if that was asked for."""
 
 
 class TriggersRequest(TypedDict):
     """Asks for replacement triggers."""
 
+    report: NotRequired["ReportOptions | None"]
+    """Asks for the answer as text too."""
     show_sensitive: NotRequired[bool]
     """Gives fingerprints of sensitive values too, though a short secret can be guessed from one."""
     unit: NotRequired["str | None"]

@@ -88,6 +88,7 @@ def test_bytes_are_taken_wherever_files_are():
     assert engine.diff(before_snapshot=snapshot)["affected"] == []
     engine.edit(write={"raw": b"\xfe"})
     assert inputs(engine) == {"a": "/g=="}
+    assert engine.diff(before_files=files)["units"]["."]["variables"]["a"]["before"] == "AP8="
     assert engine.ignore(plan=b'{"resource_changes": []}', rules=b"")["diagnostics"] == []
     with pytest.raises(gruntle.InvalidError, match="`plan` is not UTF-8"):
         engine.ignore(plan=b"\xff")

@@ -14,7 +14,6 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use commands::Command;
-use gruntle::api::report::markdown;
 use options::Options;
 use output::Output;
 

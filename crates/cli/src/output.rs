@@ -9,7 +9,7 @@ use clap::ColorChoice;
 use gruntle::api::Coverage;
 use gruntle::api::Report;
 use gruntle::api::report::Escaper;
-pub use gruntle::api::report::{BOLD, DIM, GREEN, RED, YELLOW, count, visible};
+pub use gruntle::api::report::{BOLD, DIM, RED, YELLOW, count, visible};
 use gruntle::{Diagnostic, Severity};
 use serde::Serialize;
 

@@ -19,9 +19,3 @@ pub fn draw<'a>(out: &mut Output, dir: &Path, diagnostics: impl IntoIterator<Ite
     let drawn = draw_findings(&mut diagnostics.into_iter(), &place::report_on(dir), Columns::Characters, &read);
     write!(out, "{drawn}")
 }
-
-/// Draws them by their places alone, for files that are not those on the disk.
-pub fn draw_places(out: &mut Output, dir: &Path, diagnostics: &[Diagnostic]) -> io::Result<()> {
-    let drawn = draw_findings(&mut diagnostics.iter(), &place::report_on(dir), Columns::Characters, &|_| String::new());
-    write!(out, "{drawn}")
-}

@@ -2,7 +2,8 @@
 //!
 //! An [`Engine`] reads files through a [`Vfs`], is told its surroundings in a [`Setup`], and has one method for each
 //! request in [`api`]. It touches no disk, network or process itself: the crate `gruntle-fs` supplies folders and git
-//! revisions, and a [`Host`] may answer what the files cannot.
+//! revisions, and a [`Host`] may answer what the files cannot. For a folder, an engine is
+//! `Engine::new(gruntle_fs::DiskVfs, gruntle_fs::locate(path)?)`. [`api`] has an example of each operation.
 //!
 //! ```
 //! use gruntle::api::CheckRequest;

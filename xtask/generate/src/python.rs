@@ -16,6 +16,7 @@ const KEYWORDS: &[&str] = &[
 
 /// The fields of requests that hold files, which may be `bytes`. `_files.py` makes text of them.
 const FILES: &[(&str, &str, &str)] = &[
+    ("DiffRequest", "before_files", "Mapping[str, str | bytes] | None"),
     ("DiffRequest", "before_snapshot", "str | bytes | None"),
     ("EditRequest", "write", "Mapping[str, str | bytes]"),
     ("IgnoreRequest", "plan", "str | bytes | None"),

@@ -27,7 +27,9 @@ pub fn run() -> Result<()> {
     let errors: Vec<&str> = said.lines().filter(|line| !line.starts_with('#')).collect();
     ensure!(matches!(errors[..], [only] if only.contains("needs_cgo")), "without cgo, Go says:\n{said}");
 
-    hosts::run_snippets("docs/go.md", "go", "go", |source| go.program(source, &dir.join("snippet")))
+    let program = |source: &Path| go.program(source, &dir.join("snippet"));
+    hosts::run_snippets("docs/go.md", "go", "go", program)?;
+    hosts::run_bot("docs/go.md", "bot.go", program)
 }
 
 pub struct Go {

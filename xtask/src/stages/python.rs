@@ -31,11 +31,13 @@ pub fn run() -> Result<()> {
     };
     python().args(["-m", "pytest", "-q", "-p", "no:cacheprovider"]).env(hosts::ANSWERS, hosts::answers()?).run()?;
     python().arg("tests/released/client.py").run()?;
-    hosts::run_snippets("docs/python.md", "python", "py", |source| {
-        let mut snippet = python();
-        snippet.arg(source);
-        Ok(snippet)
-    })
+    let script = |source: &Path| {
+        let mut script = python();
+        script.arg(source);
+        Ok(script)
+    };
+    hosts::run_snippets("docs/python.md", "python", "py", script)?;
+    hosts::run_bot("docs/python.md", "bot.py", script)
 }
 
 pub fn tools() -> Result<Toolset> {

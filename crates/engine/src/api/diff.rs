@@ -10,13 +10,15 @@ pub use answer::*;
 pub use blind_spot::*;
 use serde::Deserialize;
 
+use super::ReportOptions;
+use super::files::GivenFiles;
 use crate::diagnostic::{Fault, Result, bail, codes};
 use crate::diff::{self, Comparison, Edits, Version};
 use crate::engine::Engine;
 use crate::host::Setup;
 use crate::triggers::Printer;
 use crate::value::Masking;
-use crate::vfs::{MemoryVfs, Vfs, path};
+use crate::vfs::Vfs;
 
 /// Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -28,14 +30,19 @@ pub struct DiffRequest {
     pub before_snapshot: Option<String>,
     /// Another folder of the same file system, absolute or from the evaluated one.
     pub before_dir: Option<String>,
-    /// The text of every file of the old version, by its path from the evaluated folder.
+    /// The text of every file of the old version, by its path from the evaluated folder or from the top of the
+    /// repository, whichever fits the engine's files best. It is an error if none is in the evaluated folder.
     pub before_files: Option<BTreeMap<String, String>>,
+    /// More files for `before_files`, of any bytes, in Base64.
+    pub before_files_base64: BTreeMap<String, String>,
     /// The key that the snapshot was made with.
     pub key: Option<String>,
     /// Lists unchanged units and `no-op` resources too.
     pub all: bool,
     /// Shows sensitive values and those from the environment instead of masking them.
     pub show_sensitive: bool,
+    /// Asks for the answer as text too.
+    pub report: Option<ReportOptions>,
 }
 
 impl DiffRequest {
@@ -47,14 +54,17 @@ impl DiffRequest {
 impl Engine {
     /// Compares what each unit evaluates to with what it did, and plans its resources against the old values.
     pub fn diff(&mut self, request: &DiffRequest) -> DiffAnswer {
-        self.run(|engine| engine.diff_as_requested(request).unwrap_or_else(|fault| engine.refusal(&fault)))
+        let answer =
+            self.run(|engine| engine.diff_as_requested(request).unwrap_or_else(|fault| engine.refusal(&fault)));
+        DiffAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 
     /// Compares with the files of another engine, such as one over a git revision. Of that engine's setup only the
     /// folders count, and the request's `before_` fields are not looked at.
     pub fn diff_against(&mut self, before: &Engine, request: &DiffRequest) -> DiffAnswer {
         let (vfs, setup) = (Arc::new(before.world().files.vfs.clone()), &before.world().setup);
-        self.run(|engine| engine.diff_against_files(vfs.clone(), setup, request))
+        let answer = self.run(|engine| engine.diff_against_files(vfs.clone(), setup, request));
+        DiffAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 
     fn refusal(&self, fault: &Fault) -> DiffAnswer {
@@ -63,23 +73,24 @@ impl Engine {
 
     fn diff_as_requested(&self, request: &DiffRequest) -> Result<DiffAnswer> {
         let world = self.world();
-        match (&request.before_snapshot, &request.before_dir, &request.before_files) {
-            (Some(snapshot), None, None) => {
+        let has_files = request.before_files.is_some() || !request.before_files_base64.is_empty();
+        match (&request.before_snapshot, &request.before_dir, has_files) {
+            (Some(snapshot), None, false) => {
                 let printer = Printer::new(request.key.as_deref());
                 let ((old, prints), new) =
                     (diff::read_snapshot(snapshot, &printer)?, self.at_fixed_path().for_posting());
                 let edits = Edits::since(prints, new.fresh_world(), printer);
                 Ok(new.compare(&Comparison { old: &old, edits: &edits, printer, all: request.all }, request))
             }
-            (None, Some(dir), None) => {
+            (None, Some(dir), false) => {
                 let Some(setup) = world.setup_for(dir)? else {
                     bail!(codes::INVALID_REQUEST, "there is no folder {dir}");
                 };
                 Ok(self.diff_against_files(Arc::new(world.files.vfs.clone()), &setup, request))
             }
-            (None, None, Some(files)) => {
-                let mut vfs = MemoryVfs::new();
-                files.iter().for_each(|(name, text)| vfs.insert(&path::resolve(&world.setup.dir, name), text.as_str()));
+            (None, None, true) => {
+                let files = GivenFiles::new(request.before_files.as_ref(), &request.before_files_base64)?;
+                let vfs = files.as_old_version(world)?;
                 Ok(self.diff_against_files(Arc::new(vfs), &world.setup, request))
             }
             _ => bail!(codes::INVALID_REQUEST, "give one of `before_snapshot`, `before_dir` and `before_files`"),

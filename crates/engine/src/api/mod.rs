@@ -2,6 +2,8 @@
 //!
 //! Each operation is a method of [`Engine`]. [`Engine::call`] carries the same operations as JSON, which is how the
 //! C library and the WebAssembly module reach them.
+//!
+#![doc = include_str!("examples.md")]
 
 mod atlantis;
 mod check;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Coverage;
 use super::masking;
-use crate::api::by_name;
+use crate::api::{Report, ReportOptions, by_name};
 use crate::check::collision_findings;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
@@ -25,6 +25,8 @@ use crate::world::{Run, par_map};
 pub struct StateRequest {
     /// Shows the parts of addresses that come from sensitive values.
     pub show_sensitive: bool,
+    /// Asks for the answer as text too.
+    pub report: Option<ReportOptions>,
 }
 
 /// State addresses, and the units that share one.
@@ -40,6 +42,9 @@ pub struct StateAnswer {
     pub coverage: Coverage,
     /// What is wrong outside any unit, and the findings for the collisions that are not allowed.
     pub diagnostics: Vec<Diagnostic>,
+    /// The answer as text, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
 }
 
 /// Where one unit keeps its state.
@@ -86,7 +91,7 @@ impl Engine {
     /// Works out where each deployment keeps its state, and groups those that share an object.
     pub fn state(&mut self, request: &StateRequest) -> StateAnswer {
         let masking = masking(request.show_sensitive);
-        self.with_tree(Mocks::Unknown, |session, tree| {
+        let answer = self.with_tree(Mocks::Unknown, |session, tree| {
             let entries: Vec<&Entry> = tree.deployed().collect();
             let (units, addresses, gaps): (Vec<_>, Vec<_>, Vec<_>) =
                 par_map(&entries, |entry| locate(session, entry, masking)).into_iter().collect();
@@ -109,8 +114,10 @@ impl Engine {
                 collisions: collisions.collect(),
                 coverage: Coverage::of_tree(tree, gaps),
                 diagnostics,
+                report: None,
             }
-        })
+        });
+        StateAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 }
 

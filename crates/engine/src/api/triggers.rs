@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Coverage;
 use super::{chosen_units, masking};
-use crate::api::by_name;
+use crate::api::{Report, ReportOptions, by_name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
 use crate::footprint::Gaps;
@@ -27,6 +27,8 @@ pub struct TriggersRequest {
     pub unit: Option<String>,
     /// Gives fingerprints of sensitive values too, though a short secret can be guessed from one.
     pub show_sensitive: bool,
+    /// Asks for the answer as text too.
+    pub report: Option<ReportOptions>,
 }
 
 /// Replacement triggers.
@@ -40,6 +42,9 @@ pub struct TriggersAnswer {
     pub coverage: Coverage,
     /// What is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
+    /// The answer as text, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
 }
 
 /// The triggers of one unit.
@@ -97,7 +102,7 @@ impl Engine {
     /// `replace_triggered_by`.
     pub fn triggers(&mut self, request: &TriggersRequest) -> TriggersAnswer {
         let masking = masking(request.show_sensitive);
-        self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
+        let answer = self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
 
             let (answers, gaps): (Vec<_>, _) =
@@ -107,8 +112,10 @@ impl Engine {
                 units,
                 coverage: Coverage::of_chosen(tree, &request.unit, gaps),
                 diagnostics: session.world.diagnostics(tree.loose_faults().chain(&missing), masking),
+                report: None,
             }
-        })
+        });
+        TriggersAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 }
 

@@ -1,19 +1,18 @@
 //! `gruntle diff`.
 
-mod matrix;
-mod report;
 mod sides;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use gruntle::api::{Change, DiffRequest};
+use gruntle::api::report::diff_outcome;
+use gruntle::api::{DiffRequest, ReportFormat, ReportStatus};
 use sides::Sides;
 
 use super::snapshot::read_key;
+use crate::errors;
 use crate::options::Options;
-use crate::output::{DIM, Output, Status, visible};
-use crate::{errors, snippets};
+use crate::output::{Output, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -62,32 +61,21 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     (request.all, request.show_sensitive) = (args.all, options.show_sensitive);
     request.key = args.key_file.as_deref().map(read_key).transpose()?;
     let sides = Sides::of(args);
-    let (answer, dir) = (sides.compare(options, request)?, sides.dir());
-    let mut diagnostics = answer.diagnostics.clone();
-    diagnostics.extend(snippets::fold(answer.units.iter().map(|(path, unit)| (path, &unit.diagnostics))));
-    match args.format {
-        _ if options.json => out.json(&answer)?,
-        Format::Text => {
-            report::text(out, &answer)?;
-            if sides.is_on_disk() {
-                snippets::draw(out, dir, &diagnostics)?;
-            } else {
-                snippets::draw_places(out, dir, &diagnostics)?;
-            }
-            writeln!(out, "{}", report::summary(&answer))?;
-            for line in report::footnotes(&answer, |name| visible(name).into_owned()) {
-                writeln!(out, "{DIM}{line}{DIM:#}")?;
-            }
-        }
-        Format::Markdown => out.raw(&report::markdown(&answer, &diagnostics))?,
-        Format::Matrix => {
-            out.json(&matrix::of(dir, &answer.affected))?;
-            errors::tell(dir, &diagnostics)?;
-        }
+    let format = match args.format {
+        Format::Text => ReportFormat::Text,
+        Format::Markdown => ReportFormat::Markdown,
+        Format::Matrix => ReportFormat::Matrix,
+    };
+    request.report = options.report(format, sides.dir(), out);
+    let answer = sides.compare(options, request)?;
+    out.answer(&answer, answer.report.as_ref())?;
+    let (diagnostics, status) = diff_outcome(&answer);
+    if args.format == Format::Matrix {
+        errors::tell(sides.dir(), &diagnostics)?;
     }
-    let has_changes = !answer.affected.is_empty() || answer.units.values().any(|unit| unit.change != Change::Unchanged);
-    Ok(match Status::of(&diagnostics) {
-        Status::Fine if args.exit_code && has_changes => Status::Changes,
-        status => status,
+    Ok(match status {
+        ReportStatus::Errors => Status::Errors,
+        ReportStatus::Changes if args.exit_code => Status::Changes,
+        _ => Status::Fine,
     })
 }

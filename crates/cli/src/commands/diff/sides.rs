@@ -62,8 +62,8 @@ impl<'a> Sides<'a> {
         self.after.folder().unwrap_or(self.in_revision)
     }
 
-    /// Whether the files that findings point at are those on the disk.
-    pub fn is_on_disk(&self) -> bool {
+    /// Whether the new version is a folder, and not a revision.
+    fn is_on_disk(&self) -> bool {
         self.after.folder().is_some()
     }
 

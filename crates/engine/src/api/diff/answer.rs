@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{BlindSpot, DiffRequest};
+use crate::api::Report;
 use crate::api::{Coverage, UnknownPart, by_name};
 use crate::diagnostic::Diagnostic;
 use crate::diff::{ChangedVariable, Compared, Difference, Explained, Held, Outcome, Spread, Status};
@@ -32,6 +33,9 @@ pub struct DiffAnswer {
     pub coverage: Coverage,
     /// What is wrong outside any unit.
     pub diagnostics: Vec<Diagnostic>,
+    /// The answer as text, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
 }
 
 /// What became of a unit or a variable.
@@ -194,7 +198,7 @@ impl DiffAnswer {
     pub(super) fn of_nothing(diagnostics: Vec<Diagnostic>) -> Self {
         let (units, affected, changed_outside, unread_files) = Default::default();
         let coverage = Coverage::of([]);
-        Self { units, affected, unchanged_count: 0, changed_outside, unread_files, coverage, diagnostics }
+        Self { units, affected, unchanged_count: 0, changed_outside, unread_files, coverage, diagnostics, report: None }
     }
 
     pub(super) fn of(world: &World, mut outcome: Outcome, spread: Spread, request: &DiffRequest) -> Self {

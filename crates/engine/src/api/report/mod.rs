@@ -4,16 +4,20 @@
 //! release and is no promise.
 
 mod check;
+mod diff;
 mod escape;
 mod excerpt;
 mod findings;
 mod ignore;
-pub mod markdown;
+mod markdown;
+mod state;
+mod triggers;
 mod words;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub use diff::diff_outcome;
 pub use escape::{Escaper, is_control};
 pub use findings::{draw_findings, fold};
 pub(super) use ignore::IgnoreReport;
