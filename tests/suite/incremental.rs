@@ -179,3 +179,13 @@ fn a_cancelled_run_leaves_nothing_behind() {
     witness.cancelled.store(false, Ordering::Relaxed);
     assert_eq!(engine.check(&CheckRequest::default()), witnessed().0.check(&CheckRequest::default()));
 }
+
+#[test]
+fn an_edit_to_the_locals_of_an_included_file_is_seen() {
+    let mut engine = Engine::new(MemoryVfs::from_iter([("a/terragrunt.hcl", INCLUDE)]), Setup::default());
+    for (locals, expected) in [("z = 1", 1), ("z = 2", 2), ("y = 3\nz = local.y", 3)] {
+        engine.set_file("root.hcl", format!("locals {{\n{locals}\n}}\ninputs = {{ z = local.z }}"));
+        let answer = serde_json::to_value(engine.render(&RenderRequest::default())).unwrap();
+        assert_eq!(answer["units"]["a"]["config"]["inputs"]["z"], expected);
+    }
+}

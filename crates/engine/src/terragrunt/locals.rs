@@ -125,7 +125,11 @@ impl Locals {
                     path::parent(scope.config_dir()).map(|dir| files.id(dir)),
                     invocation.mocks,
                 );
-                let values = run.memo(&invocation.caches.locals, key, |run| fill(run, shared, unset()));
+                let values = run.memo(&invocation.caches.locals, key, |run| {
+                    // So that an edit to the file drops them.
+                    _ = run.read(scope.file_path);
+                    fill(run, shared, unset())
+                });
                 fill(run, own, values)
             }
             _ => fill(run, &self.order, unset()),
