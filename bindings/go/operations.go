@@ -21,6 +21,16 @@ func (e *Engine) Codes(ctx context.Context, request CodesRequest) (*CodesAnswer,
 	return ask[CodesAnswer](ctx, e, "codes", request)
 }
 
+// A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed.
+func (e *Engine) Complete(ctx context.Context, request PositionRequest) (*CompleteAnswer, error) {
+	return ask[CompleteAnswer](ctx, e, "complete", request)
+}
+
+// A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed.
+func (e *Engine) Definition(ctx context.Context, request PositionRequest) (*DefinitionAnswer, error) {
+	return ask[DefinitionAnswer](ctx, e, "definition", request)
+}
+
 // Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
 func (e *Engine) Diff(ctx context.Context, request DiffRequest) (*DiffAnswer, error) {
 	return ask[DiffAnswer](ctx, e, "diff", request)
@@ -44,6 +54,11 @@ func (e *Engine) Explain(ctx context.Context, request ExplainRequest) (*ExplainA
 // Asks for the dependency graph.
 func (e *Engine) Graph(ctx context.Context, request GraphRequest) (*GraphAnswer, error) {
 	return ask[GraphAnswer](ctx, e, "graph", request)
+}
+
+// A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed.
+func (e *Engine) Hover(ctx context.Context, request PositionRequest) (*HoverAnswer, error) {
+	return ask[HoverAnswer](ctx, e, "hover", request)
 }
 
 // Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the

@@ -185,6 +185,39 @@ type Columns string
 const ColumnsCharacters Columns = "characters"
 const ColumnsUTF16 Columns = "utf16"
 
+// What may be typed at a place.
+type CompleteAnswer struct {
+	// The unit that it was evaluated for. None if no unit uses the file.
+	Unit *string `json:"unit"`
+
+	// The text just before the place that a completion replaces. Each starts with it.
+	Typed string `json:"typed"`
+
+	// In name order.
+	Completions []Completion `json:"completions"`
+
+	// What is wrong with the request.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// A name that may be typed.
+type Completion struct {
+	// The whole name.
+	Name string `json:"name"`
+
+	// What it stands for.
+	Kind CompletionKind `json:"kind"`
+}
+
+// What a name stands for.
+type CompletionKind string
+
+const CompletionKindLocal CompletionKind = "local"
+const CompletionKindVariable CompletionKind = "variable"
+const CompletionKindOutput CompletionKind = "output"
+const CompletionKindFunction CompletionKind = "function"
+const CompletionKindName CompletionKind = "name"
+
 // How many units were read in full, and why the others were not.
 type Coverage struct {
 	// How many units were read in full.
@@ -207,6 +240,18 @@ type CoverageGap struct {
 
 	// How many units have it.
 	Units int64 `json:"units"`
+}
+
+// Where something is declared.
+type DefinitionAnswer struct {
+	// The unit that it was evaluated for. None if no unit uses the file.
+	Unit *string `json:"unit"`
+
+	// The declaration of a name, the variable that an input sets, or the start of the file that a path leads to.
+	Location *Location `json:"location"`
+
+	// What is wrong with the request.
+	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
 // An error or a warning.
@@ -441,6 +486,24 @@ type GraphUnit struct {
 	Dependents []string `json:"dependents"`
 
 	// What is wrong with its configuration. After an error, dependencies may be missing.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// The value of a reference, a call, or a key whose value is not a literal.
+type HoverAnswer struct {
+	// The unit that it was evaluated for. None if no unit uses the file.
+	Unit *string `json:"unit"`
+
+	// The text that the answer is about. None if there is no name at the place.
+	Location *Location `json:"location"`
+
+	// Each value that it takes, up to 20: several in a loop, and none where it is not evaluated.
+	Values []ExplainedValue `json:"values"`
+
+	// The parts that are null because they are unknown. Each path starts with an index into `values`.
+	Unknowns []UnknownPart `json:"unknowns"`
+
+	// What is wrong with the request.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
@@ -845,6 +908,25 @@ type PlannedResource struct {
 
 	// The plan's own reason for its action, such as `replace_because_tainted`.
 	Reason *string `json:"reason,omitzero"`
+}
+
+// A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed.
+type PositionRequest struct {
+	// Counted from 1, as in a diagnostic. The place is just before that character.
+	Column int64 `json:"column,omitzero"`
+
+	// The file's path.
+	File string `json:"file,omitzero"`
+
+	// Counted from 1.
+	Line int64 `json:"line,omitzero"`
+
+	// Shows sensitive values and credentials instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// The unit for which a shared file is evaluated. The default is the one that the file belongs to, or else the
+	// first that uses it.
+	Unit *string `json:"unit,omitzero"`
 }
 
 // A reason why a plan does not come to nothing, in spite of the rules.

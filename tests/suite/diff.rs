@@ -170,8 +170,8 @@ fn a_renamed_trigger_is_a_warning() {
 fn a_broken_side_deletes_nothing() {
     let unit = diff_of("resource \"terraform_data\" \"t\" {}", "resource \"terraform_data\" \"t\" {");
     assert_eq!(
-        (&unit["resources"]["terraform_data.t"]["action"], &unit["diagnostics"][0]["code"]),
-        (&json!("unknown"), &json!("syntax"))
+        (&unit["analysed"], &unit["resources"], &unit["diagnostics"][0]["code"]),
+        (&json!(false), &json!({}), &json!("syntax"))
     );
 }
 

@@ -7,11 +7,14 @@ export interface OperationTypes {
   atlantis: { request: types.AtlantisRequest; answer: types.AtlantisAnswer };
   check: { request: types.CheckRequest; answer: types.CheckAnswer };
   codes: { request: types.CodesRequest; answer: types.CodesAnswer };
+  complete: { request: types.PositionRequest; answer: types.CompleteAnswer };
+  definition: { request: types.PositionRequest; answer: types.DefinitionAnswer };
   diff: { request: types.DiffRequest; answer: types.DiffAnswer };
   edit: { request: types.EditRequest; answer: types.EditAnswer };
   eval: { request: types.EvalRequest; answer: types.EvalAnswer };
   explain: { request: types.ExplainRequest; answer: types.ExplainAnswer };
   graph: { request: types.GraphRequest; answer: types.GraphAnswer };
+  hover: { request: types.PositionRequest; answer: types.HoverAnswer };
   ignore: { request: types.IgnoreRequest; answer: types.IgnoreAnswer };
   ignore_values: { request: types.IgnoreValuesRequest; answer: types.IgnoreValuesAnswer };
   list: { request: types.ListRequest; answer: types.ListAnswer };
@@ -43,6 +46,16 @@ export abstract class Operations {
     return this.call({ ...request, operation: "codes" });
   }
 
+  /** A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed. */
+  complete(request: types.PositionRequest = {}): types.CompleteAnswer {
+    return this.call({ ...request, operation: "complete" });
+  }
+
+  /** A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed. */
+  definition(request: types.PositionRequest = {}): types.DefinitionAnswer {
+    return this.call({ ...request, operation: "definition" });
+  }
+
   /** Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives. */
   diff(request: types.DiffRequest = {}): types.DiffAnswer {
     return this.call({ ...request, operation: "diff" });
@@ -66,6 +79,11 @@ export abstract class Operations {
   /** Asks for the dependency graph. */
   graph(request: types.GraphRequest = {}): types.GraphAnswer {
     return this.call({ ...request, operation: "graph" });
+  }
+
+  /** A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed. */
+  hover(request: types.PositionRequest = {}): types.HoverAnswer {
+    return this.call({ ...request, operation: "hover" });
   }
 
   /**

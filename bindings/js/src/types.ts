@@ -121,6 +121,29 @@ export interface CodesRequest {
 /** What a column number counts. */
 export type Columns = "characters" | "utf16";
 
+/** What may be typed at a place. */
+export interface CompleteAnswer {
+  /** The unit that it was evaluated for. None if no unit uses the file. */
+  unit: string | null;
+  /** The text just before the place that a completion replaces. Each starts with it. */
+  typed: string;
+  /** In name order. */
+  completions: Completion[];
+  /** What is wrong with the request. */
+  diagnostics: Diagnostic[];
+}
+
+/** A name that may be typed. */
+export interface Completion {
+  /** The whole name. */
+  name: string;
+  /** What it stands for. */
+  kind: CompletionKind;
+}
+
+/** What a name stands for. */
+export type CompletionKind = "local" | "variable" | "output" | "function" | "name";
+
 /** How many units were read in full, and why the others were not. */
 export interface Coverage {
   /** How many units were read in full. */
@@ -139,6 +162,16 @@ export interface CoverageGap {
   cause: BlindSpotCause;
   /** How many units have it. */
   units: number;
+}
+
+/** Where something is declared. */
+export interface DefinitionAnswer {
+  /** The unit that it was evaluated for. None if no unit uses the file. */
+  unit: string | null;
+  /** The declaration of a name, the variable that an input sets, or the start of the file that a path leads to. */
+  location: Location | null;
+  /** What is wrong with the request. */
+  diagnostics: Diagnostic[];
 }
 
 /** An error or a warning. */
@@ -329,6 +362,20 @@ export interface GraphUnit {
   /** The units that need it. */
   dependents: string[];
   /** What is wrong with its configuration. After an error, dependencies may be missing. */
+  diagnostics: Diagnostic[];
+}
+
+/** The value of a reference, a call, or a key whose value is not a literal. */
+export interface HoverAnswer {
+  /** The unit that it was evaluated for. None if no unit uses the file. */
+  unit: string | null;
+  /** The text that the answer is about. None if there is no name at the place. */
+  location: Location | null;
+  /** Each value that it takes, up to 20: several in a loop, and none where it is not evaluated. */
+  values: ExplainedValue[];
+  /** The parts that are null because they are unknown. Each path starts with an index into `values`. */
+  unknowns: UnknownPart[];
+  /** What is wrong with the request. */
   diagnostics: Diagnostic[];
 }
 
@@ -645,6 +692,23 @@ export interface PlannedResource {
   moved_from?: string | null;
   /** The plan's own reason for its action, such as `replace_because_tainted`. */
   reason?: string | null;
+}
+
+/** A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed. */
+export interface PositionRequest {
+  /** Counted from 1, as in a diagnostic. The place is just before that character. */
+  column?: number;
+  /** The file's path. */
+  file?: string;
+  /** Counted from 1. */
+  line?: number;
+  /** Shows sensitive values and credentials instead of masking them. */
+  show_sensitive?: boolean;
+  /**
+   * The unit for which a shared file is evaluated. The default is the one that the file belongs to, or else the
+   * first that uses it.
+   */
+  unit?: string | null;
 }
 
 /** A reason why a plan does not come to nothing, in spite of the rules. */

@@ -24,6 +24,14 @@ class Operations(ABC):
         """Asks for the explanation of every finding code."""
         return cast(types.CodesAnswer, self.call({"operation": "codes", **request}, timeout=timeout, cancel=cancel))
 
+    def complete(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.PositionRequest]) -> types.CompleteAnswer:
+        """A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed."""
+        return cast(types.CompleteAnswer, self.call({"operation": "complete", **request}, timeout=timeout, cancel=cancel))
+
+    def definition(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.PositionRequest]) -> types.DefinitionAnswer:
+        """A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed."""
+        return cast(types.DefinitionAnswer, self.call({"operation": "definition", **request}, timeout=timeout, cancel=cancel))
+
     def diff(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.DiffRequest]) -> types.DiffAnswer:
         """Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives."""
         return cast(types.DiffAnswer, self.call({"operation": "diff", **request}, timeout=timeout, cancel=cancel))
@@ -43,6 +51,10 @@ class Operations(ABC):
     def graph(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.GraphRequest]) -> types.GraphAnswer:
         """Asks for the dependency graph."""
         return cast(types.GraphAnswer, self.call({"operation": "graph", **request}, timeout=timeout, cancel=cancel))
+
+    def hover(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.PositionRequest]) -> types.HoverAnswer:
+        """A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed."""
+        return cast(types.HoverAnswer, self.call({"operation": "hover", **request}, timeout=timeout, cancel=cancel))
 
     def ignore(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.IgnoreRequest]) -> types.IgnoreAnswer:
         """Asks what ignore rules leave of a plan. The `ignore` blocks of the project file always apply. Paths start at the

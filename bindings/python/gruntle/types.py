@@ -140,6 +140,32 @@ Columns: TypeAlias = Literal["characters", "utf16"]
 """What a column number counts."""
 
 
+class CompleteAnswer(TypedDict):
+    """What may be typed at a place."""
+
+    unit: "str | None"
+    """The unit that it was evaluated for. None if no unit uses the file."""
+    typed: str
+    """The text just before the place that a completion replaces. Each starts with it."""
+    completions: "list[Completion]"
+    """In name order."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the request."""
+
+
+class Completion(TypedDict):
+    """A name that may be typed."""
+
+    name: str
+    """The whole name."""
+    kind: "CompletionKind"
+    """What it stands for."""
+
+
+CompletionKind: TypeAlias = Literal["local", "variable", "output", "function", "name"]
+"""What a name stands for."""
+
+
 class Coverage(TypedDict):
     """How many units were read in full, and why the others were not."""
 
@@ -160,6 +186,17 @@ class CoverageGap(TypedDict):
     """The reason."""
     units: int
     """How many units have it."""
+
+
+class DefinitionAnswer(TypedDict):
+    """Where something is declared."""
+
+    unit: "str | None"
+    """The unit that it was evaluated for. None if no unit uses the file."""
+    location: "Location | None"
+    """The declaration of a name, the variable that an input sets, or the start of the file that a path leads to."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the request."""
 
 
 class Diagnostic(TypedDict):
@@ -357,6 +394,21 @@ class GraphUnit(TypedDict):
     """The units that need it."""
     diagnostics: "list[Diagnostic]"
     """What is wrong with its configuration. After an error, dependencies may be missing."""
+
+
+class HoverAnswer(TypedDict):
+    """The value of a reference, a call, or a key whose value is not a literal."""
+
+    unit: "str | None"
+    """The unit that it was evaluated for. None if no unit uses the file."""
+    location: "Location | None"
+    """The text that the answer is about. None if there is no name at the place."""
+    values: "list[ExplainedValue]"
+    """Each value that it takes, up to 20: several in a loop, and none where it is not evaluated."""
+    unknowns: "list[UnknownPart]"
+    """The parts that are null because they are unknown. Each path starts with an index into `values`."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong with the request."""
 
 
 class IgnoreAdvice(TypedDict):
@@ -678,6 +730,22 @@ class PlannedResource(TypedDict):
     """The address that the plan moves it from."""
     reason: NotRequired["str | None"]
     """The plan's own reason for its action, such as `replace_because_tainted`."""
+
+
+class PositionRequest(TypedDict):
+    """A place in a `.hcl`, `.tf` or `.tfvars` file, which may be half typed."""
+
+    column: NotRequired[int]
+    """Counted from 1, as in a diagnostic. The place is just before that character."""
+    file: NotRequired[str]
+    """The file's path."""
+    line: NotRequired[int]
+    """Counted from 1."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values and credentials instead of masking them."""
+    unit: NotRequired["str | None"]
+    """The unit for which a shared file is evaluated. The default is the one that the file belongs to, or else the
+    first that uses it."""
 
 
 Remainder: TypeAlias = Literal["resources", "drift", "outputs", "invocations", "deferred", "reverted", "estimated", "override"]

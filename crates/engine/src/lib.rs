@@ -31,6 +31,7 @@ pub mod api;
 mod check;
 mod diagnostic;
 mod diff;
+mod editor;
 mod engine;
 mod eval;
 mod fleet;

@@ -63,7 +63,7 @@ impl Engine {
                 // A variable file that cannot be read leaves unknowns of its own kind.
                 let is_spoilt =
                     |value: &Value| value.comes_from(OriginKind::Error) || value.comes_from(OriginKind::Unavailable);
-                if value.as_ref().ok().is_none_or(is_spoilt) {
+                if value.as_ref().ok().is_none_or(is_spoilt) || entry.unit.record.has_gap() || own.record.has_gap() {
                     let errors = entry.faults().chain(&own.record.faults).filter(|fault| fault.is_error());
                     errors.for_each(|fault| run.report(fault.clone()));
                 }

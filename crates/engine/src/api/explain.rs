@@ -127,7 +127,13 @@ impl ExplainedValue {
     }
 }
 
-fn tell(world: &World, subject: &Subject, path: &ValuePath, value: &Value, masking: Masking) -> ExplainedValue {
+pub(super) fn tell(
+    world: &World,
+    subject: &Subject,
+    path: &ValuePath,
+    value: &Value,
+    masking: Masking,
+) -> ExplainedValue {
     /// A larger value is better asked about by its own name.
     const LARGEST_USE: u64 = 512;
     let Provenance { site, uses, through, overridden } = subject.provenance(path);

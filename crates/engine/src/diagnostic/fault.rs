@@ -24,6 +24,8 @@ pub(crate) struct Details {
     pub quotes_environment: bool,
     /// A limit stopped work that could have gone on to read any file.
     pub cuts_short: bool,
+    /// A syntax error in a file of configuration, which may therefore lack anything.
+    pub leaves_gap: bool,
 }
 
 /// A [`Fault`] from a code and a format string.
@@ -52,6 +54,7 @@ impl Fault {
             suggestion: None,
             quotes_environment: false,
             cuts_short: false,
+            leaves_gap: false,
         }))
     }
 
@@ -80,6 +83,12 @@ impl Fault {
 
     pub fn suggest(mut self, hcl: impl Into<String>) -> Self {
         self.suggestion = Some(hcl.into());
+        self
+    }
+
+    /// The fault as one of a file of configuration.
+    pub fn in_configuration(mut self) -> Self {
+        self.leaves_gap = self.is(&codes::SYNTAX);
         self
     }
 

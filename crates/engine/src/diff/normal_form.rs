@@ -169,7 +169,7 @@ impl<'a> NormalForm<'a> {
         match &expr.kind {
             ExprKind::Literal(value) => _ = digest.text("literal").value(value),
             ExprKind::Template(parts) => self.parts(digest.text("template"), parts),
-            ExprKind::Wrapped(inner) => self.expr(digest, inner),
+            ExprKind::Wrapped(inner) | ExprKind::Unfinished(inner) => self.expr(digest, inner),
             ExprKind::Tuple(items) => self.all(digest.text("tuple"), items),
             ExprKind::Object(items) => self.all(digest.text("object"), items.iter().flat_map(|(key, it)| [key, it])),
             ExprKind::Reference(root, steps) => self.reference(digest, root, steps),

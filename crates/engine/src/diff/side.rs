@@ -81,7 +81,7 @@ impl Side {
             evaluation
         });
         let all_faults = || entry.faults().chain(&footprint.faults);
-        if unit.config().is_some_and(|config| config.is_partial) {
+        if unit.config().is_some_and(|config| config.is_partial) || all_faults().any(|fault| fault.leaves_gap) {
             side.form = Form::Stopped;
         }
         side.meaning.prior.is_partial |= side.form == Form::Stopped || all_faults().any(hides_instances);

@@ -11,6 +11,7 @@ mod ops;
 mod order;
 mod reuse;
 mod template;
+mod watch;
 
 pub(crate) use access::{attribute, index};
 pub(crate) use nameless::Nameless;
@@ -145,6 +146,9 @@ impl Evaluator<'_, '_> {
     fn computed(&mut self, expr: &Expr) -> Result<Value> {
         self.run.depth += 1;
         let result = self.enter().and_then(|()| self.compute(expr));
+        if self.run.watch.is_some() {
+            self.watch(expr, &result);
+        }
         self.run.depth -= 1;
         match result {
             Ok(mut value) => {
@@ -197,6 +201,7 @@ impl Evaluator<'_, '_> {
         match &expr.kind {
             ExprKind::Literal(value) => Ok(value.clone()),
             ExprKind::Wrapped(inner) => self.value(inner),
+            ExprKind::Unfinished(_) => Ok(Value::failed()),
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(items) => self.tuple(items),
             ExprKind::Object(items) => self.object(items),
@@ -257,6 +262,20 @@ impl Evaluator<'_, '_> {
         self.built(Value::tuple(values))
     }
 
+    /// After a syntax error, an item of an object may fail for what is missing. That must not cost the other items.
+    #[cold]
+    fn failed_item(&mut self, fault: Fault) -> Result<Value> {
+        // Files are parsed before they are evaluated, so a syntax error is among the first.
+        const MOST_FAULTS_SEARCHED: usize = 64;
+        let record = &self.run.record;
+        let has_gap = record.follows_gap || record.faults.iter().take(MOST_FAULTS_SEARCHED).any(|it| it.leaves_gap);
+        if !(has_gap && self.mode == Mode::Strict && fault.is_recoverable()) {
+            return Err(fault);
+        }
+        self.run.report(fault);
+        Ok(Value::failed())
+    }
+
     fn object(&mut self, items: &[(Expr, Expr)]) -> Result<Value> {
         let (mut entries, mut unknown_keys, mut marks) = (Vec::with_capacity(items.len()), Vec::new(), Marks::NONE);
         for (key_expr, value_expr) in items {
@@ -273,7 +292,7 @@ impl Evaluator<'_, '_> {
                     &computed
                 }
             };
-            let value = self.value(value_expr)?;
+            let value = self.value(value_expr).or_else(|fault| self.failed_item(fault))?;
             let value = self.run.bind(value, self.anchor.span(key_expr.range));
             marks |= key.marks();
             match key.as_str() {

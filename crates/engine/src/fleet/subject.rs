@@ -53,6 +53,18 @@ impl Subject {
         Ok(Self { trace, whole, path, config })
     }
 
+    /// A tuple of values that were met under `trace`.
+    pub fn of_values(run: &mut Run, unit: &Unit, values: Vec<Value>, trace: Trace, masking: Masking) -> Self {
+        let config = unit.config().filter(|_| masking != Masking::Nothing).map(|config| config.to_value());
+        let whole = run.printable(Value::tuple(values));
+        let whole = config.as_ref().map_or(whole.clone(), |config| concealed(config, &whole));
+        Self { trace, whole, path: ValuePath::default(), config }
+    }
+
+    pub fn whole(&self) -> &Value {
+        &self.whole
+    }
+
     /// Every value at or below the path that has no members, or whose members must not be shown.
     pub fn leaves(&self, masking: Masking) -> Vec<(ValuePath, Value)> {
         let is_hidden = |value: &Value| masking.placeholder(value.marks()).is_some();

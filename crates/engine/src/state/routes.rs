@@ -43,6 +43,7 @@ pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment)
         UnitKind::Terragrunt(config) if config.remote_state.is_none() && deployment.unit.record.has_errors() => {
             return Ok(None);
         }
+        UnitKind::Terragrunt(_) if deployment.unit.record.has_gap() => return Ok(None),
         UnitKind::Terragrunt(config) => {
             if let Some(block) = config.remote_state.as_ref().filter(|block| !block.is_null()) {
                 let Some(remote_state) = RemoteState::read(block) else { return Ok(None) };

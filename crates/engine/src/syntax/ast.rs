@@ -56,6 +56,8 @@ pub(crate) enum ExprKind {
     Object(Box<[(Expr, Expr)]>),
     /// A name and the steps after it: `each`, `local.tags["Name"]`.
     Reference(Str, Box<[Step]>),
+    /// A reference that ends in a dot. It is a syntax error, and is kept for the sake of completions.
+    Unfinished(Box<Expr>),
     /// Steps after anything but a name.
     Traversal(Box<Expr>, Box<[Step]>),
     Call(Box<Call>),
@@ -142,6 +144,11 @@ pub(crate) enum Part {
 }
 
 impl Expr {
+    /// What stands for text that cannot be parsed. It is as unknown as any value whose error has been reported.
+    pub(super) fn broken(range: Range) -> Self {
+        Self { kind: ExprKind::Literal(Value::failed()), range }
+    }
+
     /// The text of a string that needs no evaluation.
     pub fn as_literal_str(&self) -> Option<&Str> {
         match &self.kind {

@@ -5,7 +5,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::{Body, Expr, ExprKind, Loop, Part, Shape, Step, StepKind, parse_body, parse_json_body};
+use super::ast::{Body, Expr, ExprKind, Loop, Part, Step, StepKind};
+use super::body::parse_body;
+use super::json::{Shape, parse_json_body};
 use crate::diagnostic::{Anchor, Fault, Range, Result, codes, fault};
 use crate::limits::Limits;
 use crate::value::{Data, Fingerprinter, Marks, Piece, Str, TextBuilder, Type, Unknown, Value};
@@ -121,7 +123,7 @@ impl Holes {
                 Ok(())
             }
             ExprKind::Template(parts) => self.parts(parts, expr.range),
-            ExprKind::Wrapped(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
+            ExprKind::Wrapped(inner) | ExprKind::Unfinished(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
             ExprKind::Tuple(items) => self.all(items),
             ExprKind::Object(items) => {
                 items.iter_mut().try_for_each(|(key, value)| self.expr(key).and(self.expr(value)))

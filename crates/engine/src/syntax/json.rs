@@ -8,10 +8,10 @@ use foldhash::fast::FixedState;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::rejection::set_twice;
+use super::ast::{Attribute, Block, Body, Expr, ExprKind};
+use super::lower;
 use super::skeleton::Scanner;
 use super::source::Source;
-use super::{Attribute, Block, Body, Expr, ExprKind, lower};
 use crate::diagnostic::{Anchor, Fault, Range, Result};
 use crate::limits::Limits;
 use crate::value::{Str, Value, normalize};
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
                 self.blocks(head, value, (labels, inner), depth + 1, &mut body.blocks)?;
             } else if name != COMMENT {
                 if !seen.insert(name.clone()) {
-                    return Err(set_twice(self.source, &name, range));
+                    return Err(self.source.set_twice(&name, range));
                 }
                 let reader = Self { templates: self.templates && !is_plain_text(kind, &name), ..*self };
                 body.attributes.push(Attribute { name, range, value: reader.expr(value, depth + 1)? });
@@ -219,6 +219,6 @@ impl<'a> Reader<'a> {
             Cow::Borrowed(inside) => self.source.part(self.range(inside)),
             Cow::Owned(decoded) => Source::new(decoded, self.anchor, self.source.limits).pinned(range),
         };
-        Ok(lower::expression(Scanner::new(source).bare_template()?)?.kind)
+        Ok(lower::expression(&Scanner::new(source).bare_template()?)?.kind)
     }
 }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 
-use super::skeleton::{Cursor, Scanner};
+use super::ast::{Attribute, Block, Body, Call, Expr, ExprKind, Part};
+use super::cursor::Cursor;
+use super::lower;
+use super::skeleton::Scanner;
 use super::source::Source;
-use super::{Attribute, Block, Body, Call, Expr, ExprKind, Part, lower};
 use crate::diagnostic::{Anchor, Range, Result};
 use crate::limits::Limits;
 use crate::value::{Str, Value, normalize};
@@ -180,7 +182,7 @@ impl Reader<'_> {
         let source = self.cursor.source;
         let (skeleton, end) = Scanner::new(source.part(Range::new(self.cursor.at, source.text.len()))).lone_term()?;
         self.cursor.at = end;
-        lower::expression(skeleton)
+        lower::expression(&skeleton)
     }
 
     /// The text of a string, with each `${ }` left as text.

@@ -1,6 +1,6 @@
 //! The names that an expression uses, found without evaluating it.
 
-use super::{Body, Call, Expr, ExprKind, Loop, Part, Step, StepKind};
+use super::ast::{Body, Call, Expr, ExprKind, Loop, Part, Step, StepKind};
 use crate::diagnostic::Range;
 use crate::value::Str;
 
@@ -45,8 +45,11 @@ impl<'a> Walk<'a, '_> {
     fn expr(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Literal(_) => {}
+            // `local.` names nothing yet.
+            ExprKind::Unfinished(inner) if matches!(&inner.kind, ExprKind::Reference(_, steps) if steps.is_empty()) => {
+            }
             ExprKind::Template(parts) => self.parts(parts),
-            ExprKind::Wrapped(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
+            ExprKind::Wrapped(inner) | ExprKind::Unfinished(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
             ExprKind::Tuple(items) => self.all(items.iter()),
             ExprKind::Object(items) => self.all(items.iter().flat_map(|(key, value)| [key, value])),
             ExprKind::Reference(root, steps) => {

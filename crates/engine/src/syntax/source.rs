@@ -14,6 +14,8 @@ pub(super) struct Source<'a> {
     pub limits: &'a Limits,
     /// Whether `%{` opens a directive. In HCL 1 it is text.
     pub directives: bool,
+    /// The text stops at the end of a line that is not the file's last.
+    pub is_cut: bool,
     anchor: Anchor,
     /// For text that was decoded from a string, whose offsets mean nothing in the file: the range of that string.
     pin: Option<Range>,
@@ -22,7 +24,7 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, anchor: Anchor, limits: &'a Limits) -> Self {
         let start = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-        Self { text, start, limits, directives: true, anchor, pin: None }
+        Self { text, start, limits, directives: true, is_cut: false, anchor, pin: None }
     }
 
     pub fn pinned(self, range: Range) -> Self {
@@ -32,6 +34,12 @@ impl<'a> Source<'a> {
     /// The same source, to be read only within `range`.
     pub fn part(self, range: Range) -> Self {
         Self { text: self.text.get(..range.end as usize).unwrap_or(self.text), start: range.start as usize, ..self }
+    }
+
+    pub fn cut_at(self, end: usize) -> Self {
+        let text = self.text.get(..end).unwrap_or(self.text);
+        let text = if text.len() < self.text.len() { text.strip_suffix('\r').unwrap_or(text) } else { text };
+        Self { text, is_cut: self.is_cut || text.len() < self.text.len(), ..self }
     }
 
     pub fn without_directives(self) -> Self {
@@ -54,6 +62,11 @@ impl<'a> Source<'a> {
     #[cold]
     pub fn error(&self, range: Range, message: impl Into<String>) -> Fault {
         self.locate(Fault::new(&codes::SYNTAX, message), range)
+    }
+
+    #[cold]
+    pub fn set_twice(&self, name: &str, range: Range) -> Fault {
+        self.error(range, format!("the argument `{name}` is set twice"))
     }
 
     /// Refuses the bracket at `range` if it opens level `depth` and that is one too many.

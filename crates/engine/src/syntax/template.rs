@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::ast::{Expr, ExprKind, Loop, Part};
 use super::skeleton::Style;
 use super::source::Source;
-use super::{Expr, ExprKind, Loop, Part};
 use crate::diagnostic::{Range, Result};
 use crate::value::{Str, Value, normalize};
 

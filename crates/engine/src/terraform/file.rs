@@ -7,7 +7,7 @@ use super::config::{Arguments, Backend, Provider, Refactoring};
 use super::declaration::{Declaration, Name, Space};
 use crate::diagnostic::{Anchor, Fault, Result, Severity, codes, did_you_mean, fault};
 use crate::host::Tool;
-use crate::syntax::{self, Block, Body, Expr, ExprKind, Shape};
+use crate::syntax::{self, Block, Body, Expr, ExprKind, Parsed, Shape};
 use crate::value::{Str, Value};
 use crate::world::Run;
 
@@ -97,28 +97,28 @@ impl File {
         let name = crate::vfs::path::name(path);
         let parsed = run.read(path).and_then(|content| {
             let (text, anchor) = (content.hcl()?, Anchor::File(content.file));
-            let body = match name.ends_with(".json") {
-                true => syntax::parse_json_body(text, &FILE, anchor, run.limits()),
-                false => syntax::parse_body(text, anchor, run.limits()),
+            let parsed = match name.ends_with(".json") {
+                true => syntax::parse_json_body(text, &FILE, anchor, run.limits()).map(Parsed::from),
+                false => syntax::parse_file(text, anchor, run.limits()),
             };
-            Ok((body?, anchor))
+            Ok((parsed.map_err(Fault::in_configuration)?, anchor))
         });
         Self::new(run, name, parsed)
     }
 
     pub fn generated(run: &mut Run, name: &str, text: &Value, anchor: Anchor) -> Self {
         let parsed = syntax::parse_computed(text, name.ends_with(".json").then_some(&FILE), anchor, run.limits());
-        let mut file = Self::new(run, name, parsed.map(|body| (body, anchor)));
+        let mut file = Self::new(run, name, parsed.map(|body| (body.into(), anchor)));
         // Text that is only unknown is no fault of the user's.
         file.faults.retain(|fault| !fault.is(&codes::UNSUPPORTED));
         file.faults = file.faults.into_iter().map(|fault| fault.note(format!("in the generated {name}"))).collect();
         file
     }
 
-    fn new(run: &mut Run, name: &str, parsed: Result<(Body, Anchor)>) -> Self {
+    fn new(run: &mut Run, name: &str, parsed: Result<(Parsed, Anchor)>) -> Self {
         let mut file = Self { name: name.into(), overrides: is_override_file(name), ..Self::default() };
         match parsed {
-            Ok((body, anchor)) => {
+            Ok((Parsed { body, errors }, anchor)) => {
                 let start = run.record.faults.len();
                 for attribute in &body.attributes {
                     let fault = fault!(codes::INVALID_BLOCK, "`{}` cannot be set outside a block", attribute.name);
@@ -126,6 +126,11 @@ impl File {
                 }
                 body.blocks.into_iter().for_each(|block| file.add(run, block, anchor));
                 file.faults.extend(run.record.faults.drain(start..));
+                if !errors.is_empty() {
+                    // Half a backend would name another state.
+                    file.backends.clear();
+                    (file.is_partial, file.faults) = (true, errors.into_iter().map(Fault::in_configuration).collect());
+                }
             }
             Err(fault) => {
                 file.is_partial = true;

@@ -18,6 +18,7 @@ mod instance;
 mod lower;
 mod mentions;
 mod module;
+mod outline;
 mod resource;
 mod scope;
 mod selection;

@@ -87,6 +87,10 @@ impl Module {
         !self.graph.is_partial
     }
 
+    pub fn has_syntax_error(&self) -> bool {
+        self.graph.is_partial && self.graph.load_faults.iter().any(|fault| fault.leaves_gap)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files().next().is_none()
     }

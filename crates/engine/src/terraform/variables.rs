@@ -5,7 +5,7 @@ use super::{Caches, Module, Variable, constant};
 use crate::diagnostic::{Anchor, At, Fault, FileId, Result, Severity, codes, fault};
 use crate::eval::Located;
 use crate::limits::Limits;
-use crate::syntax::{self, Body};
+use crate::syntax::{self, Body, Parsed};
 use crate::value::{Data, Marks, OriginKind, Str, TextBuilder, Type, Unknown, Value};
 use crate::world::Run;
 
@@ -36,19 +36,17 @@ pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -
     let mut values = Vec::with_capacity(by_name.len());
     if module.is_none_or(|module| !module.is_complete()) {
         for rivals in by_name.chunk_by(|a, b| a.name == b.name) {
-            // The declaration that cannot be seen may well be sensitive, and the shell is where secrets are passed.
-            let cautious = |(given, value): (&Given, Value)| {
-                let is_from_shell = matches!(given.from, Channel::Environment) && value.marks().has(Marks::ENVIRONMENT);
-                (given.name.clone(), value.with_marks(if is_from_shell { Marks::SECRET } else { Marks::NONE }))
-            };
-            values.extend(strongest(run, None, rivals).map(cautious));
+            let named = |(given, value): (&Given, Value)| (given.name.clone(), cautious(given, value));
+            values.extend(strongest(run, None, rivals).map(named));
         }
     }
+    let may_lack_sensitive = module.is_some_and(Module::has_syntax_error);
     for variable in module.into_iter().flat_map(Module::variables) {
         let start = by_name.partition_point(|given| given.name < variable.name);
         let count = by_name[start..].iter().take_while(|given| given.name == variable.name).count();
         let arrived =
             strongest(run, variable.default.as_ref(), &by_name[start..start + count]).map(|(given, value)| {
+                let value = if may_lack_sensitive { cautious(given, value) } else { value };
                 let decoded =
                     decode(run, variable, given.from, &value).map_err(|fault| variable.rejects(&value, fault));
                 run.recover(decoded).unwrap_or_else(Value::failed)
@@ -60,6 +58,12 @@ pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -
         values.push((variable.name.clone(), value));
     }
     Value::object(values)
+}
+
+/// A declaration that cannot be seen may well be sensitive, and the shell is where secrets are passed.
+fn cautious(given: &Given, value: Value) -> Value {
+    let is_from_shell = matches!(given.from, Channel::Environment) && value.marks().has(Marks::ENVIRONMENT);
+    value.with_marks(if is_from_shell { Marks::SECRET } else { Marks::NONE })
 }
 
 /// The last of `rivals`, and its value with a note of each that it beat.
@@ -207,14 +211,16 @@ pub(crate) fn read_var_file(run: &mut Run, caches: &Caches, file: &Located) -> O
 fn read(run: &mut Run, path: &str) -> Result<Value> {
     let content = run.read(path)?;
     let (text, anchor, limits) = (content.hcl()?, Anchor::File(content.file), run.limits());
-    let body = if path.ends_with(".json") {
-        syntax::parse_json_literals(text, anchor, limits)?
+    let Parsed { body, errors } = if path.ends_with(".json") {
+        syntax::parse_json_literals(text, anchor, limits).map_err(Fault::in_configuration)?.into()
     } else if let Ok(Some(legacy)) = syntax::parse_legacy(text, anchor, limits) {
-        legacy.variables
+        legacy.variables.into()
     } else {
-        syntax::parse_body(text, anchor, limits)?
+        syntax::parse_file(text, anchor, limits)?
     };
-    if let Some(block) = body.blocks.first() {
+    let is_whole = errors.is_empty();
+    errors.into_iter().for_each(|fault| run.report(fault.in_configuration()));
+    if let Some(block) = body.blocks.first().filter(|_| is_whole) {
         let fault = fault!(codes::INVALID_BLOCK, "a variable file holds no blocks");
         return Err(fault.help(format!("write `{} = {{`", block.kind))).at(anchor.span(block.range));
     }

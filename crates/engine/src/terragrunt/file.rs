@@ -6,7 +6,7 @@ use super::locals::Locals;
 use super::{Caches, LEGACY_FILE, schema};
 use crate::diagnostic::{Anchor, Fault, FileId, Range, Result, Span, codes, fault};
 use crate::limits::Limits;
-use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind};
+use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Parsed};
 use crate::vfs::path;
 use crate::world::{Content, Run};
 
@@ -17,7 +17,7 @@ pub(crate) struct File {
     pub(super) locals: Locals,
     /// In the form of Terragrunt 0.18, the keys outside `terragrunt = { … }`.
     pub(super) legacy_variables: Option<Body>,
-    /// What is wrong with its blocks, reported by each unit that uses it.
+    /// What is wrong with its syntax and its blocks, reported by each unit that uses it.
     pub(super) faults: Vec<Fault>,
 }
 
@@ -32,6 +32,10 @@ impl File {
 
     pub(super) fn has_dependencies(&self) -> bool {
         self.body.blocks.iter().any(|block| matches!(block.kind.as_str(), "dependency" | "dependencies"))
+    }
+
+    pub(super) fn syntax_errors(&self) -> impl Iterator<Item = &Fault> {
+        self.faults.iter().filter(|fault| fault.leaves_gap)
     }
 
     /// The file at a clean absolute path, shared with other units.
@@ -49,23 +53,24 @@ impl File {
         if content.file != id && path::name(asked) == path::name(real) {
             return Self::load(run, caches, real);
         }
-        Self::parse(content, path::name(asked), run.limits()).map(Arc::new)
+        Self::parse(content, path::name(asked), run.limits()).map(Arc::new).map_err(Fault::in_configuration)
     }
 
     fn parse(content: &Content, name: &str, limits: &Limits) -> Result<Self> {
         let (text, anchor) = (content.hcl()?, Anchor::File(content.file));
         let (mut faults, mut legacy_variables) = (Vec::new(), None);
-        let mut body = if name.ends_with(".json") {
-            label_json_includes(syntax::parse_json_body(text, &schema::JSON, anchor, limits)?)
+        let Parsed { mut body, errors } = if name.ends_with(".json") {
+            label_json_includes(syntax::parse_json_body(text, &schema::JSON, anchor, limits)?).into()
         } else if let Some(legacy) = syntax::parse_legacy(text, anchor, limits)? {
             // It has no place, so that a whole tree in this form gets one warning.
             faults
                 .push(fault!(codes::OBSOLETE_FORMAT, "`terragrunt = {{ … }}` has been obsolete since Terragrunt 0.19"));
             legacy_variables = Some(legacy.variables);
-            legacy.config
+            legacy.config.into()
         } else {
-            syntax::parse_body(text, anchor, limits)?
+            syntax::parse_file(text, anchor, limits)?
         };
+        faults.extend(errors.into_iter().map(Fault::in_configuration));
         let is_stack = name.ends_with("stack.hcl")
             && body.blocks.iter().any(|block| matches!(block.kind.as_str(), "unit" | "stack"));
         let schema = if is_stack || name == super::STACK_FILE { &schema::STACK } else { &schema::UNIT };

@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub(crate) use config::{Config, Named};
 pub(crate) use credentials::conceal_credentials;
 pub(crate) use file::{File, is_legacy_unit};
+pub(crate) use functions::names as function_names;
 use stack::Stack;
 pub(crate) use stack::Ungenerated;
 pub(crate) use values::is_missing_values;

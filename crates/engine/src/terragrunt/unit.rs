@@ -111,10 +111,15 @@ impl Invocation<'_> {
 
     /// The result of `read_terragrunt_config` for a unit-like file.
     pub(super) fn read(self, run: &mut Run, path: &str) -> Result<Value> {
+        run.strictly(|run| self.read_in_part(run, path))
+    }
+
+    /// As [`Self::read`], but errors are reported and the rest of the file keeps its value.
+    pub(super) fn read_in_part(self, run: &mut Run, path: &str) -> Result<Value> {
         const STEPS_FOR_A_FILE: u64 = 128;
         run.spend(STEPS_FOR_A_FILE)?;
         let file = File::load(run, self.caches, path)?;
-        run.strictly(|run| Ok(self.evaluate(run, path, &file, None, &mut |_, _| ()).to_value_with_outputs()))
+        Ok(self.evaluate(run, path, &file, None, &mut |_, _| ()).to_value_with_outputs())
     }
 
     /// `unit` is absent for a file that is only being read; otherwise it holds the unit's autoinclude, if any.
@@ -129,6 +134,8 @@ impl Invocation<'_> {
         let first_fault = run.record.faults.len();
         let bare = FileScope { legacy: file.legacy_variables.is_some(), ..FileScope::new(self, path) };
         let (includes, complete) = include::load_all(run, &bare, file);
+        let files = includes.iter().map(|include| &*include.file).chain([file]);
+        files.flat_map(File::syntax_errors).for_each(|fault| run.report(fault.clone()));
         let fed_back;
         let mut own = Layer::new(run, file, FileScope { includes: &includes, ..bare });
         let mut layers: Vec<Layer> = (includes.iter())
@@ -153,7 +160,8 @@ impl Invocation<'_> {
         }
         let include = Exposed::new(&includes, complete, layers.iter().map(|layer| layer.early.as_ref()), None);
         own.evaluate_head(run, &fed_back, include.as_ref());
-        let early_fault = run.record.faults[first_fault..].iter().find(|fault| fault.is_error()).cloned();
+        let errors = run.record.faults[first_fault..].iter().filter(|fault| fault.is_error());
+        let early_fault = errors.min_by_key(|fault| !fault.leaves_gap).cloned();
 
         let autoinclude = unit.flatten();
         let blocks = layers.iter().map(|layer| layer.dependency.clone()).collect();

@@ -49,6 +49,7 @@ pub(crate) struct Deployment<'u> {
 
 impl<'u> Deployment<'u> {
     pub fn load(run: &mut Run, unit: &'u Unit) -> Self {
+        run.record.follows_gap |= unit.record.has_gap();
         let mut is_unversioned = false;
         let (place, mut folder) = match &unit.kind {
             UnitKind::Root => (Place::Own, Folder::new(Some(unit.dir.clone()), None)),

@@ -20,6 +20,7 @@ mod sharded;
 mod source;
 mod streams;
 mod trace;
+mod watch;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,6 +38,7 @@ pub(crate) use placement::Placement;
 pub(crate) use run::{Operation, OutputUse, Read, Record, Run};
 pub(crate) use source::Source;
 pub(crate) use trace::{Binding, Trace, Use};
+pub(crate) use watch::Watch;
 
 use crate::host::{Host, Setup};
 use crate::vfs::{FileKind, Vfs, path};

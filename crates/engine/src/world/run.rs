@@ -61,6 +61,8 @@ pub(crate) struct Record {
     /// Some sensitive value is known, and may have gone into the identity of an unknown.
     pub has_secret: bool,
     pub faults: Vec<Fault>,
+    /// The evaluation builds on another that met a syntax error.
+    pub follows_gap: bool,
     /// Once the record is finished, the bits of a Bloom filter that no read sets. It spares an edit a visit to the
     /// reads of every unit.
     untouched: [u64; 8],
@@ -79,6 +81,11 @@ impl Record {
     /// Whether a default stands in for something that a real run may be given.
     pub fn assumes(&self) -> bool {
         self.blind_spots.iter().any(|spot| spot.cause.is_assumption())
+    }
+
+    /// Whether a file of configuration was read only in part. Then nothing can be called absent.
+    pub fn has_gap(&self) -> bool {
+        self.follows_gap || self.faults.iter().any(|fault| fault.leaves_gap)
     }
 
     pub(super) fn surely_lacks(&self, read: Read) -> bool {
@@ -107,6 +114,10 @@ impl Record {
             let mut seen = super::HashSet::default();
             self.blind_spots.retain(|spot| seen.insert(spot.clone()));
         }
+        if self.has_gap() {
+            // Any other fault may come of what is missing. The tools, too, stop at syntax errors.
+            self.faults.retain(|fault| fault.leaves_gap || !fault.is_recoverable());
+        }
         if self.faults.len() > 1 {
             let mut seen = super::HashSet::default();
             self.faults.retain(|fault| seen.insert(fault.clone()));
@@ -133,6 +144,7 @@ pub(crate) struct Run<'w> {
     /// Takes no default for what a real run may be given: an unset environment variable, the workspace, a variable of a
     /// root module. Each is unknown instead, so that the result holds for every run.
     pub is_open: bool,
+    pub watch: Option<Box<super::Watch>>,
     pub meter: Meter<'w>,
     pub recent: Recent<Operation>,
     /// The step at which the limit and the host are next consulted.
@@ -160,6 +172,7 @@ impl<'w> Run<'w> {
             record,
             trace: None,
             is_open: false,
+            watch: None,
             meter: Meter::new(&world.budget),
             recent: Recent::default(),
             checkpoint: 0,
@@ -293,7 +306,7 @@ impl<'w> Run<'w> {
         let start = self.record.faults.len();
         let result = work(self);
         let errors = self.record.faults.extract_if(start.., |fault| fault.is_error());
-        errors.min_by_key(Fault::is_recoverable).map_or(result, Err)
+        errors.min_by_key(|fault| (fault.is_recoverable(), !fault.leaves_gap)).map_or(result, Err)
     }
 
     /// Runs `work` on behalf of `file`, refusing cycles and chains that are too long.

@@ -2,7 +2,8 @@
 
 codes! {
     SYNTAX = Error "syntax", "the file does not parse",
-        "The text is not valid HCL or JSON, so nothing in the file can be evaluated. Correct it at the place shown.";
+        "The text is not valid HCL or JSON, so the tools refuse the file. Correct it at the place shown. Until \
+         then the rest of the unit is evaluated, but gets no other finding.";
     INVALID_BLOCK = Error "invalid-block", "a block or argument is missing, repeated or not allowed here",
         "The real tool refuses a file with an unknown, repeated or incomplete block. Check the spelling, the labels \
          and the required arguments. The rest of the unit is still evaluated.";

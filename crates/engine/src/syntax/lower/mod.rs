@@ -3,31 +3,39 @@
 //! Everything is visited in source order, which is the order of the skeleton's segments. The recursion is bounded
 //! by the limits of hcl-rs on nesting and on chains of operators.
 
+mod rejection;
 mod shapes;
 mod steps;
 
 use std::slice;
 
+use hcl::edit::Span;
 use hcl::edit::expr::{self as parsed, Expression};
-use hcl::edit::structure::{self, Structure};
-use hcl::edit::{Span, parser};
 
-use super::rejection::{restate, unexpected};
-use super::skeleton::{Cursor, Segment, Sequence, Skeleton, Style, starts_name};
+use super::ast::{BinaryOp, Call, Expr, ExprKind, For, Loop, UnaryOp};
+use super::cursor::{Cursor, starts_name};
+use super::skeleton::{Segment, Sequence, Skeleton, Style};
 use super::source::Source;
 use super::template::{self, Token};
-use super::{Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Loop, UnaryOp};
-use crate::diagnostic::{Range, Result};
+use crate::diagnostic::{Fault, Range, Result};
 use crate::value::{Number, Str, Value, normalize};
 
-pub(super) fn body(skeleton: Skeleton) -> Result<Body> {
-    let body = shapes::parse_body(&skeleton.text).map_err(|error| restate(&skeleton, &error))?;
-    Lower::new(&skeleton).body(&body)
+pub(super) fn expression(skeleton: &Skeleton) -> Result<Expr> {
+    let expression = shapes::parse(&skeleton.text).map_err(|error| rejection::restate(skeleton, &error))?;
+    Lower::new(skeleton).expr(&expression)
 }
 
-pub(super) fn expression(skeleton: Skeleton) -> Result<Expr> {
-    let expression = parser::parse_expr(&skeleton.text).map_err(|error| restate(&skeleton, &error))?;
-    Lower::new(&skeleton).expr(&expression)
+/// The skeleton spells literals and names alike, so hcl-rs lets a literal pass where a name belongs.
+pub(super) fn name(source: &Source, range: Range) -> Result<Str> {
+    if !source.first_byte(range).is_some_and(starts_name) {
+        return Err(Cursor { source: *source, at: range.start as usize }.expected("a name"));
+    }
+    Ok(normalize(range.of(source.text).into()))
+}
+
+pub(super) fn string(source: &Source, quoted: Range) -> Result<Str> {
+    let inside = Range { start: quoted.start.saturating_add(1), end: quoted.end.saturating_sub(1) };
+    Ok(normalize(template::unescape(source, inside)?.as_ref().into()))
 }
 
 pub(super) fn number(source: &Source, range: Range) -> Result<Value> {
@@ -57,48 +65,12 @@ impl<'a> Lower<'a> {
         }
     }
 
-    /// The skeleton spells literals and names alike, so hcl-rs lets a literal pass where a name belongs.
     fn name(&self, range: Range) -> Result<Str> {
-        if !self.source.first_byte(range).is_some_and(starts_name) {
-            return Err(Cursor { source: self.source, at: range.start as usize }.expected("a name"));
-        }
-        Ok(normalize(range.of(self.source.text).into()))
+        name(&self.source, range)
     }
 
-    fn string(&self, quoted: Range) -> Result<Str> {
-        let inside = Range { start: quoted.start.saturating_add(1), end: quoted.end.saturating_sub(1) };
-        Ok(normalize(template::unescape(&self.source, inside)?.as_ref().into()))
-    }
-
-    fn body(&mut self, body: &structure::Body) -> Result<Body> {
-        let attribute_count = body.iter().filter(|item| item.is_attribute()).count();
-        let mut attributes = Vec::with_capacity(attribute_count);
-        let mut blocks = Vec::with_capacity(body.len() - attribute_count);
-        for item in body.iter() {
-            match item {
-                Structure::Attribute(attribute) => {
-                    let range = self.range(&attribute.key);
-                    attributes.push(Attribute { name: self.name(range)?, range, value: self.expr(&attribute.value)? });
-                }
-                Structure::Block(block) => blocks.push(self.block(block)?),
-            }
-        }
-        Ok(Body { attributes, blocks })
-    }
-
-    fn block(&mut self, block: &structure::Block) -> Result<Block> {
-        let mut range = self.range(&block.ident);
-        let (kind, mut labels) = (self.name(range)?, Vec::with_capacity(block.labels.len()));
-        for label in &block.labels {
-            let label = self.range(label);
-            labels.push(if self.source.first_byte(label) == Some(b'"') {
-                self.string(label)
-            } else {
-                self.name(label)
-            }?);
-            range = range.to(label);
-        }
-        Ok(Block { kind, labels, range, body: self.body(&block.body)? })
+    fn unexpected(&self, range: Range) -> Fault {
+        Cursor { source: self.source, at: range.start as usize }.unexpected(None)
     }
 
     fn expr(&mut self, expression: &Expression) -> Result<Expr> {
@@ -112,6 +84,7 @@ impl<'a> Lower<'a> {
             Expression::BinaryOp(operation) => return self.binary(operation),
             Expression::Conditional(conditional) => self.conditional(conditional),
             Expression::ForExpr(each) => self.for_expr(each),
+            Expression::Bool(_) => return Ok(Expr::broken(range)),
             _ => self.term(range),
         };
         Ok(Expr { kind: kind?, range: self.source.place(range) })
@@ -127,7 +100,7 @@ impl<'a> Lower<'a> {
 
     fn term(&self, range: Range) -> Result<ExprKind> {
         Ok(ExprKind::Literal(match (self.source.first_byte(range), range.of(self.source.text)) {
-            (Some(b'"'), _) => Value::normal_string(self.string(range)?),
+            (Some(b'"'), _) => Value::normal_string(string(&self.source, range)?),
             (Some(b'0'..=b'9'), _) => number(&self.source, range)?,
             (_, "true") => true.into(),
             (_, "false") => false.into(),
@@ -191,7 +164,7 @@ impl<'a> Lower<'a> {
                     tokens.push(Token::Close { is_else: false })
                 }
                 Some(&Segment::Sequence(sequence)) => {
-                    let expression = expressions.next().ok_or_else(|| unexpected(self.source, self.range(array)))?;
+                    let expression = expressions.next().ok_or_else(|| self.unexpected(self.range(array)))?;
                     tokens.push(match sequence {
                         Sequence::If => Token::If(self.expr(expression)?),
                         Sequence::For { key, value } => Token::For(Box::new(self.head(key, value, expression)?)),

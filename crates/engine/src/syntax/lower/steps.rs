@@ -8,15 +8,29 @@ use hcl::edit::expr::{Traversal, TraversalOperator};
 
 use super::{Lower, number};
 use crate::diagnostic::{Range, Result};
-use crate::syntax::rejection::unexpected;
-use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::syntax::ast::{Expr, ExprKind, Step, StepKind};
 
 type Operators<'a> = Peekable<slice::Iter<'a, Decorated<TraversalOperator>>>;
 
 impl Lower<'_> {
     pub(super) fn traversal(&mut self, traversal: &Traversal) -> Result<ExprKind> {
         let source = self.expr(&traversal.expr)?;
-        let steps = self.steps(&mut traversal.operators.iter().peekable())?;
+        let is_nameless = |operator: &Decorated<TraversalOperator>| match operator.value() {
+            TraversalOperator::GetAttr(name) => self.range(name).of(self.source.text).is_empty(),
+            _ => false,
+        };
+        if let Some((last, before)) = traversal.operators.split_last()
+            && is_nameless(last)
+        {
+            let range = Range { start: source.range.start, end: self.range(last).start };
+            let kind = self.with_steps(source, before)?;
+            return Ok(ExprKind::Unfinished(Box::new(Expr { kind, range })));
+        }
+        self.with_steps(source, &traversal.operators)
+    }
+
+    fn with_steps(&mut self, source: Expr, operators: &[Decorated<TraversalOperator>]) -> Result<ExprKind> {
+        let steps = self.steps(&mut operators.iter().peekable())?;
         Ok(match source.kind {
             ExprKind::Reference(root, _) => ExprKind::Reference(root, steps),
             _ => ExprKind::Traversal(Box::new(source), steps),
@@ -31,7 +45,7 @@ impl Lower<'_> {
                 TraversalOperator::GetAttr(name) => self.dotted(self.range(name))?,
                 TraversalOperator::AttrSplat(_) => StepKind::Splat(self.dotted_steps(operators)?),
                 // A template or an object right after a variable named `in` or `if`.
-                _ if self.source.first_byte(range) != Some(b'[') => return Err(unexpected(self.source, range)),
+                _ if self.source.first_byte(range) != Some(b'[') => return Err(self.unexpected(range)),
                 TraversalOperator::Index(key) => StepKind::Index(self.expr(key)?),
                 _ => {
                     self.splats += 1;

@@ -1,4 +1,4 @@
-//! Reduces a text to a skeleton that hcl-rs parses correctly and quickly.
+//! Reduces an expression to a skeleton that hcl-rs parses correctly and quickly.
 //!
 //! Left to itself, hcl-rs rounds numbers, misreads several kinds of heredoc, refuses repeated object keys and some
 //! line breaks, accepts others that it should not, and takes quadratic time over an object. In the skeleton:
@@ -7,19 +7,22 @@
 //! - an object is a tuple of its keys and values;
 //! - a template is a tuple of its expressions, and the rest of it goes into a list of [`Segment`]s.
 //!
-//! So `a = { b = "x${f(1)}" }` becomes `a=[null,[null(null),],]`. Each byte remembers the token it stands for.
+//! So `{ b = "x${f(1)}" }` becomes `[null,[null(null),],]`. Each byte remembers the token it stands for.
 
-mod cursor;
+mod recovery;
 mod text;
 
-pub(super) use cursor::{Cursor, starts_name};
+use recovery::Item;
+pub(super) use recovery::Recovery;
 pub(super) use text::{Segment, Sequence, Style};
 
-use super::rejection::unexpected;
+use super::cursor::{Cursor, starts_name};
 use super::source::Source;
 use crate::diagnostic::{Range, Result};
 
 const TERM: &str = "null";
+/// Stands for a value that was passed over. No other bool is in a skeleton.
+const BROKEN: &str = "false";
 
 pub(super) struct Skeleton<'a> {
     pub source: Source<'a>,
@@ -28,6 +31,8 @@ pub(super) struct Skeleton<'a> {
     pub origins: Vec<Range>,
     /// The pieces of all templates, in source order.
     pub segments: Vec<Segment>,
+    /// The offset in the source at which the expression ends.
+    pub end: usize,
 }
 
 fn may_start_term(byte: u8) -> bool {
@@ -47,7 +52,10 @@ pub(super) struct Scanner<'a> {
     cursor: Cursor<'a>,
     out: Skeleton<'a>,
     depth: u32,
-    terms: u64,
+    /// Of all the expressions so far.
+    pub terms: u64,
+    /// Present while a value that has failed is read again.
+    pub recovery: Option<Recovery>,
     /// The tools refuse a file that ends at a heredoc's marker. An expression given alone may end there.
     is_file: bool,
 }
@@ -58,22 +66,61 @@ impl<'a> Scanner<'a> {
         let (text, origins) = (String::with_capacity(room), Vec::with_capacity(room));
         Self {
             cursor: Cursor::new(source),
-            out: Skeleton { source, text, origins, segments: Vec::new() },
+            out: Skeleton { source, text, origins, segments: Vec::new(), end: source.text.len() },
             depth: 0,
             terms: 0,
+            recovery: None,
             is_file: false,
         }
     }
 
-    pub fn file(mut self) -> Result<Skeleton<'a>> {
-        self.is_file = true;
-        self.body()?;
-        self.finish("an argument or a block")
+    /// A scanner for the values and labels of a file, which share its buffers and its count of terms.
+    pub fn for_file(source: Source<'a>) -> Self {
+        Self { is_file: true, ..Self::new(source) }
+    }
+
+    fn start_at(&mut self, cursor: Cursor<'a>, depth: u32) {
+        (self.cursor, self.depth) = (cursor, depth);
+        self.out.text.clear();
+        self.out.origins.clear();
+        self.out.segments.clear();
+    }
+
+    /// The value that is next at `cursor`, inside `depth` blocks.
+    pub fn attribute_value(&mut self, cursor: Cursor<'a>, depth: u32) -> Result<&Skeleton<'a>> {
+        self.start_at(cursor, depth);
+        self.expression(Until::LineEnd)?;
+        if !matches!(self.cursor.peek(), None | Some(b'\n' | b'}')) {
+            return Err(self.cursor.expected("the end of the line"));
+        }
+        self.out.end = self.cursor.at;
+        Ok(&self.out)
+    }
+
+    /// Takes the label of a block, if one is next at `cursor`.
+    pub fn label(&mut self, cursor: &mut Cursor<'a>) -> Result<Option<Range>> {
+        self.start_at(*cursor, 0);
+        let Some(label) = self.simple_key() else {
+            if cursor.peek() != Some(b'"') {
+                return Ok(None);
+            }
+            // Only its own line may be blamed.
+            self.cursor = cursor.up_to(cursor.at + memchr::memchr(b'\n', cursor.rest()).unwrap_or(cursor.rest().len()));
+            self.quoted()?;
+            return Err(self.out.source.error(cursor.here().to(self.cursor.here()), "a label cannot be a template"));
+        };
+        *cursor = self.cursor;
+        self.count_term(label).map(|()| Some(label))
+    }
+
+    /// Takes a name, or a string without sequences.
+    fn simple_key(&mut self) -> Option<Range> {
+        if self.cursor.peek() == Some(b'"') { self.plain_string() } else { self.cursor.name() }
     }
 
     pub fn lone_expression(mut self) -> Result<Skeleton<'a>> {
         self.expression(Until::Bracket)?;
-        self.finish("the end of the expression")
+        if self.cursor.peek().is_some() { Err(self.cursor.expected("the end of the expression")) } else { Ok(self.out) }
     }
 
     /// One string, heredoc, number, name or call, and the offset just past it.
@@ -86,10 +133,6 @@ impl<'a> Scanner<'a> {
             self.term()?;
         }
         Ok((self.out, self.cursor.at))
-    }
-
-    fn finish(self, expected: &str) -> Result<Skeleton<'a>> {
-        if self.cursor.peek().is_some() { Err(self.cursor.expected(expected)) } else { Ok(self.out) }
     }
 
     #[inline]
@@ -111,80 +154,18 @@ impl<'a> Scanner<'a> {
         self.emit(range.of(self.out.source.text), range);
     }
 
-    fn count_term(&mut self) -> Result<()> {
+    pub fn count_term(&mut self, place: Range) -> Result<()> {
         self.terms += 1;
-        if self.terms > self.out.source.limits.terms() {
-            Err(self.out.source.too_dense(self.cursor.here()))
-        } else {
-            Ok(())
-        }
+        if self.terms > self.out.source.limits.terms() { Err(self.out.source.too_dense(place)) } else { Ok(()) }
     }
 
     fn nested<T>(&mut self, open: Range, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.count_term()?;
+        self.count_term(open)?;
         self.depth += 1;
         self.out.source.check_depth(self.depth, open)?;
         let result = inside(self);
         self.depth -= 1;
         result
-    }
-
-    fn body(&mut self) -> Result<()> {
-        loop {
-            self.line_breaks()?;
-            if matches!(self.cursor.peek(), None | Some(b'}')) {
-                return Ok(());
-            }
-            let name = self.cursor.name().ok_or_else(|| self.cursor.expected("the name of an argument or block"))?;
-            self.copy(name);
-            self.cursor.skip_space()?;
-            match self.cursor.eat(b'=') {
-                Some(equals) => {
-                    self.emit("=", equals);
-                    self.expression(Until::LineEnd)?;
-                }
-                None => self.block()?,
-            }
-            if !matches!(self.cursor.peek(), None | Some(b'\n' | b'}')) {
-                return Err(self.cursor.expected("the end of the line"));
-            }
-        }
-    }
-
-    fn line_breaks(&mut self) -> Result<()> {
-        self.cursor.skip_space()?;
-        if let Some(line_feed) = self.cursor.eat(b'\n') {
-            self.emit("\n", line_feed);
-        }
-        self.cursor.skip_lines()
-    }
-
-    fn block(&mut self) -> Result<()> {
-        let mut expected = "`=` or `{`";
-        while let Some(label) = self.label()? {
-            self.count_term()?;
-            self.emit(" _", label);
-            self.cursor.skip_space()?;
-            expected = "`{` after the labels of the block";
-        }
-        let open = self.cursor.eat(b'{').ok_or_else(|| self.cursor.expected(expected))?;
-        self.emit("{", open);
-        self.nested(open, Self::body)?;
-        let close = self.cursor.close(open, b'}')?;
-        self.emit("}", close);
-        self.cursor.skip_space()
-    }
-
-    fn label(&mut self) -> Result<Option<Range>> {
-        if self.cursor.peek() != Some(b'"') {
-            return Ok(self.cursor.name());
-        }
-        if let Some(label) = self.plain_string() {
-            return Ok(Some(label));
-        }
-        let start = self.cursor.here();
-        self.quoted()?;
-        Err(self.out.source.error(start.to(self.cursor.here()), "a label cannot be a template"))
     }
 
     /// Scans up to the token that ends the expression, and leaves that.
@@ -194,11 +175,15 @@ impl<'a> Scanner<'a> {
         loop {
             if until == Until::Bracket { self.cursor.skip_lines() } else { self.cursor.skip_space() }?;
             let before = self.cursor.here();
+            if !after_term && self.lacks_name_after_dot() {
+                self.pass_nameless_dot()?;
+                after_term = true;
+            }
             if after_term && self.would_read_as_index() {
-                return Err(unexpected(self.out.source, before));
+                return Err(self.cursor.unexpected(self.out.origins.last().copied()));
             }
             if self.cursor.peek().is_some_and(may_start_term) && self.term()? {
-                self.count_term()?;
+                self.count_term(before)?;
                 let term = before.to(self.cursor.here());
                 if until != Until::Bracket
                     && self.out.text.ends_with("[*]")
@@ -235,6 +220,23 @@ impl<'a> Scanner<'a> {
             after_term = is_splat || operator == "...";
         }
         if after_term { Ok(()) } else { Err(self.cursor.expected("an expression")) }
+    }
+
+    fn lacks_name_after_dot(&self) -> bool {
+        let may_follow = |byte: u8| starts_name(byte) || byte.is_ascii_digit() || byte == b'*';
+        self.out.text.ends_with('.') && !self.out.text.ends_with("...") && !self.cursor.peek().is_some_and(may_follow)
+    }
+
+    /// While recovering, an empty name stands for the one that is missing.
+    #[cold]
+    fn pass_nameless_dot(&mut self) -> Result<()> {
+        let dot = self.out.origins.last().copied().unwrap_or_default();
+        let fault = self.out.source.error(dot, "expected a name after `.`");
+        let may_end_here = matches!(self.cursor.peek(), None | Some(b'\n' | b',' | b')' | b']' | b'}' | b':' | b'?'));
+        let Some(recovery) = self.recovery.as_mut().filter(|_| may_end_here) else { return Err(fault) };
+        recovery.errors.push(fault);
+        self.emit(TERM, Range { start: dot.end, end: dot.end });
+        Ok(())
     }
 
     /// Whether a template or object is next that, spelt as a tuple, would index the term before it.
@@ -303,20 +305,48 @@ impl<'a> Scanner<'a> {
         while !matches!(self.cursor.peek(), None | Some(b')' | b']' | b'}')) {
             keys += 1;
             self.out.source.check_keys(keys, open)?;
-            self.expression(Until::Colon)?;
-            let separator = self.cursor.eat(b'=').or_else(|| self.cursor.eat(b':'));
-            let separator = separator.ok_or_else(|| self.cursor.expected("`=` after the key"))?;
-            self.emit(",", separator);
-            self.expression(Until::LineEnd)?;
-            self.emit(",", self.cursor.here());
-            if self.cursor.eat(b',').is_none() && !matches!(self.cursor.peek(), None | Some(b'\n' | b')' | b']' | b'}'))
-            {
-                return Err(self.cursor.expected("a comma or a line break between the items of an object"));
+            let whole = self.cursor.source;
+            match self.recovery.as_mut().and_then(|recovery| recovery.enter(self.cursor)) {
+                None => self.item()?,
+                Some(Item::Confined(end)) => {
+                    self.cursor = self.cursor.up_to(end);
+                    self.item()?;
+                    self.cursor.source = whole;
+                }
+                Some(Item::Broken(end)) => self.broken_item(end),
             }
             self.cursor.skip_lines()?;
         }
         let close = self.cursor.close(open, b'}')?;
         self.emit("]", close);
         Ok(())
+    }
+
+    fn separator(&mut self) -> Option<Range> {
+        self.cursor.eat(b'=').or_else(|| self.cursor.eat(b':'))
+    }
+
+    fn item(&mut self) -> Result<()> {
+        self.expression(Until::Colon)?;
+        let separator = self.separator().ok_or_else(|| self.cursor.expected("`=` after the key"))?;
+        self.emit(",", separator);
+        self.expression(Until::LineEnd)?;
+        self.emit(",", self.cursor.here());
+        if self.cursor.eat(b',').is_none() && !matches!(self.cursor.peek(), None | Some(b'\n' | b')' | b']' | b'}')) {
+            return Err(self.cursor.expected("a comma or a line break between the items of an object"));
+        }
+        Ok(())
+    }
+
+    /// Passes over an item, and keeps its key if that is whole.
+    fn broken_item(&mut self, end: usize) {
+        let key = self.simple_key().filter(|key| !key.of(self.out.source.text).contains('\\'));
+        if let (Some(key), Ok(()), Some(separator)) = (key, self.cursor.skip_space(), self.separator()) {
+            let value = Range::new(self.cursor.at, end);
+            for (token, origin) in [(TERM, key), (",", separator), (BROKEN, value), (",", value)] {
+                self.emit(token, origin);
+            }
+        }
+        self.cursor.at = end;
     }
 }

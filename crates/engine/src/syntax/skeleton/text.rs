@@ -176,7 +176,7 @@ impl<'a> Scanner<'a> {
             match self.cursor.peek() {
                 Some(b'$' | b'%') => return Ok((Range::new(start, self.cursor.at), Stop::Sequence)),
                 _ if starts_line && content.trim() == open.marker => {
-                    if self.is_file && self.cursor.peek().is_none() {
+                    if self.is_file && !self.cursor.source.is_cut && self.cursor.peek().is_none() {
                         let fault =
                             self.out.source.error(line, "the line that closes a heredoc must end in a line break");
                         return Err(fault.help("add a line break at the end of the file".to_owned()));

@@ -2,6 +2,7 @@
 
 mod formats;
 mod native;
+mod recovery;
 mod robustness;
 
 use super::*;
@@ -23,6 +24,7 @@ fn show(expr: &Expr) -> String {
         ExprKind::Literal(value) => show_value(value),
         ExprKind::Template(parts) => format!("<{}>", show_parts(parts)),
         ExprKind::Wrapped(inner) => format!("({})", show(inner)),
+        ExprKind::Unfinished(inner) => format!("{}.?", show(inner)),
         ExprKind::Tuple(items) => format!("[{}]", list(items, ", ", show)),
         ExprKind::Object(items) => format!("{{{}}}", list(items, ", ", |(k, v)| format!("{}: {}", show(k), show(v)))),
         ExprKind::Reference(root, steps) => format!("{root}{}", show_steps(steps)),

@@ -63,7 +63,7 @@ const FUNCTIONS: &[Function] = &[
     ("get_aws_caller_identity_user_id", 0..=0, ANY, impure::aws_identity),
 ];
 
-pub(super) fn names() -> Vec<&'static str> {
+pub(crate) fn names() -> Vec<&'static str> {
     FUNCTIONS.iter().map(|function| function.0).collect()
 }
 

@@ -38,7 +38,17 @@ pub(super) fn read_terragrunt_config(call: &mut Call) -> Result<Value> {
                 STACK_FILE => stack::read(run, invocation, &file),
                 _ => invocation.read(run, &file),
             })
-        })?;
+        });
+        let config = match config {
+            // Whoever writes `try` gets the fallback, as in Terragrunt.
+            Err(fault) if fault.leaves_gap && !call.attempted => match config_file(call.run, asked.clone())? {
+                Some(file) if path::name(&file) != STACK_FILE => {
+                    call.run.loading(call.run.world.files.id(&file), |run| invocation.read_in_part(run, &file))
+                }
+                _ => Err(fault),
+            },
+            config => config,
+        }?;
         Some(config).filter(|config| !config.is_null())
     };
     match found.or_else(|| call.args.get(1).cloned()) {

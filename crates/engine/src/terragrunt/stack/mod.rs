@@ -102,6 +102,9 @@ pub(super) fn read(run: &mut Run, invocation: Invocation, path: &str) -> Result<
 
 fn evaluate(run: &mut Run, invocation: Invocation, path: &str) -> Result<Stack> {
     let file = File::load(run, invocation.caches, path)?;
+    // Units that were generated from half a stack would have errors of their own.
+    file.syntax_errors().for_each(|fault| run.report(fault.clone()));
+    file.syntax_errors().next().cloned().map_or(Ok(()), Err)?;
     let local = file.locals.evaluate(run, &FileScope::new(invocation, path), file.anchor());
     let names = Names { path: path.to_owned(), local: local.clone(), components: None };
     let mut included = Vec::new();

@@ -1,11 +1,12 @@
 //! Reading tokens: names, numbers, and the space and comments between them.
+//!
+//! The words for a token that is out of place never quote a string, which could be a secret.
 
+use super::source::Source;
 use crate::diagnostic::{Fault, Range, Result};
-use crate::syntax::rejection::describe;
-use crate::syntax::source::Source;
 
 #[derive(Clone, Copy)]
-pub(in crate::syntax) struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     pub source: Source<'a>,
     pub at: usize,
 }
@@ -20,13 +21,42 @@ static IN_NAMES: [bool; 256] = {
     table
 };
 
-pub(in crate::syntax) fn starts_name(byte: u8) -> bool {
+pub(super) fn starts_name(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_' || !byte.is_ascii()
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(source: Source<'a>) -> Self {
         Self { source, at: source.start }
+    }
+
+    /// The same place in a text that ends at `end`, which is the end of a line.
+    pub fn up_to(self, end: usize) -> Self {
+        Self { source: self.source.cut_at(end), ..self }
+    }
+
+    /// The current line up to here.
+    fn line_so_far(&self) -> &'a [u8] {
+        let before = self.source.text.as_bytes().get(self.source.start..self.at).unwrap_or_default();
+        memchr::memrchr(b'\n', before).map_or(before, |line_feed| &before[line_feed + 1..])
+    }
+
+    /// How many spaces and tabs the current line starts with.
+    pub fn indentation(&self) -> usize {
+        self.line_so_far().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+    }
+
+    /// Whether nothing but indentation comes before this place on its line.
+    pub fn starts_line(&self) -> bool {
+        let before = self.source.text.get(self.source.start..self.at).unwrap_or_default();
+        before.trim_end_matches([' ', '\t']).ends_with('\n')
+    }
+
+    /// Goes back to the line break before the current line, unless the text has ended.
+    pub fn back_to_line_break(&mut self) {
+        if self.peek().is_some() && self.starts_line() {
+            self.at -= self.indentation() + 1;
+        }
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -135,14 +165,72 @@ impl<'a> Cursor<'a> {
     pub fn expected(&self, what: &str) -> Fault {
         let found = describe(*self);
         let fault = self.source.error(found.range, format!("expected {what}, found {}", found.words));
-        fault.help(found.help.map(String::from))
+        // Only an expression could go on over the next line.
+        let applies = matches!(what, "an expression" | "`:`") || !matches!(self.peek(), Some(b'\n' | b'\r'));
+        fault.help(found.help.filter(|_| applies).map(String::from))
+    }
+
+    #[cold]
+    pub fn never_closed(&self, open: Range) -> Fault {
+        self.source.error(open, format!("this `{}` is never closed", open.of(self.source.text)))
+    }
+
+    /// The fault for a next token that cannot follow the one at `previous`.
+    #[cold]
+    pub fn unexpected(&self, previous: Option<Range>) -> Fault {
+        let found = describe(*self);
+        let is_term = self.peek().is_some_and(|byte| !byte.is_ascii_punctuation() || b"\"{_".contains(&byte));
+        if let Some(previous) = previous.filter(|_| is_term && self.starts_line()) {
+            return self.source.error(previous, "expected a comma or an operator after this");
+        }
+        let missing = is_term.then_some("a comma, an operator or a line break may be missing before it");
+        let words = found.words.trim_start_matches("a ").trim_start_matches("the ");
+        self.source.error(found.range, format!("unexpected {words}")).help(found.help.or(missing).map(String::from))
     }
 
     /// Takes the bracket that closes the one at `open`.
     pub fn close(&mut self, open: Range, closer: u8) -> Result<Range> {
         self.eat(closer).ok_or_else(|| match self.peek() {
-            None => self.source.error(open, format!("this `{}` is never closed", open.of(self.source.text))),
+            None => self.never_closed(open),
             Some(_) => self.expected(&format!("`{}`", char::from(closer))),
         })
     }
+}
+
+/// A token that does not belong where it is.
+struct Found {
+    range: Range,
+    words: String,
+    help: Option<&'static str>,
+}
+
+fn describe(mut cursor: Cursor) -> Found {
+    let text = cursor.source.text;
+    if let Some(name) = cursor.name() {
+        return Found { range: name, words: format!("`{:.40}`", name.of(text)), help: None };
+    }
+    let Some(first) = text.get(cursor.at..).and_then(|rest| rest.chars().next()) else {
+        let words = if cursor.source.is_cut { "the end of the line" } else { "the end of the text" };
+        return Found { range: cursor.here(), words: words.to_owned(), help: None };
+    };
+    let first = if cursor.rest().starts_with(b"\r\n") { '\n' } else { first };
+    let words = match first {
+        '\n' => "the end of the line".to_owned(),
+        '"' => "a string".to_owned(),
+        '0'..='9' => "a number".to_owned(),
+        '`' => "a backtick".to_owned(),
+        ' ' => "a space".to_owned(),
+        _ if first.is_ascii_graphic() => format!("`{first}`"),
+        _ => format!("the character U+{:04X}", u32::from(first)),
+    };
+    let help = match (first, cursor.rest()) {
+        (_, [b'<', b'<', b'<', ..]) => Some("this looks like the marker of a merge conflict"),
+        (_, [b'$', b'{', ..]) => Some("`${ }` belongs inside a string; elsewhere, write the expression alone"),
+        ('\'' | '`' | '“' | '”' | '‘' | '’', _) => Some("strings are written in straight double quotes"),
+        (';', _) => Some("put each argument on a line of its own"),
+        ('&' | '|', _) => Some("the logical operators are `&&` and `||`"),
+        ('\n' | '?', _) => Some("an expression that goes on over several lines needs parentheses around it"),
+        _ => None,
+    };
+    Found { range: cursor.take(if first == '\n' { 0 } else { first.len_utf8() }), words, help }
 }
