@@ -183,14 +183,12 @@ const PLANTED: &str =
 /// A unit with that text in its folder's name, a file's name, keys, values, a comment and a finding.
 fn planted() -> Tree {
     let quoted = json!(PLANTED).to_string();
-    let module = format!(
-        "terraform {{\n  backend \"local\" {{}}\n}}\nvariable \"v\" {{}}\nresource \"terraform_data\" \"a\" {{\n  \
-         for_each = var.v\n  triggers_replace = each.value\n}}\n"
-    );
+    let module = "terraform {\n  backend \"local\" {}\n}\nvariable \"v\" {}\nresource \"terraform_data\" \"a\" {\n  \
+         for_each = var.v\n  triggers_replace = each.value\n}\n";
     let plan = json!({"resource_changes": [{"address": PLANTED, "change":
         {"actions": ["update"], "before": {PLANTED: 1}, "after": {PLANTED: PLANTED}}}]});
     let tree = Tree::new([
-        (format!("{PLANTED}/main.tf"), module),
+        (format!("{PLANTED}/main.tf"), module.to_owned()),
         (format!("{PLANTED}/{PLANTED}.auto.tfvars"), format!("v = {{ {quoted} = {quoted} }}\n")),
         ("broken/terragrunt.hcl".into(), format!("inputs = {{ {quoted} = file({quoted}) }} # ##[x] \u{1b}[31mred\n")),
         ("plan.json".into(), plan.to_string()),
@@ -381,8 +379,10 @@ fn no_line_of_a_file_that_git_ignores_is_quoted() {
     tree.git(&["init", "--quiet"]);
     for (ignored, is_quoted) in [("", true), ("*.tfvars", false)] {
         tree.write(".gitignore", ignored);
-        let text = tree.gruntle(&["check"]).run().exits(1).stdout;
-        assert!(text.contains("local.auto.tfvars:1") && text.contains("pin = 4711") == is_quoted, "{text}");
+        for command in ["check", "vars"] {
+            let text = tree.gruntle(&[command]).run().exits(1).stdout;
+            assert!(text.contains("local.auto.tfvars:1") && text.contains("| pin = 4711") == is_quoted, "{text}");
+        }
     }
 }
 

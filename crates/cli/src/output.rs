@@ -56,10 +56,15 @@ impl Output {
         self.stdout.write_text(text)
     }
 
-    /// The report if there is one, which the engine has escaped, or else the answer as JSON.
+    /// The engine has escaped it already.
+    pub fn report(&mut self, report: &Report) -> io::Result<()> {
+        self.stdout.get_mut().write_all(report.text.as_bytes())
+    }
+
+    /// The report if there is one, or else the answer as JSON.
     pub fn answer(&mut self, answer: &impl Serialize, report: Option<&Report>) -> io::Result<()> {
         match report {
-            Some(report) => self.stdout.get_mut().write_all(report.text.as_bytes()),
+            Some(report) => self.report(report),
             None => self.json(answer),
         }
     }

@@ -35,7 +35,7 @@ struct Repeated<'a> {
 }
 
 /// One that joins units keeps its own drawing.
-fn with_repeats<'a>(diagnostics: &mut dyn Iterator<Item = &'a Diagnostic>) -> Vec<Repeated<'a>> {
+fn with_repeats(diagnostics: &[Diagnostic]) -> Vec<Repeated<'_>> {
     let (mut all, mut firsts) = (Vec::<Repeated>::new(), BTreeMap::new());
     for diagnostic in diagnostics {
         let Diagnostic { severity, code, message, notes, help, suggestion, .. } = diagnostic;
@@ -51,8 +51,8 @@ fn with_repeats<'a>(diagnostics: &mut dyn Iterator<Item = &'a Diagnostic>) -> Ve
 }
 
 /// The drawing, with styles and not yet escaped. `read` gives the text of a file, or nothing to show its place alone.
-pub fn draw_findings(
-    diagnostics: &mut dyn Iterator<Item = &Diagnostic>,
+pub(super) fn draw_findings(
+    diagnostics: &[Diagnostic],
     options: &ReportOptions,
     columns: Columns,
     read: &dyn Fn(&str) -> String,

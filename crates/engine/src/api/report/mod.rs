@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use diff::diff_outcome;
 pub use escape::{Escaper, is_control};
-pub use findings::{draw_findings, fold};
+pub use findings::fold;
 pub(super) use ignore::IgnoreReport;
 pub use words::{BOLD, DIM, GREEN, RED, YELLOW, count, name_units, visible};
 use writer::Writer;
@@ -123,7 +123,20 @@ pub(super) trait Reported: Sync {
     fn write(&self, out: &mut Writer) -> Option<ReportStatus>;
 }
 
+impl Reported for Vec<Diagnostic> {
+    fn write(&self, out: &mut Writer) -> Option<ReportStatus> {
+        out.findings(self);
+        Some(ReportStatus::of(self, false))
+    }
+}
+
 impl Engine {
+    /// Diagnostics for a terminal, with the lines of this engine's files that they point at.
+    #[doc(hidden)]
+    pub fn report_findings(&mut self, diagnostics: Vec<Diagnostic>, options: &ReportOptions) -> Option<Report> {
+        self.report(Some(options), &diagnostics)
+    }
+
     /// The report that `options` ask for, if any.
     pub(super) fn report(&mut self, options: Option<&ReportOptions>, answer: &dyn Reported) -> Option<Report> {
         let options = options?;

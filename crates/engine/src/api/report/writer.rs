@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
 
     /// The same, with the text of each file from `read`.
     pub fn findings_from(&mut self, diagnostics: &[Diagnostic], read: &dyn Fn(&str) -> String) {
-        let drawn = draw_findings(&mut diagnostics.iter(), self.options, self.world.setup.columns, read);
+        let drawn = draw_findings(diagnostics, self.options, self.world.setup.columns, read);
         write!(self, "{drawn}");
     }
 
