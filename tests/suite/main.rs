@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod action;
+mod blindness;
 mod collisions;
 mod confinement;
 mod copies;
