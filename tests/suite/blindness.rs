@@ -37,7 +37,8 @@ const SHARED: &[(&str, &str)] = &[
 ];
 
 /// The remote module, which no edit of the repository touches.
-const REMOTE_MODULE: &str = "variable \"v\" {}\nresource \"a\" \"b\" { c = [var.v, try(file(var.v), 0), file(\"own.txt\")] }";
+const REMOTE_MODULE: &str =
+    "variable \"v\" {}\nresource \"a\" \"b\" { c = [var.v, try(file(var.v), 0), file(\"own.txt\")] }";
 
 /// In these, `@` is an expression for the name of the stage.
 const TERRAGRUNT_USES: &[&str] = &[
@@ -87,7 +88,9 @@ fn tree(rng: &mut Rng, input: Input) -> Files {
     let stage = pick(
         rng,
         match input {
-            Input::Environment => &["get_env(\"STAGE\")", "get_env(\"STAGE\", \"dev\")", "lower(get_env(\"STAGE\", \"DEV\"))"],
+            Input::Environment => {
+                &["get_env(\"STAGE\")", "get_env(\"STAGE\", \"dev\")", "lower(get_env(\"STAGE\", \"DEV\"))"]
+            }
             Input::Command => &["run_cmd(\"stage\")"],
             Input::Module => &["\"prod\""],
             Input::VariableFile => &["var.stage", "var.required", "var.settings.stage"],

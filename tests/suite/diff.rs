@@ -180,7 +180,7 @@ fn the_environment_is_not_printed() {
     let module = "variable \"v\" {}\nresource \"terraform_data\" \"t\" { for_each = toset([var.v]) }";
     let tree = committed(Tree::new([("terragrunt.hcl", "inputs = { v = \"a\" }"), ("main.tf", module)]));
     tree.write("terragrunt.hcl", "inputs = { v = get_env(\"OWNER\") }");
-    for command in [&["diff", "HEAD"][..], &["diff", "HEAD", "--json"], &["snapshot"]] {
+    for command in [&["diff", "HEAD"][..], &["diff", "HEAD", "--json"], &["snapshot", "--key-file=main.tf"]] {
         let output = tree.gruntle(command).env("OWNER", "hunter2").run();
         assert!(
             output.stdout.contains("terraform_data.t[(hidden") && !output.stdout.contains("hunter2"),

@@ -24,6 +24,7 @@ mod limits;
 mod modules;
 mod mutations;
 mod ordinary_files;
+mod reach;
 mod released;
 mod reports;
 mod secrets;

@@ -159,3 +159,49 @@ fn a_credential_in_a_file_shows_nowhere() {
     );
     assert_hidden(&tree, &["explain now/a0 remote_state", "explain now/a1 state", "explain now/a4 generate"]);
 }
+
+#[test]
+fn a_snapshot_without_a_key_is_the_same_whatever_the_secret() {
+    let backend = ("app/backend.tf", "terraform {\n backend \"local\" {}\n}");
+    let (ignore, sensitive) = ((".gitignore", "*.yaml"), "variable \"n\" { sensitive = true }");
+    let caller = "variable \"p\" {}\nmodule \"m\" {\n source = \"../m\"\n n = var.p\n}";
+    let cases: [&[(&str, &str)]; 6] = [
+        &[backend, ("app/main.tf", sensitive), ("envs/prod.tfvars", "n = @")],
+        &[backend, ("m/main.tf", sensitive), ("app/main.tf", caller), ("app/prod.tfvars", "p = @")],
+        &[("app/main.tf", "terraform {\n backend \"s3\" {\n bucket = \"b\"\n key = \"k\"\n secret_key = \"@\"\n}\n}")],
+        &[backend, ("app/backend.hcl", "secret_key = \"@\"")],
+        &[ignore, ("app/a.yaml", "@"), ("app/terragrunt.hcl", "terraform { source = \"tfr:///a/b/c\" }")],
+        &[
+            ignore,
+            backend,
+            ("a.yaml", "@"),
+            ("app/main.tf", "resource \"a\" \"b\" { c = trimspace(file(\"../a.yaml\")) }"),
+        ],
+    ];
+    for files in cases {
+        let [one, other] = ["4711", "4712"].map(|pin| {
+            let tree = Tree::new(files.iter().map(|(path, text)| (path, text.replace('@', pin))));
+            tree.commit();
+            tree.gruntle(&["snapshot"]).run().exits(0).stdout
+        });
+        assert_eq!(one, other, "{files:?}");
+    }
+}
+
+#[test]
+fn what_git_does_not_track_is_not_posted() {
+    for reading in ["file(\"../left-by-the-job.json\")", "fileset(\"../keys\", \"*\")"] {
+        let tree = Tree::new([
+            (".gitignore", "keys\nbackend.tf"),
+            ("app/main.tf", "variable \"n\" {}"),
+            ("app/terragrunt.hcl", ""),
+        ]);
+        tree.commit();
+        tree.write("left-by-the-job.json", SECRET);
+        tree.write(format!("keys/{SECRET}"), "");
+        tree.write("app/backend.tf", format!("terraform {{\n backend \"gcs\" {{ bucket = \"{SECRET}\" }}\n}}"));
+        tree.write("app/terragrunt.hcl", format!("inputs = {{ n = {reading} }}"));
+        assert!(printed(&tree, "vars").contains(SECRET));
+        assert_hidden(&tree, &["diff HEAD --json", "snapshot"]);
+    }
+}

@@ -50,7 +50,7 @@ export interface BlindSpot {
 }
 
 /** Why gruntle cannot follow what the real tools would read. */
-export type BlindSpotCause = "error" | "limit" | "unavailable" | "remote-module" | "unknown-source" | "unknown-include" | "unknown-path" | "unknown-dependency" | "environment" | "workspace" | "variable-files" | "command" | "variables" | "speculative" | "opened-files" | "marked-files" | "unlisted-units" | "snapshot-key" | "snapshot-format";
+export type BlindSpotCause = "error" | "limit" | "unavailable" | "remote-module" | "unknown-source" | "unknown-include" | "unknown-path" | "unknown-dependency" | "environment" | "workspace" | "variable-files" | "command" | "variables" | "flags" | "speculative" | "opened-files" | "marked-files" | "outside-root" | "no-backend" | "unlisted-units" | "snapshot-key" | "snapshot-format";
 
 /** One reason for an action. */
 export interface Cause {

@@ -59,7 +59,7 @@ class BlindSpot(TypedDict):
     """Where it is in the new version."""
 
 
-BlindSpotCause: TypeAlias = Literal["error", "limit", "unavailable", "remote-module", "unknown-source", "unknown-include", "unknown-path", "unknown-dependency", "environment", "workspace", "variable-files", "command", "variables", "speculative", "opened-files", "marked-files", "unlisted-units", "snapshot-key", "snapshot-format"]
+BlindSpotCause: TypeAlias = Literal["error", "limit", "unavailable", "remote-module", "unknown-source", "unknown-include", "unknown-path", "unknown-dependency", "environment", "workspace", "variable-files", "command", "variables", "flags", "speculative", "opened-files", "marked-files", "outside-root", "no-backend", "unlisted-units", "snapshot-key", "snapshot-format"]
 """Why gruntle cannot follow what the real tools would read."""
 
 

@@ -23,7 +23,9 @@ pub(crate) struct Mentions<'a, 'w> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Plain,
+    /// Most often the path of a file, and sometimes that of something else.
     Path,
+    File,
     CommandLine,
 }
 
@@ -48,7 +50,11 @@ impl Role {
             "source",
         ];
         match argument.rsplit('_').next().unwrap_or_default() {
-            "command" | "commands" | "execute" | "interpreter" | "program" => Self::CommandLine,
+            _ if matches!(argument, "dockerfile" | "filename" | "source_dir" | "source_file" | "source_path") => {
+                Self::File
+            }
+            _ if argument == "path_pattern" => Self::Plain,
+            "arguments" | "command" | "commands" | "execute" | "interpreter" | "program" => Self::CommandLine,
             last if PATHS.contains(&last) => Self::Path,
             _ => Self::Plain,
         }
@@ -101,13 +107,37 @@ impl<'a, 'w> Mentions<'a, 'w> {
                 continue;
             }
             match role {
-                Role::Path if text == "*" => self.opens_files |= value.is_unknown() && !is_computed(),
-                Role::CommandLine => {
-                    let words = text.split(|it: char| it.is_whitespace() || "\"'`;|&<>()=@,".contains(it));
-                    words.filter(|word| !word.is_empty()).for_each(|word| self.word(word, role));
+                Role::Path | Role::File if text == "*" => {
+                    self.opens_files |= value.is_unknown() && !is_computed();
+                    let is_given = [OriginKind::Input, OriginKind::Environment, OriginKind::External]
+                        .into_iter()
+                        .any(|kind| value.comes_from(kind));
+                    self.found
+                        .extend((role == Role::File && is_given).then(|| Reach::anywhere(Kind::Data).sparing_units()));
                 }
+                Role::CommandLine => self.command_line(&text),
                 _ if text.contains('\n') => {}
+                // A glob starts in the working folder, where an unknown may start anywhere.
+                _ if text.starts_with('*') && !value.is_unknown() => {
+                    if role != Role::Plain {
+                        self.word(&format!("./{text}"), role);
+                    }
+                }
                 _ => self.word(text.strip_prefix("file://").unwrap_or(&text), role),
+            }
+        }
+    }
+
+    fn command_line(&mut self, line: &str) {
+        let words = line.split(|it: char| it.is_whitespace() || "\"'`;|&<>()=@,".contains(it));
+        for word in words.filter(|word| !word.contains("://")).flat_map(|word| word.split(':')) {
+            // What the shell puts before a slash is most often the working folder or the repository.
+            let is_expanded = word.starts_with('$') || (word.starts_with('/') && line.contains(&format!("){word}")));
+            match word.split_once('/').filter(|_| is_expanded) {
+                Some((_, rest)) => [".", self.run.world.top()]
+                    .iter()
+                    .for_each(|dir| self.word(&path::child(dir, rest), Role::CommandLine)),
+                None => self.word(word, Role::CommandLine),
             }
         }
     }
@@ -127,11 +157,12 @@ impl<'a, 'w> Mentions<'a, 'w> {
         };
         let written = if is_open { of_glob(&written) } else { written };
         if written.starts_with('*') {
-            let is_telling = written.contains('.') && !written.ends_with('*');
+            let is_telling =
+                (written.contains('.') || (role == Role::File && written.contains('/'))) && !written.ends_with('*');
             return self.found.extend(is_telling.then(|| Reach::from("/", &written, Kind::Named)));
         }
         // A word such as `app` is more often a name than the folder that happens to be called so.
-        let is_path = role == Role::Path || written.contains(['/', '.']);
+        let is_path = matches!(role, Role::Path | Role::File) || written.contains(['/', '.']);
         for dir in self.folders {
             let reach = Reach::from(dir, &written, if is_path { Kind::Named } else { Kind::Data });
             let start = if is_open { reach.folder() } else { &reach.pattern }.to_owned();
@@ -146,6 +177,18 @@ impl<'a, 'w> Mentions<'a, 'w> {
                 Some(FileKind::File) if role == Role::CommandLine => {
                     let beside = path::dir(&start);
                     let is_own = self.folders.iter().any(|dir| path::is_within(dir, beside));
+                    // Above the unit there is the whole repository, so only the files right beside it count there.
+                    let entries = self
+                        .run
+                        .list(beside)
+                        .into_iter()
+                        .flatten()
+                        .filter(|(_, kind)| is_own && *kind == FileKind::File);
+                    let files =
+                        entries.filter(|(name, _)| !self.folders.contains(&beside) && Kind::Data.includes(name));
+                    self.found.extend(
+                        files.map(|(name, _)| Reach::new(path::child(beside, name), Kind::Data).sparing_units()),
+                    );
                     self.found.extend((!is_own).then(|| Reach::own_folder(beside)));
                     self.found.push(reach);
                 }

@@ -100,7 +100,8 @@ impl Engine {
     fn diff_against_files(&self, vfs: Arc<dyn Vfs>, setup: &Setup, request: &DiffRequest) -> DiffAnswer {
         let placement = diff::fixed_placement(self.world()).for_other(setup, diff::declared_top(setup));
         let (mut before, new) = (self.mounted(vfs, &placement).for_posting(), self.at_fixed_path().for_posting());
-        let edits = Edits::between(before.fresh_world(), new.fresh_world());
+        let mut edits = Edits::between(before.fresh_world(), new.fresh_world());
+        edits.is_in_place = setup.dir == self.world().setup.dir;
         let (mut old, links) = before.with_surroundings(|around| Version::evaluate(around, &edits));
         let outside =
             before.outside(&Vec::from_iter(&links), |around, entry| Version::evaluate_outside(around, entry, &edits));

@@ -58,9 +58,12 @@ impl Engine {
         let withheld = inside.iter().filter(|unit| unit.has_secret() && printer.key_check().is_none());
         let units: Vec<String> = withheld.map(|unit| unit.path().to_owned()).collect();
         if !units.is_empty() {
-            let fault = fault!(codes::SNAPSHOT_WITHOUT_KEY, "sensitive values are left out, since there is no key")
-                .note("`diff` will call a unit that has one unknown")
-                .help("pass `--key-file` to both `snapshot` and `diff`".to_owned());
+            let fault = fault!(
+                codes::SNAPSHOT_WITHOUT_KEY,
+                "there is no key, so values that are sensitive or not from the repository are left out"
+            )
+            .note("`diff` will call a unit that has one unknown")
+            .help("pass `--key-file` to both `snapshot` and `diff`".to_owned());
             diagnostics.push(Diagnostic { units, ..world.diagnostic(&fault, masking) });
         }
         let coverage = Coverage::of(inside.iter_mut().map(|unit| std::mem::take(&mut unit.gaps)));

@@ -5,8 +5,10 @@ use super::unit::Comparison;
 use super::version::Format;
 use crate::diagnostic::Span;
 use crate::footprint::{Footprint, Surroundings};
-use crate::reach::{BlindSpot, BlindSpotCause};
+use crate::reach::{BlindSpot, BlindSpotCause, Reach};
 use crate::value::Str;
+use crate::vfs::path;
+use crate::world::Placement;
 
 /// A blind spot that keeps a unit from being called unchanged.
 #[derive(Clone, Debug)]
@@ -31,7 +33,10 @@ pub(super) struct Hits(pub Vec<Hit>);
 
 impl Hits {
     fn add(&mut self, spot: &BlindSpot, files: impl IntoIterator<Item = String>) {
-        let position = self.0.iter().position(|hit| hit.cause == spot.cause).unwrap_or_else(|| {
+        let is_of_variables = |cause| matches!(cause, BlindSpotCause::Variables | BlindSpotCause::VariableFiles);
+        let is_alike =
+            |hit: &Hit| hit.cause == spot.cause || (is_of_variables(hit.cause) && is_of_variables(spot.cause));
+        let position = self.0.iter().position(is_alike).unwrap_or_else(|| {
             self.0.push(Hit { span: spot.span, ..Hit::new(spot.cause) });
             self.0.len() - 1
         });
@@ -53,6 +58,16 @@ impl Hits {
         footprint: &Footprint,
         is_changed: bool,
     ) {
+        let root = around.session.world.setup.root.as_deref().unwrap_or("/");
+        // An absolute path is the same for both versions, and one that climbs out of the tree is not.
+        let is_outside = |reach: &Reach| {
+            path::is_within(&reach.pattern, Placement::NOWHERE) && !path::is_within(&reach.pattern, root)
+        };
+        let mut unavailable = footprint.blind_spots.iter().filter(|spot| spot.cause == BlindSpotCause::Unavailable);
+        if let Some(spot) = unavailable.find(|spot| !comparison.edits.is_in_place && spot.reach.iter().any(is_outside))
+        {
+            self.add(&BlindSpot::new(BlindSpotCause::OutsideRoot, "").at(spot.span), []);
+        }
         if comparison.old.format == Format::One {
             return self.add_unrecorded(around, footprint);
         }
@@ -86,7 +101,8 @@ impl Hits {
         let gaps =
             footprint.blind_spots.iter().filter(|spot| spot.cause.is_gap() && spot.cause != BlindSpotCause::Command);
         let mut files = gaps.flat_map(|spot| &spot.reach).flat_map(|reach| around.files_in(reach));
-        if files.any(|file| !footprint.reads.files.contains(file)) {
+        let assumes = footprint.blind_spots.iter().any(|spot| spot.cause.is_gap() && spot.cause.is_assumption());
+        if assumes || files.any(|file| !footprint.reads.files.contains(file)) {
             self.add(&BlindSpot::new(BlindSpotCause::SnapshotFormat, ""), []);
         }
     }

@@ -108,13 +108,15 @@ pub(crate) struct Edits {
     /// A view of the new files that no evaluation shares.
     world: World,
     printer: Printer,
+    /// Both versions are of one checkout, so that what is around them is the same.
+    pub is_in_place: bool,
     /// In path order. Against a snapshot it holds every file, of which few are ever looked at.
     edits: Vec<Edit>,
 }
 
 impl Edits {
     pub fn between(old: World, new: World) -> Self {
-        let files = changed_files(&old, &new).into_iter().map(|file| file.path).collect();
+        let files = changed_files(&old, &new);
         Self::new(Earlier::Files(Box::new(old)), new, Printer::default(), files)
     }
 
@@ -128,7 +130,7 @@ impl Edits {
 
     fn new(earlier: Earlier, world: World, printer: Printer, files: Vec<Str>) -> Self {
         let edit = |path| Edit { path, depth: OnceLock::new(), is_read: AtomicBool::new(false) };
-        Self { earlier, world, printer, edits: files.into_iter().map(edit).collect() }
+        Self { earlier, world, printer, is_in_place: false, edits: files.into_iter().map(edit).collect() }
     }
 
     fn starting_with<'a, 'p>(&'a self, prefix: &'p str) -> impl Iterator<Item = &'a Edit> + use<'a, 'p> {
@@ -245,7 +247,14 @@ impl Edits {
             return;
         }
         let note = |edit: &Edit| edit.is_read.store(true, Ordering::Relaxed);
-        footprint.reads.files.iter().chain(&footprint.reads.absent).filter_map(|file| self.find(file)).for_each(note);
+        footprint
+            .reads
+            .files
+            .iter()
+            .chain(&footprint.reads.absent)
+            .chain(&footprint.reads.ways)
+            .filter_map(|file| self.find(file))
+            .for_each(note);
         for reach in footprint.reaches() {
             let mut unread =
                 self.starting_with(reach.prefix()).filter(|it| !it.is_read.load(Ordering::Relaxed)).peekable();
@@ -255,6 +264,35 @@ impl Edits {
             }
             self.closed_folder(reach).into_iter().for_each(note);
         }
+    }
+
+    /// The edited modules that no unit reads and that look like root modules, each with its edited files.
+    pub(super) fn unread_roots(&self) -> BTreeMap<&str, Vec<String>> {
+        const NOT_DEPLOYED: [&str; 8] =
+            ["example", "examples", "fixtures", "module", "modules", "templates", "test", "tests"];
+        let (run, mut roots) = (&mut Run::new(&self.world), BTreeMap::<&str, Vec<String>>::new());
+        let edits = self.edits.iter().filter(|_| matches!(self.earlier, Earlier::Files(_)));
+        for edit in edits.filter(|edit| is_module_file(&edit.path) && !edit.is_read.load(Ordering::Relaxed)) {
+            let dir = path::dir(&edit.path);
+            let is_candidate = path::strip(dir, &self.world.setup.dir).is_some_and(|rest| {
+                !rest
+                    .split('/')
+                    .any(|name| name.starts_with('.') || NOT_DEPLOYED.contains(&name.trim_start_matches('_')))
+            });
+            let mut names =
+                run.list(dir).into_iter().flatten().map(|(name, _)| name).filter(|name| is_module_file(name));
+            let mut has_provider = |name: &Str| {
+                let body = run.read(&path::child(dir, name)).ok().and_then(|content| parse_code(&self.world, content));
+                body.is_some_and(|body| body.blocks_of("provider").next().is_some())
+            };
+            if is_candidate
+                && self.depth(edit) == Depth::Meaning
+                && (roots.contains_key(dir) || names.any(&mut has_provider))
+            {
+                roots.entry(dir).or_default().push(self.world.display(&edit.path));
+            }
+        }
+        roots
     }
 
     /// The edited files that no unit reads, as answers show them. A snapshot does not tell.

@@ -2,8 +2,8 @@
 
 use super::MASKING;
 use crate::diagnostic::{Fault, Severity, codes, fault};
-use crate::value::Str;
-use crate::world::World;
+use crate::value::{Str, Value};
+use crate::world::{Run, World};
 
 /// The errors of one version of a unit or tree, without their places, which any edit can move.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,8 @@ struct Known {
     code: Str,
     /// A snapshot keeps none, since a message may quote a value.
     message: Option<String>,
+    /// A digest of the text that it points at, which a snapshot keeps instead.
+    place: Option<Str>,
 }
 
 /// How the errors of the new version stand to those of the old.
@@ -31,35 +33,67 @@ pub(super) enum Trend {
     Different,
 }
 
+impl Known {
+    fn of(world: &World, fault: &Fault) -> Self {
+        let text = fault
+            .span
+            .filter(|span| !world.is_private(span.file))
+            .and_then(|span| Some(span.range.of(Run::new(world).read_id(span.file).ok()?.hcl().ok()?)));
+        let place = text
+            .map(|text| Value::from(text.split_whitespace().collect::<String>()).fingerprint().to_string()[..8].into());
+        Self { code: fault.code.name.into(), message: Some(fault.message.clone()), place }
+    }
+
+    fn matches(&self, other: &Self) -> bool {
+        let is_same = match self.message.as_ref().zip(other.message.as_ref()) {
+            Some((own, others)) => own == others,
+            None => self.place.as_ref().zip(other.place.as_ref()).is_none_or(|(own, others)| own == others),
+        };
+        self.code == other.code && is_same
+    }
+}
+
 impl Errors {
     pub fn of<'a>(world: &World, faults: impl IntoIterator<Item = &'a Fault>) -> Self {
         let mut errors = Self::default();
         for fault in faults {
-            let known = || Known { code: fault.code.name.into(), message: Some(fault.message.clone()) };
-            errors.known.extend(fault.is_error().then(known));
+            errors.known.extend(fault.is_error().then(|| Known::of(world, fault)));
             errors.unavailable.extend(fault.is(&codes::UNAVAILABLE).then(|| world.diagnostic(fault, MASKING).message));
         }
         errors
     }
 
-    /// Adds errors whose wording depends on who finds them.
+    /// Adds errors as [`Self::codes`] gives them.
     pub(super) fn add_codes(&mut self, codes: impl IntoIterator<Item = Str>) {
-        self.known.extend(codes.into_iter().map(|code| Known { code, message: None }));
+        for code in codes {
+            let (name, place) =
+                code.split_once(':').map_or((code.as_str(), None), |(name, place)| (name, Some(place.into())));
+            self.known.push(Known { code: name.into(), message: None, place });
+        }
+    }
+
+    pub(super) fn forget_places(&mut self) {
+        self.known.iter_mut().for_each(|known| known.place = None);
     }
 
     pub(super) fn unlisted() -> Self {
         Self { is_unlisted: true, ..Self::default() }
     }
 
+    /// Each as `CODE:PLACE`, or as its code alone.
     pub(super) fn codes(&self) -> Vec<Str> {
-        let mut codes: Vec<Str> = self.known.iter().map(|known| known.code.clone()).collect();
+        let mut codes: Vec<Str> = self
+            .known
+            .iter()
+            .map(|Known { code, place, .. }| place.iter().fold(code.clone(), |code, place| code + ":" + place.as_str()))
+            .collect();
         codes.sort_unstable();
         codes
     }
 
     pub(super) fn trend(&self, new: &Self) -> Trend {
         let mut left: Vec<&Known> = self.known.iter().collect();
-        let added = new.known.iter().filter(|it| !take(&mut left, &it.code, it.message.as_deref()));
+        let added = new.known.iter().filter(|it| !take(&mut left, it));
         let mut differing: Vec<&Known> = added.collect();
         differing.append(&mut left);
         let is_ours = |known: &&Known| {
@@ -73,10 +107,10 @@ impl Errors {
     }
 
     /// Makes a warning of each error in `faults` that this older version has too, and adds what it could not read.
-    pub fn excuse(&self, new: &Self, faults: &mut Vec<Fault>) {
+    pub fn excuse(&self, world: &World, new: &Self, faults: &mut Vec<Fault>) {
         let mut left: Vec<&Known> = self.known.iter().collect();
         for fault in faults.iter_mut().filter(|fault| fault.is_error() && !fault.is(&codes::CANCELLED)) {
-            if self.is_unlisted || take(&mut left, fault.code.name, Some(&fault.message)) {
+            if self.is_unlisted || take(&mut left, &Known::of(world, fault)) {
                 fault.severity = Severity::Warning;
                 fault.notes.push("the old version has this error too".to_owned());
             }
@@ -88,8 +122,6 @@ impl Errors {
 }
 
 /// Removes one error that matches, and tells whether there was one.
-fn take(errors: &mut Vec<&Known>, code: &str, message: Option<&str>) -> bool {
-    let matches =
-        |known: &&Known| known.code == code && known.message.as_deref().zip(message).is_none_or(|(a, b)| a == b);
-    errors.iter().position(matches).map(|position| errors.swap_remove(position)).is_some()
+fn take(errors: &mut Vec<&Known>, error: &Known) -> bool {
+    errors.iter().position(|known| known.matches(error)).map(|position| errors.swap_remove(position)).is_some()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::MASKING;
 use super::moves::Moves;
+use crate::reach::Kind;
 use crate::state::Address;
 use crate::terraform::{Evaluation, LOCK_FILE, Resolver, SettingKey, SettingKind, file_digest, is_config_file};
 use crate::terragrunt::Config;
@@ -195,14 +196,15 @@ impl Meaning {
         }
         // A module that is not here may read any file that is copied beside it, and any that an input names.
         let own = folder.copied.as_ref().and_then(|copied| run.list(&copied.unit_dir).ok());
-        for (name, _) in own.into_iter().flatten().filter(|(name, _)| !name.starts_with('.') && !is_evaluated(name)) {
+        for (name, _) in
+            own.into_iter().flatten().filter(|(name, _)| !name.starts_with('.') && Kind::Data.includes(name))
+        {
             let file = path::child(&deployment.unit.dir, name);
-            let digest = match is_config_file(name, tool) {
-                true => Some(file_digest(run, &file)),
-                false => folder.digest_of(run, caches, name),
-            };
-            let key = SettingKey::new(SettingKind::File, run.world.display(&file));
-            digest.into_iter().for_each(|digest| self.set(key.clone(), digest));
+            let id = run.world.files.id(&file);
+            if !run.world.is_ignored(id) && !deployment.unit.record.files().any(|read| read == id) {
+                let key = SettingKey::new(SettingKind::File, run.world.display(&file));
+                folder.digest_of(run, caches, name).into_iter().for_each(|digest| self.set(key.clone(), digest));
+            }
         }
         for (name, value) in deployment.variables(run, caches).entries() {
             let mut digests = Vec::new();

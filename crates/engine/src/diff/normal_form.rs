@@ -42,13 +42,19 @@ pub(super) fn of_module(bodies: &[&Body]) -> Digest {
 
 /// A digest of text that does not parse, without what is surely a comment or a space.
 pub(super) fn of_text(text: &str) -> Digest {
-    let (mut kept, mut heredoc_end) = (String::new(), None);
+    let (mut kept, mut heredoc_end, mut is_in_comment) = (String::new(), None, false);
     for line in text.trim_start_matches('\u{feff}').lines() {
         if let Some(end) = heredoc_end {
             kept.extend([line, "\n"]);
             heredoc_end = Some(end).filter(|end| line.trim() != *end);
             continue;
         }
+        is_in_comment |= line.trim_start().starts_with("/*");
+        let line = match line.split_once("*/").filter(|_| is_in_comment) {
+            None if is_in_comment => continue,
+            rest => rest.map_or(line, |(_, rest)| rest),
+        };
+        is_in_comment = false;
         let (start, mut is_quoted, mut is_escaped) = (kept.len(), false, false);
         for (offset, character) in line.char_indices() {
             let rest = &line[offset..];
@@ -259,7 +265,7 @@ mod tests {
 
     #[test]
     fn text_loses_comments_and_keeps_strings() {
-        assert_eq!(of_text("a = \"x\" +\n"), of_text("# \"note\"\n\n  a  = \"x\" + // why\n"));
+        assert_eq!(of_text("a = \"x\" +\n"), of_text("/* a\n b */\n# \"note\"\n\n  a  = \"x\" + // why\n"));
         for (old, new) in [
             ("a = \"x # 1\"", "a = \"x # 2\""),
             ("a = <<E\n# 1\nE", "a = <<E\n# 2\nE"),

@@ -7,6 +7,7 @@ use super::version::{Format, doubt_of_absence, unlisted_folders};
 use super::{Comparison, Difference, Side, Status, renames};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{self, Gaps, Links, Surroundings, Ties};
+use crate::reach::BlindSpotCause;
 use crate::tree::Entry;
 use crate::vfs::path;
 use crate::world::{HashMap, HashSet, par_map};
@@ -15,7 +16,7 @@ use crate::world::{HashMap, HashSet, par_map};
 pub(crate) struct Compared {
     pub path: String,
     pub difference: Difference,
-    /// None if only the old version has it.
+    /// None unless it is a unit of the new version.
     pub gaps: Option<Gaps>,
     pub links: Links,
 }
@@ -23,6 +24,8 @@ pub(crate) struct Compared {
 pub(crate) struct Outcome {
     /// Those of the new version first.
     pub units: Vec<Compared>,
+    /// Each unit that read another's state in the old version, and that other.
+    old_ties: Vec<(usize, usize)>,
     /// What is wrong outside any unit.
     pub faults: Vec<Fault>,
 }
@@ -74,10 +77,27 @@ impl Comparison<'_> {
             units.push(Compared { path: side.path.clone(), difference, gaps: None, links });
         }
 
+        for (dir, files) in self.edits.unread_roots().into_iter().filter(|(dir, _)| tree.entry(dir).is_none()) {
+            let hits = vec![Hit { files, ..Hit::new(BlindSpotCause::NoBackend) }];
+            let difference = Difference { status: Status::Unknown, hits, ..Difference::default() };
+            units.push(Compared {
+                path: world.display(dir),
+                difference,
+                gaps: None,
+                links: Links::of_state(dir.into(), None),
+            });
+        }
+        // A unit that read a state which has moved or gone is no longer tied to it by the address.
+        let positions: HashMap<&str, usize> =
+            units.iter().enumerate().map(|(index, it)| (it.path.as_str(), index)).collect();
+        let position = |path: &String| positions.get(path.as_str()).copied();
+        let old_ties =
+            self.old.state_readers.iter().filter_map(|(reader, owner)| position(reader).zip(position(owner))).collect();
+
         let is_told = |fault: &&Fault| self.old.sides.is_empty() || !fault.is(&codes::NO_UNITS);
         let mut faults: Vec<Fault> = tree.loose_faults().filter(is_told).cloned().collect();
-        self.old.errors.excuse(&Errors::of(world, &faults), &mut faults);
-        Outcome { units, faults }
+        self.old.errors.excuse(world, &Errors::of(world, &faults), &mut faults);
+        Outcome { units, old_ties, faults }
     }
 
     fn unit(&self, around: &Surroundings, entry: Option<&Entry>, old: Option<&Side>, mut new: Evaluated) -> Compared {
@@ -87,11 +107,8 @@ impl Comparison<'_> {
             let doubt = doubt_of_absence(&self.old.unlisted, self.edits, &new.footprint.links.dir);
             // Format 1 says nothing of what a stack cannot generate.
             let is_unrecorded = entry.is_none() && self.old.format == Format::One;
-            let doubt =
-                doubt.or((new.side.form == Form::RestOfStack).then_some(crate::reach::BlindSpotCause::UnlistedUnits));
-            difference
-                .hits
-                .extend(is_unrecorded.then_some(crate::reach::BlindSpotCause::SnapshotFormat).or(doubt).map(Hit::new));
+            let doubt = doubt.or((new.side.form == Form::RestOfStack).then_some(BlindSpotCause::UnlistedUnits));
+            difference.hits.extend(is_unrecorded.then_some(BlindSpotCause::SnapshotFormat).or(doubt).map(Hit::new));
             difference.status = if difference.hits.is_empty() { Status::Added } else { Status::Unknown };
         }
         let (path, gaps) = (new.side.path.clone(), std::mem::take(&mut new.footprint.gaps));
@@ -123,6 +140,11 @@ impl Outcome {
     pub fn spread(&self, outside: &[(Option<String>, Links)]) -> Spread {
         let links: Vec<&Links> = self.links().into_iter().chain(outside.iter().map(|(_, links)| links)).collect();
         let mut dependents = Ties::reversed(&Ties::between(&links).possible);
+        for (reader, owner) in &self.old_ties {
+            if !dependents[*owner].contains(reader) {
+                dependents[*owner].push(*reader);
+            }
+        }
         let inside = self.units.iter().map(|unit| unit.difference.status != Status::Unchanged);
         let changed = inside.chain(outside.iter().map(|(changed, _)| changed.is_some()));
         let mut is_affected =

@@ -83,10 +83,7 @@ impl Difference {
         if is_comparable {
             difference.list(old, new, printer);
         }
-        let differs = state_move(old, new, printer).is_some()
-            || differing(&old.meaning.variables, &new.meaning.variables, printer).next().is_some()
-            || differing(&old.meaning.settings, &new.meaning.settings, printer).next().is_some()
-            || old.meaning.prior.differing(&new.meaning.prior, printer).next().is_some();
+        let differs = old.meaning.differs(&new.meaning, printer);
         if !differs && comparison.old.format != Format::One {
             difference.settings.extend(pending_refactorings(old, new));
         }
@@ -183,7 +180,7 @@ impl Difference {
                     .collect::<Vec<_>>(),
             );
         }
-        old.iter().for_each(|old| old.errors.excuse(&new.errors, &mut faults));
+        old.iter().for_each(|old| old.errors.excuse(session.world, &new.errors, &mut faults));
         self.faults = faults;
     }
 }

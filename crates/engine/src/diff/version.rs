@@ -4,7 +4,7 @@ use super::errors::Errors;
 use super::side::{Evaluated, Form};
 use super::{Edits, Side};
 use crate::diagnostic::{Fault, codes};
-use crate::footprint::{self, Links, Surroundings};
+use crate::footprint::{self, Links, Surroundings, Ties};
 use crate::reach::BlindSpotCause;
 use crate::tree::{Entry, Tree};
 use crate::value::Str;
@@ -30,6 +30,8 @@ pub(crate) struct Version {
     pub outside: Vec<Side>,
     /// Those of the tree itself and of its stacks.
     pub errors: Errors,
+    /// The path of each unit that reads another's state, and the path of that other.
+    pub(super) state_readers: Vec<(String, String)>,
     /// The absolute folders in which it may have units that it cannot list.
     pub(super) unlisted: Vec<Str>,
 }
@@ -41,17 +43,24 @@ impl Version {
             edits.note_reader(around, &evaluated.footprint);
             (evaluated.side, evaluated.footprint.links)
         };
-        let (sides, links) = evaluate_all(around, &keep).into_iter().unzip();
-        (Self::of_sides(around, sides), links)
+        let (sides, links): (_, Vec<_>) = evaluate_all(around, &keep).into_iter().unzip();
+        (Self::of_sides(around, sides, &Vec::from_iter(&links)), links)
     }
 
-    pub(super) fn of_sides(around: &Surroundings, sides: Vec<Side>) -> Self {
+    pub(super) fn of_sides(around: &Surroundings, sides: Vec<Side>, links: &[&Links]) -> Self {
+        let owners = sides.iter().zip(Ties::between(links).states);
+        let state_readers = owners
+            .flat_map(|(reader, owners)| {
+                owners.into_iter().map(|owner| (reader.path.clone(), sides[owner].path.clone()))
+            })
+            .collect();
         let (world, tree) = (around.session.world, around.tree);
         let stand_ins = sides.iter().filter(|side| side.form != Form::Unit && side.form != Form::Stopped);
         let unlisted = unlisted_folders(world, tree, stand_ins.map(|side| side.path.as_str()));
         Self {
             errors: Errors::of(world, tree.loose_faults().filter(|it| !is_absence(it))),
             unlisted,
+            state_readers,
             sides,
             ..Self::default()
         }

@@ -164,7 +164,7 @@ pub(crate) fn index(value: &Value, key: &Value, limits: &Limits) -> Result<Value
         bail!(codes::INVALID_VALUE, "{} cannot be indexed by {}", value.describe(), key.describe());
     };
     if value.is_unknown() || key.is_unknown() {
-        return unknown_member(value, &value.ty(), &key);
+        return Ok(unknown_member(value, &value.ty(), &key)?.among(value.members()));
     }
     if let Some(name) = key.as_str() {
         let is_object = value.as_map().is_some_and(|map| map.kind().element().is_none());

@@ -7,6 +7,7 @@ use crate::functions::{self, Dialect};
 use crate::reach::reads_content;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
+use crate::world::Read;
 
 impl Evaluator<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, range: Range) -> Result<Value> {
@@ -44,12 +45,17 @@ impl Evaluator<'_, '_> {
             // What a committed file holds is from the repository, whatever chose the file.
             args[0] = args[0].clone().without_marks(if args[0].is_unknown() { Marks::NONE } else { Marks::FOREIGN });
         }
-        let spots = self.run.record.blind_spots.len();
+        let (spots, reads) = (self.run.record.blind_spots.len(), self.run.record.reads.len());
         let result = self.dispatch(&call.name, &args, range);
         let span = self.span(range);
         self.run.record.blind_spots.iter_mut().skip(spots).for_each(|spot| spot.span = spot.span.or(span));
         match result {
             Ok(result) => {
+                // The names in an ignored folder are not from the repository either.
+                let mut listed = self.run.record.reads.iter().skip(reads).filter(|_| name == "fileset");
+                let is_private =
+                    listed.any(|read| *read == Read::listing(read.id()) && self.run.world.is_private(read.id()));
+                let result = result.with_marks(if is_private { Marks::IGNORED_FILE } else { Marks::NONE });
                 let is_foreign_document = marks.has(Marks::FOREIGN) && name.ends_with("decode");
                 let result = self.built(if is_foreign_document { result.with_secret_keys_marked() } else { result })?;
                 self.run.record.has_secret |= result.holds_known_secret();

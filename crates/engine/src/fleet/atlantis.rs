@@ -27,7 +27,12 @@ impl Watched {
     pub fn of(world: &World, footprint: &Footprint) -> Self {
         let (mut watched, reads) = (Self::default(), &footprint.reads);
         let pattern = |start: &str, glob: &str| Pattern { start: start.to_owned(), glob: glob.to_owned() };
-        let files = reads.files.iter().chain(&reads.absent).filter(|file| !reads.folders.contains(path::dir(file)));
+        let files = reads
+            .files
+            .iter()
+            .chain(&reads.absent)
+            .chain(&reads.ways)
+            .filter(|file| !reads.folders.contains(path::dir(file)));
         let files = files.filter(|file| !world.files.mounts().leads_to_one(file));
         watched
             .named

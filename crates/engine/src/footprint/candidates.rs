@@ -21,8 +21,13 @@ pub(super) fn widen(around: &Surroundings, reads: &Reads, spot: &mut BlindSpot) 
             }
             if seen_files.insert(file.clone()) {
                 let mut named = named_paths(around.session.world, file, &reads.unit_dir);
+                // What such a file loads may be read by the names of its locals.
+                named
+                    .iter_mut()
+                    .filter(|it| it.pattern.ends_with(".hcl") && it.kind == Kind::Code)
+                    .for_each(|it| it.kind = Kind::Config);
                 named.retain(|reach| seen_reaches.insert(reach.clone()));
-                open.extend(named.iter().filter(|reach| reach.kind == Kind::Code).cloned());
+                open.extend(named.iter().filter(|reach| matches!(reach.kind, Kind::Code | Kind::Config)).cloned());
                 spot.reach.append(&mut named);
             }
         }

@@ -27,6 +27,11 @@ pub(super) fn named_paths(world: &World, file: &str, unit_dir: &str) -> Vec<Reac
     });
     let mut found = Vec::new();
     for text in written.members().filter_map(Value::as_text) {
+        let text = &text.replacen(AT_TOP, world.top(), 1);
+        if text.starts_with('*') {
+            found.extend([Kind::Code, Kind::Data].map(|kind| Reach::from("/", text, kind)));
+            continue;
+        }
         let bases: Vec<&str> = match text.strip_prefix(IN_PARENTS) {
             Some(_) => path::ancestors(unit_dir).skip(1).collect(),
             None => vec![path::dir(file), unit_dir],
@@ -47,6 +52,8 @@ pub(super) fn named_paths(world: &World, file: &str, unit_dir: &str) -> Vec<Reac
 
 /// Starts a name that `find_in_parent_folders` looks for. No path that is kept holds a colon.
 const IN_PARENTS: &str = "parents:";
+/// Stands for `get_repo_root()`.
+const AT_TOP: &str = "\0";
 
 fn in_body(body: &Body, paths: &mut Vec<String>) {
     for attribute in &body.attributes {
@@ -90,6 +97,7 @@ fn as_path(expr: &Expr) -> Option<String> {
             .map(|(position, part)| match part {
                 Part::Text(text) => text.as_str(),
                 Part::Interpolation(start) if position == 0 && is_own_folder(start) => ".",
+                Part::Interpolation(Expr { kind: ExprKind::Call(call), .. }) if call.name == "get_repo_root" => AT_TOP,
                 _ => "*",
             })
             .collect(),

@@ -58,7 +58,7 @@ pub(super) fn all_read(world: &World, record: &Record) -> Vec<Reach> {
     files.map(|file| Reach::new(file.clone(), if is_code(file) { Kind::Code } else { Kind::Named })).collect()
 }
 
-/// The paths inside the root that exist and could not be read.
+/// The paths that may exist and could not be read.
 fn unreadable(world: &World, record: &Record) -> Vec<Reach> {
     let (run, root) = (&mut Run::new(world), world.setup.root.as_deref().unwrap_or("/"));
     let mut reach = Vec::new();
@@ -68,7 +68,10 @@ fn unreadable(world: &World, record: &Record) -> Vec<Reach> {
             Ok(Some(FileKind::File)) => *read == Read::content(read.id()) && run.read(file).is_err(),
             Ok(Some(FileKind::Dir)) => *read == Read::listing(read.id()) && run.list(file).is_err(),
             Ok(_) => false,
-            Err(_) => path::is_within(file, root) && !file.split('/').any(|name| name == ".git"),
+            Err(_) => {
+                (path::is_within(file, root) || *read == Read::content(read.id()))
+                    && !file.split('/').any(|name| name == ".git")
+            }
         };
         reach.extend(is_refused.then(|| Reach::new(file.clone(), Kind::Named)));
     }

@@ -91,5 +91,8 @@ pub(super) fn of_root_module(run: &mut Run, session: &Session, deployment: &Depl
     } else {
         BlindSpotCause::VariableFiles
     };
-    Some(BlindSpot::new(cause, "").reaching([Reach::new(dir.clone(), Kind::Variables)]))
+    Some(
+        BlindSpot::new(cause, "")
+            .reaching([dir].into_iter().chain(&run.loose_files).map(|it| Reach::new(it.clone(), Kind::Variables))),
+    )
 }

@@ -6,11 +6,13 @@ mod candidates;
 mod code;
 mod failures;
 mod gaps;
+mod links;
 mod names;
 mod outside;
 mod reads;
 mod stacks;
 mod ties;
+mod variable_files;
 
 use std::sync::OnceLock;
 
@@ -22,7 +24,7 @@ pub(crate) use stacks::{Unlisted, unlisted};
 pub(crate) use ties::{Links, Ties};
 
 use crate::diagnostic::Fault;
-use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach};
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_code, is_variable_file};
 use crate::state::{self, Address};
 use crate::terraform::{Applied, Detail, Evaluation, Mode};
 use crate::terragrunt::Mocks;
@@ -36,24 +38,33 @@ pub(crate) struct Surroundings<'a> {
     pub session: &'a Session<'a>,
     pub tree: &'a Tree,
     stacks: reads::StackReads,
+    submodules: Vec<Str>,
     files: OnceLock<Vec<Str>>,
+    loose_files: OnceLock<Vec<variable_files::LooseFile>>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(session: &'a Session<'a>, tree: &'a Tree) -> Self {
-        Self { session, tree, stacks: reads::StackReads::gather(session), files: OnceLock::new() }
+        Self {
+            session,
+            tree,
+            stacks: reads::StackReads::gather(session),
+            submodules: links::submodules(session.world),
+            files: OnceLock::new(),
+            loose_files: OnceLock::new(),
+        }
+    }
+
+    fn files(&self) -> &[Str] {
+        self.files.get_or_init(|| all_files(self.session.world))
     }
 
     /// The existing files that the pattern and the kind of a reach take in.
     pub fn files_in<'s>(&'s self, reach: &'s Reach) -> impl Iterator<Item = &'s Str> {
-        let files = self.files.get_or_init(|| all_files(self.session.world));
+        let files = self.files();
         let (matches, start) = (reach.matcher(), files.partition_point(|file| file.as_str() < reach.prefix()));
         let near = files[start..].iter().take_while(|file| file.starts_with(reach.prefix()));
-        near.filter(move |file| matches(file) && self.is_of_kind(file, reach.kind))
-    }
-
-    fn is_of_kind(&self, file: &str, kind: Kind) -> bool {
-        kind.includes(path::strip(file, self.session.world.top()).unwrap_or(file))
+        near.filter(move |file| matches(file) && reach.wants(file, self.session.world.top()))
     }
 
     /// Tells whether an absolute path is within `reach`, for the unit that has these `reads`.
@@ -65,9 +76,9 @@ impl<'a> Surroundings<'a> {
         move |file| {
             let mut above = path::ancestors(file).take_while(|dir| !path::is_within(reach.prefix(), dir));
             // What the unit loads as configuration is compared by its meaning.
-            let is_evaluated = || reach.kind == Kind::Data && crate::reach::is_code(file) && reads.files.contains(file);
+            let is_evaluated = || reach.kind == Kind::Data && is_code(file) && reads.files.contains(file);
             file.starts_with(reach.prefix())
-                && self.is_of_kind(file, reach.kind)
+                && reach.wants(file, self.session.world.top())
                 && matches(file)
                 && !is_evaluated()
                 && !(reach.spares_units && above.any(is_other_unit))
@@ -85,6 +96,8 @@ pub(crate) struct Footprint {
     pub faults: Vec<Fault>,
     /// Some sensitive value is known.
     pub has_secret: bool,
+    /// A sensitive variable waits for a value from the command line.
+    pub awaits_secret: bool,
     /// It has read a variable of the environment that is set, or a git-ignored file.
     pub has_foreign: bool,
 }
@@ -111,7 +124,10 @@ impl Footprint {
         footprint.examine(&mut run, session, &deployment, evaluate);
         let mut module = run.finish();
         // Looking for variable files lists folders in which no other file matters.
-        module.blind_spots.extend(gaps::of_root_module(&mut Run::new(world), session, &deployment));
+        let mut aside = Run::new(world);
+        aside.loose_files = around.loose_files_for(&deployment);
+        module.blind_spots.extend(gaps::of_root_module(&mut aside, session, &deployment));
+        footprint.blind_spots.extend(around.unnamed_files(&mut aside, &deployment));
         let stacks = around.stacks.of(&unit.dir);
         let mut record = unit.record.clone();
         record.extend(&module);
@@ -121,7 +137,7 @@ impl Footprint {
 
         if record.assumes() {
             let mut run = Run::new(world);
-            run.is_open = true;
+            (run.is_open, run.loose_files) = (true, aside.loose_files);
             let unit = unit.reevaluate(&mut run, session, Mocks::Unknown);
             let deployment = Deployment::load(&mut run, &unit);
             footprint.examine(&mut run, session, &deployment, evaluate);
@@ -137,6 +153,7 @@ impl Footprint {
             footprint.blind_spots.extend(stacks::spots(world, stack));
         }
         footprint.blind_spots.extend(failures::speculative(world, &record));
+        footprint.links.add_dependencies(world, record.output_sources.iter());
         footprint.reads = Reads::of(world, &around.stacks, &unit.dir, &record);
         footprint.finish(around, record)
     }
@@ -153,8 +170,23 @@ impl Footprint {
             let reach = folder.mentions(run, |it| it.command(&hook.fields));
             run.blind_spot(BlindSpot::new(BlindSpotCause::OpenedFiles, "hook").at(hook.span).reaching(reach));
         }
+        // A variable file that is loaded counts by its values, and one for another command by its text.
+        for block in terraform.iter().flat_map(|it| &it.extra_arguments) {
+            let is_loaded =
+                |file: &str| run.record.files().any(|it| run.world.files.path(it) == file) && is_variable_file(file);
+            let named = folder.mentions(&mut Run::new(run.world), |it| it.command(&block.fields));
+            let named =
+                named.into_iter().filter(|it| !it.spares_units && !it.pattern.contains('*') && !is_loaded(&it.pattern));
+            let reach: Vec<Reach> =
+                named.map(|it| if is_code(&it.pattern) { Reach { kind: Kind::Code, ..it } } else { it }).collect();
+            run.blind_spot(
+                BlindSpot::new(BlindSpotCause::OpenedFiles, "extra_arguments").at(block.span).reaching(reach),
+            );
+        }
         if deployment.module_dir().is_none() {
-            let reach = folder.mentions(run, |it| it.command(variables));
+            let mut reach = folder.mentions(run, |it| it.command(variables));
+            // What an override file does is not known without the module.
+            reach.push(Reach::new(path::child(&deployment.unit.dir, "*override*"), Kind::Module).sparing_units());
             run.blind_spot(BlindSpot::new(BlindSpotCause::OpenedFiles, "source").reaching(reach));
         }
         // Whatever passes a root module its values keeps them somewhere, perhaps in a form that we do not know.
@@ -162,7 +194,8 @@ impl Footprint {
             && !run.is_open
             && self.lacks_values(run, deployment, variables)
         {
-            let reach = [Reach::own_folder(&deployment.unit.dir), Reach::anywhere(Kind::Variables).sparing_units()];
+            let reach =
+                [Reach::own_folder(&deployment.unit.dir), Reach::new("*.tfvars*", Kind::Variables).sparing_units()];
             self.blind_spots.push(BlindSpot::new(BlindSpotCause::Variables, "").reaching(reach));
         }
 
@@ -185,7 +218,7 @@ impl Footprint {
 
     fn finish(mut self, around: &Surroundings, mut record: Record) -> Self {
         self.blind_spots.append(&mut record.blind_spots);
-        self.has_secret = record.has_secret;
+        (self.has_secret, self.awaits_secret) = (record.has_secret, record.awaits_secret);
         let world = around.session.world;
         self.has_foreign = record.variables.iter().any(|name| world.setup.env.contains_key(name.as_str()))
             || record.files().any(|file| world.is_private(file));
@@ -195,11 +228,14 @@ impl Footprint {
         });
         for spot in &mut self.blind_spots {
             candidates::widen(around, &self.reads, spot);
-            let real: Vec<Reach> = spot.reach.iter().filter_map(|reach| behind_links(around, reach)).collect();
+            let real: Vec<Reach> = spot.reach.iter().flat_map(|reach| links::behind(world, reach)).collect();
             spot.reach.extend(real);
             spot.reach.sort_unstable();
             spot.reach.dedup();
         }
+        let asked = || record.reads.iter().map(|read| world.files.path(read.id()));
+        let submodules = around.submodules.iter().filter(|dir| asked().any(|file| path::is_within(file, dir)));
+        self.reads.ways.extend(submodules.cloned());
         let units = self.reaches().filter(|reach| reach.kind == Kind::Unit).cloned().collect();
         self.links.unknown_dependencies = units;
         self
@@ -222,14 +258,4 @@ impl Footprint {
     pub fn reaches(&self) -> impl Iterator<Item = &Reach> {
         self.blind_spots.iter().flat_map(|spot| &spot.reach)
     }
-}
-
-/// The same reach where its files really are, if the way there leads through a link or a stack's copy.
-fn behind_links(around: &Surroundings, reach: &Reach) -> Option<Reach> {
-    let world = around.session.world;
-    let known = if reach.pattern.contains('*') { reach.folder() } else { &reach.pattern };
-    let (real, _) = Run::new(world).follow(known).ok()??;
-    let real = world.files.path(real);
-    (real != known && reach.kind != Kind::Unit)
-        .then(|| Reach { pattern: [real, &reach.pattern[known.len()..]].concat().into(), ..reach.clone() })
 }

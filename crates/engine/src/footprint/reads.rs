@@ -18,6 +18,8 @@ pub(crate) struct Reads {
     pub folders: BTreeSet<Str>,
     /// What it looks for in vain.
     pub absent: BTreeSet<Str>,
+    /// The links and submodules through which it reads.
+    pub ways: BTreeSet<Str>,
 }
 
 /// What generating each stack reads, by the folder of each copy that it makes.
@@ -71,6 +73,9 @@ impl Reads {
             Ok(None) => return self.absent.extend([written]),
             _ => return,
         };
+        if written != *files.path(real) {
+            self.ways.extend(super::links::on_the_way(run.world, &written));
+        }
         // A link counts as well as what it leads to.
         set.extend([written, files.path(real).clone()]);
     }
@@ -79,6 +84,7 @@ impl Reads {
     pub fn include(&self, changed: &str, kind: Option<FileKind>) -> bool {
         let below = |set: &BTreeSet<Str>| set.iter().any(|read| path::is_within(read, changed));
         match kind {
+            _ if self.ways.contains(changed) => true,
             Some(FileKind::Dir) => below(&self.files) || below(&self.folders),
             Some(_) => self.files.contains(changed),
             None => below(&self.absent) || self.folders.contains(path::dir(changed)),

@@ -46,13 +46,15 @@ pub(crate) fn unlisted(around: &Surroundings) -> Vec<Unlisted> {
         let mut record = run.finish();
         let is_stopped = record.has_errors();
         record.faults.clone_from(&stack.faults);
+        // A limit on all stacks together is among the faults of none of its blocks.
+        let has_failed_whole = blocks.is_empty() && record.has_errors();
         let (placed, unplaced): (Vec<_>, Vec<_>) = blocks.iter().partition(|block| block.destination.is_some());
         for block in placed {
             let destination = block.destination.clone().unwrap_or_default();
             let footprint = Footprint::of_blocks(around, (&dir, &destination), &record, &[block], false);
             all.push(Unlisted { dir: destination, block: Some(block.fields.clone()), unplaced: Vec::new(), footprint });
         }
-        if is_stopped || !unplaced.is_empty() || (blocks.is_empty() && record.has_errors()) {
+        if is_stopped || !unplaced.is_empty() || has_failed_whole {
             let destination = path::child(&dir, STACK_FOLDER);
             let footprint = Footprint::of_blocks(around, (&dir, &destination), &record, &unplaced, true);
             let unplaced = unplaced.iter().map(|block| block.fields.clone()).collect();

@@ -35,7 +35,11 @@ impl Links {
     }
 
     pub(super) fn add_possible(&mut self, world: &World, unit: &Unit) {
-        for dir in unit.needs.iter().map(|id| world.files.path(*id)) {
+        self.add_dependencies(world, unit.needs.iter().map(|id| world.files.path(*id)));
+    }
+
+    pub(super) fn add_dependencies<'a>(&mut self, world: &'a World, dirs: impl Iterator<Item = &'a Str>) {
+        for dir in dirs {
             // A stack's copy is a unit in its own right, where a link only leads to one.
             let real = Run::new(world).follow(dir).ok().flatten().filter(|_| !world.files.mounts().leads_to_one(dir));
             self.dependencies.push(real.map_or(dir, |(real, _)| world.files.path(real)).clone());

@@ -81,7 +81,7 @@ fn coalesce(cx: &mut dyn Context, args: Rest<Nullable>) -> Result<Value> {
             Data::Null(_) => {}
             Data::String(text) if text.is_empty() => {}
             Data::Unknown(unknown) if !unknown.pieces().iter().any(|piece| matches!(piece, Piece::Text(_))) => {
-                return Ok(Value::derived("coalesce", ty, args.0));
+                return Ok(Value::derived("coalesce", ty, args.0).among(args.0));
             }
             _ => return Ok(arg),
         }

@@ -40,7 +40,7 @@ fn values(map: &Value) -> Result<Value> {
 /// The member with this key, even if it is null, or else the default.
 fn lookup(cx: &mut dyn Context, map: &Value, key: Text, default: Option<Nullable>) -> Result<Value> {
     let default = default.map(|default| default.0);
-    let unknown = |ty| Ok(Value::derived("lookup", ty, [map, key.0].into_iter().chain(default)));
+    let unknown = |ty| Result::Ok(Value::derived("lookup", ty, [map, key.0].into_iter().chain(default)));
     // Terragrunt's older `lookup` gives up on any unknown member, and there these are the only real ones.
     let may_give_up = cx.dialect() != Dialect::Tofu && !map.is_wholly_known();
     cx.spend(if may_give_up { cost::visiting(map.parts()) } else { 0 })?;
@@ -53,7 +53,7 @@ fn lookup(cx: &mut dyn Context, map: &Value, key: Text, default: Option<Nullable
         fault.message = format!("the default must have the type of the map's members: {}", fault.message);
         fault
     })?;
-    let Some(name) = key.as_text() else { return unknown(element.clone()) };
+    let Some(name) = key.as_text() else { return Ok(unknown(element.clone())?.among(map.members().chain(&default))) };
     match members.get(name).cloned().or(default) {
         Some(found) => Ok(found.with_marks(map.marks() | key.marks())),
         None => Err(rejection!("there is no key {name:?} and no default").help(did_you_mean(name, members.keys()))),

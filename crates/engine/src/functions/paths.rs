@@ -18,7 +18,7 @@ fn abspath(cx: &mut dyn Context, path: Text) -> Value {
     match path.as_text() {
         Some(path) if path.starts_with('/') => path::clean(path).into(),
         Some(path) => below(&cx.working_dir(), path),
-        None => Value::derived("abspath", Type::String, [path.0, &cx.working_dir()]),
+        None => Value::derived("abspath", Type::String, [path.0, &cx.working_dir()]).among([path.0]),
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    /// `file` is a path from the top of the repository.
+    /// `file` is a path from where the reach starts.
     pub fn includes(self, file: &str) -> bool {
         let name = path::name(file);
         match self {
@@ -45,7 +45,9 @@ impl Kind {
             Self::Code => &["*.hcl", "*.hcl.json", "*.tf*", "*.tofu*"],
             Self::Module => &["*.tf", "*.tf.json", "*.tofu*"],
             Self::Config => &["*.hcl", "*.hcl.json"],
-            Self::Variables => &["*.cfg", "*.conf", "*.config", "*.hcl", "*.ini", "*.tfbackend", "*.tfvars*"],
+            Self::Variables => {
+                &["*.backend", "*.cfg", "*.conf", "*.config", "*.hcl", "*.ini", "*.tfbackend", "*.tfvars*"]
+            }
         }
     }
 }
@@ -71,36 +73,45 @@ pub(crate) fn is_code(name: &str) -> bool {
     matches!(extension(without_json(name)), "tf" | "tofu" | "hcl" | "tfvars" | "tfbackend")
 }
 
-fn is_unit_file(name: &str) -> bool {
+pub(crate) fn is_unit_file(name: &str) -> bool {
     matches!(without_json(name), "terragrunt.hcl" | "terragrunt.stack.hcl")
 }
 
 fn is_backend_file(file: &str) -> bool {
-    match extension(path::name(file)) {
-        "tfbackend" => true,
-        "hcl" => !is_upkeep(file) && !is_unit_file(path::name(file)),
-        "cfg" | "conf" | "config" | "ini" => file.rsplit('/').take(2).any(|name| name.contains("backend")),
+    let name = path::name(file);
+    match extension(name) {
+        "backend" | "cfg" | "conf" | "config" | "ini" | "tfbackend" => true,
+        "hcl" => {
+            !is_upkeep(file) && !is_unit_file(name) && !name.ends_with(".pkr.hcl") && !name.ends_with(".nomad.hcl")
+        }
         _ => false,
     }
 }
 
+/// Whether this is what a folder says about itself.
+pub(crate) fn is_about_folder(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let stem = name.strip_suffix(".txt").or(name.strip_suffix(".md")).unwrap_or(&name);
+    matches!(stem, "readme" | "license" | "licence" | "notice" | "changelog" | "authors" | "contributing")
+}
+
 fn is_documentation(file: &str) -> bool {
     let name = path::name(file).to_ascii_lowercase();
-    let stem = name.strip_suffix(".txt").unwrap_or(&name);
     matches!(extension(&name), "md" | "mdx" | "markdown" | "rst" | "adoc" | "drawio" | "example")
-        || matches!(stem, "readme" | "license" | "licence" | "notice" | "changelog" | "authors" | "contributing")
-        || file.split('/').rev().skip(1).any(|folder| matches!(folder, "doc" | "docs"))
+        || is_about_folder(&name)
+        || file.starts_with("doc/")
+        || file.starts_with("docs/")
 }
 
 /// CI workflows, the settings of git, editors and linters, tests of modules, and what the tools leave behind.
 fn is_upkeep(file: &str) -> bool {
     const FOLDERS: [&str; 9] =
         [".buildkite", ".circleci", ".devcontainer", ".forgejo", ".gitea", ".github", ".gitlab", ".idea", ".vscode"];
-    const FILES: [&str; 19] = [
+    const FILES: [&str; 20] = [
+        ".drone.yml",
         ".editorconfig",
         ".gitattributes",
         ".gitignore",
-        ".gitlab-ci.yml",
         ".gitmodules",
         ".pre-commit-config.yaml",
         ".terraform-docs.yml",
@@ -113,13 +124,14 @@ fn is_upkeep(file: &str) -> bool {
         "azure-pipelines.yml",
         "bitbucket-pipelines.yml",
         "gruntle.hcl",
+        "mkdocs.yml",
         "renovate.json",
         "terraform.tfstate",
         "terraform.tfstate.backup",
     ];
     let name = path::name(file);
     FILES.contains(&name)
-        || [".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"].iter().any(|end| name.ends_with(end))
+        || [".gitlab-ci.yml", ".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"].iter().any(|end| name.ends_with(end))
         || file.split('/').any(|folder| FOLDERS.contains(&folder))
 }
 
@@ -142,7 +154,7 @@ mod tests {
         for file in ["prod.tfvars", "a.tfvars.json", "s3.tfbackend", "prod.hcl", "backend.ini", "backends/prod.conf"] {
             assert!(Kind::Variables.includes(file), "{file}");
         }
-        for file in ["backend.tf", "nginx.conf", ".terraform.lock.hcl", "a.tftest.hcl", "terraform.tfvars.example"] {
+        for file in ["backend.tf", "image.pkr.hcl", ".terraform.lock.hcl", "a.tftest.hcl", "terraform.tfvars.example"] {
             assert!(!Kind::Variables.includes(file), "{file}");
         }
     }

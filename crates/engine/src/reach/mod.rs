@@ -7,7 +7,7 @@ mod kind;
 mod pattern;
 
 pub(crate) use calls::{of_call, reads_content};
-pub(crate) use kind::{Kind, is_code, is_module_file, is_variable_file};
+pub(crate) use kind::{Kind, is_code, is_module_file, is_unit_file, is_variable_file};
 pub(crate) use pattern::{Reach, of_glob, of_source, possible_texts};
 use serde::{Deserialize, Serialize};
 
@@ -46,12 +46,18 @@ pub enum BlindSpotCause {
     Command,
     /// A variable of a root module may be set on the command line.
     Variables,
+    /// A `feature` flag, or the command that Terragrunt runs, may be another in a real run.
+    Flags,
     /// An expression cannot be evaluated in a branch or an instance that may not exist.
     Speculative,
     /// A provider, provisioner or hook may open files itself.
     OpenedFiles,
     /// `mark_as_read` or `mark_glob_as_read` names files.
     MarkedFiles,
+    /// Something lies outside the root, where it is not read.
+    OutsideRoot,
+    /// A module that no unit uses looks like a root module, and has no `backend` block to make it a unit.
+    NoBackend,
     /// One version cannot list its units here, because a folder or a stack cannot be read.
     UnlistedUnits,
     /// The unit has a sensitive value, which a snapshot without a key does not record.
@@ -63,12 +69,12 @@ pub enum BlindSpotCause {
 impl BlindSpotCause {
     /// Whether part of the unit went unread. The other causes only widen what a change can touch.
     pub(crate) fn is_gap(self) -> bool {
-        !matches!(self, Self::Variables | Self::Speculative | Self::OpenedFiles | Self::MarkedFiles)
+        !matches!(self, Self::Variables | Self::Flags | Self::Speculative | Self::OpenedFiles | Self::MarkedFiles)
     }
 
     /// Whether evaluation goes on with a default that a real run may not have.
     pub(crate) fn is_assumption(self) -> bool {
-        matches!(self, Self::Environment | Self::Workspace | Self::VariableFiles | Self::Variables)
+        matches!(self, Self::Environment | Self::Workspace | Self::VariableFiles | Self::Variables | Self::Flags)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::kind::is_about_folder;
+use super::{Kind, is_module_file};
 use crate::value::{Marks, Piece, Str, Unknown, Value};
 use crate::vfs::path;
 use crate::wildcard::Glob;
@@ -36,9 +37,16 @@ impl Reach {
         Self { spares_units: true, ..self }
     }
 
-    /// `written` from the folder `base`. A pattern that leaves the end of the name open does not name documentation.
+    /// `written` from the folder `base`. A pattern that takes in the whole of `base` names no documentation.
     pub fn from(base: &str, written: &str, kind: Kind) -> Self {
-        let kind = if kind == Kind::Named && written.ends_with('*') { Kind::Data } else { kind };
+        let reach = Self::resolved(base, written, kind);
+        let (prefix, rest) = reach.pattern.split_at(reach.prefix().len());
+        let is_wide =
+            !rest.is_empty() && !rest.contains(char::is_alphanumeric) && path::child(base, "").starts_with(prefix);
+        if kind == Kind::Named && is_wide { Self { kind: Kind::Data, ..reach } } else { reach }
+    }
+
+    fn resolved(base: &str, written: &str, kind: Kind) -> Self {
         let Some(star) = written.find('*') else { return Self::new(path::resolve(base, written), kind) };
         let (known, open) = written.split_at(star);
         // Nobody knows which folder a `..` leaves once part of the way is unknown.
@@ -61,6 +69,18 @@ impl Reach {
     /// The deepest folder that the text before the first `*` names.
     pub fn folder(&self) -> &str {
         self.prefix().rsplit_once('/').map_or("/", |(folder, _)| if folder.is_empty() { "/" } else { folder })
+    }
+
+    /// Whether a file that the pattern matches is of the kind. `top` is the folder of the repository.
+    pub fn wants(&self, file: &str, top: &str) -> bool {
+        let start = if self.pattern.contains('*') { self.folder() } else { &self.pattern };
+        let start = if path::is_within(top, start) { top } else { start };
+        let below = path::strip(file, start).filter(|rest| !rest.is_empty()).unwrap_or(path::name(file));
+        // `"${path.module}/${var.name}"` is not meant for the module's own text.
+        let is_beside = self.kind == Kind::Named
+            && self.pattern.ends_with("/*")
+            && (is_about_folder(below) || is_module_file(below));
+        self.kind.includes(below) && !is_beside
     }
 
     /// Tells whether the pattern matches an absolute path or a folder above it. The kind is not looked at.

@@ -113,7 +113,11 @@ pub(super) fn evaluate(run: &mut Run, caches: &Caches, deployment: &Deployment, 
     for attribute in &body.attributes {
         let result = deployment.evaluate_early(run, caches, anchor, &attribute.value);
         let value = run.recover(result).unwrap_or_else(Value::failed);
-        fields.push((attribute.name.clone(), value.with_site(anchor.span(attribute.range))));
+        let site = anchor.span(attribute.range);
+        fields.push((
+            attribute.name.clone(),
+            value.with_marks(site.map_or(Default::default(), |it| run.marks_of(it.file))).with_site(site),
+        ));
     }
     for block in &body.blocks {
         let value = evaluate(run, caches, deployment, anchor, &block.body);

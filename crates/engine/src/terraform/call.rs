@@ -159,7 +159,13 @@ fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Optio
     };
     let module = folder.module_at(run, frame.request.caches, &path);
     if module.is_empty() {
-        let fault = fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed");
+        let fault = match run.list(&path::resolve(folder.base(), &folder.relative(&path))) {
+            Err(cause) if cause.is(&codes::UNAVAILABLE) => {
+                fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {}", cause.message)
+                    .help(cause.help.clone())
+            }
+            _ => fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed"),
+        };
         run.report(value.marks().guard(fault).at(span));
         let reach = folder.reach(&path, Kind::Module).into_iter().filter(|_| value.marks().is_empty());
         run.blind_spot(spot(BlindSpotCause::Unavailable).reaching(reach));

@@ -98,6 +98,7 @@ impl Variable {
         };
         let settled = settled.with_marks(if self.sensitive { Marks::SENSITIVE } else { Marks::NONE }).named(&self.name);
         run.record.has_secret |= settled.holds_known_secret();
+        run.record.awaits_secret |= self.sensitive && settled.comes_from(OriginKind::Input);
         Some(settled)
     }
 

@@ -92,6 +92,7 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
     if skipped {
         return Ok(mock.cloned());
     }
+    run.record.output_sources.extend(place.as_str().cloned());
     if let Some(real) = real_outputs(run, &place)?.filter(|_| undecided.is_empty()) {
         return Ok(Some(with_mocks(dependency, &real, mock)));
     }

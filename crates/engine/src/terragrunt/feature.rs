@@ -5,7 +5,8 @@
 
 use super::config::Named;
 use crate::diagnostic::{Result, bail, codes};
-use crate::value::{Str, Type, Value};
+use crate::reach::{BlindSpot, BlindSpotCause};
+use crate::value::{OriginKind, Str, Type, Unknown, Value};
 use crate::world::Run;
 
 /// The merged defaults as command-line text.
@@ -39,6 +40,13 @@ pub(super) fn variable(run: &mut Run, own: &[Named], fed_back: &[(Str, Value)]) 
             _ => text.clone(),
         };
         flags.push((name.into(), value));
+    }
+    for (name, value) in flags.iter_mut().filter(|(name, _)| !run.world.setup.features.contains_key(name.as_str())) {
+        let label = format!("feature.{name}");
+        run.blind_spot(BlindSpot::new(BlindSpotCause::Flags, label.as_str()));
+        if run.is_open {
+            *value = Unknown::source(OriginKind::Overridable, label, Type::Any, &[]).not_null().into();
+        }
     }
     let described = flags
         .into_iter()

@@ -139,7 +139,9 @@ impl<'u> Deployment<'u> {
         let chosen = self.env(run, &run.world.setup.command, "TF_WORKSPACE").filter(|name| name.as_text() != Some(""));
         let selected = || {
             let file = path::child(self.module_dir().filter(|_| !self.runs_in_cache())?, ".terraform/environment");
-            Some(run.read(&file).ok()?.text().ok()?.trim()).filter(|name| !name.is_empty()).map(Value::from)
+            Some(run.read(&file).ok()?.text().ok()?.trim())
+                .filter(|name| !name.is_empty())
+                .map(|name| Value::from(name).with_marks(crate::value::Marks::IGNORED_FILE))
         };
         chosen.or_else(selected).unwrap_or_else(|| "default".into())
     }

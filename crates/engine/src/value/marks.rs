@@ -42,6 +42,10 @@ impl Marks {
         Self(self.0 & !marks.0)
     }
 
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub fn only(self, marks: Self) -> Self {
         Self(self.0 & marks.0)
     }
@@ -184,7 +188,12 @@ impl Value {
 
 /// Whether a variable or key of this name is likely to hold a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
-    const PARTS: [&str; 13] = [
+    const PARTS: [&str; 18] = [
+        "deploykey",
+        "encryptionkey",
+        "pgpass",
+        "signingkey",
+        "sshkey",
         "accesskey",
         "apikey",
         "authorization",
@@ -214,7 +223,10 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     let is_plain = PLAIN_LAST_WORDS.contains(&last.as_str())
         || matches!(name, "PWD" | "key")
         || PLAIN_KEYS.iter().any(|key| joined.ends_with(key));
-    !is_plain && (LAST_WORDS.contains(&last.as_str()) || PARTS.iter().any(|part| joined.contains(part)))
+    let has_word = || {
+        name.split(['_', '-']).any(|word| ["creds", "pass", "pw", "pwd"].iter().any(|it| word.eq_ignore_ascii_case(it)))
+    };
+    !is_plain && (has_word() || LAST_WORDS.contains(&last.as_str()) || PARTS.iter().any(|part| joined.contains(part)))
 }
 
 #[cfg(test)]
@@ -223,7 +235,17 @@ mod tests {
 
     #[test]
     fn tells_the_names_of_secrets() {
-        for name in ["DEPLOY_TOKEN", "TF_VAR_webhook_secret", "dbPassword", "DB_PASS", "apiKey", "STRIPE_KEY", "pin"] {
+        for name in [
+            "DEPLOY_TOKEN",
+            "TF_VAR_webhook_secret",
+            "dbPassword",
+            "DB_PASS",
+            "apiKey",
+            "STRIPE_KEY",
+            "pin",
+            "DB_PASS_PROD",
+            "SSH_KEY_BASE64",
+        ] {
             assert!(is_secret_name(name), "{name}");
         }
         for name in ["REGION", "username", "PWD", "key", "secret_name", "ssh_public_key", "bypass", "TOKEN_FILE"] {

@@ -25,7 +25,7 @@ use collection::Summary;
 pub(crate) use collection::{Map, MapKind, Seq, SeqKind, key_order};
 pub use embedding::ValueKind;
 pub(crate) use fingerprint::{Digest, Fingerprinter};
-pub(crate) use marks::Marks;
+pub(crate) use marks::{Marks, is_secret_name};
 pub(crate) use number::Number;
 pub(crate) use output::{Masking, quote_hcl};
 pub(crate) use path::{Key, ValuePath, is_identifier, is_variable_name};

@@ -89,6 +89,7 @@ pub(crate) struct Unknown {
 impl Unknown {
     /// Enough to tell a user why; more would make long chains of unknowns quadratic.
     const ORIGINS_OF_A_KIND: usize = 8;
+    const MOST_CHOICES: usize = 16;
 
     /// A new symbol. Two are the same when their kind, label and `identity` are.
     pub fn source(kind: OriginKind, label: impl Into<Str>, ty: Type, identity: &[Value]) -> Self {
@@ -136,7 +137,6 @@ impl Unknown {
 
     /// This symbol as one of `choices`, if they are short strings or nulls.
     pub fn among(self, choices: &[Value]) -> Self {
-        const MOST_CHOICES: usize = 16;
         const LARGEST_CHOICE: u64 = 1024;
         // A choice that has choices of its own is replaced by those, so that they never nest.
         let nested = |choice: &Value| choice.as_unknown().map_or(0, |it| it.choices().len());
@@ -155,7 +155,7 @@ impl Unknown {
             return self;
         }
         let choices: Arc<[Value]> = choices.iter().flat_map(flat).collect();
-        Self { choices: (choices.len() <= MOST_CHOICES).then_some(choices), ..self }
+        Self { choices: (choices.len() <= Self::MOST_CHOICES).then_some(choices), ..self }
     }
 
     pub fn choices(&self) -> &[Value] {
@@ -213,6 +213,16 @@ impl Value {
     pub(crate) fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value> + Clone) -> Self {
         let marks = inputs.clone().into_iter().fold(Marks::NONE, |marks, input| marks | input.deep_marks());
         Value::from(Unknown::derived(operation, ty, inputs)).with_marks(marks)
+    }
+
+    /// This unknown as one of `choices`, where it can tell which files a path may be.
+    pub(crate) fn among<'a>(self, choices: impl IntoIterator<Item = &'a Value>) -> Self {
+        let choices: Vec<Value> = choices.into_iter().take(Unknown::MOST_CHOICES + 1).cloned().collect();
+        let marks = choices.iter().fold(Marks::NONE, |marks, choice| marks | choice.marks());
+        match self.as_unknown().filter(|_| marks.is_empty() && !choices.is_empty()) {
+            Some(unknown) => Value::from(Unknown::clone(unknown).among(&choices)).standing_for(&self),
+            None => self,
+        }
     }
 
     /// The steps that went into an unknown that was just made. They are given once.

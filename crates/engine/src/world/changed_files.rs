@@ -12,23 +12,15 @@ use crate::vfs::{FileKind, Vfs, path};
 const TOOL_FOLDERS: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 const LONGEST_PATH: usize = 4096;
 
-/// A file or link that was added, removed or edited, or a folder such as a submodule that cannot be compared.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ChangedFile {
-    /// Absolute, as both worlds show it.
-    pub path: Str,
-    /// False when only the mode differs.
-    pub content_differs: bool,
-}
-
-/// What differs between two worlds at one path, in order. Links and the copies of stacks are not followed.
-pub(crate) fn changed_files(old: &World, new: &World) -> Vec<ChangedFile> {
+/// The absolute paths of what differs between two worlds at one path, in order: files, links, and folders such as
+/// submodules that cannot be compared. Links and the copies of stacks are not followed.
+pub(crate) fn changed_files(old: &World, new: &World) -> Vec<Str> {
     walk(top(new), [Some(old), Some(new)])
 }
 
 /// Every file and link of a tree, and every folder that cannot be listed, in order.
 pub(crate) fn all_files(world: &World) -> Vec<Str> {
-    walk(top(world), [None, Some(world)]).into_iter().map(|file| file.path).collect()
+    walk(top(world), [None, Some(world)])
 }
 
 /// The repository, as far as it may be read.
@@ -64,11 +56,11 @@ enum Origin {
 
 #[derive(Default)]
 struct Found<'w> {
-    files: Vec<ChangedFile>,
+    files: Vec<Str>,
     folders: Vec<Folder<'w>>,
 }
 
-fn walk(top: &str, sides: [Option<&World>; 2]) -> Vec<ChangedFile> {
+fn walk(top: &str, sides: [Option<&World>; 2]) -> Vec<Str> {
     let (mut files, mut level) = (Vec::new(), vec![Folder { path: top.to_owned(), sides }]);
     while !level.is_empty() && !sides.iter().flatten().any(|world| world.is_cancelled()) {
         for found in par_map(&std::mem::take(&mut level), Folder::compare) {
@@ -87,9 +79,7 @@ impl<'w> Folder<'w> {
         let listings = self.sides.map(|side| side.map_or(Ok(Vec::new()), |world| entries(world, &self.path)));
         let [Ok(old), Ok(new)] = listings else {
             let [old, new] = listings.map(Result::err);
-            found
-                .files
-                .extend((old != new).then(|| ChangedFile { path: self.path.as_str().into(), content_differs: true }));
+            found.files.extend((old != new).then(|| self.path.as_str().into()));
             return found;
         };
         let mut pairs: BTreeMap<String, [Option<Entry>; 2]> = BTreeMap::new();
@@ -134,17 +124,14 @@ impl<'w> Found<'w> {
         {
             return;
         }
-        let content_differs =
-            match pair.map(|entry| entry.filter(|it| matches!(it.kind, FileKind::File | FileKind::Symlink))) {
-                [None, None] => None,
-                [Some(old), Some(new)] if old.kind == new.kind && old.digest(&path) == new.digest(&path) => {
-                    (old.kind == FileKind::File && old.vfs().is_executable(&path) != new.vfs().is_executable(&path))
-                        .then_some(false)
-                }
-                _ => Some(true),
-            };
-        self.files
-            .extend(content_differs.map(|content_differs| ChangedFile { path: path.as_str().into(), content_differs }));
+        let differs = match pair.map(|entry| entry.filter(|it| matches!(it.kind, FileKind::File | FileKind::Symlink))) {
+            [None, None] => false,
+            [Some(old), Some(new)] if old.kind == new.kind && old.digest(&path) == new.digest(&path) => {
+                old.kind == FileKind::File && old.vfs().is_executable(&path) != new.vfs().is_executable(&path)
+            }
+            _ => true,
+        };
+        self.files.extend(differs.then(|| path.as_str().into()));
         let sides = pair.map(|entry| entry.filter(|entry| entry.kind == FileKind::Dir).map(|entry| entry.world));
         if sides.iter().any(Option::is_some) {
             self.folders.push(Folder { path, sides });
@@ -188,7 +175,7 @@ mod tests {
         let litter = [("live/.terraform/x", ""), ("live/mine.tfvars", ""), ("node_modules/a/b", "")];
         let (old, new) = (world(&[&shared[..], &old].concat()), world(&[&shared[..], &new, &litter].concat()));
 
-        let changed: Vec<Str> = changed_files(&old, &new).into_iter().map(|file| file.path).collect();
+        let changed: Vec<Str> = changed_files(&old, &new);
         assert_eq!(changed, ["/edited", "/gone/file", "/live/added", "/live/prod.tfvars", "/swapped", "/swapped/file"]);
         assert_eq!(all_files(&new), ["/.gitignore", "/edited", "/live/added", "/live/same", "/swapped/file"]);
     }

@@ -1,4 +1,4 @@
-//! What git makes of a path: whether it is ignored, and whether it is executable.
+//! What git makes of a path: whether it is ignored, and whether it is tracked.
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,7 +23,6 @@ pub(super) struct Git {
 impl World {
     /// Whether git ignores what a path leads to and does not track it, so that it is not from the repository. The
     /// path need not exist.
-    #[allow(dead_code)]
     pub fn is_ignored(&self, id: FileId) -> bool {
         let real = self.real_path(id);
         if let Some(known) = self.git.answers.read(&real).get(&real) {
@@ -39,11 +38,11 @@ impl World {
         answer
     }
 
-    /// Whether git would record the file that a path leads to as executable.
-    #[allow(dead_code)]
-    pub fn is_executable(&self, id: FileId) -> bool {
+    /// Whether git is at hand, tracks the evaluated folder, and does not track the file that a path leads to.
+    pub(super) fn is_untracked(&self, id: FileId) -> bool {
         let file = self.files.target(id).ok().filter(|target| target.kind == FileKind::File);
-        file.is_some_and(|file| self.git_vfs().is_executable(self.files.path(file.real)))
+        let lacks = |path: &str| path != self.work_tree() && self.git_vfs().is_git_ignored(path, true) == Some(true);
+        file.is_some_and(|file| lacks(self.files.path(file.real)) && !lacks(&self.setup.dir))
     }
 
     /// Where a path leads through links and the copies of stacks, as far as it exists.

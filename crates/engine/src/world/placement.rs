@@ -22,7 +22,7 @@ pub(crate) struct Placement {
 impl Placement {
     /// The first name of a path that is nowhere on disk. The levels below it stand for the real folders above the top,
     /// for `../` to climb.
-    const NOWHERE: &str = "/-";
+    pub const NOWHERE: &str = "/-";
     /// Where a tree appears whose answers must not depend on its place.
     pub const FIXED_TOP: &str = "/-/-/-/-/repo";
 

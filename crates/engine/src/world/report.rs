@@ -3,14 +3,19 @@
 use super::World;
 use crate::diagnostic::{Diagnostic, Fault, FileId, Location, Span};
 use crate::host::Columns;
+use crate::reach::{is_module_file, is_unit_file};
 use crate::value::Masking;
+use crate::vfs::path;
 
 impl World {
     /// Whether what a file holds is not from the repository. Copies of modules are ignored too, and are no secret.
     pub fn is_private(&self, file: FileId) -> bool {
+        // A change may edit `.gitignore`, and in CI all that git does not track was put there by the job.
+        let is_configuration = |name: &str| is_module_file(name) || is_unit_file(name);
         let is_copy = |name: &str| matches!(name, ".terraform" | ".terragrunt-cache");
         self.files.nodes.get(file.0 as usize).is_some()
-            && self.is_ignored(file)
+            && (self.is_ignored(file)
+                || (self.is_posted && !is_configuration(path::name(self.files.path(file))) && self.is_untracked(file)))
             && !self.files.path(file).split('/').any(is_copy)
             && !self.is_ignored(self.files.id(&self.setup.dir))
     }
@@ -37,7 +42,7 @@ impl World {
             // With no place, nobody shows the file's lines under it.
             Some(span) => &{
                 let file = self.display(self.files.path(span.file));
-                let mut censored = fault.clone().censored(&format!("git ignores {file}"));
+                let mut censored = fault.clone().censored(&format!("git does not track {file}"));
                 censored.span = None;
                 censored
             },

@@ -60,6 +60,10 @@ pub(crate) struct Record {
     pub outputs: Vec<OutputUse>,
     /// Some sensitive value is known, and may have gone into the identity of an unknown.
     pub has_secret: bool,
+    /// A sensitive variable has a value that the command line gives.
+    pub awaits_secret: bool,
+    /// The absolute folders of all `dependency` blocks, also in files that are only read.
+    pub output_sources: Vec<Str>,
     pub faults: Vec<Fault>,
     /// The evaluation builds on another that met a syntax error.
     pub follows_gap: bool,
@@ -99,6 +103,8 @@ impl Record {
         self.blind_spots.extend_from_slice(&other.blind_spots);
         self.outputs.extend_from_slice(&other.outputs);
         self.has_secret |= other.has_secret;
+        self.awaits_secret |= other.awaits_secret;
+        self.output_sources.extend_from_slice(&other.output_sources);
         self.faults.extend_from_slice(&other.faults);
     }
 
@@ -144,6 +150,8 @@ pub(crate) struct Run<'w> {
     /// Takes no default for what a real run may be given: an unset environment variable, the workspace, a variable of a
     /// root module. Each is unknown instead, so that the result holds for every run.
     pub is_open: bool,
+    /// The variable files from elsewhere that a plain root module may be given.
+    pub loose_files: Vec<Str>,
     pub watch: Option<Box<super::Watch>>,
     pub meter: Meter<'w>,
     pub recent: Recent<Operation>,
@@ -172,6 +180,7 @@ impl<'w> Run<'w> {
             record,
             trace: None,
             is_open: false,
+            loose_files: Vec::new(),
             watch: None,
             meter: Meter::new(&world.budget),
             recent: Recent::default(),

@@ -72,18 +72,27 @@ fn words(cause: BlindSpotCause, subjects: &str) -> (String, &'static str) {
             "the files do not say which variables and backend settings the command line gives".into(),
             "name the variable file in `TF_CLI_ARGS`, and the backend file in `TF_CLI_ARGS_init`",
         ),
+        BlindSpotCause::Flags => {
+            (format!("{} may be another in a real run", or("a flag")), "pass `--feature` or `--command`")
+        }
+        BlindSpotCause::OutsideRoot => {
+            ("the unit reads outside the root, where nothing is compared".into(), "widen it with `--root`")
+        }
+        BlindSpotCause::NoBackend => {
+            ("the folder is no unit, since it has no `backend` block".into(), "add one, even an empty one")
+        }
         BlindSpotCause::Command => ("the command of `run_cmd` may read any file".into(), "plan the unit"),
         BlindSpotCause::Speculative => {
             ("an expression fails in a branch or instance that may not exist".into(), "plan the unit")
         }
-        BlindSpotCause::OpenedFiles => (format!("{} may open files itself", or("a provider")), "plan the unit"),
+        BlindSpotCause::OpenedFiles => (format!("{} may open files there", or("a provider")), "plan the unit"),
         BlindSpotCause::MarkedFiles => ("the unit marks that as read".into(), "plan the unit"),
         BlindSpotCause::UnlistedUnits => (
             "one version cannot list its units here".into(),
             "make the folder, the stack or `gruntle.hcl` readable in both versions",
         ),
         BlindSpotCause::SnapshotKey => (
-            "the snapshot has no key, so it leaves out sensitive values and the files that hold them".into(),
+            "the snapshot has no key, so it leaves out what is sensitive or not from the repository".into(),
             "pass `--key-file` to both `snapshot` and `diff`",
         ),
         BlindSpotCause::SnapshotFormat => {

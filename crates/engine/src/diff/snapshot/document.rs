@@ -35,6 +35,8 @@ pub(super) struct Document {
     pub errors: Vec<Str>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unlisted: Vec<Str>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub state_readers: Vec<(String, String)>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<Str, Option<FilePrint>>,
 }

@@ -26,7 +26,7 @@ pub(crate) fn align_with_format_1(world: &World, old: &Side, new: &mut Side, pri
         }
         new.meaning.settings.insert(if is_same { named } else { key }, held);
     }
-    // For a unit with an error it has a digest of each file that was read, under the file's path.
+    // For a unit with an error or a remote module it has digests of more files, each under its path.
     let unmatched = old.meaning.settings.keys().filter(|key| !new.meaning.settings.contains_key(*key));
     for key in unmatched.filter(|_| old.meaning.prior.is_partial).cloned().collect::<Vec<_>>() {
         let (run, file) = (&mut Run::new(world), path::resolve(&world.setup.dir, &key.name));

@@ -16,6 +16,7 @@ use super::version::{self, Format};
 use super::{Side, Version};
 use crate::diagnostic::{Fault, Result, bail, codes, fault};
 use crate::footprint::{Gaps, Links, Surroundings};
+use crate::reach::is_variable_file;
 use crate::tree::Entry;
 use crate::triggers::Printer;
 use crate::value::Str;
@@ -44,7 +45,7 @@ impl Recorded {
     pub fn all(around: &Surroundings) -> (Vec<(Self, Links)>, Version) {
         let mut units = version::evaluate_all(around, &|evaluated| Self::of(around, evaluated));
         let sides = units.iter_mut().map(|(unit, _)| std::mem::take(&mut unit.side)).collect();
-        let mut version = Version::of_sides(around, sides);
+        let mut version = Version::of_sides(around, sides, &Vec::from_iter(units.iter().map(|(_, links)| links)));
         units.iter_mut().zip(version.sides.drain(..)).for_each(|((unit, _), side)| unit.side = side);
         (units, version)
     }
@@ -53,12 +54,18 @@ impl Recorded {
         Self::of(around, Side::evaluate(around, entry, None))
     }
 
-    fn of(around: &Surroundings, Evaluated { side, footprint, faults }: Evaluated) -> (Self, Links) {
+    fn of(around: &Surroundings, Evaluated { mut side, footprint, faults }: Evaluated) -> (Self, Links) {
         let mut reached: Vec<Str> = Vec::new();
         for reach in footprint.reaches() {
             let is_reached = around.in_reach(reach, &footprint.reads);
             reached.extend(around.files_in(reach).filter(|file| is_reached(file)).cloned());
         }
+        let world = around.session.world;
+        let has_variable_files = || reached.iter().any(|file| is_variable_file(file));
+        side.has_secret |= secrets::mark(&mut side)
+            || (footprint.awaits_secret && has_variable_files())
+            || reached.iter().any(|file| secrets::is_in_settings_file(world, file))
+            || footprint.reads.files.iter().any(|file| world.is_private(world.files.id(file)));
         let secret_files = reached.iter().chain(&footprint.reads.files).filter(|_| side.has_secret).cloned().collect();
         (Self { side, reached, secret_files, faults, gaps: footprint.gaps }, footprint.links)
     }
@@ -104,6 +111,7 @@ impl Version {
             key,
             errors: self.errors.codes(),
             unlisted: self.unlisted.clone(),
+            state_readers: self.state_readers.clone(),
             files: prints.into_iter().flatten().collect(),
         };
         serde_json::to_string_pretty(&document).unwrap_or_default() + "\n"
@@ -150,6 +158,7 @@ pub(crate) fn read_snapshot(text: &str, printer: &Printer) -> Result<(Version, B
         sides: sides(document.units)?,
         outside: sides(document.outside)?,
         errors,
+        state_readers: document.state_readers,
         unlisted: document.unlisted,
     };
     Ok((version, document.files))

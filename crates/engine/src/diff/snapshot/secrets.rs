@@ -1,13 +1,49 @@
 //! What a snapshot without a key must leave out of a unit that has a sensitive value.
 
 use crate::diff::{Held, Side};
+use crate::footprint::parse_code;
+use crate::reach::Kind;
+use crate::terraform::SettingKind;
+use crate::terragrunt::conceal_credentials;
 use crate::triggers::Old;
-use crate::value::{Marks, Str, Value};
+use crate::value::{Marks, Str, Value, is_secret_name};
+use crate::vfs::path;
+use crate::world::{Run, World};
+
+/// What is not from the repository may be a secret under any name.
+const HIDDEN: Marks = Marks::CONFIDENTIAL.union(Marks::FOREIGN);
+
+/// Marks the credentials of its backend, and tells whether something is known of a value that must be withheld.
+pub(super) fn mark(side: &mut Side) -> bool {
+    let meaning = &mut side.meaning;
+    for (key, held) in &mut meaning.settings {
+        let is_backend =
+            key.kind == SettingKind::Backend || (key.kind == SettingKind::Block && key.name == "remote_state");
+        if let (true, Held::Value(value)) = (is_backend, held) {
+            let concealed = conceal_credentials(&Value::record([("remote_state", value.clone())]));
+            *value = concealed.get("remote_state").unwrap_or(value).clone();
+        }
+    }
+    let state = meaning.state.iter().map(|state| &state.held);
+    let named = meaning.variables.values().chain(meaning.settings.values()).chain(state).filter_map(Held::value);
+    let mut values = named.chain(meaning.prior.objects.values().flat_map(|object| object.values()));
+    values.any(|value| value.deep_marks().has(Marks::FOREIGN) || value.holds_known_secret())
+}
+
+/// Whether a variable file or a backend file sets something that is named like a secret.
+pub(super) fn is_in_settings_file(world: &World, file: &str) -> bool {
+    let content = Kind::Variables.includes(path::name(file)).then(|| Run::new(world).read(file).ok()).flatten();
+    let body = content.and_then(|content| parse_code(world, content)).unwrap_or_default();
+    body.attributes
+        .iter()
+        .any(|attribute| is_secret_name(&attribute.name) && attribute.value.as_literal_str().is_some())
+}
 
 /// Leaves only what no guess at a secret can be tested against.
 pub(super) fn withhold(side: &mut Side) {
     // The unit is never called unchanged, so it needs nothing that only serves to prove that.
     (side.open, side.identity, side.files, side.blind_spots) = Default::default();
+    side.errors.forget_places();
     let meaning = &mut side.meaning;
     let mut secrets = Vec::new();
     let named = meaning.variables.values().chain(meaning.settings.values()).filter_map(Held::value);
@@ -18,7 +54,7 @@ pub(super) fn withhold(side: &mut Side) {
     secrets.dedup();
     // A secret may have gone into the identity of an unknown, or have been copied before it was marked.
     let is_safe = |value: &Value| {
-        let is_marked = value.deep_marks().has(Marks::CONFIDENTIAL);
+        let is_marked = value.deep_marks().has(HIDDEN);
         !is_marked && value.is_wholly_known() && !holds_any(value, &secrets)
     };
 
@@ -40,8 +76,7 @@ pub(super) fn withhold(side: &mut Side) {
         }
     }
     for (key, held) in &mut meaning.settings {
-        use crate::terraform::SettingKind::{File, NamedFiles};
-        if matches!(key.kind, File | NamedFiles) {
+        if matches!(key.kind, SettingKind::File | SettingKind::NamedFiles) {
             *held = Held::Withheld;
         }
     }
@@ -52,9 +87,9 @@ fn text_of(value: &Value) -> Option<Str> {
 }
 
 fn gather(value: &Value, is_secret: bool, secrets: &mut Vec<Str>) {
-    let is_secret = is_secret || value.marks().has(Marks::CONFIDENTIAL);
+    let is_secret = is_secret || value.marks().has(HIDDEN);
     secrets.extend(text_of(value).filter(|text| is_secret && !text.is_empty()));
-    if is_secret || value.deep_marks().has(Marks::CONFIDENTIAL) {
+    if is_secret || value.deep_marks().has(HIDDEN) {
         value.members().for_each(|member| gather(member, is_secret, secrets));
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn get_env(call: &mut Call) -> Result<Value> {
         return Ok(value);
     }
     let label = format!("get_env({})", call.shown(0));
-    call.run.blind_spot(BlindSpot::new(BlindSpotCause::Environment, label.as_str()));
+    call.run.blind_spot(BlindSpot::new(BlindSpotCause::Environment, call.shown(0).trim_matches('"')));
     match default {
         Some(default) if !call.run.is_open => default,
         // Inside `try`, being unset is an outcome that the author planned for.
@@ -46,6 +46,14 @@ pub(super) fn get_env(call: &mut Call) -> Result<Value> {
         }
         _ => Ok(Unknown::source(OriginKind::Environment, label, Type::String, call.args).not_null().into()),
     }
+}
+
+pub(super) fn get_terraform_command(call: &mut Call) -> Result<Value> {
+    call.run.blind_spot(BlindSpot::new(BlindSpotCause::Flags, "the command"));
+    Ok(match call.run.is_open {
+        true => Unknown::source(OriginKind::Input, "get_terraform_command()", Type::String, &[]).not_null().into(),
+        false => call.run.world.setup.command.as_str().into(),
+    })
 }
 
 /// The AWS functions answer alike for every unit, as they do under one set of credentials.

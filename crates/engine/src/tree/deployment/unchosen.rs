@@ -36,6 +36,7 @@ impl Deployment<'_> {
                 }
             }
         }
+        files.extend(run.loose_files.iter().map(|file| file.to_string()));
         files.sort_unstable();
         files
     }
@@ -45,6 +46,7 @@ impl Deployment<'_> {
 pub(super) fn overrides(run: &mut Run, caches: &Caches, deployment: &Deployment, given: &[Given]) -> Vec<Given> {
     // Nothing loads these files, so they are neither read by the unit nor able to fail it.
     let aside = &mut Run::new(run.world);
+    aside.loose_files.clone_from(&run.loose_files);
     let files = deployment.unchosen_files(aside).into_iter().filter(|file| is_variable_file(file));
     let files: Vec<Value> = files.filter_map(|file| read_var_file(aside, caches, &Located::Path(file))).collect();
     let module = deployment.visible_module(run, caches);
