@@ -17,4 +17,8 @@ const build = (file, alias) => ({
   output: { file: here(file), format: "esm" },
 });
 
-export default [build("dist/index.js"), build("dist/bundled.js", { "./packaged.js": here("src/embedded.ts") })];
+export default [
+  build("dist/index.js"),
+  build("dist/bundled.js", { "./packaged.js": here("src/embedded.ts") }),
+  { ...build("dist/gruntle.js"), input: here("src/bin/main.ts"), platform: "node" },
+];

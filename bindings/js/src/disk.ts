@@ -4,12 +4,17 @@ import type { Dirent, Stats } from "node:fs";
 
 import { type FileKind, TooLargeError, UnavailableError, type Vfs } from "./callbacks.js";
 import { builtin, inNode } from "./node.js";
+import type { Setup } from "./types.js";
 
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(?:.*\r?\n)*?oid (.*)/;
 const LONGEST_LFS_POINTER = 1024;
 
 export interface Disk {
   vfs: Vfs;
+  /** The machine's spelling of a path of `vfs`. */
+  toNative(path: string): string;
+  /** A file's path in `vfs`. */
+  pathOf(file: string): string;
   /** A folder's path in `vfs`. */
   locate(folder: string | URL): string;
   /** The git work tree around a path of `vfs`. */
@@ -39,13 +44,7 @@ export async function disk(): Promise<Disk> {
   }
 
   const vfs: Vfs = {
-    read(path, limit) {
-      const bytes = content(path, limit);
-      const mayPoint = bytes.length < LONGEST_LFS_POINTER && bytes[0] === "v".charCodeAt(0);
-      const pointer = mayPoint && LFS_POINTER.exec(bytes.toString());
-      if (pointer) throw new UnavailableError(`Git LFS object ${pointer[1]}`);
-      return bytes;
-    },
+    read: (path, limit) => refusingLfsPointer(content(path, limit)),
     list: (path) => fs.readdirSync(toNative(path), { withFileTypes: true }).map((it) => [it.name, kindOf(it)]),
     kind(path) {
       if (path === "/") return "dir";
@@ -57,6 +56,8 @@ export async function disk(): Promise<Disk> {
 
   return {
     vfs,
+    toNative,
+    pathOf: (file) => fromNative(fs.realpathSync.native(file)),
     locate(folder) {
       const real = fs.realpathSync.native(folder);
       if (!fs.statSync(real).isDirectory()) throw new Error(`${real} is not a folder`);
@@ -69,6 +70,24 @@ export async function disk(): Promise<Disk> {
       }
     },
   };
+}
+
+/** The paths of a setup for `folder`, as `machine` spells them. */
+export function placesOn(machine: Disk, folder: string | URL, given: Omit<Setup, "env">): Setup {
+  const dir = machine.locate(folder);
+  const root = given.root && machine.locate(given.root);
+  const repo_root = given.repo_root ? machine.locate(given.repo_root) : machine.workTree(dir);
+  const copies = Object.entries(given.source_map ?? {});
+  const source_map = Object.fromEntries(copies.map(([source, copy]) => [source, machine.locate(copy)]));
+  return { dir, root, repo_root, source_map };
+}
+
+/** A pointer is not the file that it stands for. */
+export function refusingLfsPointer(bytes: Buffer): Buffer {
+  const mayPoint = bytes.length < LONGEST_LFS_POINTER && bytes[0] === "v".charCodeAt(0);
+  const pointer = mayPoint && LFS_POINTER.exec(bytes.toString());
+  if (pointer) throw new UnavailableError(`Git LFS object ${pointer[1]}`);
+  return bytes;
 }
 
 function kindOf(entry: Dirent | Stats): FileKind {

@@ -1,14 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { place, type Places } from "./before.js";
 import { type FileContent, type Host, isContent, type Vfs } from "./callbacks.js";
 import { GruntleError, messageOf } from "./errors.js";
-import { disk } from "./disk.js";
-import { Instance, type Recipe } from "./instance.js";
+import { disk, placesOn } from "./disk.js";
+import { type Edit, Instance, type Recipe } from "./instance.js";
 import { parseJson, stringifyJson } from "./json.js";
 import { load, type Url } from "./load.js";
 import { Operations, type OperationTypes } from "./operations.js";
-import type { DiffAnswer, DiffRequest, EditRequest, Setup } from "./types.js";
+import type { DiffAnswer, DiffRequest, EditAnswer, EditRequest, Setup } from "./types.js";
 
 /** Contents by path, as an object, a `Map` or any list of pairs. A relative path starts at `/`. */
 export type Files = Readonly<Record<string, FileContent>> | Iterable<readonly [string, FileContent]>;
@@ -24,12 +23,10 @@ export interface Options extends Omit<Setup, "env"> {
 /** Evaluates one tree, and keeps what it has read and computed. Calls are synchronous. */
 export class Engine extends Operations {
   #instance?: Instance;
-  readonly #places: Places;
 
   private constructor(module: WebAssembly.Module, files: Recipe["files"], { host = {}, ...setup }: Options) {
     super();
     setup.columns ??= "utf16";
-    this.#places = setup;
     this.#instance = new Instance({ module, setup: encode("setup", setup), files, host });
   }
 
@@ -54,20 +51,9 @@ export class Engine extends Operations {
     let vfs: Vfs, places: Setup;
     try {
       const machine = await disk();
-      const dir = machine.locate(folder as string | URL);
-      const root = options.root && machine.locate(options.root);
-      const repo_root = options.repo_root ? machine.locate(options.repo_root) : machine.workTree(dir);
-      const copies = Object.entries(options.source_map ?? {});
-      const source_map = Object.fromEntries(copies.map(([source, copy]) => [source, machine.locate(copy)]));
-      [vfs, places] = [machine.vfs, { dir, root, repo_root, source_map }];
+      [vfs, places] = [machine.vfs, placesOn(machine, folder as string | URL, options)];
     } catch (cause) {
-      throw new GruntleError(
-        "cannot-open",
-        `cannot open ${typeof folder === "string" ? folder : folder.href}: ${messageOf(cause)}`,
-        {
-          cause,
-        },
-      );
+      throw new GruntleError("cannot-open", `cannot open ${String(folder)}: ${messageOf(cause)}`, { cause });
     }
     return new Engine(await load(), vfs, { ...options, ...places });
   }
@@ -84,17 +70,9 @@ export class Engine extends Operations {
     if (typeof request !== "string") throw new GruntleError("invalid-request", "the request must be JSON text");
     const instance = this.#open();
     const answer = instance.call(request);
-    const {
-      operation,
-      reload = [],
-      remove = [],
-      write = {},
-    } = JSON.parse(request) as EditRequest & { operation: string };
-    if (operation === "edit") {
-      for (const path of reload) instance.remember({ kind: "reload", path });
-      for (const path of remove) instance.remember({ kind: "remove", path });
-      for (const [path, content] of Object.entries(write)) instance.remember({ kind: "write", path, content });
-    }
+    const { operation, ...fields } = JSON.parse(request) as { operation: string };
+    const isEdit = operation === "edit" && (JSON.parse(answer) as EditAnswer).diagnostics.length === 0;
+    if (isEdit) for (const edit of editsOf(fields)) instance.remember(edit);
     return answer;
   }
 
@@ -104,10 +82,22 @@ export class Engine extends Operations {
    * folder are refused.
    */
   diffAgainst(before: Engine | Files, request: Omit<DiffRequest, `before_${string}` | "key"> = {}): DiffAnswer {
-    const instance = this.#open();
-    const old =
-      before instanceof Engine ? before.#open() : place(gather(before), this.#places, (it) => instance.wasGiven(it));
-    return parseJson(instance.diffAgainst(old, encode("request", request))) as DiffAnswer;
+    if (before instanceof Engine) {
+      return parseJson(this.#open().diffAgainst(before.#open(), encode("request", request))) as DiffAnswer;
+    }
+    const [before_files, binary] = [new Map<string, string>(), new Map<string, string>()];
+    for (const [path, content] of gather(before)) {
+      if (typeof content === "string") before_files.set(path, content);
+      else binary.set(path, toBase64(content));
+    }
+    const answer = this.diff({
+      ...request,
+      before_files: Object.fromEntries(before_files),
+      before_files_base64: Object.fromEntries(binary),
+    });
+    const refusal = answer.diagnostics.find(({ code }) => code === "invalid-request");
+    if (refusal) throw new GruntleError("invalid-request", refusal.message);
+    return answer;
   }
 
   /** Makes `path`, from the evaluated folder, hold `content`. The next answer evaluates only the units that read it. */
@@ -141,6 +131,17 @@ export class Engine extends Operations {
   }
 }
 
+/** In the order in which the engine makes them. */
+function editsOf({ reload = [], remove = [], write = {}, write_base64 = {} }: EditRequest): Edit[] {
+  const decoded = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return [
+    ...reload.map((path): Edit => ({ kind: "reload", path })),
+    ...remove.map((path): Edit => ({ kind: "remove", path })),
+    ...Object.entries(write).map(([path, content]): Edit => ({ kind: "write", path, content })),
+    ...Object.entries(write_base64).map(([path, text]): Edit => ({ kind: "write", path, content: decoded(text) })),
+  ];
+}
+
 function gather(files: Files): Map<string, FileContent> {
   if (!isObject(files)) throw new GruntleError("invalid-request", "the files must be an object or a Map");
   const contents = new Map<string, FileContent>();
@@ -148,6 +149,14 @@ function gather(files: Files): Map<string, FileContent> {
     contents.set(checkPath(path), keep(path, content));
   }
   return contents;
+}
+
+function toBase64(bytes: Uint8Array): string {
+  // A call takes only so many arguments.
+  const CHUNK = 0x2000;
+  let binary = "";
+  for (let at = 0; at < bytes.length; at += CHUNK) binary += String.fromCharCode(...bytes.subarray(at, at + CHUNK));
+  return btoa(binary);
 }
 
 function isObject(value: unknown): boolean {

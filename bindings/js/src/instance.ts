@@ -1,6 +1,5 @@
 // Keeps an instance of the module alive: after a trap, the next call builds another from the same files and edits.
 
-import { resolve } from "./before.js";
 import { bytesOf, Callbacks, type FileContent, type Host, type Vfs } from "./callbacks.js";
 import { GruntleError, messageOf } from "./errors.js";
 import { type Exports, instantiate } from "./glue.js";
@@ -20,7 +19,6 @@ export class Instance {
   readonly #edits = new Map<string, Edit>();
   #live?: { exports: Exports; callbacks: Callbacks };
   #busy = false;
-  #givenPaths?: Set<string>;
 
   constructor(recipe: Recipe) {
     this.#recipe = recipe;
@@ -31,29 +29,12 @@ export class Instance {
     return this.#enter((exports) => exports.call(request));
   }
 
-  /** The old version is another instance as it is now, or files that stand in for this one's. */
-  diffAgainst(before: Instance | Map<string, FileContent>, request: string): string {
+  /** The old version is the files and edits of `before`, which are copied for the call. */
+  diffAgainst(before: Instance, request: string): string {
     return this.#enter((exports) => {
-      if (before instanceof Instance) mount(exports, before.#recipe, before.#edits.values());
-      else mount(exports, { ...this.#recipe, files: before }, []);
+      mount(exports, before.#recipe, before.#edits.values());
       return exports.diffAgainstLast(request);
     });
-  }
-
-  /** Whether the absolute `path` is a file among those that the engine was made with, whatever the edits since. */
-  wasGiven(path: string): boolean {
-    const { files } = this.#recipe;
-    if (files instanceof Map) {
-      this.#givenPaths ??= new Set([...files.keys()].map((given) => resolve("/", given)));
-      return this.#givenPaths.has(path);
-    }
-    try {
-      const kind = files.kind(path);
-      return kind === "file" || kind === "symlink";
-    } catch {
-      // A `Vfs` may say "absent" by throwing. The engine reports a real failure if it needs the path.
-      return false;
-    }
   }
 
   edit(edit: Edit): void {

@@ -7,7 +7,7 @@ import { packagedModule } from "./packaged.js";
 /** A `URL`. */
 export interface Url {
   readonly href: string;
-  readonly protocol: string;
+  toString(): string;
 }
 
 /** A `WebAssembly.Module`. */

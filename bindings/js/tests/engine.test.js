@@ -79,8 +79,11 @@ test("an old version that lacks the evaluated folder is refused", async () => {
     { ...outside, "live/README": "", "live/a/terragrunt.hcl": "" },
     { dir: "/live" },
   );
-  for (const before of [{}, outside, { "/lively/a/terragrunt.hcl": "" }, { "old/a/terragrunt.hcl": "" }]) {
-    assert.throws(() => engine.diffAgainst(before), thrown("invalid-request", /old version has no folder \/live/));
+  for (const before of [{}, outside, { "/lively/a/terragrunt.hcl": "" }]) {
+    assert.throws(
+      () => engine.diffAgainst(before),
+      thrown("invalid-request", /old version has no file in the folder \/live/),
+    );
   }
   assert.equal(engine.diffAgainst(await Engine.fromFiles({})).units.a.change, "added");
   assert.equal(engine.diffAgainst({ "live/b/terragrunt.hcl": "" }).units.a.change, "added");
@@ -130,6 +133,7 @@ test("bad arguments are refused by name", async () => {
   const invalid = (message) => thrown("invalid-request", message);
   await assert.rejects(Engine.fromFiles("folder"), invalid(/object or a Map/));
   await assert.rejects(Engine.fromFiles({ a: 1 }), invalid(/content of a /));
+  await assert.rejects(Engine.fromFiles({ a: "", "a/b": "" }), invalid(/"a\/b" is below "\/a", which is a file/));
   await assert.rejects(Engine.fromFiles({}, { evn: {} }), invalid(/unknown field `evn`/));
   await assert.rejects(Engine.fromFiles({}, { outputs: { a: NaN } }), invalid(/NaN/));
   await assert.rejects(Engine.fromVfs({ read() {} }), invalid(/`list`/));
@@ -139,6 +143,8 @@ test("bad arguments are refused by name", async () => {
   assert.throws(() => engine.call({ operation: "apply" }), invalid(/`apply`/));
   assert.throws(() => engine.callJson({}), invalid(/JSON text/));
   assert.throws(() => engine.setFile(undefined, ""), invalid(/path/));
+  assert.throws(() => engine.diffAgainst({ "a/terragrunt.hcl": "", "b/": "" }), invalid(/cannot name a file/));
+  assert.deepEqual(engine.diffAgainst({}).units, {});
   engine.close();
   assert.throws(
     () => engine.check(),
@@ -203,7 +209,8 @@ test("after a trap the engine goes on with its files and edits, and others never
   const engine = await Engine.fromFiles(files, { limits: { nesting: 10_000_000 } });
   engine.setFile("a/x", "dropped");
   engine.setFile("a/d/w", "removed");
-  engine.edit({ reload: ["a/x"], remove: ["a/d"], write: { "a/y": "y" } });
+  engine.edit({ reload: ["a/x"], remove: ["a/d"], write_base64: { "a/y": btoa("y") } });
+  assert.notDeepEqual(engine.edit({ remove: ["a/x"], write_base64: { "a/z": "?" } }).diagnostics, []);
   engine.setFile("a/d/w", "w");
   engine.setFile("deep/v", "[".repeat(200_000) + "]".repeat(200_000));
   for (let round = 0; round < 3; round++) {

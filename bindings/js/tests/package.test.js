@@ -90,7 +90,7 @@ test("Node, and a bundle of gruntle/slim, leave the module in its file", async (
 });
 
 test("the manual's examples compile in strict mode without the DOM library, and `using` closes an engine", (context) => {
-  const examples = [...read("docs/javascript.md").matchAll(/^```js\n(.*?)^```/gms)];
+  const examples = [...read("docs/javascript.md").matchAll(/^```js\b[^\n]*\n(.*?)^```/gms)];
   assert(examples.length > 0);
   const compilerOptions = {
     strict: true,

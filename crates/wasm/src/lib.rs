@@ -25,16 +25,19 @@ thread_local! {
     static ENGINES: RefCell<Vec<Engine>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Adds a file for the next [`open`] to take.
+/// Adds a file for the next [`open`] to take. If it is refused, those before it are dropped too.
 #[wasm_bindgen(js_name = addFile)]
-pub fn add_file(path: &str, content: Vec<u8>) {
-    FILES.with_borrow_mut(|files| files.insert(path, content));
+pub fn add_file(path: &str, content: Vec<u8>) -> Result<(), String> {
+    let mut files = FILES.take();
+    files.try_insert(path, content).map_err(|error| error.to_string())?;
+    FILES.set(files);
+    Ok(())
 }
 
 /// [`add_file`] for text, which is then encoded straight into the module's memory.
 #[wasm_bindgen(js_name = addText)]
-pub fn add_text(path: &str, content: String) {
-    add_file(path, content.into_bytes());
+pub fn add_text(path: &str, content: String) -> Result<(), String> {
+    add_file(path, content.into_bytes())
 }
 
 /// Makes an engine. The setup is JSON, which keeps big numbers whole and lets unknown fields be refused.

@@ -19,7 +19,9 @@ pub fn package() -> Result<()> {
     let mut expressions = process::command(cargo::build_program("expression-answers")?);
     expressions.arg(&answers).arg(hosts::scratch("expressions")?).run()?;
     let tarball = npm::pack(&hosts::scratch("npm-tarball")?)?;
-    tests("bindings/js/tests")?.env(hosts::ANSWERS, answers).env("GRUNTLE_TARBALL", tarball).run()?;
+    let mut node = tests("bindings/js/tests")?;
+    node.env(hosts::ANSWERS, answers).env("GRUNTLE_TARBALL", tarball);
+    node.env("GRUNTLE_NATIVE", cargo::build_program("gruntle")?).run()?;
 
     npm::node()?.arg("bindings/js/tests/released/client.mjs").run()?;
     for page in ["docs/javascript.md", "bindings/js/README.md"] {
