@@ -51,10 +51,10 @@ test("a glob rule moves a tag from what remains to what is ignored", async (t) =
   assert.equal(await remains.getByText("kubernetes.io/cluster").count(), 0);
 });
 
-test("Changes names only files that were edited", async (t) => {
+test("Changes tells an unknown from null, and names only files that were edited", async (t) => {
   const page = await visitWith(t, {
     "a/terragrunt.hcl": 'inputs = { file = "x.txt", id = "1", tags = {} }',
-    "a/main.tf": `variable "file" {}\nvariable "id" {}\nvariable "tags" {}
+    "a/main.tf": `variable "file" {}\nvariable "id" {}\nvariable "tags" { type = any }
       resource "terraform_data" "job" { triggers_replace = file(var.file) }`,
     "a/x.txt": "x",
     "a/y.txt": "y",
@@ -66,7 +66,9 @@ test("Changes names only files that were edited", async (t) => {
     'inputs = { file = "y.txt", id = get_aws_account_id(), tags = { a = null, "b c" = [get_aws_account_id()] } }',
   );
   const view = await showView(page, "Changes");
-  await sees(view, '"y.txt"');
+  await sees(view, '"1" → (unknown: get_aws_account_id())');
+  await sees(view, '{"a":null,"b c":[(unknown: get_aws_account_id())]}');
+  assert.doesNotMatch(await view.locator(".resource").innerText(), /y\.txt changed/);
   assert.equal(await view.getByRole("button", { name: "a/y.txt" }).count(), 0);
 });
 
@@ -80,6 +82,25 @@ test("Changes never says that a module which is there is missing", async (t) => 
   await retype(page, "resource", "resource {{");
   await view.getByRole("region", { name: "platform/ingress" }).waitFor();
   assert.doesNotMatch(await view.innerText(), /not among these files/);
+});
+
+test("Changes says what it could not see, and which edited files nothing reads", async (t) => {
+  const page = await visitWith(t, {
+    "a/terragrunt.hcl": 'inputs = { v = file("../cfg/${get_aws_account_id()}.json") }',
+    "a/main.tf": 'variable "v" {}',
+    "cfg/1.json": "[1]",
+    "notes.md": "# notes",
+  });
+  await sees(page, "1 unit checked, 1 in part");
+  const view = await showView(page, "Changes");
+  await openFile(page, "notes.md");
+  await retype(page, "notes", "# more");
+  await sees(view, "No unit reads notes.md");
+  await sees(view, "Your edits change nothing");
+  await openFile(page, "cfg/1.json");
+  await retype(page, "1", "2");
+  await sees(view, "1 unit could not be compared");
+  await sees(view.getByRole("group", { name: "Not seen" }), "cfg/1.json");
 });
 
 test("a plan gets the rules of its unit and its provider, and shows its outputs", async (t) => {

@@ -1,4 +1,4 @@
-// From the engine's lines and columns to the editor's offsets.
+// Between the engine's lines and columns and the editor's offsets.
 
 import type { Diagnostic as Mark } from "@codemirror/lint";
 import type { Text } from "@codemirror/state";
@@ -8,6 +8,11 @@ function offset(doc: Text, line: number, column: number): number {
   const { from, to, text } = doc.line(Math.min(line, doc.lines));
   // The engine does not count a byte order mark.
   return Math.min(from + column - (line === 1 && text.startsWith("\ufeff") ? 0 : 1), to);
+}
+
+export function placeOf(doc: Text, at: number): { line: number; column: number } {
+  const line = doc.lineAt(at).number;
+  return { line, column: Math.max(at - offset(doc, line, 1), 0) + 1 };
 }
 
 /** Line endings are hashed, so an edit must not change them. With mixed ones, a carriage return shows as a character. */

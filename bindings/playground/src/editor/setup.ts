@@ -19,6 +19,7 @@ import {
 import { tags } from "@lezer/highlight";
 import { hcl } from "codemirror-lang-hcl";
 
+import { assistance } from "./assist";
 import { separatorOf } from "./places";
 import { spotlights } from "./spotlight";
 
@@ -33,7 +34,7 @@ const highlighting = HighlightStyle.define([
 function language(path: string): Extension {
   if (path.endsWith(".json")) return json();
   if (/\.ya?ml$/.test(path)) return yaml();
-  return /\.(hcl|tf|tofu|tfvars|tfbackend)$/.test(path) ? hcl() : [];
+  return /\.(hcl|tf|tofu|tfvars|tfbackend)$/.test(path) ? [hcl(), assistance(path)] : [];
 }
 
 /** Tab is not bound, so that it leaves the editor like any other control. */

@@ -7,7 +7,7 @@ import { type Edits, type Files, foldersOf, patched } from "../workspace/tree";
 /** What `get_repo_root()` returns. */
 const ROOT = "/repo";
 
-let current: { engine: Engine; paths: Set<string>; oldSide: Files } | undefined;
+let current: { engine: Engine; paths: Set<string>; oldSide: Engine } | undefined;
 
 function opened() {
   if (!current) throw new Error("the engine could not be started");
@@ -15,17 +15,18 @@ function opened() {
 }
 
 /** A folder exists only through its files, so even an empty tree has one. */
-function mounted(files: Files): Files {
+function engineOf(files: Files): Promise<Engine> {
   const all: [string, FileContent][] = [[".git/description", ""], ...files];
-  return new Map(all.map(([path, content]) => [`${ROOT}/${path}`, content]));
+  const mounted = all.map(([path, content]) => [`${ROOT}/${path}`, content] as const);
+  return Engine.fromFiles(mounted, { dir: ROOT, root: ROOT });
 }
 
 const service = {
   async open(loaded: Files, edits: Edits, toOldSide: Edits): Promise<void> {
     current = undefined;
     const files = patched(loaded, edits);
-    const engine = await Engine.fromFiles(mounted(files), { dir: ROOT, root: ROOT });
-    current = { engine, paths: new Set(files.keys()), oldSide: mounted(patched(loaded, toOldSide)) };
+    const [engine, oldSide] = [await engineOf(files), await engineOf(patched(loaded, toOldSide))];
+    current = { engine, paths: new Set(files.keys()), oldSide };
   },
 
   write(changes: Edits): void {

@@ -32,7 +32,12 @@ export function Problems() {
           {all.length > errors && <Badge tone="warning">{counted(all.length - errors, "warning")}</Badge>}
           {answer && all.length === 0 && <Badge tone="good">none</Badge>}
         </span>
-        {answer && <span class="aside">{counted(answer.unit_count, "unit")} checked</span>}
+        {answer && (
+          <span class="aside" title={answer.coverage.summary}>
+            {counted(answer.unit_count, "unit")} checked
+            {answer.coverage.partial > 0 && `, ${answer.coverage.partial.toLocaleString("en")} in part`}
+          </span>
+        )}
         {!answer && error === undefined && <span class="aside pending">Evaluating…</span>}
       </div>
       <div class="scroll" hidden={!isOpen.value}>

@@ -22,6 +22,7 @@ export function members(path: string, value: Value): Member[] {
 /** An unknown is null in an answer. This spells it by what it comes from. */
 function spell(value: Value, path: string, unknowns: Map<string, UnknownPart>): string {
   const unknown = unknowns.get(path);
+  if (unknown?.kind === "volatile" && !unknown.text) return "(known after apply)";
   if (unknown) return `(unknown: ${unknown.text ?? unknown.origin})`;
   if (unknowns.size === 0 || typeof value !== "object" || value === null) return stringifyJson(value);
   const parts = members(path, value).map((member) => {

@@ -1,3 +1,5 @@
+import type { ExplainedValue } from "gruntle";
+
 import { useAnswer } from "../engine/answers";
 import { ask } from "../engine/client";
 import { PlaceLink } from "../ui/parts";
@@ -6,8 +8,10 @@ import { Literal } from "../ui/values";
 /** Where one value was set, what it was made from, and what it overrode. */
 export function Provenance({ unit, path }: { unit: string; path: string }) {
   const { answer } = useAnswer(() => ask("explain", { unit, path }), [unit, path]);
-  if (!answer) return null;
-  const [story] = answer.values;
+  return answer ? <Story story={answer.values[0]} /> : null;
+}
+
+export function Story({ story }: { story?: ExplainedValue }) {
   return (
     <dl class="provenance">
       <dt>Set at</dt>

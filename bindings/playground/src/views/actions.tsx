@@ -11,6 +11,7 @@ const TONES: Partial<Record<string, Tone>> = {
   change: "warning",
   changed: "warning",
   update: "warning",
+  unknown: "warning",
   delete: "error",
   removed: "error",
   replace: "error",

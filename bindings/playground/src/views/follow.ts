@@ -19,7 +19,7 @@ export function useUnitOfOpenFile(units: string[] | undefined): void {
 
 /** The unit that is shown stays if it reads the file, so that a shared file can be studied through any unit. */
 async function followSharedFile(file: string, units: string[]): Promise<void> {
-  const readers = Object.keys((await ask("list", { reading: [file] })).units);
+  const readers = await readersOf(file);
   if (fileToFollow.value !== file) return;
   const shown = currentUnit(units);
   chooseUnit(
@@ -29,4 +29,8 @@ async function followSharedFile(file: string, units: string[]): Promise<void> {
       folderAround(file, units) ??
       shown,
   );
+}
+
+export async function readersOf(file: string): Promise<string[]> {
+  return Object.keys((await ask("list", { reading: [file] })).units);
 }
