@@ -116,20 +116,20 @@ fn diff_of(before: &str, after: &str) -> Value {
 }
 
 #[test]
-fn only_the_provider_knows_what_a_change_does() {
+fn without_a_pack_only_the_provider_knows_what_a_change_does() {
     let module = r#"
-        provider "aws" { region = "eu-west-1" }
-        resource "aws_vpc" "main" {
+        provider "sky" { region = "eu-west-1" }
+        resource "sky_vpc" "main" {
           cidr_block = "10.0.0.0/16"
           name       = "main"
         }
-        resource "aws_subnet" "by_id" { vpc_id = aws_vpc.main.id }
-        resource "aws_subnet" "by_name" { name = aws_vpc.main.name }
-        resource "aws_eip" "typed" { port = 80 }
+        resource "sky_subnet" "by_id" { vpc_id = sky_vpc.main.id }
+        resource "sky_subnet" "by_name" { name = sky_vpc.main.name }
+        resource "sky_eip" "typed" { port = 80 }
     "#;
     let actions = |after: String| {
         let resources = diff_of(module, &after)["resources"].take();
-        ["aws_vpc.main", "aws_subnet.by_id", "aws_subnet.by_name", "aws_eip.typed"]
+        ["sky_vpc.main", "sky_subnet.by_id", "sky_subnet.by_name", "sky_eip.typed"]
             .map(|it| resources[it]["action"].clone())
     };
     assert_eq!(

@@ -90,4 +90,6 @@ cases! {
         snapshot_overwrites_other_file
         snapshot_replaced_despite_error
         unit_name_starts_workflow_command;
+    plan:
+        known_output_reaches_dependent;
 }

@@ -24,6 +24,8 @@ mod limits;
 mod modules;
 mod mutations;
 mod ordinary_files;
+mod plan;
+mod providers;
 mod reach;
 mod released;
 mod reports;

@@ -1,7 +1,7 @@
 //! The files that a value names and leaves to something else to open: a provider, a remote module or a command.
 
 use crate::reach::{Kind, Reach, of_glob, possible_texts};
-use crate::value::{Marks, OriginKind, Str, Value};
+use crate::value::{Marks, Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
@@ -98,7 +98,7 @@ impl<'a, 'w> Mentions<'a, 'w> {
         if value.as_text().is_some_and(|_| role != Role::CommandLine && value.size() > LONGEST_PATH) {
             return;
         }
-        let is_computed = || value.origins().iter().all(|origin| origin.kind == OriginKind::Provider);
+        let is_computed = || value.origins().iter().all(|origin| origin.kind.is_from_provider());
         for text in possible_texts(value) {
             self.run.count(text.len() as u64 / 32);
             // A pattern is stored as it is written, where a path must exist to count.

@@ -82,7 +82,9 @@ impl TypeWriter<'_> {
         let (node, probed) = (&tree[id], &tree[tree[id].twin.unwrap_or(id)]);
         let observed = self.observed.arguments.get(&probed.path).unwrap_or(&unprobed);
         let doubt = self.doubts.map_or(Some(Doubt::Mentioned), |doubts| doubts.get(&probed.path).copied());
-        let effect = effect(observed, doubt);
+        // AWS forces a change of `region` from code that all its types share, and does so always.
+        let is_by_schema = !self.observed.is_legacy || node.nesting.is_some() || node.path == "region";
+        let effect = effect(observed, doubt, is_by_schema);
         if tree.is_argument(id) && node.nesting.is_none() && node.path != "id" {
             *self.tally.entry(effect).or_default() += 1;
         }
@@ -106,14 +108,19 @@ fn is_sample(default: &Value) -> bool {
     crate::samples::is_made_up(&text) || ["inherited", "us-east-1", "00000000-0000"].iter().any(|it| text.contains(it))
 }
 
-fn effect(observed: &ObservedArgument, doubt: Option<Doubt>) -> Effect {
+/// `is_by_schema` says that a replacement in every trial is not due to the values that were tried.
+fn effect(observed: &ObservedArgument, doubt: Option<Doubt>, is_by_schema: bool) -> Effect {
     let changes = || observed.outcomes.iter().filter(|(trial, _)| !trial.is_respelling());
     // A creation names what the schema forces, and misses what the type's code does.
     let updates = changes().any(|(&trial, &it)| it == Outcome::Update && trial != Trial::Create);
     let may_update = changes().any(|(_, &it)| it == Outcome::Update);
     let replaces = changes().any(|(_, &it)| it == Outcome::Replace);
+    let is_by_code = match observed.outcomes.get(&Trial::Create) {
+        Some(&outcome) => outcome != Outcome::Replace,
+        None => doubt.is_some(),
+    };
     match (replaces, doubt) {
-        (true, _) if updates => Effect::Depends,
+        (true, _) if updates || (is_by_code && !is_by_schema) => Effect::Depends,
         (_, Some(Doubt::Forced)) => Effect::Depends,
         (true, _) => Effect::Replaces,
         (false, None) if may_update => Effect::Updates,

@@ -1,22 +1,24 @@
 //! `diff`: what a change touches and replaces, and why.
 
 mod answer;
+mod argument;
 mod blind_spot;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use answer::*;
+pub use argument::*;
 pub use blind_spot::*;
 use serde::Deserialize;
 
 use super::ReportOptions;
 use super::files::GivenFiles;
 use crate::diagnostic::{Fault, Result, bail, codes};
-use crate::diff::{self, Comparison, Edits, Version};
+use crate::diff::{self, Comparison, Earlier, Edits, Version};
 use crate::engine::Engine;
 use crate::host::Setup;
-use crate::triggers::Printer;
+use crate::plan::Printer;
 use crate::value::Masking;
 use crate::vfs::Vfs;
 
@@ -80,7 +82,10 @@ impl Engine {
                 let ((old, prints), new) =
                     (diff::read_snapshot(snapshot, &printer)?, self.at_fixed_path().for_posting());
                 let edits = Edits::since(prints, new.fresh_world(), printer);
-                Ok(new.compare(&Comparison { old: &old, edits: &edits, printer, all: request.all }, request))
+                Ok(new.compare(
+                    &Comparison { old: &old, earlier: None, edits: &edits, printer, all: request.all },
+                    request,
+                ))
             }
             (None, Some(dir), false) => {
                 let Some(setup) = world.setup_for(dir)? else {
@@ -99,15 +104,17 @@ impl Engine {
 
     fn diff_against_files(&self, vfs: Arc<dyn Vfs>, setup: &Setup, request: &DiffRequest) -> DiffAnswer {
         let placement = diff::fixed_placement(self.world()).for_other(setup, diff::declared_top(setup));
-        let (mut before, new) = (self.mounted(vfs, &placement).for_posting(), self.at_fixed_path().for_posting());
-        let mut edits = Edits::between(before.fresh_world(), new.fresh_world());
+        let (mut before, new) = (self.mounted(vfs, &placement).for_posting(), || self.at_fixed_path().for_posting());
+        let mut edits = Edits::between(before.fresh_world(), new().fresh_world());
         edits.is_in_place = setup.dir == self.world().setup.dir;
         let (mut old, links) = before.with_surroundings(|around| Version::evaluate(around, &edits));
         let outside =
             before.outside(&Vec::from_iter(&links), |around, entry| Version::evaluate_outside(around, entry, &edits));
         old.outside = outside.into_iter().map(|(side, _)| side).collect();
-        drop((before, links));
-        new.compare(&Comparison { old: &old, edits: &edits, printer: Printer::default(), all: request.all }, request)
+        before.with_surroundings(|around| {
+            let (earlier, printer) = (Some(Earlier { around, links: &links }), Printer::default());
+            new().compare(&Comparison { old: &old, earlier, edits: &edits, printer, all: request.all }, request)
+        })
     }
 
     /// This engine is at the fixed path.

@@ -6,7 +6,7 @@ use super::Coverage;
 use crate::diagnostic::{Diagnostic, Fault, codes, fault};
 use crate::diff::Recorded;
 use crate::engine::Engine;
-use crate::triggers::Printer;
+use crate::plan::Printer;
 use crate::value::Masking;
 
 /// Asks for a snapshot.

@@ -10,10 +10,11 @@ use crate::api::{Report, ReportOptions, by_name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
 use crate::footprint::Gaps;
+use crate::plan::{Plan, Prior};
 use crate::terraform::{Applied, Detail};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
-use crate::triggers::{self, Plan, Prior, Stability};
+use crate::triggers::{self, Stability};
 use crate::value::{Masking, Value};
 use crate::world::{Placement, Run, World, par_map};
 

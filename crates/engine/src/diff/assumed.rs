@@ -2,8 +2,8 @@
 
 use super::meaning::Meaning;
 use super::{Difference, Held};
+use crate::plan::Action;
 use crate::terraform::{SettingKind, without_keys};
-use crate::triggers::Action;
 use crate::value::{Marks, OriginKind, Str};
 use crate::world::HashSet;
 
@@ -14,11 +14,10 @@ pub(super) fn unknowns(meaning: &Meaning, difference: &Difference) -> Vec<Str> {
     for value in named.chain(meaning.prior.objects.values().flat_map(|object| object.values())) {
         let is_hidden = value.deep_marks().has(Marks::CONFIDENTIAL | Marks::FOREIGN);
         value.visit_unknowns(&mut |unknown| {
-            let is_outside = |kind, label: &str| match kind {
-                OriginKind::Provider => label.starts_with("data."),
-                kind => !matches!(kind, OriginKind::Volatile | OriginKind::Error),
+            let is_outside = |kind| {
+                !matches!(kind, OriginKind::Provider | OriginKind::Generated | OriginKind::Volatile | OriginKind::Error)
             };
-            let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind, &origin.label));
+            let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind));
             // A loop over a marked collection can put one of its members into a label.
             labels.extend(outside.map(|origin| match origin.label.split_once("(\"").filter(|_| is_hidden) {
                 Some((function, _)) => ecow::eco_format!("{function}(…)"),

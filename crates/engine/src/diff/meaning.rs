@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::MASKING;
 use super::moves::Moves;
+use crate::plan::{Printer, Prior};
 use crate::reach::Kind;
 use crate::state::Address;
 use crate::terraform::{Evaluation, LOCK_FILE, Resolver, SettingKey, SettingKind, file_digest, is_config_file};
 use crate::terragrunt::Config;
 use crate::tree::{Deployment, Place, Session, UnitKind};
-use crate::triggers::{Printer, Prior};
 use crate::value::{Marks, Str, Type, Value};
 use crate::vfs::path;
 use crate::world::Run;

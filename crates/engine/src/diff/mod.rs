@@ -5,8 +5,10 @@
 
 mod assumed;
 mod blind;
+mod doubts;
 mod edits;
 mod errors;
+mod flow;
 mod meaning;
 mod moves;
 mod normal_form;
@@ -21,9 +23,10 @@ mod version;
 
 pub(crate) use blind::Hit;
 pub(crate) use edits::Edits;
+pub(crate) use flow::Earlier;
 pub(crate) use meaning::Held;
 pub(crate) use outcome::{Compared, Outcome, Spread};
-pub(crate) use resources::Explained;
+pub(crate) use resources::{Explained, UsedPack};
 pub(crate) use side::Side;
 pub(crate) use snapshot::{Recorded, read_snapshot};
 pub(crate) use top::{declared_top, fixed_placement};

@@ -8,9 +8,10 @@ use super::{Comparison, Difference, Side, Status, renames};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{self, Gaps, Links, Surroundings, Ties};
 use crate::reach::BlindSpotCause;
+use crate::schema::Catalog;
 use crate::tree::Entry;
 use crate::vfs::path;
-use crate::world::{HashMap, HashSet, par_map};
+use crate::world::{HashMap, HashSet, Run, par_map};
 
 /// One unit of either version.
 pub(crate) struct Compared {
@@ -19,6 +20,8 @@ pub(crate) struct Compared {
     /// None unless it is a unit of the new version.
     pub gaps: Option<Gaps>,
     pub links: Links,
+    /// What it passes on to other units may change in ways that no plan has followed.
+    pub is_opaque: bool,
 }
 
 pub(crate) struct Outcome {
@@ -33,6 +36,8 @@ pub(crate) struct Outcome {
 /// Who is reached by the changes, by position in [`Outcome::units`].
 pub(crate) struct Spread {
     pub is_affected: Vec<bool>,
+    /// Those of the affected that are not shown to get the same inputs.
+    pub may_change: Vec<bool>,
     pub dependents: Vec<Vec<usize>>,
     /// The paths of the units outside the evaluated folder that changed, or may have.
     pub changed_outside: Vec<String>,
@@ -55,13 +60,20 @@ impl Comparison<'_> {
             entries.iter().copied().filter(|it| !old.contains_key(it.unit.path.as_str())).collect();
         let renamed = renames::find(around, &added, &removed, &self.printer);
 
-        let mut units = par_map(&entries, |entry| {
+        let compared = par_map(&entries, |entry| {
             let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.id)).copied();
-            self.unit(around, Some(entry), old, Side::evaluate(around, entry, old))
+            let (unit, listed) = self.unit(around, Some(entry), old, Side::evaluate(around, entry, old));
+            (unit, (old, listed))
         });
+        let (mut units, sides): (Vec<_>, Vec<_>) = compared.into_iter().unzip();
+        let mut run = Run::new(world);
+        let catalog = Catalog::load(&mut run, &session.project.dir, &session.project.provider_packs);
+        self.plan_in_order(around, &catalog, &mut units, sides);
         for stand_in in stand_ins {
             let old = old.get(stand_in.side.path.as_str()).copied();
-            units.push(self.unit(around, None, old, stand_in));
+            let (mut unit, listed) = self.unit(around, None, old, stand_in);
+            listed.into_iter().for_each(|new| _ = unit.difference.describe(self, around, None, (old, new)));
+            units.push(unit);
         }
         for side in removed {
             let dir = path::resolve(&world.setup.dir, &side.path);
@@ -74,7 +86,7 @@ impl Comparison<'_> {
             let old_state = side.meaning.state.as_ref().map(|state| state.text.clone());
             let difference = Difference { status, hits, old_state, ..Difference::default() };
             let links = Links::of_state(dir.into(), None);
-            units.push(Compared { path: side.path.clone(), difference, gaps: None, links });
+            units.push(Compared { path: side.path.clone(), difference, gaps: None, links, is_opaque: true });
         }
 
         for (dir, files) in self.edits.unread_roots().into_iter().filter(|(dir, _)| tree.entry(dir).is_none()) {
@@ -85,6 +97,7 @@ impl Comparison<'_> {
                 difference,
                 gaps: None,
                 links: Links::of_state(dir.into(), None),
+ is_opaque: true,
             });
         }
         // A unit that read a state which has moved or gone is no longer tied to it by the address.
@@ -97,10 +110,18 @@ impl Comparison<'_> {
         let is_told = |fault: &&Fault| self.old.sides.is_empty() || !fault.is(&codes::NO_UNITS);
         let mut faults: Vec<Fault> = tree.loose_faults().filter(is_told).cloned().collect();
         self.old.errors.excuse(world, &Errors::of(world, &faults), &mut faults);
+        faults.extend(run.finish().faults);
         Outcome { units, old_ties, faults }
     }
 
-    fn unit(&self, around: &Surroundings, entry: Option<&Entry>, old: Option<&Side>, mut new: Evaluated) -> Compared {
+    /// Gives the new side back if the answer is to list the unit.
+    fn unit(
+        &self,
+        around: &Surroundings,
+        entry: Option<&Entry>,
+        old: Option<&Side>,
+        mut new: Evaluated,
+    ) -> (Compared, Option<Evaluated>) {
         self.edits.note_reader(around, &new.footprint);
         let mut difference = Difference::between(self, around, old, &mut new);
         if old.is_none() {
@@ -113,10 +134,8 @@ impl Comparison<'_> {
         }
         let (path, gaps) = (new.side.path.clone(), std::mem::take(&mut new.footprint.gaps));
         let links = std::mem::take(&mut new.footprint.links);
-        if self.all || difference.status != Status::Unchanged {
-            difference.describe(self, around, entry, (old, new));
-        }
-        Compared { path, difference, gaps: Some(gaps), links }
+        let is_opaque = difference.status != Status::Unchanged;
+        (Compared { path, difference, gaps: Some(gaps), links, is_opaque }, (self.all || is_opaque).then_some(new))
     }
 
     /// The path of a unit outside the evaluated folder, if it is not known to be unchanged.
@@ -150,9 +169,16 @@ impl Outcome {
         let mut is_affected =
             Ties::closure(&dependents, changed.enumerate().filter(|(_, it)| *it).map(|(index, _)| index));
         self.units.iter().zip(&mut is_affected).for_each(|(unit, it)| *it &= unit.difference.status != Status::Removed);
+        let opaque = self.units.iter().map(|unit| unit.is_opaque).chain(outside.iter().map(|(it, _)| it.is_some()));
+        let behind = Ties::closure(&dependents, opaque.enumerate().filter(|(_, it)| *it).map(|(index, _)| index));
+        let may_change = |(index, unit): (usize, &Compared)| {
+            is_affected[index] && (behind[index] || unit.difference.status != Status::Unchanged)
+        };
+        let may_change = self.units.iter().enumerate().map(may_change).collect();
         dependents.iter_mut().for_each(|list| list.retain(|index| *index < self.units.len()));
         Spread {
             is_affected,
+            may_change,
             dependents,
             changed_outside: outside.iter().filter_map(|(path, _)| path.clone()).collect(),
         }

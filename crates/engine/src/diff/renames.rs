@@ -3,8 +3,8 @@
 use super::Side;
 use crate::diagnostic::FileId;
 use crate::footprint::Surroundings;
+use crate::plan::Printer;
 use crate::tree::Entry;
-use crate::triggers::Printer;
 use crate::value::Str;
 use crate::world::{HashMap, par_map};
 

@@ -1,72 +1,213 @@
-//! The plan of one unit, with each action in doubt that rests on something unseen.
+//! The plan of one unit, with the causes of each action.
 
+use super::flow::{ChangedOutput, Inflow, Outflow, exported};
 use super::side::digest_of_feed;
-use super::{Comparison, Difference, Held, MASKING, Side};
+use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
 use crate::diagnostic::Fault;
-use crate::reach::BlindSpotCause;
-use crate::terraform::{Detail, Family, Feed, Instance, SettingKey, SettingKind, is_within, without_keys};
-use crate::tree::{Deployment, Entry, Session};
-use crate::triggers::{Action, Cause, Plan, Reason, Step};
-use crate::value::Str;
+use crate::plan::{
+    Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Upstream,
+    Verdict, compare,
+};
+use crate::terraform::{Detail, Feed, Instance, SettingKey};
+use crate::tree::{Deployment, Entry};
+use crate::value::{Str, Value};
 use crate::vfs::path;
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 pub(crate) struct Explained {
     pub address: Str,
     pub action: Action,
     pub moved_from: Option<Str>,
+    pub arguments: Vec<ArgumentChange>,
     pub causes: Vec<Cause>,
     pub explanation: String,
 }
 
+/// The pack that was chosen for one provider of a unit.
+pub(crate) struct UsedPack {
+    pub source: Str,
+    pub version: Str,
+    pub locked: Option<Str>,
+    /// Its name, if the host has not loaded it.
+    pub missing: Option<&'static str>,
+}
+
 pub(super) struct Forecast<'a> {
     pub comparison: &'a Comparison<'a>,
+    pub inflow: &'a Inflow<'a>,
     pub old: &'a Side,
     pub new: &'a Side,
     /// There is no state yet, and `old` is empty.
     pub is_first: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Planned {
     pub is_analysed: bool,
     pub resources: Vec<Explained>,
+    pub packs: Vec<UsedPack>,
+    /// Those that differ only through the outputs of other units.
+    pub variables: Vec<ChangedVariable>,
+    /// The output of another unit changes something in this one.
+    pub is_reached: bool,
+    pub outflow: Outflow,
     pub faults: Vec<Fault>,
 }
 
-impl Forecast<'_> {
-    pub fn make(&self, session: &Session, entry: &Entry, difference: &Difference) -> Planned {
-        let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
-        let (deployment, prior) = (Deployment::load(&mut run, &entry.unit), &self.old.meaning.prior);
-        let detail = (Detail::Settings, MASKING);
-        let mut plan = Plan::make(&mut run, caches, &deployment, detail, prior.clone(), self.comparison.printer);
-        // The evaluation has reported all that a second one can, except for a limit that only this one meets.
-        run.record.faults.retain(|fault| !fault.is_recoverable());
-        self.doubt_existence(&mut plan);
-        self.doubt_under_changed_providers(&mut plan, &difference.settings);
-        self.doubt_under_new_versions(&mut plan, &deployment, &difference.settings);
-        self.doubt_behind_blind_spots(&mut plan, difference);
+/// The old version of a unit, evaluated as the new one is about to be.
+struct Deployed {
+    prior: Prior,
+    providers: Providers,
+    variables: Value,
+}
 
-        let variables: HashSet<&Str> = difference.variables.iter().map(|variable| &variable.name).collect();
-        let causes = plan.causes(&mut run, &|run, feed| match feed {
-            Feed::Variable(name) => variables.contains(name),
-            _ => self.is_edited(run, feed),
-        });
-        plan.report_prevented(&mut run, &|index| plan.explain(index, &causes));
-        plan.report_silent_triggers(&mut run, prior);
-        let is_shown = |(_, step): &(usize, &Step)| {
-            self.comparison.all || step.action != Action::NoOp || step.moved_from.is_some()
+impl Forecast<'_> {
+    pub fn make(&self, entry: &Entry, difference: &Difference) -> Planned {
+        let attempt = |is_fed| {
+            let old = self.inflow.old.filter(|_| !self.is_first);
+            let deployed = match old.and_then(|fleet| Some((fleet, fleet.entry(&self.old.path)?))) {
+                Some((fleet, entry)) => Some(fleet.load(entry, is_fed, |run, deployment, knowledge| {
+                    let knowledge = Knowledge { unit: Some(&self.old.path), ..knowledge };
+                    let (caches, resolver) =
+                        (&fleet.session.caches.terraform, &mut AfterApply { knowledge, plan: None });
+                    let evaluation = deployment.evaluate(run, caches, Detail::Settings, MASKING, resolver);
+                    let prior = Prior {
+                        is_partial: self.old.meaning.prior.is_partial || evaluation.is_partial,
+                        ..Prior::of(&evaluation)
+                    };
+                    let variables = deployment.variables(run, caches).clone();
+                    Deployed { prior, providers: Providers::of(&evaluation.settings), variables }
+                })?),
+                None => None,
+            };
+            let is_alike = deployed.is_some() || (self.is_first && self.inflow.old.is_some());
+            self.inflow.new.load(entry, is_fed && is_alike, |run, deployment, knowledge| {
+                let unit = Some(if self.is_first { &self.new.path } else { &self.old.path }).filter(|_| is_alike);
+                let knowledge = Knowledge { unit: unit.map(String::as_str), ..knowledge };
+                let mut planned = self.plan(run, deployment, knowledge, deployed.as_ref(), difference);
+                planned.outflow.is_cut_off = !is_fed;
+                planned
+            })
         };
-        let resources = plan.steps.iter().enumerate().filter(is_shown).map(|(index, step)| Explained {
+        attempt(true).or_else(|| attempt(false)).unwrap_or_default()
+    }
+
+    fn plan(
+        &self,
+        run: &mut Run,
+        deployment: &Deployment,
+        knowledge: Knowledge,
+        old: Option<&Deployed>,
+        difference: &Difference,
+    ) -> Planned {
+        let (caches, prior) =
+            (&self.inflow.new.session.caches.terraform, old.map_or(&self.old.meaning.prior, |it| &it.prior));
+        let make = |run: &mut Run, knowledge| {
+            let start = (prior.clone(), self.comparison.printer);
+            Plan::make(run, caches, deployment, (Detail::Settings, MASKING), start, knowledge)
+        };
+        let mut plan = make(run, knowledge);
+        // A provider may be configured from anything in the module, so its tags are known only now.
+        let providers = Providers::of(&plan.evaluation.settings);
+        if let Some(old) = old.filter(|old| providers.has_other_tags_than(&old.providers)) {
+            plan = make(run, Knowledge { providers: Some([&old.providers, &providers]), ..knowledge });
+        }
+        let fed = old.filter(|_| !self.inflow.changed.is_empty());
+        let reconfigured = fed.map(|old| providers.differing(&old.providers)).unwrap_or_default();
+        let spared = |key: &SettingKey, instance: &Instance| {
+            knowledge.schema(instance).is_some()
+                && old.is_some_and(|old| providers.differs_in_tags_alone(&old.providers, key))
+        };
+        self.doubt(&mut plan, deployment, difference, (&[&difference.settings[..], &reconfigured].concat(), &spared));
+
+        let is_listed = |name: &str| difference.variables.iter().any(|variable| variable.name == name);
+        let variables = old.iter().flat_map(|old| {
+            deployment.variables(run, caches).entries().filter_map(|(name, after)| {
+                let before = old.variables.get(name).filter(|before| *before != after && !is_listed(name))?;
+                Some(ChangedVariable {
+                    name: name.into(),
+                    before: Some(Held::Value(before.clone())),
+                    after: Some(after.clone()),
+                })
+            })
+        });
+        let variables: Vec<ChangedVariable> = variables.collect();
+        let changed = |run: &mut Run, feed: &Feed, value: &Value| match feed {
+            Feed::Variable(name) if is_listed(name) => Some(Cause::new(Reason::Variable, name)),
+            Feed::Variable(name) => {
+                let after = variables.iter().find(|variable| variable.name == *name)?.after.as_ref()?;
+                self.inflow.cause_of(after).or_else(|| Some(Cause::new(Reason::Variable, name)))
+            }
+            Feed::Resource { attribute, .. } => {
+                self.inflow.cause_of(value).filter(|_| attribute.as_deref() == Some("outputs"))
+            }
+            Feed::File(id) | Feed::Folder(id) => (self.is_edited(run, feed))
+                .then(|| Cause::new(Reason::File, &run.world.display(run.world.files.path(*id)))),
+        };
+        let causes = plan.causes(run, &changed);
+
+        let mut outflow = Outflow::default();
+        if let Some(unit) = knowledge.unit.filter(|_| self.inflow.is_read) {
+            let resolver = &mut AfterApply { knowledge, plan: Some(&plan) };
+            outflow.outputs =
+                exported(deployment, &deployment.evaluate(run, caches, Detail::Values, MASKING, resolver), unit, false);
+            let old = self.inflow.old.and_then(|fleet| fleet.outputs_of(&self.old.path)).filter(|_| !self.is_first);
+            for ((name, planned), feed) in plan.evaluation.outputs.iter().zip(&plan.evaluation.output_feeds) {
+                let Some(value) = outflow.outputs.as_ref().and_then(|outputs| outputs.get(name)) else { continue };
+                if old.and_then(|old| old.get(name)).is_none_or(|old| compare(old, value) != Verdict::No) {
+                    let why = plan.because(None, &plan.causes_in(run, *feed, planned, &changed), &causes);
+                    let upstream = Upstream::new(&self.new.path, &why);
+                    outflow.changed.push(ChangedOutput { name: name.clone(), value: value.clone(), upstream });
+                }
+            }
+            // Whoever reads an output that is gone has to be looked at too.
+            let is_gone = |name: &str| outflow.outputs.as_ref().is_some_and(|outputs| outputs.get(name).is_none());
+            let gone = old.into_iter().flat_map(Value::entries).filter(|(name, _)| is_gone(name));
+            let upstream = Upstream::new(&self.new.path, "");
+            let gone: Vec<_> = gone
+                .map(|(name, _)| ChangedOutput { name: name.into(), value: Value::NULL, upstream: upstream.clone() })
+                .collect();
+            outflow.changed.extend(gone);
+        }
+
+        // The first evaluation has reported all that these can, except for a limit that only they meet.
+        let mut faults: Vec<Fault> =
+            run.record.faults.iter().filter(|fault| !fault.is_recoverable()).cloned().collect();
+        let aside = &mut Run::new(run.world);
+        plan.report_prevented(aside, &|index| plan.explain(index, &causes));
+        plan.report_silent_triggers(aside, prior);
+        plan.report_lost_data(aside, &|index| plan.explain(index, &causes));
+        plan.report_unmoved(aside, prior);
+        faults.append(&mut aside.record.faults);
+
+        let is_acted_on = |step: &ResourceChange| step.action != Action::NoOp || step.moved_from.is_some();
+        let shown = plan.steps.iter().enumerate().filter(|(_, step)| self.comparison.all || is_acted_on(step));
+        let resources = shown.map(|(index, step)| Explained {
             address: step.address.clone(),
             action: step.action,
             moved_from: step.moved_from.clone(),
+            arguments: step.arguments().cloned().collect(),
             causes: causes[index].clone(),
             explanation: plan.explain(index, &causes),
+        });
+        let passes_on = difference.status == Status::Unchanged && !outflow.changed.is_empty();
+        let has_cause = causes.iter().flatten().any(|cause| cause.reason == Reason::Output);
+        let comes_or_goes = plan.steps.iter().any(|step| matches!(step.action, Action::Create | Action::Delete));
+        let packs = knowledge.schemas.iter().flat_map(|schemas| schemas.chosen()).map(|(source, choice)| UsedPack {
+            source,
+            missing: choice.missing(),
+            version: choice.version,
+            locked: choice.locked,
         });
         Planned {
             is_analysed: deployment.module_dir().is_some() && !plan.evaluation.is_partial,
             resources: resources.collect(),
-            faults: run.finish().faults,
+            packs: packs.collect(),
+            is_reached: fed.is_some()
+                && (!variables.is_empty() || !reconfigured.is_empty() || has_cause || comes_or_goes || passes_on),
+            variables,
+            outflow,
+            faults,
         }
     }
 
@@ -80,98 +221,6 @@ impl Forecast<'_> {
             (was, None) => was.is_some(),
             // A file that the old version did not read may well have been there.
             (None, Some(_)) => was_sought || self.comparison.edits.is_edited(absolute),
-        }
-    }
-
-    /// Only two complete sides can show that something comes or goes, and only if no default decides it.
-    fn doubt_existence(&self, plan: &mut Plan) {
-        let is_partial = !self.is_first && (self.new.meaning.prior.is_partial || plan.evaluation.is_partial);
-        let uncounted = |side: &Side| {
-            let assumes = side.blind_spots.iter().any(|spot| spot.cause.is_assumption() && spot.cause.is_gap());
-            side.open.as_ref().filter(|_| assumes).map(|open| open.prior.uncounted()).unwrap_or_default()
-        };
-        let (old, new) = (uncounted(self.old), uncounted(self.new));
-        plan.doubt(&|step| {
-            let is_open = match step.action {
-                Action::Create => is_partial || old.covers(&step.address),
-                Action::Delete => is_partial || new.covers(&step.address),
-                _ => false,
-            };
-            is_open.then(|| Cause::new(Reason::Unlisted, &step.address))
-        });
-    }
-
-    /// A provider's region or default tags reach its resources through no argument.
-    fn doubt_under_changed_providers(&self, plan: &mut Plan, settings: &[SettingKey]) {
-        let is_used = |key: &&SettingKey| {
-            let is_on_both =
-                self.old.meaning.settings.contains_key(*key) && self.new.meaning.settings.contains_key(*key);
-            key.kind == SettingKind::Provider && (is_on_both || !key.name.contains('.'))
-        };
-        let changed: Vec<&Str> = settings.iter().filter(is_used).map(|key| &key.name).collect();
-        let reassigned = settings.iter().filter(|key| key.kind == SettingKind::ChosenProvider);
-        let reassigned: HashSet<&Str> = reassigned.map(|key| &key.owner).collect();
-        let reaching = |instance: &Instance| {
-            let resource = &instance.resource;
-            let used = resource.provider.as_deref().or(resource.kind.split('_').next()).unwrap_or_default();
-            // A call may hand any configuration of a provider to its module.
-            let local_name = |provider: &'_ str| Str::from(provider.split('.').next().unwrap_or_default());
-            let reaches = |provider: &&str| {
-                *provider == used
-                    || (instance.address.starts_with("module.") && local_name(provider) == local_name(used))
-            };
-            let provider = changed.iter().map(|it| it.as_str()).find(reaches);
-            let provider = provider.or(reassigned.contains(&instance.address).then_some(used));
-            provider.filter(|_| instance.family() == Family::Other).map(|it| (instance.address.clone(), Str::from(it)))
-        };
-        let modules =
-            plan.evaluation.unread.iter().filter_map(|it| Some((it.address.clone(), (*changed.first()?).clone())));
-        let doubted: HashMap<Str, Str> = plan.evaluation.instances.iter().filter_map(reaching).chain(modules).collect();
-        plan.doubt(&|step| {
-            let provider = doubted.get(&step.address).filter(|_| step.action == Action::NoOp)?;
-            Some(Cause::new(Reason::Provider, provider))
-        });
-    }
-
-    /// One folder that stands for two versions of a module cannot show what the new one does.
-    fn doubt_under_new_versions(&self, plan: &mut Plan, deployment: &Deployment, settings: &[SettingKey]) {
-        let is_whole = deployment.is_unversioned && settings.contains(&SettingKey::new(SettingKind::Block, "source"));
-        let is_bumped = |key: &&SettingKey| {
-            key.kind == SettingKind::ModuleSource && plan.evaluation.unversioned.contains(&key.owner)
-        };
-        let modules: Vec<&Str> = settings.iter().filter(is_bumped).map(|key| &key.owner).collect();
-        plan.doubt(&|step| {
-            let is_inside = is_whole || modules.iter().any(|module| is_within(&step.address, module));
-            (step.action == Action::NoOp && is_inside)
-                .then(|| Cause::new(Reason::Unseen, "the new version of its module"))
-        });
-    }
-
-    fn doubt_behind_blind_spots(&self, plan: &mut Plan, difference: &Difference) {
-        for hit in &difference.hits {
-            let name = hit.files.first().map_or("a value that the files do not give", String::as_str);
-            let mut doubted: HashSet<String> = HashSet::default();
-            if hit.cause.is_assumption() && hit.files.is_empty() {
-                let (old, new) = (&self.old.meaning_in(true).prior, &self.new.meaning_in(true).prior);
-                let differing: Vec<&Str> = old.differing(new, &self.comparison.printer).collect();
-                doubted.extend(differing.iter().map(|address| without_keys(address)));
-                plan.add_unlisted(differing, &Cause::new(Reason::Unseen, name));
-            }
-            let is_opener = |address: &str| {
-                hit.subjects.iter().any(|it| {
-                    address.strip_suffix(it.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-                })
-            };
-            // Any resource may be behind the other blind spots, which is only worth saying where all are listed.
-            let is_anywhere = self.comparison.all && doubted.is_empty() && hit.cause != BlindSpotCause::OpenedFiles;
-            plan.doubt(&|step| {
-                let block =
-                    Some(step).filter(|step| step.action == Action::NoOp).map(|step| without_keys(&step.address))?;
-                let is_doubted = is_anywhere
-                    || doubted.contains(&block)
-                    || (hit.cause == BlindSpotCause::OpenedFiles && is_opener(&block));
-                is_doubted.then(|| Cause::new(Reason::Unseen, name))
-            });
         }
     }
 }

@@ -8,10 +8,11 @@ use super::moves::Moves;
 use super::{Held, MASKING};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{Footprint, Surroundings, Suspects, Unlisted};
+use crate::plan::{Plan, Prior};
 use crate::reach::BlindSpot;
 use crate::terraform::{Detail, Evaluation, Feed, Refactoring, file_digest};
 use crate::tree::{Deployment, Entry, Session};
-use crate::triggers::{self, Plan, Prior};
+use crate::triggers;
 use crate::value::{Fingerprinter, Marks, Str, Value};
 use crate::world::{HashSet, Run};
 

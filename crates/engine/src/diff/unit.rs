@@ -2,22 +2,24 @@
 
 use super::blind::{Hit, Hits};
 use super::errors::Trend;
+use super::flow::{Earlier, Inflow, Outflow};
 use super::meaning::{State, differing};
-use super::resources::{Explained, Forecast};
+use super::resources::{Explained, Forecast, UsedPack};
 use super::side::{Evaluated, Form};
 use super::version::Format;
 use super::{Edits, Held, Side, Version, assumed, snapshot};
 use crate::diagnostic::{Fault, Severity, codes, fault};
 use crate::footprint::Surroundings;
+use crate::plan::{self, Printer, Verdict};
 use crate::reach::BlindSpotCause;
 use crate::terraform::{Refactoring, SettingKey, SettingKind};
 use crate::tree::Entry;
-use crate::triggers::{self, Printer, Verdict};
 use crate::value::{Str, Value};
 
 /// What the units of the new version are set against.
 pub(crate) struct Comparison<'a> {
     pub old: &'a Version,
+    pub earlier: Option<Earlier<'a>>,
     pub edits: &'a Edits,
     pub printer: Printer,
     /// Plans the units that are unchanged too.
@@ -50,6 +52,7 @@ pub(crate) struct Difference {
     pub variables: Vec<ChangedVariable>,
     pub settings: Vec<SettingKey>,
     pub resources: Vec<Explained>,
+    pub packs: Vec<UsedPack>,
     pub state: Option<String>,
     /// Where the state was, if that is somewhere else.
     pub old_state: Option<String>,
@@ -147,16 +150,17 @@ impl Difference {
         &mut self,
         comparison: &Comparison,
         around: &Surroundings,
-        entry: Option<&Entry>,
+        entry: Option<(&Entry, &Inflow)>,
         (old, new): (Option<&Side>, Evaluated),
-    ) {
+    ) -> Outflow {
+        let mut outflow = Outflow::default();
         let (Evaluated { side: new, mut faults, .. }, nothing) = (new, Side::default());
         let (session, printer) = (around.session, &comparison.printer);
         self.state = new.meaning.state.as_ref().filter(|_| new.form == Form::Unit).map(|state| state.text.clone());
         self.foreign_words = [&new.foreign_words[..], old.map_or(&[], |old| &old.foreign_words)].concat();
         let is_comparable =
             new.form == Form::Unit && old.map_or(self.status == Status::Added, |old| old.form != Form::Stopped);
-        if let Some(entry) = entry.filter(|_| is_comparable) {
+        if let Some((entry, inflow)) = entry.filter(|_| is_comparable) {
             let mut found = Vec::new();
             let moved = old.and_then(|old| state_move(old, &new, printer));
             // In another folder with another address, the unit starts from nothing.
@@ -166,9 +170,14 @@ impl Difference {
                 found.push(fault.at(entry.unit.config().and_then(|config| config.remote_state.as_ref()?.site())));
             }
             let forecast =
-                Forecast { comparison, old: start.unwrap_or(&nothing), new: &new, is_first: start.is_none() };
-            let planned = forecast.make(session, entry, self);
-            (self.is_analysed, self.resources) = (planned.is_analysed, planned.resources);
+                Forecast { comparison, inflow, old: start.unwrap_or(&nothing), new: &new, is_first: start.is_none() };
+            let planned = forecast.make(entry, self);
+            (self.is_analysed, self.resources, self.packs) = (planned.is_analysed, planned.resources, planned.packs);
+            if planned.is_reached && self.status != Status::Added {
+                self.status = Status::Changed;
+            }
+            self.variables.extend(planned.variables);
+            outflow = planned.outflow;
             self.assumed = assumed::unknowns(&new.meaning, self);
             found.extend(planned.faults);
             faults.extend(
@@ -182,6 +191,7 @@ impl Difference {
         }
         old.iter().for_each(|old| old.errors.excuse(session.world, &new.errors, &mut faults));
         self.faults = faults;
+        outflow
     }
 }
 
@@ -213,8 +223,7 @@ fn state_move<'a>(old: &'a Side, new: &Side, printer: &Printer) -> Option<(&'a S
         return None;
     }
     let values = was.held.value().zip(is.held.value());
-    let is_certain =
-        (was.is_known && is.is_known) || values.is_some_and(|(a, b)| triggers::compare(a, b) == Verdict::Yes);
+    let is_certain = (was.is_known && is.is_known) || values.is_some_and(|(a, b)| plan::compare(a, b) == Verdict::Yes);
     let (verb, severity) = if is_certain { ("moves", Severity::Error) } else { ("may move", Severity::Warning) };
     let mut fault = fault!(codes::STATE_MOVED, "the state of {} {verb} from {} to {}", new.path, was.text, is.text);
     fault.notes.extend((old.path != new.path).then(|| format!("the unit was in {}", old.path)));

@@ -194,6 +194,9 @@ fn missing(value: &Value, name: &str) -> Fault {
 }
 
 fn unknown_member(value: &Value, ty: &Type, key: &Value) -> Result<Value> {
+    if let Some(known) = value.as_unknown().zip(key.as_text()).and_then(|(unknown, name)| unknown.member(name)) {
+        return Ok(known.with_marks(value.marks() | key.marks()));
+    }
     let member = match (ty, key.as_str(), key.as_i64()) {
         (Type::Object(_), Some(name), _) => ty.attribute(name),
         (Type::Tuple(elements), _, Some(position)) => usize::try_from(position).ok().and_then(|at| elements.get(at)),

@@ -26,6 +26,8 @@ mod terragrunt_lists;
 mod time;
 mod timestamp;
 mod versions;
+
+pub(crate) use versions::constraint_check;
 mod yaml;
 
 use std::collections::HashMap;

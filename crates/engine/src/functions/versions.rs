@@ -16,7 +16,7 @@ struct Version<'a> {
 }
 
 /// Whether the version meets every constraint in a list such as `>= 1.2, < 2`.
-fn constraint_check(version: &str, constraints: &str) -> Result<bool> {
+pub(crate) fn constraint_check(version: &str, constraints: &str) -> Result<bool> {
     let parsed = Version::parse(version, true).ok_or_else(|| rejection!("{version:?} is not a version"))?;
     constraints.split(',').map(str::trim_ascii).try_fold(true, |all, constraint| {
         let operator = ["<=", ">=", "!=", "~>", "<", ">", "="].into_iter().find(|it| constraint.starts_with(it));

@@ -23,6 +23,8 @@ pub(crate) struct Project {
     body: Body,
     pub layers: Option<Layers>,
     pub policy: Policy,
+    /// The paths of the project's own provider packs.
+    pub provider_packs: Value,
     pub record: Record,
 }
 
@@ -39,9 +41,10 @@ impl Project {
         let (anchor, body) = parsed.unwrap_or((Anchor::Nowhere, Body::default()));
         let dir = found.unwrap_or(&world.setup.dir).to_owned();
         let mut reader = Reader { run, anchor, dir: &dir };
-        reader.expect(&body, &[], &BLOCKS);
+        reader.expect(&body, &["provider_packs"], &BLOCKS);
+        let provider_packs = reader.setting(&body, "provider_packs", &Type::list(Type::String)).unwrap_or(Value::NULL);
         let (layers, policy) = (Layers::read(&mut reader, &body), Policy::read(&mut reader, &body));
-        Self { dir, anchor, body, layers, policy, record: std::mem::take(&mut run.record) }
+        Self { dir, anchor, body, layers, policy, provider_packs, record: std::mem::take(&mut run.record) }
     }
 
     pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
@@ -80,7 +83,11 @@ impl Reader<'_, '_> {
     }
 
     fn optional(&mut self, block: &Block, name: &str, ty: &Type) -> Option<Value> {
-        let attribute = block.body.attribute(name)?;
+        self.setting(&block.body, name, ty)
+    }
+
+    fn setting(&mut self, body: &Body, name: &str, ty: &Type) -> Option<Value> {
+        let attribute = body.attribute(name)?;
         let site = self.anchor.span(attribute.range);
         let value = evaluate(self.run, &scope(self.dir), self.anchor, &attribute.value).and_then(|value| {
             let converted = value.convert(ty, self.run.limits()).ok();

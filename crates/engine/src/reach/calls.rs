@@ -32,7 +32,7 @@ pub(crate) fn of_call(function: &str, args: &[Value], place: &dyn Fn(&str, Kind)
     };
     // A path that a provider computes leads to what the run itself makes, and a default rarely leads far.
     let origins = args[0].origins();
-    let is_near = origins.iter().all(|origin| matches!(origin.kind, OriginKind::Provider | OriginKind::Overridable));
+    let is_near = origins.iter().all(|origin| origin.kind.is_from_provider() || origin.kind == OriginKind::Overridable);
     let kind = if function == "read_terragrunt_config" { Kind::Config } else { Kind::Named };
     let reach = paths.iter().flat_map(|path| match path.as_str() {
         "*" | "*/*" if is_near && !origins.is_empty() => {

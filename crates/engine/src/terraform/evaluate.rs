@@ -49,6 +49,8 @@ pub(crate) struct Evaluation {
     /// Those of the root module, in name order.
     pub locals: Vec<(Str, Value)>,
     pub outputs: Vec<(Str, Value)>,
+    /// What feeds each of `outputs`.
+    pub output_feeds: Vec<FeedId>,
     /// Some module could be read only in part, so it may have instances that are not here.
     pub is_partial: bool,
     /// All else that has a meaning, such as providers and lifecycles, by a name that may repeat.
@@ -76,7 +78,8 @@ pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Reso
     // What a limit cuts off may hold any instance.
     walk.found.is_partial |= run.record.faults.iter().skip(start).any(|it| it.is_error() && !it.is_recoverable());
     let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
-    Evaluation { locals, outputs, feeds: feeds.take(), ..walk.found }
+    let output_feeds = frame.slots_of(Space::Output).map(|(_, slot)| slot.feed).collect();
+    Evaluation { locals, outputs, output_feeds, feeds: feeds.take(), ..walk.found }
 }
 
 /// The value of an expression that the tool needs before it plans, and so with variables and locals alone.

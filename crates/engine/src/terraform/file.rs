@@ -85,8 +85,8 @@ pub(super) struct File {
     pub providers: Vec<Provider>,
     pub backends: Vec<Backend>,
     pub required_versions: Vec<Str>,
-    /// The local names in `required_providers`.
-    pub required_providers: Vec<Str>,
+    /// The entries of `required_providers`, by local name.
+    pub required_providers: Vec<(Str, syntax::Expr)>,
     pub refactorings: Vec<Refactoring>,
     /// The blocks that only matter when two versions are compared, each under a name.
     pub settings: Vec<(Str, Arguments)>,
@@ -205,7 +205,7 @@ impl File {
         let version = body.attribute("required_version").and_then(|version| version.value.as_literal_str());
         self.required_versions.extend(version.cloned());
         for block in body.blocks.iter().filter(|block| block.kind == "required_providers") {
-            self.required_providers.extend(block.body.attributes.iter().map(|provider| provider.name.clone()));
+            self.required_providers.extend(block.body.attributes.iter().map(|it| (it.name.clone(), it.value.clone())));
         }
         for block in body.blocks.extract_if(.., |block| matches!(block.kind.as_str(), "backend" | "cloud")) {
             let is_cloud = block.kind == "cloud";

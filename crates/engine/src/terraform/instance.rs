@@ -120,9 +120,6 @@ impl Resolver for Applied {
     }
 }
 
-const ID_OF: &str = "the id of ";
-const LAST_VALUE: &str = "the last value of ";
-
 impl Instance {
     pub fn family(&self) -> Family {
         Family::of(&self.resource)
@@ -151,8 +148,8 @@ impl Instance {
 
     /// The attributes of the object that was created at `address` and has these arguments.
     pub fn applied(&self, address: &str, arguments: &Value) -> Attributes {
-        let symbol = |label: Str, ty| Value::from(Unknown::source(OriginKind::Provider, label, ty, &[]).not_null());
-        let id = || symbol(ecow::eco_format!("{ID_OF}{address}"), Type::String);
+        let symbol = |kind, label: Str, ty| Value::from(Unknown::source(kind, label, ty, &[]).not_null());
+        let id = || symbol(OriginKind::Generated, ecow::eco_format!("the id of {address}"), Type::String);
         let argument = |name, ty| arguments.get(name).cloned().unwrap_or(Value::null(ty));
         let (whole, named) = match self.family() {
             Family::TerraformData => {
@@ -165,7 +162,9 @@ impl Instance {
                 Value::record([("id", id()), ("triggers", argument("triggers", Type::map(Type::String)))]),
                 Value::NULL,
             ),
-            Family::Random | Family::Other => (symbol(address.into(), Type::Any), arguments.clone()),
+            Family::Random | Family::Other => {
+                (symbol(OriginKind::Provider, address.into(), Type::Any), arguments.clone())
+            }
         };
         Attributes { whole, named, changes: false }
     }
@@ -176,20 +175,9 @@ impl Instance {
         let label = self.resource.address.clone();
         let symbol = Unknown::source(OriginKind::Provider, "data", Type::Any, &identity).not_null();
         let kind =
-            if self.is_deferred || is_pending(&self.arguments) { OriginKind::Volatile } else { OriginKind::Provider };
+            if self.is_deferred || is_pending(&self.arguments) { OriginKind::Volatile } else { OriginKind::DataSource };
         let whole = Value::from(symbol.relabelled(kind, label));
         Attributes { whole, named: self.arguments.clone(), changes: false }
-    }
-}
-
-impl Value {
-    /// A copy that a provider made, which the language no longer knows to be sensitive.
-    fn unmarked_for_state(&self) -> Value {
-        use crate::value::Marks;
-        if !self.deep_marks().has(Marks::SENSITIVE) {
-            return self.clone();
-        }
-        self.map_members(Value::unmarked_for_state).unseen()
     }
 }
 
@@ -198,8 +186,8 @@ pub(crate) fn settled(value: &Value, address: &str) -> Value {
     match value.data() {
         Data::Unknown(unknown) => match unknown.origins().iter().find(|origin| origin.kind == OriginKind::Volatile) {
             Some(Origin { label, .. }) => {
-                let (label, identity) = (format!("{LAST_VALUE}{label}"), [address.into(), value.clone()]);
-                let symbol = Unknown::source(OriginKind::Provider, label, unknown.ty.clone(), &identity);
+                let (label, identity) = (format!("the last value of {label}"), [address.into(), value.clone()]);
+                let symbol = Unknown::source(OriginKind::Generated, label, unknown.ty.clone(), &identity);
                 Value::from(symbol).standing_for(value)
             }
             None => value.clone(),
@@ -211,17 +199,14 @@ pub(crate) fn settled(value: &Value, address: &str) -> Value {
 
 /// Whether an unknown is made of random ids and times alone, so that it equals nothing but itself.
 pub(crate) fn is_fresh(unknown: &Unknown) -> bool {
-    unknown.origins().iter().all(|origin| origin.label.starts_with(ID_OF) || origin.label.starts_with(LAST_VALUE))
+    unknown.origins().iter().all(|origin| origin.kind == OriginKind::Generated)
 }
 
 /// Whether part of `value` is certainly not known until apply, which a plan counts as a change.
 pub(crate) fn is_pending(value: &Value) -> bool {
     // A variable or a data source may be the condition that decides whether the volatile part is used at all.
-    let may_decide = |origin: &Origin| match origin.kind {
-        OriginKind::Volatile => false,
-        OriginKind::Provider => origin.label.starts_with("data.") || origin.label.starts_with("ephemeral."),
-        _ => true,
-    };
+    let may_decide =
+        |origin: &Origin| !matches!(origin.kind, OriginKind::Volatile | OriginKind::Provider | OriginKind::Generated);
     let is_certain =
         |unknown: &Unknown| unknown.comes_from(OriginKind::Volatile) && !unknown.origins().iter().any(may_decide);
     let mut found = false;

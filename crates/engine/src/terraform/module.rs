@@ -159,7 +159,11 @@ impl Module {
     }
 
     pub fn requires_provider(&self, name: &str) -> bool {
-        self.files().flat_map(|file| &file.required_providers).any(|required| required == name)
+        self.required_providers().any(|(required, _)| required == name)
+    }
+
+    pub fn required_providers(&self) -> impl Iterator<Item = &(Str, crate::syntax::Expr)> {
+        self.files().flat_map(|file| &file.required_providers)
     }
 
     pub fn required_versions(&self) -> Vec<&Str> {

@@ -96,6 +96,10 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
     if let Some(real) = real_outputs(run, &place)?.filter(|_| undecided.is_empty()) {
         return Ok(Some(with_mocks(dependency, &real, mock)));
     }
+    let computed = run.outputs.zip(place.as_text()).and_then(|(all, dir)| all.get(dir));
+    if let Some(computed) = computed.filter(|_| undecided.is_empty()) {
+        return Ok(Some(with_mocks(dependency, computed, mock)));
+    }
     let label: Str = format!("dependency.{}.outputs", block.name).into();
     let unknown: Value = Unknown::source(OriginKind::Output, "outputs", Type::Any, std::slice::from_ref(&place))
         .relabelled(OriginKind::Output, label)

@@ -1,8 +1,7 @@
 //! The triggers of a module: what feeds each, and what it replaces.
 
-use super::Plan;
-use super::compare::{Verdict, essence, holes};
 use crate::diagnostic::{FileId, Span};
+use crate::plan::{Plan, Verdict, holes, normal_form};
 use crate::terraform::{ANY_KEY, Evaluation, Family, Feed, Instance, Mode};
 use crate::value::{Digest, ExactStep, Fingerprinter, Str, Value};
 use crate::world::{HashMap, Run};
@@ -48,7 +47,7 @@ pub(crate) fn catalog(run: &mut Run, evaluation: &Evaluation, steady: Option<&Pl
         if instance.resource.mode != Mode::Managed || (arguments().next().is_none() && !is_named[index]) {
             continue;
         }
-        let essential = arguments().map(|(name, value)| (name, essence(family, name, value)));
+        let essential = arguments().map(|(name, value)| (name, normal_form(family, name, value)));
         let essential = Value::record(essential.filter(|(_, value)| !value.is_null()));
         let stability = match steady.and_then(|plan| plan.step(&instance.address)).map(|step| step.acts) {
             Some(Verdict::Yes) => Stability::Volatile,

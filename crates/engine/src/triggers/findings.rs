@@ -1,11 +1,10 @@
-//! What is wrong with a module's triggers, and what a plan would fail on or silently pass over.
+//! What is wrong with a module's triggers.
 
-use super::compare::follow;
-use super::{Action, Plan, Prior};
 use crate::diagnostic::{Fault, codes, fault};
-use crate::terraform::{ANY_KEY, Evaluation, Family, Instance, Mode, Reference, without_keys};
+use crate::plan::{Prior, follow};
+use crate::terraform::{ANY_KEY, Evaluation, Family, Instance, Mode, Reference};
 use crate::value::{ExactStep, MapKind, Value, quote_hcl};
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::{HashMap, Run};
 
 /// The first instance of each block and each instance by its own address; empty if nothing refers to any.
 fn targets(evaluation: &Evaluation) -> HashMap<&str, &Instance> {
@@ -110,48 +109,4 @@ fn never_fires(target: &Instance, path: &[ExactStep]) -> Option<Fault> {
         return Some(fault.help(format!("write `{right}`")));
     }
     None
-}
-
-impl Plan {
-    /// Reports what `prevent_destroy` would refuse. `why` explains a step by its index.
-    pub fn report_prevented(&self, run: &mut Run, why: &dyn Fn(usize) -> String) {
-        let guarded = self.evaluation.instances.iter().filter(|it| it.prevents_destroy && !it.is_speculative);
-        let guarded: HashMap<String, &Instance> = guarded.map(|it| (without_keys(&it.address), it)).collect();
-        for (index, step) in self.steps.iter().enumerate().filter(|_| !guarded.is_empty()) {
-            if let (Action::Replace | Action::Delete, Some(instance)) =
-                (step.action, guarded.get(&without_keys(&step.address)))
-            {
-                let fault =
-                    fault!(codes::DESTROY_PREVENTED, "the plan fails, since {} has `prevent_destroy`", step.address);
-                let flag = instance.resource.lifecycle.prevent_destroy.as_ref();
-                run.report(fault.note(why(index)).at(flag.and_then(|flag| flag.span())));
-            }
-        }
-    }
-
-    /// Reports the triggers that come or go under a resource that stays, since that fires nothing.
-    pub fn report_silent_triggers(&self, run: &mut Run, prior: &Prior) {
-        let mut told = HashSet::default();
-        for (instance, reference) in references(&self.evaluation) {
-            let stays = self
-                .step(&instance.address)
-                .is_some_and(|it| matches!(it.action, Action::NoOp | Action::Update | Action::Change));
-            let address = reference.address();
-            if !stays || !told.insert((instance.block(), address.clone())) {
-                continue;
-            }
-            let created =
-                self.steps_of(&address).find(|step| step.action == Action::Create).map(|step| (step, "created"));
-            let deleted =
-                || prior.within(&address).find_map(|old| self.step(old).filter(|step| step.action == Action::Delete));
-            if let Some((target, fate)) = created.or_else(|| deleted().map(|step| (step, "deleted"))) {
-                let (target, dependent) = (&target.address, &instance.address);
-                let fault = fault!(codes::TRIGGER_SILENT, "{target} is {fate}, which does not replace {dependent}");
-                let help = format!(
-                    "if the trigger was renamed, add a `moved` block; to replace now, apply with `-replace={dependent}`"
-                );
-                run.report(fault.help(help).at(reference.span));
-            }
-        }
-    }
 }

@@ -22,6 +22,12 @@ pub(crate) enum ExactStep {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ExactPath(pub Vec<ExactStep>);
 
+impl ExactPath {
+    pub fn starts_at(&self, argument: &str) -> bool {
+        matches!(self.0.first(), Some(ExactStep::Attribute(first)) if first == argument)
+    }
+}
+
 impl fmt::Display for ExactPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(position, step)| match step {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Data, Piece, TextBuilder, Type, Unknown, Value};
+use super::{Data, Fact, Piece, TextBuilder, Type, Unknown, Value};
 use crate::diagnostic::{Result, bail, codes};
 
 impl Value {
@@ -82,7 +82,9 @@ impl Writer {
 
     fn hole(&mut self, operation: &str, input: &Value) {
         self.head.push_str(&std::mem::take(&mut self.tail));
-        self.head.push_unknown(&Unknown::derived(operation, Type::String, [input]).into());
+        let (hole, object) =
+            (Unknown::derived(operation, Type::String, [input]), input.as_unknown().and_then(|it| it.identified()));
+        self.head.push_unknown(&object.into_iter().map(Fact::Identifies).fold(hole, Unknown::with_fact).into());
     }
 
     fn string(&mut self, text: &str) {

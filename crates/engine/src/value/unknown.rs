@@ -6,7 +6,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Data, Digest, Fingerprinter, Marks, Str, Type, Value};
+use super::{Data, Digest, Fact, Fingerprinter, Marks, Str, Type, Value};
 
 const DOMAIN: &str = "gruntle unknown v1";
 
@@ -25,8 +25,12 @@ pub(crate) enum OriginKind {
     Input,
     /// A variable that has a value here, which nothing suggests that a real run overrides.
     Overridable,
-    /// A data source, or an attribute that a provider computes.
+    /// An attribute that a provider computes.
     Provider,
+    /// A data source or an ephemeral resource.
+    DataSource,
+    /// A random id or a time that an earlier apply has left in the state. It equals nothing but itself.
+    Generated,
     /// A file or module that cannot be read from here.
     Unavailable,
     /// Something that gruntle cannot reproduce exactly.
@@ -38,6 +42,10 @@ pub(crate) enum OriginKind {
 }
 
 impl OriginKind {
+    pub fn is_from_provider(self) -> bool {
+        matches!(self, Self::Provider | Self::DataSource | Self::Generated)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Volatile => "volatile",
@@ -46,7 +54,7 @@ impl OriginKind {
             Self::Output => "output",
             Self::Input => "input",
             Self::Overridable => "overridable",
-            Self::Provider => "provider",
+            Self::Provider | Self::DataSource | Self::Generated => "provider",
             Self::Unavailable => "unavailable",
             Self::Unsupported => "unsupported",
             Self::Error => "error",
@@ -75,15 +83,18 @@ pub(crate) struct Unknown {
     pub id: Digest,
     pub never_null: bool,
     /// The sources that it is computed from, sorted.
-    origins: Arc<[Origin]>,
+    pub(super) origins: Arc<[Origin]>,
     /// What is known of a string's text; empty when nothing is.
-    pieces: Vec<Piece>,
+    pub(super) pieces: Vec<Piece>,
     /// The few strings of which it is one, where that is known. They are no part of its identity.
-    choices: Option<Arc<[Value]>>,
+    pub(super) choices: Option<Arc<[Value]>>,
+    pub(super) fact: Option<Arc<Fact>>,
+    /// Its identity tells which unit it comes from.
+    pub(super) is_exported: bool,
     /// Approximate bytes when it is shown.
-    weight: u32,
+    pub(super) weight: u32,
     /// The steps that finding its identity took, until an evaluation has counted them.
-    debt: u32,
+    pub(super) debt: u32,
 }
 
 impl Unknown {
@@ -121,7 +132,18 @@ impl Unknown {
         });
         let weight = origins.iter().map(|origin| ORIGIN_SIZE + origin.label.len()).chain(shown);
         let weight = u32::try_from(weight.fold(OWN_SIZE, usize::saturating_add)).unwrap_or(u32::MAX);
-        Self { ty, id, never_null: false, origins, pieces, choices: None, weight, debt: 0 }
+        Self {
+            ty,
+            id,
+            never_null: false,
+            origins,
+            pieces,
+            choices: None,
+            fact: None,
+            is_exported: false,
+            weight,
+            debt: 0,
+        }
     }
 
     fn gather(mut origins: Vec<Origin>) -> Arc<[Origin]> {
@@ -129,6 +151,10 @@ impl Unknown {
         origins.dedup();
         let kinds = origins.chunk_by(|a, b| a.kind == b.kind);
         kinds.flat_map(|kind| kind.iter().take(Self::ORIGINS_OF_A_KIND).cloned()).collect()
+    }
+
+    pub fn with_fact(self, fact: Fact) -> Self {
+        Self { fact: Some(Arc::new(fact)), ..self }
     }
 
     pub fn not_null(self) -> Self {
@@ -166,7 +192,8 @@ impl Unknown {
     pub fn converted(&self, ty: Type) -> Self {
         let pieces = if ty == Type::String { self.pieces.clone() } else { Vec::new() };
         let (never_null, choices) = (self.never_null, self.choices.clone());
-        Self { never_null, choices, ..Self::new(ty, self.id, self.origins.clone(), pieces) }
+        let (fact, is_exported) = (self.fact.clone(), self.is_exported);
+        Self { never_null, choices, fact, is_exported, ..Self::new(ty, self.id, self.origins.clone(), pieces) }
     }
 
     /// This symbol under a more precise name, such as that of the attribute through which it was reached.

@@ -153,6 +153,8 @@ pub(crate) struct Run<'w> {
     /// The variable files from elsewhere that a plain root module may be given.
     pub loose_files: Vec<Str>,
     pub watch: Option<Box<super::Watch>>,
+    /// The outputs that the modules of other units compute, by their absolute folders. Without it they are unknown.
+    pub outputs: Option<&'w super::HashMap<Str, Value>>,
     pub meter: Meter<'w>,
     pub recent: Recent<Operation>,
     /// The step at which the limit and the host are next consulted.
@@ -182,6 +184,7 @@ impl<'w> Run<'w> {
             is_open: false,
             loose_files: Vec::new(),
             watch: None,
+            outputs: None,
             meter: Meter::new(&world.budget),
             recent: Recent::default(),
             checkpoint: 0,

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{BlindSpot, DiffRequest};
+use super::{ArgumentDiff, BlindSpot, DiffRequest, ProviderPack};
 use crate::api::Report;
 use crate::api::{Coverage, UnknownPart, by_name};
 use crate::diagnostic::Diagnostic;
 use crate::diff::{ChangedVariable, Compared, Difference, Explained, Held, Outcome, Spread, Status};
 use crate::footprint::hide;
-use crate::triggers::{self, Reason};
+use crate::plan::{self, Reason};
 use crate::value::{Marks, Masking, Str, Value};
 use crate::world::World;
 
@@ -23,6 +23,12 @@ pub struct DiffAnswer {
     pub units: BTreeMap<String, UnitDiff>,
     /// The units to plan: those that are added, changed or unknown, and all that depend on them.
     pub affected: Vec<String>,
+    /// Those of `affected` that may change: without the dependents whose inputs are shown to stay the same. A data
+    /// source can still tie such a dependent to a change.
+    pub may_change: Vec<String>,
+    /// In a browser, the provider packs that would make verdicts exact and have not been loaded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_packs: Vec<String>,
     /// How many units are unchanged.
     pub unchanged_count: u32,
     /// The units outside the evaluated folder that changed, or may have, and on which some inside it depend.
@@ -73,6 +79,8 @@ pub struct UnitDiff {
     pub settings: Vec<String>,
     /// By the address of the instance. A child module that is not analysed has one entry.
     pub resources: BTreeMap<String, ResourceDiff>,
+    /// The packs behind those verdicts, by the provider's source, as in `hashicorp/aws`.
+    pub providers: BTreeMap<String, ProviderPack>,
     /// The address of its state in the new version.
     pub state: Option<String>,
     /// The address in the old version, where that is another.
@@ -141,6 +149,8 @@ pub struct ResourceDiff {
     pub action: ResourceAction,
     /// Its old address, if it has moved.
     pub moved_from: Option<String>,
+    /// The parts of its arguments that change, in the order of their names. Empty if it is created or deleted.
+    pub arguments: Vec<ArgumentDiff>,
     /// Its direct causes. One that names another resource goes on in that resource's entry.
     pub because: Vec<Cause>,
     /// A sentence that follows the first cause to its root.
@@ -161,6 +171,8 @@ pub enum CauseKind {
     File,
     /// A variable of the root module.
     Variable,
+    /// An output of another unit.
+    Output,
     /// A function that gives something else in every run.
     Volatile,
     /// An argument that differs though no file, variable or resource behind it does.
@@ -192,13 +204,27 @@ pub struct Cause {
     pub name: String,
     /// The argument through which it works.
     pub argument: Option<String>,
+    /// For an output, the unit that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
 }
 
 impl DiffAnswer {
     pub(super) fn of_nothing(diagnostics: Vec<Diagnostic>) -> Self {
-        let (units, affected, changed_outside, unread_files) = Default::default();
+        let (units, affected, changed_outside, unread_files, may_change, missing_packs) = Default::default();
         let coverage = Coverage::of([]);
-        Self { units, affected, unchanged_count: 0, changed_outside, unread_files, coverage, diagnostics, report: None }
+        Self {
+            units,
+            affected,
+            may_change,
+            missing_packs,
+            unchanged_count: 0,
+            changed_outside,
+            unread_files,
+            coverage,
+            diagnostics,
+            report: None,
+        }
     }
 
     pub(super) fn of(world: &World, mut outcome: Outcome, spread: Spread, request: &DiffRequest) -> Self {
@@ -208,6 +234,8 @@ impl DiffAnswer {
         let paths: Vec<String> = outcome.units.iter().map(|unit| unit.path.clone()).collect();
         for (index, Compared { path, difference, .. }) in outcome.units.into_iter().enumerate() {
             answer.affected.extend(spread.is_affected[index].then(|| path.clone()));
+            answer.may_change.extend(spread.may_change[index].then(|| path.clone()));
+            answer.missing_packs.extend(difference.packs.iter().filter_map(|pack| pack.missing).map(String::from));
             answer.unchanged_count += u32::from(difference.status == Status::Unchanged);
             if difference.status != Status::Unchanged || request.all {
                 let dependents = spread.dependents[index].iter().map(|index| paths[*index].clone()).collect();
@@ -217,16 +245,28 @@ impl DiffAnswer {
             }
         }
         answer.affected.sort_unstable();
+        answer.may_change.sort_unstable();
+        answer.missing_packs.sort_unstable();
+        answer.missing_packs.dedup();
         answer
     }
 }
 
 /// Hides the words in names that come from the environment or from an ignored file.
-struct Names(Vec<Str>);
+pub(super) struct Names(Vec<Str>);
 
 impl Names {
-    fn show(&self, text: impl ToString) -> String {
+    pub(super) fn show(&self, text: impl ToString) -> String {
         hide(&self.0, text)
+    }
+
+    pub(super) fn unknowns(&self, value: &Option<Value>) -> Vec<UnknownPart> {
+        let shown = |part: UnknownPart| UnknownPart {
+            origin: self.show(&part.origin),
+            text: part.text.as_ref().map(|it| self.show(it)),
+            ..part
+        };
+        value.iter().flat_map(UnknownPart::all_in).map(shown).collect()
     }
 
     fn diagnostic(&self, diagnostic: Diagnostic) -> Diagnostic {
@@ -262,7 +302,11 @@ impl UnitDiff {
             ),
             settings,
             resources: by_name(
-                difference.resources.iter().map(|it| (names.show(&it.address), ResourceDiff::of(it, &names))),
+                difference.resources.iter().map(|it| (names.show(&it.address), ResourceDiff::of(it, &names, masking))),
+            ),
+            providers: by_name(
+                (difference.packs.iter().filter(|pack| pack.missing.is_none()))
+                    .map(|pack| (pack.source.to_string(), ProviderPack::of(pack))),
             ),
             state: difference.state,
             state_before: difference.old_state,
@@ -274,6 +318,19 @@ impl UnitDiff {
     }
 }
 
+/// An old and a new value as an answer may show them.
+pub(super) fn shown(values: [Option<&Value>; 2], masking: Masking) -> [Option<Value>; 2] {
+    // Any number of variables may share one large value.
+    const LARGEST_SHOWN: u64 = 256 << 10;
+    // A change that drops `sensitive = true` must not be the way to print the value.
+    let is_secret = values.iter().flatten().any(|value| value.marks().has(Marks::CONFIDENTIAL));
+    let show = |value: &Value| match value.size() > LARGEST_SHOWN {
+        true => Value::string("(too large to show)"),
+        false => value.clone().with_marks(if is_secret { Marks::SECRET } else { Marks::NONE }).masked(masking),
+    };
+    values.map(|value| value.map(show))
+}
+
 impl VariableDiff {
     fn of(ChangedVariable { before, after, .. }: &ChangedVariable, masking: Masking, names: &Names) -> Self {
         let change = match (before, after) {
@@ -281,43 +338,31 @@ impl VariableDiff {
             (_, None) => Change::Removed,
             _ => Change::Changed,
         };
-        let (before, after) = (before.as_ref().and_then(Held::value), after.as_ref());
-        // A change that drops `sensitive = true` must not be the way to print the value.
-        let is_secret = before.iter().chain(&after).any(|value| value.marks().has(Marks::CONFIDENTIAL));
-        // Any number of variables may share one large value.
-        const LARGEST_SHOWN: u64 = 256 << 10;
-        let show = |value: &Value| {
-            if value.size() > LARGEST_SHOWN {
-                return Value::string("(too large to show)");
-            }
-            value.clone().with_marks(if is_secret { Marks::SECRET } else { Marks::NONE }).masked(masking)
-        };
-        let (before, after) = (before.map(show), after.map(show));
-        let shown = |part: UnknownPart| UnknownPart {
-            origin: names.show(&part.origin),
-            text: part.text.as_ref().map(|it| names.show(it)),
-            ..part
-        };
-        let unknowns = |value: &Option<Value>| value.iter().flat_map(UnknownPart::all_in).map(shown).collect();
-        Self { change, before_unknowns: unknowns(&before), after_unknowns: unknowns(&after), before, after }
+        let [before, after] = shown([before.as_ref().and_then(Held::value), after.as_ref()], masking);
+        Self { change, before_unknowns: names.unknowns(&before), after_unknowns: names.unknowns(&after), before, after }
     }
 }
 
 impl ResourceDiff {
-    fn of(Explained { action, moved_from, causes, explanation, .. }: &Explained, names: &Names) -> Self {
+    fn of(
+        Explained { action, moved_from, arguments, causes, explanation, .. }: &Explained,
+        names: &Names,
+        masking: Masking,
+    ) -> Self {
         let action = match action {
-            triggers::Action::NoOp => ResourceAction::NoOp,
-            triggers::Action::Create => ResourceAction::Create,
-            triggers::Action::Delete => ResourceAction::Delete,
-            triggers::Action::Forget => ResourceAction::Forget,
-            triggers::Action::Update => ResourceAction::Update,
-            triggers::Action::Replace => ResourceAction::Replace,
-            triggers::Action::Change => ResourceAction::Change,
-            triggers::Action::Unknown => ResourceAction::Unknown,
+            plan::Action::NoOp => ResourceAction::NoOp,
+            plan::Action::Create => ResourceAction::Create,
+            plan::Action::Delete => ResourceAction::Delete,
+            plan::Action::Forget => ResourceAction::Forget,
+            plan::Action::Update => ResourceAction::Update,
+            plan::Action::Replace => ResourceAction::Replace,
+            plan::Action::Change => ResourceAction::Change,
+            plan::Action::Unknown => ResourceAction::Unknown,
         };
         Self {
             action,
             moved_from: moved_from.as_ref().map(|address| names.show(address)),
+            arguments: arguments.iter().map(|change| ArgumentDiff::of(change, names, masking)).collect(),
             because: causes.iter().map(|cause| Cause::of(cause, names)).collect(),
             explanation: names.show(explanation),
         }
@@ -325,12 +370,13 @@ impl ResourceDiff {
 }
 
 impl Cause {
-    fn of(cause: &triggers::Cause, names: &Names) -> Self {
+    fn of(cause: &plan::Cause, names: &Names) -> Self {
         let kind = match cause.reason {
             Reason::Trigger => CauseKind::Trigger,
             Reason::Resource => CauseKind::Resource,
             Reason::File => CauseKind::File,
             Reason::Variable => CauseKind::Variable,
+            Reason::Output => CauseKind::Output,
             Reason::Volatile => CauseKind::Volatile,
             Reason::Argument => CauseKind::Argument,
             Reason::Provider => CauseKind::Provider,
@@ -341,6 +387,11 @@ impl Cause {
             Reason::Imported => CauseKind::Imported,
             Reason::Unseen => CauseKind::BlindSpot,
         };
-        Self { kind, name: names.show(&cause.name), argument: cause.argument.as_ref().map(|name| names.show(name)) }
+        Self {
+            kind,
+            unit: cause.upstream.as_ref().map(|upstream| upstream.unit.to_string()),
+            name: names.show(&cause.name),
+            argument: cause.argument.as_ref().map(|name| names.show(name)),
+        }
     }
 }

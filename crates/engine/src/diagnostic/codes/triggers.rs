@@ -23,6 +23,13 @@ codes! {
         "`replace_triggered_by` fires only when its target is updated or replaced. So the first apply after adding \
          a trigger, renaming one without `moved`, or adding or removing one of its instances leaves the resource \
          as it is, even if the trigger's value changed too. Add a `moved` block, or apply once with `-replace`.";
+    DATA_DESTROYED = Warning "data-destroyed", "a change deletes or replaces a resource that holds data",
+        "No later apply brings back what a database, bucket, volume, queue or key held. If the resource was only \
+         renamed, add a `moved` block; to stop managing it, a `removed` block. To make this fail a pull request, \
+         raise its severity with a `finding` block in gruntle.hcl, and `allow` it where it is meant.";
+    LOOKS_MOVED = Warning "looks-moved", "a resource is deleted and created again under another address",
+        "The new resource has the type and the known arguments of the old one, and no other has. Without a `moved` \
+         block the tool destroys the object and makes a new one.";
     STATE_MOVED = Error "state-moved", "a unit's state address changed",
         "The unit would look for its state in a new place, find none, and plan to create everything again, while \
          the old state is orphaned. Renaming a folder does this when the key comes from the path. Copy the state \

@@ -11,9 +11,9 @@ use crate::diff::errors::Errors;
 use crate::diff::meaning::{self, Held, Meaning};
 use crate::diff::side::{Form, Side};
 use crate::diff::version::Format;
+use crate::plan::{Old, Print, Printer, Prior, Stored};
 use crate::reach::{BlindSpot, BlindSpotCause, Reach};
 use crate::terraform::{Refactoring, SettingKey, SettingKind};
-use crate::triggers::{Old, Print, Printer, Prior, Stored};
 use crate::value::Str;
 
 #[derive(Deserialize)]

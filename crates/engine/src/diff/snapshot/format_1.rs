@@ -2,8 +2,8 @@
 
 use crate::diff::Held;
 use crate::diff::side::{Form, Side};
+use crate::plan::Printer;
 use crate::terraform::{SettingKey, SettingKind, file_digest};
-use crate::triggers::Printer;
 use crate::vfs::path;
 use crate::world::{Run, World};
 

@@ -16,9 +16,9 @@ use super::version::{self, Format};
 use super::{Side, Version};
 use crate::diagnostic::{Fault, Result, bail, codes, fault};
 use crate::footprint::{Gaps, Links, Surroundings};
+use crate::plan::Printer;
 use crate::reach::is_variable_file;
 use crate::tree::Entry;
-use crate::triggers::Printer;
 use crate::value::Str;
 use crate::world::{World, par_map};
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::compare::{Verdict, essence, form, holes};
+use super::compare::{Verdict, form, holes, normal_form};
 use crate::terraform::{Family, is_pending};
 use crate::value::{Digest, Fingerprinter, Str, Value};
 
@@ -39,11 +39,11 @@ impl Printer {
     }
 
     pub fn argument(&self, family: Family, name: &str, value: &Value) -> Print {
-        let essence = essence(family, name, value);
+        let normal_form = normal_form(family, name, value);
         Print {
-            essence: self.value(&essence),
+            normal_form: self.value(&normal_form),
             form: form(family, name, value).map(|form| self.digest(form)),
-            holes: holes(&essence).map(|holes| self.digest(holes)),
+            holes: holes(&normal_form).map(|holes| self.digest(holes)),
         }
     }
 }
@@ -51,7 +51,7 @@ impl Printer {
 /// The digests of one argument of a resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Print {
-    essence: Str,
+    normal_form: Str,
     form: Option<Str>,
     holes: Option<Str>,
 }
@@ -59,15 +59,19 @@ pub(crate) struct Print {
 impl Print {
     pub fn parse(text: &str) -> Option<Self> {
         let (text, holes) = text.split_once('?').map_or((text, None), |(text, holes)| (text, Some(holes)));
-        let (essence, form) = text.split_once('~').map_or((text, None), |(text, form)| (text, Some(form)));
+        let (normal_form, form) = text.split_once('~').map_or((text, None), |(text, form)| (text, Some(form)));
         let is_digest = |text: &str| text.len() == Printer::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_valid = [Some(essence), form, holes].into_iter().flatten().all(is_digest);
-        is_valid.then(|| Self { essence: essence.into(), form: form.map(Str::from), holes: holes.map(Str::from) })
+        let is_valid = [Some(normal_form), form, holes].into_iter().flatten().all(is_digest);
+        is_valid.then(|| Self {
+            normal_form: normal_form.into(),
+            form: form.map(Str::from),
+            holes: holes.map(Str::from),
+        })
     }
 
-    /// Whether `value`, whose print is `new`, differs in essence from the value with this print, and whether in form.
+    /// Whether `value`, whose print is `new`, differs in meaning from the value with this print, and whether in form.
     pub(super) fn compare(&self, new: &Self, value: &Value) -> (Verdict, bool) {
-        let verdict = match self.essence == new.essence {
+        let verdict = match self.normal_form == new.normal_form {
             _ if is_pending(value) => Verdict::Yes,
             true => Verdict::No,
             false => Verdict::from(self.holes == new.holes).max(Verdict::Maybe),
@@ -78,7 +82,7 @@ impl Print {
 
 impl fmt::Display for Print {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.essence)?;
+        f.write_str(&self.normal_form)?;
         self.form.iter().try_for_each(|form| write!(f, "~{form}"))?;
         self.holes.iter().try_for_each(|holes| write!(f, "?{holes}"))
     }

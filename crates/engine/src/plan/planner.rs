@@ -1,11 +1,14 @@
 //! The new configuration evaluated against the old state, one instance after another.
 
 use super::causes::{Cause, Reason};
+use super::change::Renewal;
 use super::compare::Verdict;
-use super::decide::{Comparison, Renewal, as_terraform_data, attributes};
+use super::comparison::{Basis, Comparison, Difference, as_terraform_data, attributes};
 use super::prior::{UNREAD, Unlisted};
-use super::{Action, Plan, Printer, Prior, Step, Stored};
+use super::symbols::Moment;
+use super::{Action, Knowledge, Plan, Printer, Prior, ResourceChange, Stored, arguments, providers};
 use crate::host::Tool;
+use crate::schema::{Effect, ResourceSchema};
 use crate::terraform::{
     ANY_KEY, Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference,
     Resolver, without_keys,
@@ -20,20 +23,20 @@ impl Plan {
         caches: &Caches,
         deployment: &Deployment,
         (detail, masking): (Detail, Masking),
-        prior: Prior,
-        printer: Printer,
+        (prior, printer): (Prior, Printer),
+        knowledge: Knowledge,
     ) -> Self {
         run.start_pass();
         let mut unlisted = Unlisted::default();
         prior.objects.iter().for_each(|(address, object)| unlisted.add(address, object.kind == UNREAD));
         let (plan, forgotten, imported, refactored) = Default::default();
-        let mut planner = Planner { plan, prior, unlisted, forgotten, imported, refactored, printer };
+        let mut planner = Planner { plan, prior, unlisted, forgotten, imported, refactored, printer, knowledge };
         let evaluation = deployment.evaluate(run, caches, detail, masking, &mut planner);
-        planner.finish(evaluation)
+        planner.finish(run, evaluation)
     }
 }
 
-struct Planner {
+struct Planner<'a> {
     plan: Plan,
     prior: Prior,
     /// Where an instance that seems new may already exist.
@@ -43,9 +46,10 @@ struct Planner {
     /// The modules from or into which a `moved`, `removed` or `import` block takes something, without their keys.
     refactored: HashSet<String>,
     printer: Printer,
+    knowledge: Knowledge<'a>,
 }
 
-impl Resolver for Planner {
+impl Resolver for Planner<'_> {
     fn enter(&mut self, run: &mut Run, prefix: &str, module: &Module) {
         if let (Some(address), Tool::Tofu) = (prefix.strip_suffix('.'), run.world.setup.tool) {
             self.prior.move_implicitly(address);
@@ -75,7 +79,7 @@ impl Resolver for Planner {
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes {
         if instance.resource.mode != Mode::Managed {
-            return instance.read();
+            return self.knowledge.read(run, instance);
         }
         self.prior.move_implicitly(&instance.address);
         let (mut step, origin) = match self.prior.objects.get(&instance.address) {
@@ -92,9 +96,12 @@ impl Resolver for Planner {
         if step.comparison.is_none() && instance.family() == Family::TerraformData && !has_input(&arguments) {
             step.renewal.rest = Verdict::No;
         }
-        let attributes = attributes(instance, &origin, &arguments, step.renewal);
+        let old = step.comparison.as_ref().map_or(Value::NULL, |comparison| comparison.old.clone());
+        let known =
+            self.knowledge.attributes(run, (instance, &origin), [&old, &arguments], (&step.renewal, Moment::Planning));
+        let attributes = known.unwrap_or_else(|| attributes(instance, &origin, &arguments, &step.renewal));
         let changes = !matches!(step.action, Action::NoOp | Action::Unknown);
-        step.whole = attributes.whole.clone();
+        (step.whole, step.span) = (attributes.whole.clone(), instance.resource.span);
         self.plan.add(instance.block(), step);
         Attributes { changes, ..attributes }
     }
@@ -121,20 +128,20 @@ fn either(planned: &Value, configured: &Value) -> Value {
     }))
 }
 
-impl Planner {
-    fn new_step(&self, address: &Str, kind: &str) -> Step {
+impl Planner<'_> {
+    fn new_step(&self, address: &Str, kind: &str) -> ResourceChange {
         let may_exist = self.prior.is_partial
             || self.unlisted.covers(address)
             || (kind == UNREAD && self.refactored.contains(&without_keys(address)))
             || (address.contains(ANY_KEY) && !self.prior.objects.is_empty());
         match may_exist {
-            _ if self.imported.covers(address) => Step::new(address, kind, Action::Unknown, Reason::Imported),
-            true => Step::new(address, kind, Action::Unknown, Reason::Unlisted),
-            false => Step::new(address, kind, Action::Create, Reason::Added),
+            _ if self.imported.covers(address) => ResourceChange::new(address, kind, Action::Unknown, Reason::Imported),
+            true => ResourceChange::new(address, kind, Action::Unknown, Reason::Unlisted),
+            false => ResourceChange::new(address, kind, Action::Create, Reason::Added),
         }
     }
 
-    fn existing(&self, run: &mut Run, instance: &Instance, stored: &Stored) -> Step {
+    fn existing(&self, run: &mut Run, instance: &Instance, stored: &Stored) -> ResourceChange {
         let (family, resource) = (instance.family(), &instance.resource);
         let moved_from = Some(stored.address.clone()).filter(|old| *old != instance.address);
         let converted = match (stored.family(), family) {
@@ -145,18 +152,27 @@ impl Planner {
             _ => Some(None),
         };
         let Some(stored) = converted.as_ref().map_or(Some(stored), Option::as_ref) else {
-            return Step {
+            return ResourceChange {
                 moved_from,
-                ..Step::new(&instance.address, &resource.kind, Action::Unknown, Reason::Retyped)
+                ..ResourceChange::new(&instance.address, &resource.kind, Action::Unknown, Reason::Retyped)
             };
         };
-        let comparison = Comparison::new(family, stored, &instance.arguments, &resource.lifecycle, &self.printer);
+        let (schema, lifecycle) = (self.knowledge.schema(instance), &resource.lifecycle);
+        let basis =
+            Basis { family, schema: schema.as_deref(), lifecycle, printer: &self.printer, limits: run.limits() };
+        let mut comparison = Comparison::new(basis, stored, &instance.arguments);
         let (mut causes, mut replaced) = (Vec::new(), Verdict::No);
         for reference in &instance.references {
             replaced = replaced.max(self.fired(run, reference, &mut causes));
         }
-        replaced = replaced.max(family.replacing_argument().map_or(Verdict::No, |name| comparison.verdict(name)));
+        if let Some((provider, tags)) =
+            schema.as_ref().and_then(|it| self.default_tags(instance, stored, it, &comparison))
+        {
+            causes.push(Cause { argument: Some(tags.name.clone()), ..Cause::new(Reason::Provider, &provider) });
+            comparison.differences.push(tags);
+        }
         let differences = || comparison.differences.iter();
+        replaced = differences().map(|difference| difference.replaces).fold(replaced, Verdict::max);
         let in_form = Verdict::from(differences().any(|difference| difference.in_form));
         let is_beyond_us = |name: &str| !family.knows_type_of(name);
         let others =
@@ -164,12 +180,12 @@ impl Planner {
         let acts = differences().map(|difference| difference.verdict).fold(replaced.max(in_form), Verdict::max);
         let action = match (replaced, others, acts) {
             (Verdict::Yes, ..) => Action::Replace,
+            (Verdict::No, _, Verdict::Yes) => Action::Update,
             (_, Verdict::Yes, _) => Action::Change,
-            (Verdict::No, Verdict::No, Verdict::Yes) => Action::Update,
             (.., Verdict::No) => Action::NoOp,
             _ => Action::Unknown,
         };
-        let mut id = replaced.max(others.min(Verdict::Maybe));
+        let mut id = replaced;
         let mut rest = id;
         if family == Family::TerraformData {
             // The provider asks for a replacement when only the type of a null changes, and is then overruled.
@@ -183,18 +199,44 @@ impl Planner {
                 input
             };
         }
-        let (address, kind, renewal) = (instance.address.clone(), resource.kind.clone(), Renewal { id, rest });
-        Step {
+        let (address, kind) = (instance.address.clone(), resource.kind.clone());
+        let renewal =
+            schema.map_or(Renewal { rest, ..Renewal::all(id) }, |schema| comparison.renewal(&kind, &schema, id));
+        ResourceChange {
             address,
             kind,
             action,
             moved_from,
+            span: None,
             causes,
             acts,
             renewal,
             comparison: Some(comparison),
             whole: Value::NULL,
         }
+    }
+
+    /// How the tags that a resource gets from its provider change, and the name of that provider.
+    fn default_tags(
+        &self,
+        instance: &Instance,
+        stored: &Stored,
+        schema: &ResourceSchema,
+        comparison: &Comparison,
+    ) -> Option<(Str, Difference)> {
+        let ([old, new], lifecycle) = (self.knowledge.providers?, &instance.resource.lifecycle);
+        let pairs = [("tags_all", "tags"), ("terraform_labels", "labels")];
+        let (merged, own) = pairs.into_iter().find(|(merged, _)| schema.block.get(merged).is_some())?;
+        let (was, (provider, is)) =
+            (old.tags(&stored.address, &stored.kind).1, new.tags(&instance.address, &stored.kind));
+        let own = comparison.planned.get(own).cloned().unwrap_or(Value::NULL);
+        let (was, is) = (providers::inherited(&was, &own), providers::inherited(&is, &own));
+        let mut verdict = super::compare(&was, &is);
+        if lifecycle.ignore_all || lifecycle.ignore_changes.iter().any(|it| it.path.starts_at(merged)) {
+            verdict = verdict.min(Verdict::Maybe);
+        }
+        let parts = arguments::parts(&merged.into(), (&was, &is), verdict, Effect::Updates);
+        (verdict != Verdict::No).then(|| (provider, Difference::of(merged.into(), parts)))
     }
 
     fn fired(&self, run: &mut Run, reference: &Reference, causes: &mut Vec<Cause>) -> Verdict {
@@ -215,22 +257,23 @@ impl Planner {
         fired
     }
 
-    fn finish(mut self, evaluation: Evaluation) -> Plan {
+    fn finish(mut self, run: &Run, evaluation: Evaluation) -> Plan {
         let mut unlisted = Unlisted::default();
         evaluation.instances.iter().for_each(|instance| unlisted.add(&instance.address, false));
         for module in &evaluation.unread {
             unlisted.add(&module.address, true);
             let mut step = self.new_step(&module.address, UNREAD);
             if let Some(stored) = self.prior.objects.get(&module.address) {
-                let comparison =
-                    Comparison::new(Family::Other, stored, &module.arguments, &Lifecycle::default(), &self.printer);
+                let (lifecycle, printer, limits) = (&Lifecycle::default(), &self.printer, run.limits());
+                let basis = Basis { family: Family::Other, schema: None, lifecycle, printer, limits };
+                let comparison = Comparison::new(basis, stored, &module.arguments);
                 let acts = Verdict::from(!comparison.differences.is_empty()).min(Verdict::Maybe);
                 let action = if acts == Verdict::No { Action::NoOp } else { Action::Unknown };
                 let moved_from = Some(stored.address.clone()).filter(|old| *old != module.address);
-                let (renewal, comparison) = (Renewal { id: acts, rest: acts }, Some(comparison));
-                step = Step { action, acts, renewal, comparison, moved_from, causes: Vec::new(), ..step };
+                let (renewal, comparison) = (Renewal::all(acts), Some(comparison));
+                step = ResourceChange { action, acts, renewal, comparison, moved_from, causes: Vec::new(), ..step };
             } else if self.prior.within(&module.address).next().is_some() {
-                step = Step::new(&module.address, UNREAD, Action::Unknown, Reason::Unlisted);
+                step = ResourceChange::new(&module.address, UNREAD, Action::Unknown, Reason::Unlisted);
             }
             let block = module.address.rfind('[').filter(|_| module.address.ends_with(']'));
             self.plan.add(&module.address[..block.unwrap_or(module.address.len())], step);
@@ -255,7 +298,7 @@ impl Planner {
                 _ if address.contains(ANY_KEY) && configured.covers(&without_keys(address)) => continue,
                 _ => (Action::Delete, Reason::Removed),
             };
-            self.plan.add(address, Step::new(address, &stored.kind, action, reason));
+            self.plan.add(address, ResourceChange::new(address, &stored.kind, action, reason));
         }
         self.plan.evaluation = evaluation;
         self.plan

@@ -1,16 +1,74 @@
 //! What changes between the stored arguments of one instance and its configured ones.
 
-use super::compare::{Verdict, compare, essence, follow, form};
-use super::{Old, Printer, Stored};
+use super::arguments::{self, ArgumentChange};
+use super::change::Renewal;
+use super::compare::{Verdict, compare, follow, form, normal_form};
+use super::{Old, Printer, Stored, rules};
+use crate::limits::Limits;
+use crate::schema::{Effect, Flag, ResourceSchema, Shape};
 use crate::terraform::{Attributes, Family, Instance, Lifecycle, NAMED_FILES, is_pending, settled};
-use crate::value::{ExactPath, ExactStep, OriginKind, Str, Type, Typing, Unknown, Value};
+use crate::value::{ExactPath, ExactStep, Fact, OriginKind, Str, Type, Typing, Unknown, Value};
 
-/// An argument that may differ, in essence or at least in form.
+/// An argument that may differ, in meaning or at least in form.
 #[derive(Clone, Debug)]
 pub(super) struct Difference {
     pub name: Str,
     pub verdict: Verdict,
     pub in_form: bool,
+    /// Whether it forces a replacement.
+    pub replaces: Verdict,
+    pub parts: Vec<ArgumentChange>,
+}
+
+impl Difference {
+    pub fn of(name: Str, parts: Vec<ArgumentChange>) -> Self {
+        let replaces = |part: &ArgumentChange| match part.effect {
+            Effect::Updates => Verdict::No,
+            Effect::MayReplace => Verdict::Maybe,
+            Effect::Replaces => part.verdict,
+        };
+        let verdict = parts.iter().map(|part| part.verdict).max().unwrap_or(Verdict::No);
+        Self { name, verdict, in_form: false, replaces: parts.iter().map(replaces).max().unwrap_or(Verdict::No), parts }
+    }
+}
+
+/// What decides how the arguments of one resource compare.
+#[derive(Clone, Copy)]
+pub(super) struct Basis<'a> {
+    pub family: Family,
+    pub schema: Option<&'a ResourceSchema>,
+    pub lifecycle: &'a Lifecycle,
+    pub printer: &'a Printer,
+    pub limits: &'a Limits,
+}
+
+impl Basis<'_> {
+    /// `verdict` is that of the values as they are written. `old` is a stand-in unless `has_old`.
+    fn difference(&self, name: &Str, (old, new): (&Value, &Value), verdict: Verdict, has_old: bool) -> Difference {
+        let attribute = self.schema.and_then(|schema| schema.block.get(name));
+        let effect = match attribute {
+            _ if verdict == Verdict::No => return Difference::of(name.clone(), Vec::new()),
+            // Only the provider knows whether it reads the files, and an unknown `for_each` is no argument at all.
+            _ if matches!(name.as_str(), NAMED_FILES | "for_each") => {
+                let is_harmless = name == NAMED_FILES && self.schema.is_some();
+                let replaces = if is_harmless { Verdict::No } else { Verdict::Maybe };
+                return Difference { verdict: Verdict::Maybe, replaces, ..Difference::of(name.clone(), Vec::new()) };
+            }
+            _ if self.family.replacing_argument() == Some(name) => Effect::Replaces,
+            _ if self.family.knows_type_of(name) => Effect::Updates,
+            _ if has_old => {
+                return Difference::of(name.clone(), arguments::changes(self.schema, name, (old, new), self.limits));
+            }
+            // Without the old value, only a plain one is sure to differ for the provider too.
+            Some(it) if matches!(&it.shape, Shape::Leaf(ty) if ty.is_primitive()) && !new.is_null() => {
+                let is_lenient = Flag::LENIENT.iter().any(|flag| it.is(*flag)) || new.as_text() == Some("");
+                if is_lenient { Effect::MayReplace } else { it.effect }
+            }
+            _ => Effect::MayReplace,
+        };
+        let new = attribute.map_or_else(|| new.clone(), |it| arguments::conformed(it, new, self.limits));
+        Difference::of(name.clone(), arguments::parts(name, (old, &new), verdict, effect))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -24,7 +82,8 @@ pub(super) struct Comparison {
 
 impl Comparison {
     /// `stored` has arguments of the same family.
-    pub fn new(family: Family, stored: &Stored, configured: &Value, lifecycle: &Lifecycle, printer: &Printer) -> Self {
+    pub fn new(basis: Basis, stored: &Stored, configured: &Value) -> Self {
+        let Basis { family, lifecycle, printer, .. } = basis;
         let mut names: Vec<Str> = stored.arguments.iter().map(|(name, _)| name.clone()).collect();
         names.extend(
             configured.entries().map(|(name, _)| name).filter(|name| stored.get(name).is_none()).map(Str::from),
@@ -32,13 +91,12 @@ impl Comparison {
         let (mut old, mut planned, mut differences) = (Vec::new(), Vec::new(), Vec::new());
         for name in names {
             let new = configured.get(&name).cloned().unwrap_or_else(|| family.unset(&name));
-            let starts_here =
-                |path: &&ExactPath| matches!(path.0.first(), Some(ExactStep::Attribute(first)) if *first == name);
-            let paths = lifecycle.ignore_changes.iter().map(|ignored| &ignored.path).filter(starts_here);
+            let paths =
+                lifecycle.ignore_changes.iter().map(|ignored| &ignored.path).filter(|path| path.starts_at(&name));
             let mut ignored: Vec<ExactPath> = paths.map(|path| ExactPath(path.0[1..].to_vec())).collect();
             ignored.extend(lifecycle.ignore_all.then(ExactPath::default));
             let argument = Argument { family, name: &name, new, ignored };
-            let (before, after, verdict, in_form) = match stored.get(&name) {
+            let (before, mut after, verdict, in_form) = match stored.get(&name) {
                 Some(Old::Print(print)) => argument.against_print(print, &stored.address, printer),
                 Some(Old::Value(value)) => argument.against(value.clone()),
                 Some(Old::Withheld) => {
@@ -47,23 +105,49 @@ impl Comparison {
                 }
                 None => argument.against(family.unset(&name)),
             };
-            // Only the provider knows whether it reads the files, and an unknown `for_each` is no argument at all.
-            let verdict =
-                if matches!(name.as_str(), NAMED_FILES | "for_each") { verdict.min(Verdict::Maybe) } else { verdict };
-            if verdict != Verdict::No || in_form {
-                differences.push(Difference { name: name.clone(), verdict, in_form });
+            let has_old = matches!(stored.get(&name), Some(Old::Value(_)) | None);
+            let difference = basis.difference(&name, (&before, &after), verdict, has_old);
+            // The provider keeps the old spelling of a value that means the same.
+            if verdict != Verdict::No && difference.verdict == Verdict::No {
+                after = before.clone().with_marks(after.deep_marks().unseen());
+            }
+            if difference.verdict != Verdict::No || in_form {
+                differences.push(Difference { in_form, ..difference });
             }
             old.push((name.clone(), before));
             planned.push((name, after));
         }
-        Self { old: Value::object(old), planned: Value::object(planned), differences }
+        let (old, planned) = (Value::object(old), Value::object(planned));
+        for difference in differences.iter_mut().filter(|it| basis.schema.is_some() && !it.parts.is_empty()) {
+            let mut parts = std::mem::take(&mut difference.parts);
+            parts.iter_mut().for_each(|part| rules::refine(&stored.kind, part, &old, &planned));
+            parts.retain(|part| part.verdict != Verdict::No);
+            *difference = Difference { in_form: difference.in_form, ..Difference::of(difference.name.clone(), parts) };
+        }
+        differences.retain(|difference| difference.verdict != Verdict::No || difference.in_form);
+        Self { old, planned, differences }
+    }
+
+    /// What an update computes anew in a resource of type `kind`.
+    pub fn renewal(&self, kind: &str, schema: &ResourceSchema, id: Verdict) -> Renewal {
+        let mut renewal = Renewal { content: Verdict::No, ..Renewal::all(id) };
+        for Difference { name, verdict, .. } in &self.differences {
+            let probed = schema.block.get(name).into_iter().flat_map(|it| it.recomputes.iter().map(Str::as_str));
+            let recomputed = probed.chain(rules::recomputed(kind, name, &self.planned).iter().copied());
+            renewal.attributes.extend(recomputed.map(|attribute| (attribute.into(), *verdict)));
+            if !matches!(name.as_str(), "tags" | "tags_all") {
+                renewal.content = renewal.content.max(*verdict);
+            }
+            renewal.rest = renewal.rest.max(Verdict::Maybe.min(*verdict));
+        }
+        renewal
     }
 
     fn of(&self, name: &str) -> Option<&Difference> {
         self.differences.iter().find(|difference| difference.name == name)
     }
 
-    /// Whether the argument changes in essence.
+    /// Whether the argument changes in meaning.
     pub fn verdict(&self, name: &str) -> Verdict {
         self.of(name).map_or(Verdict::No, |difference| difference.verdict)
     }
@@ -82,7 +166,7 @@ impl Comparison {
         match (at(self.old.get(name)), at(after.or(self.planned.get(name)))) {
             (None, None) => Verdict::No,
             (Some(old), Some(new)) if is_exact => compare(&old, &new),
-            (Some(old), Some(new)) => compare(&essence(family, "", &old), &essence(family, "", &new)),
+            (Some(old), Some(new)) => compare(&normal_form(family, "", &old), &normal_form(family, "", &new)),
             // What is unknown may lack the path too.
             (Some(only), None) | (None, Some(only)) => {
                 Verdict::from(is_exact && (!only.is_unknown() || (is_pending(&only) && only.ty() != Type::Any)))
@@ -100,7 +184,7 @@ struct Argument<'a> {
     ignored: Vec<ExactPath>,
 }
 
-/// The old value, the planned one, and whether they differ in essence and in form.
+/// The old value, the planned one, and whether they differ in meaning and in form.
 type Outcome = (Value, Value, Verdict, bool);
 
 impl Argument<'_> {
@@ -109,7 +193,7 @@ impl Argument<'_> {
         let typing = if family.knows_type_of(name) { Typing::Exact } else { Typing::Assumed };
         let planned =
             if self.ignored.is_empty() { self.new.clone() } else { self.new.restored(&old, &self.ignored, typing) };
-        let verdict = compare(&essence(family, name, &old), &essence(family, name, &planned));
+        let verdict = compare(&normal_form(family, name, &old), &normal_form(family, name, &planned));
         let in_form = form(family, name, &old) != form(family, name, &planned);
         (old, planned, verdict, in_form)
     }
@@ -151,16 +235,8 @@ fn computed(instance: &Instance, name: &str, changes: Verdict, kept: Value, ty: 
     .with_marks(marks)
 }
 
-/// How certainly the provider computes each thing anew.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Renewal {
-    pub id: Verdict,
-    /// The `output` of a `terraform_data`, or whatever else another type has.
-    pub rest: Verdict,
-}
-
 /// What references see of an instance that was created at `origin` and is planned with `arguments`.
-pub(super) fn attributes(instance: &Instance, origin: &str, arguments: &Value, renewal: Renewal) -> Attributes {
+pub(super) fn attributes(instance: &Instance, origin: &str, arguments: &Value, renewal: &Renewal) -> Attributes {
     let kept = instance.applied(origin, arguments);
     let renewed = |whole: &Value, name: &str, value: &Value| match name {
         "id" => computed(instance, ".id", renewal.id, value.clone(), Type::String),
@@ -183,7 +259,19 @@ pub(super) fn attributes(instance: &Instance, origin: &str, arguments: &Value, r
             let ids = ids
                 .map(|name| (name, computed(instance, &format!(".{name}"), Verdict::Yes, Value::NULL, Type::String)));
             let named = arguments.with_fields(ids);
-            Attributes { whole: computed(instance, "", Verdict::Maybe, kept.whole, Type::Any), named, changes: false }
+            let whole = computed(instance, "", Verdict::Maybe, kept.whole.clone(), Type::Any);
+            let renewal = renewal.clone();
+            let identifier = move |name: &str| {
+                let is_kept = matches!(name, "arn" | "id") && renewal.of(name) == Verdict::No;
+                crate::eval::attribute(&kept.whole, &name.into()).ok().filter(|_| is_kept)
+            };
+            let with_identifiers =
+                whole.as_unknown().map(|it| Unknown::clone(it).with_fact(Fact::Members(Box::new(identifier))));
+            Attributes {
+                whole: with_identifiers.map_or(whole.clone(), |it| Value::from(it).standing_for(&whole)),
+                named,
+                changes: false,
+            }
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::causes::{Cause, Reason};
 use super::compare::Verdict;
-use super::decide::{Comparison, Renewal};
-use super::{Printer, Prior};
+use super::comparison::Comparison;
+use super::{ArgumentChange, Knowledge, Printer, Prior, identity};
+use crate::diagnostic::Span;
 use crate::terraform::{Caches, Detail, Evaluation, Family, without_keys};
 use crate::tree::Deployment;
 use crate::value::{ExactStep, Masking, Str, Value};
@@ -22,25 +23,61 @@ pub(crate) enum Action {
     Unknown,
 }
 
+/// How certainly the provider computes each thing anew.
+#[derive(Clone, Debug)]
+pub(super) struct Renewal {
+    pub id: Verdict,
+    /// The `output` of a `terraform_data`, or whatever else a type without a schema has.
+    pub rest: Verdict,
+    /// What tells of the object's content, such as a version or a hash.
+    pub content: Verdict,
+    /// The attributes that an update is known to change.
+    pub attributes: Vec<(Str, Verdict)>,
+}
+
+impl Renewal {
+    pub fn all(verdict: Verdict) -> Self {
+        Self { id: verdict, rest: verdict, content: verdict, attributes: Vec::new() }
+    }
+
+    pub fn recomputed(&self, attribute: &str) -> Verdict {
+        let named = self.attributes.iter().filter(|(name, _)| name == attribute);
+        named.map(|(_, verdict)| *verdict).max().unwrap_or(Verdict::No)
+    }
+
+    /// Whether the plan leaves a computed attribute open.
+    pub fn of(&self, attribute: &str) -> Verdict {
+        let by_content = if identity::follows_content(attribute) { self.content } else { Verdict::No };
+        self.id.max(self.recomputed(attribute)).max(by_content.min(Verdict::Maybe))
+    }
+
+    /// A new object of a type that we do not know may get the identifiers of the old one.
+    pub fn after_apply(&self, family: Family) -> Self {
+        if family == Family::Other { Self { id: self.id.min(Verdict::Maybe), ..self.clone() } } else { self.clone() }
+    }
+}
+
 /// What happens to one instance.
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
+pub(crate) struct ResourceChange {
     pub address: Str,
     /// The resource type.
     pub kind: Str,
     pub action: Action,
     pub moved_from: Option<Str>,
+    /// Its block, unless that is gone.
+    pub span: Option<Span>,
     /// Those that need no look at the feeds. [`Plan::causes`] has all.
     pub(super) causes: Vec<Cause>,
     /// Whether it is updated or replaced, which is what makes a trigger fire.
-    pub(super) acts: Verdict,
+    pub acts: Verdict,
     pub(super) renewal: Renewal,
     pub(super) comparison: Option<Comparison>,
     /// What references to it give.
     pub(super) whole: Value,
 }
 
-impl Step {
+impl ResourceChange {
     pub(super) fn new(address: &Str, kind: &str, action: Action, reason: Reason) -> Self {
         let renewed = if action == Action::Unknown { Verdict::Maybe } else { Verdict::Yes };
         Self {
@@ -48,12 +85,18 @@ impl Step {
             kind: kind.into(),
             action,
             moved_from: None,
+            span: None,
             causes: vec![Cause::new(reason, address)],
             acts: if action == Action::Unknown { Verdict::Maybe } else { Verdict::No },
-            renewal: Renewal { id: renewed, rest: renewed },
+            renewal: Renewal::all(renewed),
             comparison: None,
             whole: Value::NULL,
         }
+    }
+
+    /// The parts of its arguments that change or may change.
+    pub fn arguments(&self) -> impl Iterator<Item = &ArgumentChange> {
+        self.comparison.iter().flat_map(|it| &it.differences).flat_map(|difference| &difference.parts)
     }
 
     /// Whether an entry of `replace_triggered_by` with this path fires.
@@ -84,8 +127,8 @@ impl Step {
     /// Whether an attribute that is not configured is computed anew.
     pub(super) fn renews(&self, attribute: &str) -> Verdict {
         match (Family::of_type(&self.kind), attribute) {
-            (_, "id") => self.renewal.id,
-            (Family::Other, _) => self.renewal.rest.min(Verdict::Maybe),
+            (_, "id") => self.renewal.of("id"),
+            (Family::Other, _) => self.renewal.of(attribute).min(Verdict::Maybe),
             (Family::Random, _) | (Family::TerraformData, "output") => self.renewal.rest,
             _ => Verdict::No,
         }
@@ -96,7 +139,7 @@ impl Step {
 pub(crate) struct Plan {
     pub evaluation: Evaluation,
     /// Each after those that it depends on; what is deleted comes last.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ResourceChange>,
     by_address: HashMap<Str, usize>,
     /// The steps of the instances of each block that repeats.
     by_block: HashMap<Str, Vec<usize>>,
@@ -111,13 +154,21 @@ impl Plan {
         masking: Masking,
         applied: &Evaluation,
     ) -> Option<Self> {
-        let plan =
-            || Self::make(run, caches, deployment, (Detail::Feeds, masking), Prior::of(applied), Printer::default());
+        let plan = || {
+            Self::make(
+                run,
+                caches,
+                deployment,
+                (Detail::Feeds, masking),
+                (Prior::of(applied), Printer::default()),
+                Knowledge::default(),
+            )
+        };
         applied.is_volatile().then(plan)
     }
 
     /// Makes the action of a step unknown wherever `doubt` gives a cause.
-    pub fn doubt(&mut self, doubt: &dyn Fn(&Step) -> Option<Cause>) {
+    pub fn doubt(&mut self, doubt: &dyn Fn(&ResourceChange) -> Option<Cause>) {
         for step in &mut self.steps {
             if let Some(cause) = doubt(step) {
                 (step.action, step.causes) = (Action::Unknown, vec![cause]);
@@ -129,8 +180,8 @@ impl Plan {
     pub fn add_unlisted(&mut self, addresses: Vec<&Str>, cause: &Cause) {
         let blocks: HashSet<String> = self.steps.iter().map(|step| without_keys(&step.address)).collect();
         for address in addresses.into_iter().filter(|address| !blocks.contains(&without_keys(address))) {
-            let step = Step::new(address, "", Action::Unknown, cause.reason);
-            self.add(address, Step { causes: vec![cause.clone()], ..step });
+            let step = ResourceChange::new(address, "", Action::Unknown, cause.reason);
+            self.add(address, ResourceChange { causes: vec![cause.clone()], ..step });
         }
     }
 
@@ -138,18 +189,18 @@ impl Plan {
         self.by_address.get(address).copied()
     }
 
-    pub fn step(&self, address: &str) -> Option<&Step> {
+    pub fn step(&self, address: &str) -> Option<&ResourceChange> {
         self.index_of(address).map(|index| &self.steps[index])
     }
 
     /// The step of an instance, or those of all instances of a block.
-    pub(super) fn steps_of(&self, address: &str) -> impl Iterator<Item = &Step> + use<'_> {
+    pub(super) fn steps_of(&self, address: &str) -> impl Iterator<Item = &ResourceChange> + use<'_> {
         let instances = self.by_block.get(address).into_iter().flatten();
         self.by_address.get(address).into_iter().chain(instances).map(|index| &self.steps[*index])
     }
 
     /// An instance comes again when modules that use each other's outputs are evaluated again.
-    pub(super) fn add(&mut self, block: &str, step: Step) {
+    pub(super) fn add(&mut self, block: &str, step: ResourceChange) {
         if let Some(index) = self.by_address.get(&step.address) {
             return self.steps[*index] = step;
         }

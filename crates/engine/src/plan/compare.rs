@@ -2,6 +2,7 @@
 
 use crate::terraform::{Family, is_fresh, is_pending};
 use crate::value::{Data, Digest, ExactStep, Fingerprinter, MapKind, Marks, Piece, Type, Unknown, Value, ValuePath};
+use crate::world::HashSet;
 
 /// Whether something is so: that a value changes, that a trigger fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +20,7 @@ impl From<bool> for Verdict {
 }
 
 /// What the provider goes by when it decides whether an argument has really changed.
-pub(super) fn essence(family: Family, argument: &str, value: &Value) -> Value {
+pub(crate) fn normal_form(family: Family, argument: &str, value: &Value) -> Value {
     match family {
         _ if value.is_null() => Value::NULL,
         Family::TerraformData => value.clone(),
@@ -73,7 +74,7 @@ pub(super) fn form(family: Family, argument: &str, value: &Value) -> Option<Dige
 }
 
 /// A digest of the unknowns that could be anything, and of their places; none if there are none.
-pub(super) fn holes(value: &Value) -> Option<Digest> {
+pub(crate) fn holes(value: &Value) -> Option<Digest> {
     let (mut digest, mut any) = (Fingerprinter::new("gruntle holes v1"), false);
     value.walk(&mut ValuePath::default(), &mut |path, part| {
         let mut add = |hole: &Unknown| {
@@ -109,7 +110,8 @@ fn differs(old: &Value, new: &Value) -> Verdict {
     let members = match (old.data(), new.data()) {
         _ if old.is_wholly_known() && new.is_wholly_known() => return Verdict::Yes,
         (Data::Unknown(_), _) | (_, Data::Unknown(_)) => {
-            return if holes(old) == holes(new) || texts_conflict(old, new) { Verdict::Yes } else { Verdict::Maybe };
+            let is_certain = holes(old) == holes(new) || texts_conflict(old, new) || identify_others(old, new);
+            return if is_certain { Verdict::Yes } else { Verdict::Maybe };
         }
         _ if open_set(old) || open_set(new) => return Verdict::from(holes(old) == holes(new)).max(Verdict::Maybe),
         (Data::Seq(a), Data::Seq(b)) if a.items().len() == b.items().len() => {
@@ -125,6 +127,69 @@ fn differs(old: &Value, new: &Value) -> Verdict {
         _ => return Verdict::Yes,
     };
     members.unwrap_or(Verdict::No).max(Verdict::Maybe)
+}
+
+/// Whether two sets differ. Each is a tuple, an unknown, or null for none.
+pub(super) fn compare_unordered(old: &Value, new: &Value) -> Verdict {
+    match (old.as_slice(), new.as_slice()) {
+        _ if is_pending(new) => Verdict::Yes,
+        (Some(old), Some(new)) => members_differ(old, new, &differs),
+        _ => differs(old, new),
+    }
+}
+
+/// Whether two documents differ in more than the order of their lists.
+pub(super) fn compare_deeply_unordered(old: &Value, new: &Value) -> Verdict {
+    fn sorted(value: &Value) -> Value {
+        let Some(items) = value.as_slice() else { return value.map_members(sorted) };
+        let mut items: Vec<Value> = items.iter().map(sorted).collect();
+        items.sort_by_cached_key(|item| item.fingerprint().to_string());
+        Value::tuple(items)
+    }
+    fn deeply(old: &Value, new: &Value) -> Verdict {
+        match (old.data(), new.data()) {
+            _ if old.is_identical(new) => Verdict::No,
+            _ if old.is_wholly_known() && new.is_wholly_known() => Verdict::Yes,
+            (Data::Seq(old), Data::Seq(new)) => members_differ(old.items(), new.items(), &deeply).max(Verdict::Maybe),
+            (Data::Map(a), Data::Map(b)) if a.keys().eq(b.keys()) => {
+                old.members().zip(new.members()).map(|(a, b)| deeply(a, b)).max().unwrap_or(Verdict::No)
+            }
+            _ => differs(old, new),
+        }
+    }
+    deeply(&sorted(old), &sorted(new))
+}
+
+/// They differ for certain if one has a member that differs for certain from each of the other's.
+fn members_differ(old: &[Value], new: &[Value], differs: &dyn Fn(&Value, &Value) -> Verdict) -> Verdict {
+    const MOST_PAIRS: usize = 1 << 10;
+    let side = |items: &[Value], others: &[Value]| {
+        let known: HashSet<Digest> = others.iter().map(Value::fingerprint).collect();
+        let lone: Vec<&Value> = items.iter().filter(|item| !known.contains(&item.fingerprint())).collect();
+        let are_known = others.iter().all(Value::is_wholly_known);
+        let verdict = |item: &&Value| match () {
+            _ if are_known && item.is_wholly_known() => Verdict::Yes,
+            _ if lone.len() * others.len() > MOST_PAIRS => Verdict::Maybe,
+            _ => others.iter().map(|other| differs(other, item)).min().unwrap_or(Verdict::Yes),
+        };
+        lone.iter().map(verdict).max().unwrap_or(Verdict::No)
+    };
+    match side(new, old) {
+        Verdict::Yes => Verdict::Yes,
+        verdict => verdict.max(side(old, new)),
+    }
+}
+
+/// Whether two strings are alike but for identifiers of different objects.
+fn identify_others(a: &Value, b: &Value) -> bool {
+    let differ = |a: &Unknown, b: &Unknown| a.identified().zip(b.identified()).is_some_and(|(a, b)| a != b);
+    let Some((a, b)) = a.as_unknown().zip(b.as_unknown()) else { return false };
+    let first_difference = a.pieces().iter().zip(b.pieces()).find(|pair| match pair {
+        (Piece::Text(a), Piece::Text(b)) => a != b,
+        (Piece::Hole(a), Piece::Hole(b)) => a.id != b.id,
+        _ => true,
+    });
+    differ(a, b) || matches!(first_difference, Some((Piece::Hole(a), Piece::Hole(b))) if differ(a, b))
 }
 
 /// Whether two partly known strings start or end differently.
@@ -144,7 +209,7 @@ fn texts_conflict(a: &Value, b: &Value) -> bool {
 
 /// The member that one step of a `replace_triggered_by` path finds. With `is_exact`, `.name` finds nothing in a map
 /// and `["name"]` nothing in an object.
-pub(super) fn follow(value: &Value, step: &ExactStep, is_exact: bool) -> Option<Value> {
+pub(crate) fn follow(value: &Value, step: &ExactStep, is_exact: bool) -> Option<Value> {
     let (name, wants_object) = match step {
         ExactStep::Attribute(name) => (name.clone(), Some(true)),
         ExactStep::Key(key) => (key.clone(), Some(false)),

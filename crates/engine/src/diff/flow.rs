@@ -1,0 +1,247 @@
+//! Plans the units in dependency order, each against the outputs that the plans before it leave.
+//!
+//! The first comparison takes every output of a dependency as a symbol that stays the same. Here the units that it has
+//! found changed, and those that read from them, are evaluated again on both sides with what the modules compute.
+
+use std::sync::Mutex;
+
+use super::side::Evaluated;
+use super::{Compared, Comparison, Difference, MASKING, Side, Status};
+use crate::eval::evaluation_order;
+use crate::footprint::{Links, Surroundings, Ties};
+use crate::plan::{self, AfterApply, Cause, Knowledge, Reason, Upstream};
+use crate::schema::{Catalog, Schemas};
+use crate::state::{self, Owners};
+use crate::terraform::{Detail, Evaluation};
+use crate::terragrunt::Mocks;
+use crate::tree::{Deployment, Entry, Session};
+use crate::value::{Str, Value};
+use crate::vfs::path;
+use crate::world::{HashMap, Run, par_map};
+
+/// The old version, where its files are at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Earlier<'a> {
+    pub around: &'a Surroundings<'a>,
+    /// Those of its deployed units come first.
+    pub links: &'a [Links],
+}
+
+/// An output that is not, or may not be, what it was.
+pub(super) struct ChangedOutput {
+    pub name: Str,
+    pub value: Value,
+    pub upstream: Upstream,
+}
+
+/// What a unit passes on to those that read from it.
+#[derive(Default)]
+pub(super) struct Outflow {
+    /// None if its module cannot be read whole.
+    pub outputs: Option<Value>,
+    pub changed: Vec<ChangedOutput>,
+    /// It was planned without the outputs of its dependencies, since they make it fail.
+    pub is_cut_off: bool,
+}
+
+/// The units of one version, and the outputs that are known so far.
+pub(super) struct Fleet<'a> {
+    pub session: &'a Session<'a>,
+    catalog: &'a Catalog,
+    entries: Vec<&'a Entry>,
+    /// For each entry, those that it may read from.
+    needs: Vec<Vec<usize>>,
+    is_loose: Vec<bool>,
+    owners: Owners<'a>,
+    /// By absolute folder.
+    outputs: HashMap<Str, Value>,
+}
+
+/// All that planning one unit is given.
+pub(super) struct Inflow<'a> {
+    /// None against a snapshot.
+    pub old: Option<&'a Fleet<'a>>,
+    pub new: &'a Fleet<'a>,
+    /// Of the units that it reads from.
+    pub changed: Vec<&'a ChangedOutput>,
+    /// Some unit reads from it.
+    pub is_read: bool,
+}
+
+impl<'a> Fleet<'a> {
+    fn new(around: &'a Surroundings<'a>, links: &[&'a Links], catalog: &'a Catalog) -> Self {
+        let entries: Vec<&Entry> = around.tree.deployed().collect();
+        let links = &links[..entries.len()];
+        let Ties { possible: needs, is_loose, .. } = Ties::between(links);
+        let states = links.iter().enumerate().filter_map(|(index, links)| Some((index, links.state.as_ref()?)));
+        let (owners, outputs) = (Owners::new(states), HashMap::default());
+        Self { session: around.session, catalog, entries, needs, is_loose, owners, outputs }
+    }
+
+    fn position(&self, unit: &str) -> Option<usize> {
+        let dir = path::resolve(&self.session.world.setup.dir, unit);
+        self.entries.binary_search_by(|entry| entry.unit.dir.as_str().cmp(&dir)).ok()
+    }
+
+    /// The unit at a path.
+    pub fn entry(&self, unit: &str) -> Option<&'a Entry> {
+        self.position(unit).map(|index| self.entries[index])
+    }
+
+    /// The outputs of the unit at a path, if they are known.
+    pub fn outputs_of(&self, unit: &str) -> Option<&Value> {
+        self.outputs.get(&self.entry(unit)?.unit.dir)
+    }
+
+    /// All that `readers` read from, directly or not.
+    fn upstream_of(&self, readers: impl Iterator<Item = usize>) -> Vec<bool> {
+        Ties::closure(&self.needs, readers.flat_map(|reader| self.needs[reader].iter().copied()))
+    }
+
+    /// The wanted entries in batches, each of which reads only from earlier ones.
+    fn batches(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
+        let (mut depths, mut batches) = (vec![0; self.entries.len()], Vec::new());
+        for index in evaluation_order(&self.needs).nodes.into_iter().filter(|index| is_wanted(*index)) {
+            let depth = self.needs[index].iter().map(|needed| depths[*needed]).max().unwrap_or(0);
+            batches.resize(batches.len().max(depth + 1), Vec::new());
+            batches[depth].push(index);
+            depths[index] = depth + 1;
+        }
+        batches
+    }
+
+    /// Loads a unit, with the outputs of its dependencies if `is_fed`. None if it then has errors: they may come from
+    /// an output that only a mock has, and they would hide changes.
+    pub fn load<T>(
+        &self,
+        entry: &Entry,
+        is_fed: bool,
+        work: impl FnOnce(&mut Run, &Deployment, Knowledge) -> T,
+    ) -> Option<T> {
+        let (world, is_fed) = (self.session.world, is_fed && !self.outputs.is_empty());
+        let mut run = Run::new(world);
+        run.outputs = Some(&self.outputs).filter(|_| is_fed);
+        let reads_outputs = is_fed && !entry.unit.record.output_sources.is_empty();
+        let fed = reads_outputs.then(|| entry.unit.reevaluate(&mut run, self.session, Mocks::Unknown));
+        let deployment = Deployment::load(&mut run, fed.as_ref().unwrap_or(&entry.unit));
+        let requirements = plan::requirements(&mut run, &self.session.caches.terraform, &deployment);
+        let schemas = Schemas::new(self.catalog, &*world.host, requirements);
+        let reads_state = std::cell::Cell::new(false);
+        let remote_state = |arguments: &Value| {
+            let [owner] = self.owners.of(&state::read_by(world, &deployment, arguments)?)[..] else { return None };
+            self.outputs
+                .get(&self.entries[owner].unit.dir)
+                .filter(|_| is_fed)
+                .inspect(|_| reads_state.set(true))
+                .cloned()
+        };
+        let knowledge =
+            Knowledge { schemas: Some(&schemas), remote_state: Some(&remote_state), ..Knowledge::default() };
+        let result = work(&mut run, &deployment, knowledge);
+        (!((reads_outputs || reads_state.get()) && run.record.has_errors())).then_some(result)
+    }
+
+    /// The outputs of a unit in which nothing has just changed. `unit` is its path in the old version.
+    fn steady_outputs(&self, entry: &Entry, unit: &str) -> Option<Value> {
+        let outputs = |is_fed| {
+            self.load(entry, is_fed, |run, deployment, knowledge| {
+                let resolver = &mut AfterApply { knowledge: Knowledge { unit: Some(unit), ..knowledge }, plan: None };
+                let caches = &self.session.caches.terraform;
+                exported(deployment, &deployment.evaluate(run, caches, Detail::Values, MASKING, resolver), unit, true)
+            })
+        };
+        outputs(true).or_else(|| outputs(false)).flatten()
+    }
+}
+
+/// The outputs as other units see them; none unless all are known to be there.
+pub(super) fn exported(deployment: &Deployment, evaluation: &Evaluation, unit: &str, is_steady: bool) -> Option<Value> {
+    let is_whole = deployment.module_dir().is_some() && !evaluation.is_partial && !evaluation.outputs.is_empty();
+    let outputs = Some(Value::object(evaluation.outputs.clone())).filter(|_| is_whole)?;
+    let outputs = if is_steady { crate::terraform::settled(&outputs, "") } else { outputs };
+    Some(outputs.unmarked_for_state().exported_by(&unit.into()))
+}
+
+impl Inflow<'_> {
+    /// The changed output that `value` most likely comes from.
+    pub fn cause_of(&self, value: &Value) -> Option<Cause> {
+        let origins = value.origins();
+        let likeness = |output: &Value| {
+            let is_quoted = output.as_text().zip(value.as_text()).is_some_and(|(part, whole)| whole.contains(part));
+            let shares_origin = output.origins().iter().any(|origin| origins.contains(origin));
+            (output == value, shares_origin, is_quoted || value.members().any(|member| member == output))
+        };
+        let output = self.changed.iter().rev().max_by_key(|output| likeness(&output.value))?;
+        Some(Cause { upstream: Some(output.upstream.clone()), ..Cause::new(Reason::Output, &output.name) })
+    }
+}
+
+impl Comparison<'_> {
+    /// Describes each unit that differs or that a changed output reaches. `sides` has, for each deployed unit, its old
+    /// side and, if it is to be listed anyway, its new one.
+    pub(super) fn plan_in_order(
+        &self,
+        around: &Surroundings,
+        catalog: &Catalog,
+        units: &mut [Compared],
+        sides: Vec<(Option<&Side>, Option<Evaluated>)>,
+    ) {
+        let is_listed: Vec<bool> = sides.iter().map(|(_, new)| new.is_some()).collect();
+        if !is_listed.contains(&true) {
+            return;
+        }
+        let (mut links, mut verdicts) = (Vec::new(), Vec::new());
+        for Compared { links: own, difference, is_opaque, .. } in units {
+            links.push(&*own);
+            verdicts.push((difference, is_opaque));
+        }
+        let mut new = Fleet::new(around, &links, catalog);
+        let listed = (0..is_listed.len()).filter(|index| is_listed[*index]);
+        let readers = if self.earlier.is_some() { Ties::reversed(&new.needs) } else { vec![Vec::new(); sides.len()] };
+        let is_reached = Ties::closure(&readers, listed);
+        let reached = || (0..is_reached.len()).filter(|index| is_reached[*index]);
+        let old_paths: Vec<&str> = (sides.iter().zip(&new.entries))
+            .map(|((old, _), entry)| old.map_or(entry.unit.path.as_str(), |old| &old.path))
+            .collect();
+        let old = self.earlier.map(|earlier| {
+            let mut old = Fleet::new(earlier.around, &Vec::from_iter(earlier.links), catalog);
+            let is_read = old.upstream_of(reached().filter_map(|index| old.position(old_paths[index])));
+            for batch in old.batches(|index| is_read[index]) {
+                let outputs = par_map(&batch, |it| old.steady_outputs(old.entries[*it], &old.entries[*it].unit.path));
+                let dirs = batch.iter().map(|index| old.entries[*index].unit.dir.clone());
+                old.outputs.extend(dirs.zip(outputs).filter_map(|(dir, outputs)| Some((dir, outputs?))));
+            }
+            old
+        });
+        let is_read = new.upstream_of(reached().filter(|_| old.is_some()));
+
+        let slots: Vec<_> = verdicts.into_iter().zip(sides).map(|slot| Mutex::new(Some(slot))).collect();
+        let mut changed: Vec<Vec<ChangedOutput>> = slots.iter().map(|_| Vec::new()).collect();
+        for batch in new.batches(|index| is_reached[index] || is_read[index]) {
+            let outflows = par_map(&batch, |&index| {
+                let ((difference, is_opaque), (old_side, evaluated)) = slots[index].lock().ok()?.take()?;
+                let changed: Vec<_> = new.needs[index].iter().flat_map(|needed| &changed[*needed]).collect();
+                let (entry, is_fed) = (new.entries[index], !changed.is_empty());
+                let inflow = Inflow { old: old.as_ref(), new: &new, changed, is_read: is_read[index] };
+                let evaluated = evaluated.or_else(|| is_fed.then(|| Side::evaluate(around, entry, old_side)));
+                let outflow =
+                    evaluated.map(|it| difference.describe(self, around, Some((entry, &inflow)), (old_side, it)));
+                let outflow = outflow.unwrap_or_default();
+                let is_unseen = is_fed && (outflow.is_cut_off || new.is_loose[index]);
+                *is_opaque = is_unseen || is_hidden(difference, &outflow);
+                let is_steady = difference.status == Status::Unchanged && inflow.is_read;
+                let steady = || Outflow { outputs: new.steady_outputs(entry, old_paths[index]), ..Outflow::default() };
+                Some(if is_steady { steady() } else { outflow })
+            });
+            for (index, outflow) in batch.into_iter().zip(outflows.into_iter().map(Option::unwrap_or_default)) {
+                new.outputs.extend(outflow.outputs.map(|outputs| (new.entries[index].unit.dir.clone(), outputs)));
+                changed[index] = outflow.changed;
+            }
+        }
+    }
+}
+
+/// Whether a unit may change more of its outputs than its plan shows.
+fn is_hidden(difference: &Difference, outflow: &Outflow) -> bool {
+    difference.status != Status::Unchanged && (outflow.outputs.is_none() || !difference.hits.is_empty())
+}

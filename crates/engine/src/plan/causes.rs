@@ -1,0 +1,209 @@
+//! Why a step is what it is, traced through the feeds of the arguments that differ.
+
+use super::compare::Verdict;
+use super::prior::UNREAD;
+use super::{Action, Plan, ResourceChange};
+use crate::terraform::{Feed, FeedId, NAMED_FILES};
+use crate::value::{OriginKind, Str, Value};
+use crate::world::{HashMap, HashSet, Run};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reason {
+    /// An entry of `replace_triggered_by` fires.
+    Trigger,
+    /// An argument reads a resource that changes.
+    Resource,
+    File,
+    Variable,
+    /// An output of another unit.
+    Output,
+    Volatile,
+    /// An argument differs though nothing that feeds it does, so its expression or a local has been edited.
+    Argument,
+    Provider,
+    Added,
+    Removed,
+    /// One side's instances cannot be listed.
+    Unlisted,
+    /// The object is moved to another resource type.
+    Retyped,
+    /// An `import` block takes it over.
+    Imported,
+    /// It may depend on something behind a blind spot.
+    Unseen,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Cause {
+    pub reason: Reason,
+    /// An address, a path, or the name of a variable, function, argument or provider.
+    pub name: Str,
+    /// The argument through which it works.
+    pub argument: Option<Str>,
+    pub upstream: Option<Upstream>,
+}
+
+/// Where a changed output comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Upstream {
+    pub unit: Str,
+    /// The rest of a sentence that tells why it changes, from ` because` on. It may be empty.
+    pub why: Str,
+}
+
+impl Upstream {
+    pub fn new(unit: &str, why: &str) -> Self {
+        // The story would grow with every unit of a chain.
+        const LONGEST: usize = 1000;
+        Self { unit: unit.into(), why: if why.len() > LONGEST { ", and so on" } else { why }.into() }
+    }
+}
+
+impl Cause {
+    pub fn new(reason: Reason, name: &str) -> Self {
+        Self { reason, name: name.into(), argument: None, upstream: None }
+    }
+}
+
+/// The cause, if a file, folder, variable or data source is not what it was. The value is the one that it feeds.
+pub(crate) type Changed<'a> = &'a dyn Fn(&mut Run, &Feed, &Value) -> Option<Cause>;
+
+impl Plan {
+    /// The direct causes of each step.
+    pub fn causes(&self, run: &mut Run, changed: Changed) -> Vec<Vec<Cause>> {
+        let instances = self.evaluation.instances.iter().map(|it| (it.address.as_str(), &it.feeds[..]));
+        let modules = self.evaluation.unread.iter().map(|it| (it.address.as_str(), &it.feeds[..]));
+        let feeds: HashMap<&str, &[(Str, FeedId)]> = instances.chain(modules).collect();
+        let of = |step: &ResourceChange| {
+            self.causes_of(run, step, feeds.get(step.address.as_str()).unwrap_or(&&[][..]), changed)
+        };
+        self.steps.iter().map(of).collect()
+    }
+
+    fn causes_of(&self, run: &mut Run, step: &ResourceChange, feeds: &[(Str, FeedId)], changed: Changed) -> Vec<Cause> {
+        let causes = step.causes.clone();
+        let Some(comparison) = &step.comparison else { return causes };
+        // What replaces comes first, and then it alone explains a replacement.
+        let mut differences: Vec<_> = comparison.differences.iter().collect();
+        differences.sort_by_key(|it| std::cmp::Reverse((it.replaces == Verdict::Yes, it.verdict, it.replaces)));
+        let (mut by_provider, mut causes): (Vec<_>, Vec<_>) = causes.into_iter().partition(|it| it.argument.is_some());
+        for name in differences.into_iter().map(|difference| &difference.name) {
+            if by_provider.iter().any(|cause| cause.argument.as_ref() == Some(name)) {
+                causes.append(&mut by_provider);
+                continue;
+            }
+            let feed = feeds.iter().find(|(fed, _)| fed == name).map_or(FeedId::NOTHING, |(_, feed)| *feed);
+            let mut own = self.causes_in(run, feed, comparison.planned.get(name).unwrap_or(&Value::NULL), changed);
+            own.extend(own.is_empty().then(|| Cause::new(Reason::Argument, name)));
+            let argument = Some(name.clone()).filter(|it| it != NAMED_FILES);
+            causes.extend(own.into_iter().map(|cause| Cause { argument: argument.clone(), ..cause }));
+        }
+        causes
+    }
+
+    /// The direct causes of a change in `value`, which `feed` feeds.
+    pub fn causes_in(&self, run: &mut Run, feed: FeedId, value: &Value, changed: Changed) -> Vec<Cause> {
+        let origins = value.origins();
+        let volatile = origins.iter().filter(|it| it.kind == OriginKind::Volatile && it.label.ends_with("()"));
+        let mut causes: Vec<Cause> = volatile.map(|origin| Cause::new(Reason::Volatile, &origin.label)).collect();
+        let (is_unplanned, mut seen) = (|address: &str| self.steps_of(address).next().is_none(), HashSet::default());
+        for feed in self.evaluation.feeds.of(run, feed, &is_unplanned) {
+            let cause = match feed {
+                Feed::Resource { address, attribute } if !is_unplanned(address) => (self.steps_of(address))
+                    .take_while(|_| run.spend(1).is_ok())
+                    .find(|step| step.alters(attribute.as_deref()))
+                    .map(|source| Cause::new(Reason::Resource, &source.address)),
+                _ => changed(run, feed, value),
+            };
+            causes.extend(cause.filter(|cause| seen.insert(cause.clone())));
+        }
+        causes
+    }
+
+    /// A sentence that follows the first cause of a step to its root. `causes` are those of all steps.
+    pub fn explain(&self, index: usize, causes: &[Vec<Cause>]) -> String {
+        let step = &self.steps[index];
+        format!("{} {}{}", step.address, step.outcome(), self.because(Some(step), &causes[index], causes))
+    }
+
+    /// The rest of such a sentence, for a step or an output whose direct causes are `own`.
+    pub fn because(&self, step: Option<&ResourceChange>, own: &[Cause], causes: &[Vec<Cause>]) -> String {
+        const MOST_LINKS: usize = 6;
+        const MOST_ROOTS: usize = 3;
+        let (mut step, mut own, mut sentence) = (step, own, String::new());
+        for _ in 0..MOST_LINKS {
+            let leads_on = |cause: &Cause| matches!(cause.reason, Reason::Trigger | Reason::Resource);
+            let Some(next) = own.first().filter(|first| leads_on(first)).and_then(|first| self.index_of(&first.name))
+            else {
+                let roots = own.iter().filter(|cause| !leads_on(cause) && cause.argument == own[0].argument);
+                // The story of an output goes on in its unit, so nothing can follow it.
+                let count = if own.first().is_some_and(|it| it.upstream.is_some()) { 1 } else { MOST_ROOTS };
+                let phrases: Vec<String> = roots.take(count).filter_map(|cause| phrase(cause, step)).collect();
+                return if phrases.is_empty() {
+                    sentence
+                } else {
+                    format!("{sentence} because {}", phrases.join(" and "))
+                };
+            };
+            let source = &self.steps[next];
+            let outcome =
+                if matches!(source.action, Action::Update | Action::Change) { "changed" } else { source.outcome() };
+            (step, own, sentence) =
+                (Some(source), &causes[next], format!("{sentence} because {} {outcome}", source.address));
+        }
+        sentence + ", and so on"
+    }
+}
+
+fn phrase(Cause { reason, name, upstream, .. }: &Cause, step: Option<&ResourceChange>) -> Option<String> {
+    Some(match reason {
+        Reason::File => format!("{name} changed"),
+        Reason::Variable => format!("var.{name} changed"),
+        Reason::Output => {
+            let Upstream { unit, why } = upstream.as_ref()?;
+            format!("the output {name} of {unit} changes{why}")
+        }
+        Reason::Volatile => format!("{name} differs in every run"),
+        Reason::Argument if name == NAMED_FILES => "a file that it names changed".to_owned(),
+        Reason::Argument if step.is_some_and(|it| it.action == Action::Unknown && it.kind != UNREAD) => {
+            format!("its `{name}` may differ")
+        }
+        Reason::Argument => format!("its `{name}` changed"),
+        Reason::Provider => format!("the settings of the provider {name} changed"),
+        Reason::Unlisted => "the files do not tell which instances exist".to_owned(),
+        Reason::Imported => "it is imported, and the files do not tell what is there".to_owned(),
+        Reason::Unseen => format!("it may depend on {name}"),
+        Reason::Retyped => "it is moved from another resource type".to_owned(),
+        Reason::Trigger | Reason::Resource | Reason::Added | Reason::Removed => return None,
+    })
+}
+
+impl ResourceChange {
+    fn outcome(&self) -> &'static str {
+        match self.action {
+            Action::NoOp => "is unchanged",
+            Action::Create => "is created",
+            Action::Delete => "is deleted",
+            Action::Forget => "is left in place and dropped from the state",
+            Action::Update => "is updated",
+            Action::Replace => "is replaced",
+            Action::Change => "is updated or replaced",
+            Action::Unknown => "may change",
+        }
+    }
+
+    /// Whether a reader of this attribute, or of the whole instance, may see something new.
+    fn alters(&self, attribute: Option<&str>) -> bool {
+        match (attribute, &self.comparison) {
+            _ if self.action == Action::NoOp => false,
+            (Some(name), Some(comparison)) if self.kind != UNREAD => {
+                let is_set = comparison
+                    .planned
+                    .get(name)
+                    .is_some_and(|value| value.members().next().is_none() && !value.is_null());
+                comparison.differences.iter().any(|it| it.name == name) || (!is_set && self.renews(name) != Verdict::No)
+            }
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What a plan would fail on, destroy, or silently pass over.
+
+use super::{Action, Plan, Prior, holds_data};
+use crate::diagnostic::{codes, fault};
+use crate::terraform::{Instance, without_keys};
+use crate::value::{Str, Value};
+use crate::world::{HashMap, HashSet, Run};
+
+impl Plan {
+    /// Reports what `prevent_destroy` would refuse. `why` explains a step by its index.
+    pub fn report_prevented(&self, run: &mut Run, why: &dyn Fn(usize) -> String) {
+        let guarded = self.evaluation.instances.iter().filter(|it| it.prevents_destroy && !it.is_speculative);
+        let guarded: HashMap<String, &Instance> = guarded.map(|it| (without_keys(&it.address), it)).collect();
+        for (index, step) in self.steps.iter().enumerate().filter(|_| !guarded.is_empty()) {
+            if let (Action::Replace | Action::Delete, Some(instance)) =
+                (step.action, guarded.get(&without_keys(&step.address)))
+            {
+                let fault =
+                    fault!(codes::DESTROY_PREVENTED, "the plan fails, since {} has `prevent_destroy`", step.address);
+                let flag = instance.resource.lifecycle.prevent_destroy.as_ref();
+                run.report(fault.note(why(index)).at(flag.and_then(|flag| flag.span())));
+            }
+        }
+    }
+
+    /// Reports the triggers that come or go under a resource that stays, since that fires nothing.
+    pub fn report_silent_triggers(&self, run: &mut Run, prior: &Prior) {
+        let mut told = HashSet::default();
+        for (instance, reference) in
+            self.evaluation.instances.iter().flat_map(|it| it.references.iter().map(move |to| (it, to)))
+        {
+            let stays = self
+                .step(&instance.address)
+                .is_some_and(|it| matches!(it.action, Action::NoOp | Action::Update | Action::Change));
+            let address = reference.address();
+            if !stays || !told.insert((instance.block(), address.clone())) {
+                continue;
+            }
+            let created =
+                self.steps_of(&address).find(|step| step.action == Action::Create).map(|step| (step, "created"));
+            let deleted =
+                || prior.within(&address).find_map(|old| self.step(old).filter(|step| step.action == Action::Delete));
+            if let Some((target, fate)) = created.or_else(|| deleted().map(|step| (step, "deleted"))) {
+                let (target, dependent) = (&target.address, &instance.address);
+                let fault = fault!(codes::TRIGGER_SILENT, "{target} is {fate}, which does not replace {dependent}");
+                let help = format!(
+                    "if the trigger was renamed, add a `moved` block; to replace now, apply with `-replace={dependent}`"
+                );
+                run.report(fault.help(help).at(reference.span));
+            }
+        }
+    }
+
+    /// Reports each resource that holds data and is destroyed.
+    pub fn report_lost_data(&self, run: &mut Run, why: &dyn Fn(usize) -> String) {
+        for (index, step) in self.steps.iter().enumerate() {
+            let fate = match step.action {
+                Action::Delete => "deleted",
+                Action::Replace => "replaced",
+                _ => continue,
+            };
+            if holds_data(&step.kind) {
+                let fault = fault!(codes::DATA_DESTROYED, "{} is {fate}, and its data is lost", step.address);
+                let fault = if step.action == Action::Replace { fault.note(why(index)) } else { fault };
+                run.report(fault.at(step.span));
+            }
+        }
+    }
+
+    /// Reports each resource that is deleted while its like is created under another address.
+    pub fn report_unmoved(&self, run: &mut Run, prior: &Prior) {
+        // What refers to a resource that is renamed too differs, so only what is known is compared.
+        let likeness = |kind: &Str, arguments: &mut dyn Iterator<Item = (&str, &Value)>| {
+            let set = arguments.filter(|(_, value)| !value.is_null());
+            let known = set.map(|(name, it)| (name, if it.is_wholly_known() { it.untyped() } else { Value::NULL }));
+            (kind.clone(), Value::record(known).fingerprint())
+        };
+        let mut alike: HashMap<_, (Vec<&Str>, Vec<&Instance>)> = HashMap::default();
+        for step in self.steps.iter().filter(|step| step.action == Action::Delete) {
+            if let Some(stored) =
+                prior.objects.get(&step.address).filter(|it| it.values().count() == it.arguments.len())
+            {
+                let mut arguments = stored.arguments.iter().map(|(name, _)| name.as_str()).zip(stored.values());
+                alike.entry(likeness(&stored.kind, &mut arguments)).or_default().0.push(&step.address);
+            }
+        }
+        if alike.is_empty() {
+            return;
+        }
+        let is_created = |it: &&Instance| self.step(&it.address).is_some_and(|step| step.action == Action::Create);
+        let is_telling = |it: &&Instance| it.arguments.members().any(|value| value.as_text().is_some());
+        for instance in self.evaluation.instances.iter().filter(is_created).filter(is_telling) {
+            let found = alike.get_mut(&likeness(&instance.resource.kind, &mut instance.arguments.entries()));
+            found.into_iter().for_each(|(_, created)| created.push(instance));
+        }
+        let mut pairs: Vec<_> = (alike.values())
+            .filter_map(|(deleted, created)| {
+                (deleted.len() == 1 && created.len() == 1).then(|| (deleted[0], created[0]))
+            })
+            .collect();
+        pairs.sort_unstable_by_key(|(from, _)| *from);
+        for (from, Instance { address: to, resource, .. }) in pairs {
+            let fault = fault!(codes::LOOKS_MOVED, "{from} is deleted, and created again as {to}");
+            let fault = fault.help("to keep it, add this to the root module".to_owned());
+            run.report(fault.suggest(format!("moved {{\n  from = {from}\n  to   = {to}\n}}\n")).at(resource.span));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Which `provider` block configures a resource, and the tags that it adds.
+
+use std::collections::BTreeMap;
+
+use crate::terraform::{SettingKey, SettingKind};
+use crate::value::{Str, Value};
+
+/// The arguments of a `provider` block that only add tags or labels to its resources.
+const DEFAULTS: [&str; 2] = ["default_labels", "default_tags"];
+
+/// The `provider` blocks of one version of a unit, and the arguments that choose among them.
+#[derive(Default)]
+pub(crate) struct Providers(BTreeMap<SettingKey, Value>);
+
+impl Providers {
+    pub fn of(settings: &[(SettingKey, Value)]) -> Self {
+        let kinds = [SettingKind::Provider, SettingKind::ChosenProvider, SettingKind::PassedProviders];
+        Self(settings.iter().filter(|(key, _)| kinds.contains(&key.kind)).cloned().collect())
+    }
+
+    /// Whether a resource may get other tags from its provider than under `old`.
+    pub fn has_other_tags_than(&self, old: &Self) -> bool {
+        let has_tags = |it: &Self| it.0.values().any(|block| DEFAULTS.iter().any(|name| block.get(name).is_some()));
+        self.0 != old.0 && (has_tags(self) || has_tags(old))
+    }
+
+    /// The blocks that both versions have, with different arguments.
+    pub fn differing(&self, old: &Self) -> Vec<SettingKey> {
+        let differs = |(key, new): &(&SettingKey, &Value)| old.0.get(key).is_some_and(|old| old != *new);
+        self.0.iter().filter(differs).map(|(key, _)| key.clone()).collect()
+    }
+
+    /// Whether the block is the same in both versions but for its tags.
+    pub fn differs_in_tags_alone(&self, old: &Self, key: &SettingKey) -> bool {
+        let rest = |it: &Self| {
+            Some(Value::record(
+                it.0.get(key)?
+                    .entries()
+                    .filter(|(name, _)| !DEFAULTS.contains(name))
+                    .map(|(name, it)| (name, it.clone())),
+            ))
+        };
+        key.kind == SettingKind::Provider && rest(self).is_some() && rest(self) == rest(old)
+    }
+
+    /// The tags that the resource of type `kind` at `address` gets from its provider, with the provider's name.
+    pub(super) fn tags(&self, address: &str, kind: &str) -> (Str, Value) {
+        let setting = |owner: &str, kind, name: &str| self.0.get(&SettingKey::new(kind, name).owned_by(owner));
+        let chosen = setting(address, SettingKind::ChosenProvider, "").and_then(Value::as_text);
+        let mut name = chosen.or(kind.split('_').next()).unwrap_or_default();
+        // Each start of the address that ends before a dot may be a module; the last is the root.
+        for module in address.rmatch_indices('.').map(|(end, _)| &address[..end]).chain([""]) {
+            if let Some(block) = setting(module, SettingKind::Provider, name) {
+                let tags = block.get("default_tags").map(|blocks| match blocks.as_slice() {
+                    Some([only]) => only.get("tags").cloned().unwrap_or(Value::NULL),
+                    _ => blocks.clone(),
+                });
+                return (name.into(), tags.or(block.get("default_labels").cloned()).unwrap_or(Value::NULL));
+            }
+            let passed = setting(module, SettingKind::PassedProviders, "");
+            name = passed.and_then(|passed| passed.get(name)?.as_text()).unwrap_or(name);
+        }
+        (name.into(), Value::NULL)
+    }
+}
+
+/// Of the tags that a provider adds, those that the resource's `own` do not override.
+pub(super) fn inherited(defaults: &Value, own: &Value) -> Value {
+    match defaults.as_map() {
+        _ if defaults.is_null() => Value::object(Vec::new()),
+        Some(_) if !own.is_unknown() => {
+            let kept = defaults.entries().filter(|(key, _)| own.get(key).is_none_or(Value::is_null));
+            Value::record(kept.map(|(key, value)| (key, value.clone()))).standing_for(defaults)
+        }
+        _ => Value::derived("merge", crate::value::Type::Any, [defaults, own]),
+    }
+}

@@ -1,0 +1,301 @@
+//! What `diff` says of arguments, cascades, and outputs that flow between units.
+
+use gruntle::{Engine, MemoryVfs, Setup};
+use gruntle_tests::repository;
+use serde_json::{Value, json};
+
+/// The diff after each `(file, old, new)` replacement.
+fn diff(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
+    let edited = |&(name, text): &(&str, &str)| {
+        let own = edits.iter().filter(|(file, ..)| *file == name);
+        let text = own.fold(text.to_owned(), |text, (_, old, new)| {
+            assert!(text.contains(old), "{name} lacks {old}");
+            text.replace(old, new)
+        });
+        (name.to_owned(), text)
+    };
+    let before: serde_json::Map<_, _> = files.iter().map(|(name, text)| ((*name).to_owned(), json!(text))).collect();
+    let request = json!({ "operation": "diff", "before_files": before });
+    let mut engine = Engine::new(MemoryVfs::from_iter(files.iter().map(edited)), Setup::default());
+    serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap()
+}
+
+fn module(text: &str, old: &str, new: &str) -> Value {
+    diff(&[("main.tf", text)], &[("main.tf", old, new)])["units"]["."].take()
+}
+
+fn actions(unit: &Value) -> Value {
+    let resources = unit["resources"].as_object().into_iter().flatten();
+    resources.map(|(address, resource)| (address.clone(), resource["action"].clone())).collect()
+}
+
+fn codes(unit: &Value) -> Vec<&str> {
+    unit["diagnostics"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
+}
+
+const DATABASE: &str = r#"
+resource "aws_db_instance" "this" {
+  engine         = "postgres"
+  instance_class = "db.t3.micro"
+  password       = "first-password"
+  tags           = { Team = "web", Tier = "data" }
+}
+"#;
+
+#[test]
+fn each_changed_argument_has_its_values_and_its_effect() {
+    let edits = [("main.tf", "postgres", "mysql"), ("main.tf", "web", "shop"), ("main.tf", "first-", "second-")];
+    let answer = diff(&[("main.tf", DATABASE)], &edits);
+    let unit = &answer["units"]["."];
+    let expected = json!([
+        { "path": "engine", "certain": true, "effect": "replaces", "before": "postgres", "after": "mysql" },
+        { "path": "password", "certain": true, "effect": "updates", "before": "(sensitive)", "after": "(sensitive)" },
+        { "path": "tags.Team", "certain": true, "effect": "updates", "before": "web", "after": "shop" },
+    ]);
+    assert_eq!(unit["resources"]["aws_db_instance.this"]["arguments"], expected);
+    assert_eq!(codes(unit), ["data-destroyed"]);
+    assert!(!answer.to_string().contains("-password"));
+}
+
+#[test]
+fn what_a_provider_calls_sensitive_is_masked_wherever_it_goes() {
+    let text = format!(
+        r#"{DATABASE}
+        variable "token" {{ default = "first-token" }}
+        resource "terraform_data" "copy" {{ input = [for it in [aws_db_instance.this] : it.password] }}
+        resource "kubernetes_secret_v1" "this" {{
+          metadata {{ name = "a" }}
+          data = {{ "first-key" = var.token }}
+        }}"#
+    );
+    let unit = module(&text, "first-", "second-");
+    assert_eq!(actions(&unit).as_object().unwrap().values().filter(|action| *action == "update").count(), 3);
+    assert!(!unit.to_string().contains("first-") && !unit.to_string().contains("second-"), "{unit:#}");
+}
+
+#[test]
+fn the_gate_can_be_raised_to_an_error() {
+    let files = [("main.tf", DATABASE), ("gruntle.hcl", "finding \"data-destroyed\" {\n severity = \"error\"\n}")];
+    let answer = diff(&files, &[("main.tf", "postgres", "mysql")]);
+    assert_eq!(answer["units"]["."]["diagnostics"][0]["severity"], "error");
+}
+
+#[test]
+fn a_rename_gets_its_moved_block() {
+    let unit = module(DATABASE, "\"this\"", "\"orders\"");
+    let hint = unit["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "looks-moved").unwrap();
+    let block = hint["suggestion"].as_str().unwrap();
+    let mended = module(
+        DATABASE,
+        "resource \"aws_db_instance\" \"this\"",
+        &format!("{block}resource \"aws_db_instance\" \"orders\""),
+    );
+    assert!(mended.is_null(), "{mended:#}");
+}
+
+#[test]
+fn a_policy_document_is_compared_by_what_it_allows() {
+    let text = r#"
+    resource "aws_s3_bucket" "this" { bucket = "a" }
+    data "aws_iam_policy_document" "this" {
+      statement {
+        actions   = ["s3:GetObject", "s3:PutObject"]
+        resources = ["${aws_s3_bucket.this.arn}/*"]
+      }
+    }
+    resource "aws_iam_policy" "this" { policy = data.aws_iam_policy_document.this.json }"#;
+    assert_eq!(
+        actions(&module(text, r#""s3:GetObject", "s3:PutObject""#, r#""s3:PutObject", "s3:GetObject""#)),
+        json!({})
+    );
+    let policy = &module(text, "s3:PutObject", "s3:DeleteObject")["resources"]["aws_iam_policy.this"];
+    assert_eq!(
+        (&policy["action"], &policy["arguments"][0]["path"]),
+        (&json!("update"), &json!("policy.Statement[0].Action"))
+    );
+}
+
+#[test]
+fn a_literal_id_may_be_the_one_that_a_reference_gives() {
+    let text = r#"
+    resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }
+    resource "aws_vpc" "b" { cidr_block = "10.1.0.0/16" }
+    resource "aws_subnet" "this" { vpc_id = aws_vpc.a.id }"#;
+    assert_eq!(actions(&module(text, "aws_vpc.a.id", "aws_vpc.b.id")), json!({ "aws_subnet.this": "replace" }));
+    assert_eq!(actions(&module(text, "aws_vpc.a.id", "\"vpc-1\"")), json!({ "aws_subnet.this": "unknown" }));
+}
+
+#[test]
+fn default_tags_reach_the_resources_of_their_own_provider() {
+    let root = r#"
+    provider "aws" {}
+    provider "aws" {
+      alias = "east"
+      default_tags { tags = { Team = "web" } }
+    }
+    resource "aws_sqs_queue" "plain" {}
+    module "east" {
+      source    = "./queue"
+      providers = { aws = aws.east }
+    }"#;
+    let child = "resource \"aws_sqs_queue\" \"this\" {}\nresource \"aws_not_yet_known\" \"this\" {}";
+    let answer = diff(&[("main.tf", root), ("queue/main.tf", child)], &[("main.tf", "web", "shop")]);
+    let expected =
+        json!({ "module.east.aws_not_yet_known.this": "unknown", "module.east.aws_sqs_queue.this": "update" });
+    assert_eq!(actions(&answer["units"]["."]), expected);
+}
+
+#[test]
+fn the_lock_file_or_else_the_constraint_picks_the_pack() {
+    let pack = |constraint: &str, lock: &str| {
+        let main =
+            format!("terraform {{\n required_providers {{ aws = {{ version = \"{constraint}\" }} }}\n}}{DATABASE}");
+        let answer = diff(&[("main.tf", &main), (".terraform.lock.hcl", lock)], &[("main.tf", "web", "shop")]);
+        answer["units"]["."]["providers"]["hashicorp/aws"].clone()
+    };
+    assert_eq!(pack(">= 4.0", "")["version"], "6.46.0");
+    for constraint in ["~> 5.0", "5.31.0", "< 6", "~> 4.2"] {
+        assert_eq!(pack(constraint, "")["version"], "5.100.0", "{constraint}");
+    }
+    let lock = "provider \"registry.opentofu.org/hashicorp/aws\" {\n version = \"5.31.0\"\n}";
+    assert_eq!(pack(">= 4.0", lock), json!({ "version": "5.100.0", "locked": "5.31.0" }));
+}
+
+#[test]
+fn a_project_brings_a_pack_of_its_own() {
+    let ask = |pack: Vec<u8>| {
+        let main = "terraform {\n required_providers { time = { source = \"acme-corp/time\" } }\n}\n";
+        let main = |duration| format!("{main}resource \"time_sleep\" \"a\" {{ create_duration = \"{duration}\" }}");
+        let mut files = MemoryVfs::from_iter([("main.tf", main("2s"))]);
+        files.insert("/gruntle.hcl", "provider_packs = [\"time.pack\"]");
+        files.insert("/time.pack", pack);
+        let request = json!({ "operation": "diff", "before_files": { "main.tf": main("1s") } });
+        serde_json::from_str::<Value>(&Engine::new(files, Setup::default()).call(&request.to_string()).unwrap())
+            .unwrap()
+    };
+    let mut pack = std::fs::read(repository().join("crates/engine/packs/time-0.pack")).unwrap();
+    assert_eq!(actions(&ask(pack.clone())["units"]["."]), json!({ "time_sleep.a": "change" }));
+    let start = pack.windows(9).position(|it| it == b"hashicorp").unwrap();
+    pack[start..start + 9].copy_from_slice(b"acme-corp");
+    assert_eq!(actions(&ask(pack.clone())["units"]["."]), json!({ "time_sleep.a": "update" }));
+    pack.pop();
+    assert!(
+        ask(pack)["diagnostics"][0]["message"].as_str().unwrap().contains("time.pack is not a whole provider pack")
+    );
+}
+
+const NETWORK: &str = r#"
+terraform {
+  backend "s3" {
+    bucket = "state"
+    key    = "network"
+    region = "eu-west-1"
+  }
+}
+variable "cidr" { default = "10.0.0.0/16" }
+resource "aws_vpc" "this" {
+  cidr_block = var.cidr
+  tags       = { Name = "main" }
+}
+output "vpc_id" { value = aws_vpc.this.id }
+output "zone" { value = "a" }
+"#;
+
+const GROUP: &str = "variable \"id\" {}\nresource \"aws_security_group\" \"this\" { vpc_id = var.id }";
+
+fn reader(output: &str) -> String {
+    format!("dependency \"net\" {{ config_path = \"../net\" }}\ninputs = {{ id = dependency.net.outputs.{output} }}")
+}
+
+fn fleet(network: (&str, &str), edit: (&str, &str, &str)) -> Value {
+    let files = [
+        ("net/terragrunt.hcl", ""),
+        network,
+        ("app/terragrunt.hcl", &reader("vpc_id")),
+        ("app/main.tf", GROUP),
+        ("other/terragrunt.hcl", &reader("zone")),
+        ("other/main.tf", GROUP),
+    ];
+    diff(&files, &[edit])
+}
+
+#[test]
+fn a_replacement_spreads_to_the_units_that_read_it_and_no_further() {
+    let answer = fleet(("net/main.tf", NETWORK), ("net/main.tf", "10.0.", "10.1."));
+    assert_eq!((&answer["affected"], &answer["may_change"]), (&json!(["app", "net", "other"]), &json!(["app", "net"])));
+    let group = &answer["units"]["app"]["resources"]["aws_security_group.this"];
+    let chain = "aws_security_group.this is replaced because the output vpc_id of net changes because aws_vpc.this is \
+                 replaced because var.cidr changed";
+    assert_eq!((&answer["units"]["app"]["change"], &group["explanation"]), (&json!("changed"), &json!(chain)));
+    assert_eq!(group["because"], json!([{ "kind": "output", "name": "vpc_id", "unit": "net", "argument": "vpc_id" }]));
+    assert!(answer["units"]["other"].is_null());
+}
+
+#[test]
+fn an_update_spreads_nowhere() {
+    let answer = fleet(("net/main.tf", NETWORK), ("net/main.tf", "\"main\"", "\"primary\""));
+    assert_eq!(answer["may_change"], json!(["net"]));
+}
+
+#[test]
+fn what_cannot_be_followed_may_change() {
+    let removed = fleet(("net/main.tf", NETWORK), ("net/main.tf", "\"vpc_id\"", "\"vpc\""));
+    assert_eq!(removed["may_change"], json!(["app", "net"]));
+    let remote = "terraform { source = \"git::https://example.com/net.git?ref=v1\" }";
+    let files = [("net/terragrunt.hcl", remote), ("app/terragrunt.hcl", &reader("vpc_id")), ("app/main.tf", GROUP)];
+    assert_eq!(diff(&files, &[("net/terragrunt.hcl", "v1", "v2")])["may_change"], json!(["app", "net"]));
+}
+
+#[test]
+fn outputs_flow_through_remote_state() {
+    let app = r#"
+    terraform {
+      backend "local" {}
+    }
+    data "terraform_remote_state" "net" {
+      backend = "s3"
+      config  = { bucket = "state", key = "network", region = "eu-west-1" }
+    }
+    resource "aws_security_group" "this" { vpc_id = data.terraform_remote_state.net.outputs.vpc_id }
+    resource "terraform_data" "zone" { input = data.terraform_remote_state.net.outputs.zone }"#;
+    let answer = diff(&[("net/main.tf", NETWORK), ("app/main.tf", app)], &[("net/main.tf", "10.0.", "10.1.")]);
+    assert_eq!(actions(&answer["units"]["app"]), json!({ "aws_security_group.this": "replace" }));
+}
+
+#[test]
+fn outputs_flow_through_a_shared_file() {
+    let app = "include { path = \"../common.hcl\" }";
+    let files = [
+        ("net/terragrunt.hcl", ""),
+        ("net/main.tf", NETWORK),
+        ("common.hcl", &reader("vpc_id")),
+        ("a/terragrunt.hcl", app),
+        ("a/main.tf", GROUP),
+        (
+            "b/terragrunt.hcl",
+            "inputs = read_terragrunt_config(\"../shared/common.hcl\").inputs\ndependencies { paths = [\"../net\"] }",
+        ),
+        ("shared/common.hcl", &reader("vpc_id")),
+        ("b/main.tf", GROUP),
+    ];
+    let answer = diff(&files, &[("net/main.tf", "10.0.", "10.1.")]);
+    for unit in ["a", "b"] {
+        assert_eq!(actions(&answer["units"][unit]), json!({ "aws_security_group.this": "replace" }), "{unit}");
+    }
+}
+
+#[test]
+fn the_same_code_in_two_units_gives_two_objects() {
+    let net =
+        "data \"aws_caller_identity\" \"this\" {}\noutput \"account\" { value = data.aws_caller_identity.this.id }";
+    let files = [
+        ("net/terragrunt.hcl", ""),
+        ("net/main.tf", net),
+        ("net2/terragrunt.hcl", ""),
+        ("net2/main.tf", net),
+        ("app/terragrunt.hcl", &reader("account")),
+        ("app/main.tf", GROUP),
+    ];
+    let answer = diff(&files, &[("app/terragrunt.hcl", "../net", "../net2")]);
+    assert_eq!(actions(&answer["units"]["app"]), json!({ "aws_security_group.this": "unknown" }));
+}
