@@ -87,6 +87,11 @@ func (e *Engine) Render(ctx context.Context, request RenderRequest) (*RenderAnsw
 	return ask[RenderAnswer](ctx, e, "render", request)
 }
 
+// Asks for resource instances.
+func (e *Engine) Resources(ctx context.Context, request ResourcesRequest) (*ResourcesAnswer, error) {
+	return ask[ResourcesAnswer](ctx, e, "resources", request)
+}
+
 // Asks for a snapshot.
 func (e *Engine) Snapshot(ctx context.Context, request SnapshotRequest) (*SnapshotAnswer, error) {
 	return ask[SnapshotAnswer](ctx, e, "snapshot", request)

@@ -2,6 +2,37 @@
 
 package gruntle
 
+// A part of an argument that changes or may change.
+type ArgumentDiff struct {
+	// As in `tags.Name`, `ingress[0].to_port` or, inside a JSON text, `policy.Statement[0].Action`.
+	Path string `json:"path"`
+
+	// False if the two values may turn out to be the same.
+	Certain bool `json:"certain"`
+
+	// What the change does.
+	Effect ArgumentEffect `json:"effect"`
+
+	// Absent if it is no longer set.
+	After Value `json:"after,omitzero"`
+
+	// The same for `after`. Those of the kind `volatile` are known only after the apply.
+	AfterUnknowns []UnknownPart `json:"after_unknowns,omitzero"`
+
+	// Absent if it was not set.
+	Before Value `json:"before,omitzero"`
+
+	// The parts of `before` that are null because they are unknown.
+	BeforeUnknowns []UnknownPart `json:"before_unknowns,omitzero"`
+}
+
+// What changing an argument does to its resource.
+type ArgumentEffect string
+
+const ArgumentEffectUpdates ArgumentEffect = "updates"
+const ArgumentEffectMayReplace ArgumentEffect = "may-replace"
+const ArgumentEffectReplaces ArgumentEffect = "replaces"
+
 // The projects of an `atlantis.yaml`.
 type AtlantisAnswer struct {
 	// In path order.
@@ -96,6 +127,9 @@ type Cause struct {
 
 	// The argument through which it works.
 	Argument *string `json:"argument"`
+
+	// For an output, the unit that has it.
+	Unit *string `json:"unit,omitzero"`
 }
 
 // What sort of thing a cause is.
@@ -105,6 +139,7 @@ const CauseKindTrigger CauseKind = "trigger"
 const CauseKindResource CauseKind = "resource"
 const CauseKindFile CauseKind = "file"
 const CauseKindVariable CauseKind = "variable"
+const CauseKindOutput CauseKind = "output"
 const CauseKindVolatile CauseKind = "volatile"
 const CauseKindArgument CauseKind = "argument"
 const CauseKindProvider CauseKind = "provider"
@@ -319,6 +354,9 @@ type DiffAnswer struct {
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 
+	// In a browser, the provider packs that would make verdicts exact and have not been loaded.
+	MissingPacks []string `json:"missing_packs,omitzero"`
+
 	// The answer as text, if that was asked for.
 	Report *Report `json:"report,omitzero"`
 }
@@ -343,6 +381,10 @@ type DiffRequest struct {
 
 	// The key that the snapshot was made with.
 	Key *string `json:"key,omitzero"`
+
+	// Leaves out of `affected` each dependent whose inputs are shown to stay the same. A data source can still tie such
+	// a dependent to a change.
+	Narrow bool `json:"narrow,omitzero"`
 
 	// Asks for the answer as text too.
 	Report *ReportOptions `json:"report,omitzero"`
@@ -932,6 +974,15 @@ type PositionRequest struct {
 	Unit *string `json:"unit,omitzero"`
 }
 
+// The pack that answered for a provider.
+type ProviderPack struct {
+	// The version of the provider that the pack was made from.
+	Version string `json:"version"`
+
+	// The version in the unit's lock file.
+	Locked *string `json:"locked"`
+}
+
 // A reason why a plan does not come to nothing, in spite of the rules.
 type Remainder string
 
@@ -1056,11 +1107,59 @@ type ResourceDiff struct {
 	// Its old address, if it has moved.
 	MovedFrom *string `json:"moved_from"`
 
+	// The parts of its arguments that change, in the order of their names. Empty if it is created or deleted.
+	Arguments []ArgumentDiff `json:"arguments"`
+
 	// Its direct causes. One that names another resource goes on in that resource's entry.
 	Because []Cause `json:"because"`
 
 	// A sentence that follows the first cause to its root.
 	Explanation string `json:"explanation"`
+}
+
+// One instance of a `resource` block.
+type ResourceInstance struct {
+	// As in `aws_vpc`.
+	ResourceType string `json:"resource_type"`
+
+	// An object of the arguments that are set, with each kind of nested block as a list.
+	Arguments Value `json:"arguments"`
+
+	// The parts of `arguments` that are null because they are unknown.
+	Unknowns []UnknownPart `json:"unknowns"`
+
+	// Where it is declared.
+	Location *Location `json:"location"`
+}
+
+// Resource instances.
+type ResourcesAnswer struct {
+	// By path.
+	Units map[string]UnitResources `json:"units"`
+
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// In a browser, the provider packs that have not been loaded. All arguments of a unit that needs one are masked.
+	MissingPacks []string `json:"missing_packs,omitzero"`
+}
+
+// Asks for resource instances.
+type ResourcesRequest struct {
+	// Only resources at this address, with or without its keys. `*` matches any run of characters.
+	Address *string `json:"address,omitzero"`
+
+	// Only resources of this type. `*` matches any run of characters.
+	ResourceType *string `json:"resource_type,omitzero"`
+
+	// Shows sensitive values instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// Only the unit at this path.
+	Unit *string `json:"unit,omitzero"`
 }
 
 // What a unit or stack is there for.
@@ -1266,8 +1365,14 @@ type UnitDiff struct {
 	// What else differs, as in `source`, `provider.aws` or `output.url`.
 	Settings []string `json:"settings"`
 
+	// The remote sources among those, as in `source` or `module.vpc.source`, each with its old and new address.
+	Sources map[string]VariableDiff `json:"sources"`
+
 	// By the address of the instance. A child module that is not analysed has one entry.
 	Resources map[string]ResourceDiff `json:"resources"`
+
+	// The packs behind those verdicts, by the provider's source, as in `hashicorp/aws`.
+	Providers map[string]ProviderPack `json:"providers"`
 
 	// The address of its state in the new version.
 	State *string `json:"state"`
@@ -1294,6 +1399,21 @@ type UnitKind string
 const UnitKindTerragrunt UnitKind = "terragrunt"
 const UnitKindRootModule UnitKind = "root-module"
 const UnitKindLayered UnitKind = "layered"
+
+// The resources of one unit.
+type UnitResources struct {
+	// By address. The key `[*]` stands for instances that cannot be listed.
+	Resources map[string]ResourceInstance `json:"resources"`
+
+	// Whether the unit's module could be read.
+	Analysed bool `json:"analysed"`
+
+	// The addresses of the child modules that could not.
+	NotAnalysed []string `json:"not_analysed"`
+
+	// Every error that fails the unit, and its warnings.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
 
 // Where one unit keeps its state.
 type UnitState struct {

@@ -91,5 +91,7 @@ cases! {
         snapshot_replaced_despite_error
         unit_name_starts_workflow_command;
     plan:
+        bump_shows_both_versions
+        changed_arguments_with_values
         known_output_reaches_dependent;
 }

@@ -15,7 +15,8 @@ fn diff(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
         (name.to_owned(), text)
     };
     let before: serde_json::Map<_, _> = files.iter().map(|(name, text)| ((*name).to_owned(), json!(text))).collect();
-    let request = json!({ "operation": "diff", "before_files": before });
+    let request =
+        json!({ "operation": "diff", "before_files": before, "narrow": true, "report": { "format": "markdown" } });
     let mut engine = Engine::new(MemoryVfs::from_iter(files.iter().map(edited)), Setup::default());
     serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap()
 }
@@ -61,11 +62,10 @@ fn each_changed_argument_has_its_values_and_its_effect() {
 fn what_a_provider_calls_sensitive_is_masked_wherever_it_goes() {
     let text = format!(
         r#"{DATABASE}
-        variable "token" {{ default = "first-token" }}
         resource "terraform_data" "copy" {{ input = [for it in [aws_db_instance.this] : it.password] }}
         resource "kubernetes_secret_v1" "this" {{
           metadata {{ name = "a" }}
-          data = {{ "first-key" = var.token }}
+          data = {{ "first-key" = "first-token" }}
         }}"#
     );
     let unit = module(&text, "first-", "second-");
@@ -222,7 +222,7 @@ fn fleet(network: (&str, &str), edit: (&str, &str, &str)) -> Value {
 #[test]
 fn a_replacement_spreads_to_the_units_that_read_it_and_no_further() {
     let answer = fleet(("net/main.tf", NETWORK), ("net/main.tf", "10.0.", "10.1."));
-    assert_eq!((&answer["affected"], &answer["may_change"]), (&json!(["app", "net", "other"]), &json!(["app", "net"])));
+    assert_eq!(answer["affected"], json!(["app", "net"]));
     let group = &answer["units"]["app"]["resources"]["aws_security_group.this"];
     let chain = "aws_security_group.this is replaced because the output vpc_id of net changes because aws_vpc.this is \
                  replaced because var.cidr changed";
@@ -234,16 +234,16 @@ fn a_replacement_spreads_to_the_units_that_read_it_and_no_further() {
 #[test]
 fn an_update_spreads_nowhere() {
     let answer = fleet(("net/main.tf", NETWORK), ("net/main.tf", "\"main\"", "\"primary\""));
-    assert_eq!(answer["may_change"], json!(["net"]));
+    assert_eq!(answer["affected"], json!(["net"]));
 }
 
 #[test]
 fn what_cannot_be_followed_may_change() {
     let removed = fleet(("net/main.tf", NETWORK), ("net/main.tf", "\"vpc_id\"", "\"vpc\""));
-    assert_eq!(removed["may_change"], json!(["app", "net"]));
+    assert_eq!(removed["affected"], json!(["app", "net"]));
     let remote = "terraform { source = \"git::https://example.com/net.git?ref=v1\" }";
     let files = [("net/terragrunt.hcl", remote), ("app/terragrunt.hcl", &reader("vpc_id")), ("app/main.tf", GROUP)];
-    assert_eq!(diff(&files, &[("net/terragrunt.hcl", "v1", "v2")])["may_change"], json!(["app", "net"]));
+    assert_eq!(diff(&files, &[("net/terragrunt.hcl", "v1", "v2")])["affected"], json!(["app", "net"]));
 }
 
 #[test]
@@ -298,4 +298,40 @@ fn the_same_code_in_two_units_gives_two_objects() {
     ];
     let answer = diff(&files, &[("app/terragrunt.hcl", "../net", "../net2")]);
     assert_eq!(actions(&answer["units"]["app"]), json!({ "aws_security_group.this": "unknown" }));
+}
+
+#[test]
+fn a_comment_folds_alike_units_and_shows_a_long_text_by_its_lines() {
+    let main = "resource \"aws_ssm_parameter\" \"this\" {\n description = \"one\\ntwo\\nthree\"\n}";
+    let files = [("a/terragrunt.hcl", ""), ("a/main.tf", main), ("b/terragrunt.hcl", ""), ("b/main.tf", main)];
+    let answer = diff(&files, &[("a/main.tf", "two", "2"), ("b/main.tf", "two", "2")]);
+    let comment = answer["report"]["text"].as_str().unwrap();
+    assert!(comment.contains("#### `a`, `b` (changed)"), "{comment}");
+    assert!(comment.contains("      description:\n        - two\n        + 2\n```"), "{comment}");
+}
+
+#[test]
+fn without_a_schema_names_tell_what_is_secret() {
+    let unit = module("resource \"sky_db\" \"this\" {\n login { password = \"first-\" }\n}", "first-", "second-");
+    assert_eq!(unit["resources"]["sky_db.this"]["arguments"][0]["after"], "(sensitive)");
+}
+
+#[test]
+fn resources_are_listed_by_type_or_address() {
+    let list = |filter: Value| {
+        let main =
+            format!("{DATABASE}resource \"aws_subnet\" \"this\" {{\n count = 2\n vpc_id = aws_db_instance.this.id\n}}");
+        let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", main)]), Setup::default());
+        let mut request = json!({ "operation": "resources" });
+        request.as_object_mut().unwrap().extend(filter.as_object().unwrap().clone());
+        serde_json::from_str::<Value>(&engine.call(&request.to_string()).unwrap()).unwrap()["units"]["."]["resources"]
+            .take()
+    };
+    let databases = list(json!({ "resource_type": "aws_db_*" }));
+    let database = &databases["aws_db_instance.this"];
+    assert_eq!(databases.as_object().unwrap().len(), 1);
+    assert_eq!((&database["arguments"]["password"], &database["location"]["line"]), (&json!("(sensitive)"), &json!(2)));
+    let subnets = list(json!({ "address": "aws_subnet.this" }));
+    assert_eq!(subnets.as_object().unwrap().len(), 2);
+    assert_eq!(subnets["aws_subnet.this[1]"]["unknowns"][0]["origin"], "aws_db_instance.this.id");
 }

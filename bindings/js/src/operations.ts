@@ -20,6 +20,7 @@ export interface OperationTypes {
   list: { request: types.ListRequest; answer: types.ListAnswer };
   list_overrides: { request: types.ListOverridesRequest; answer: types.ListOverridesAnswer };
   render: { request: types.RenderRequest; answer: types.RenderAnswer };
+  resources: { request: types.ResourcesRequest; answer: types.ResourcesAnswer };
   snapshot: { request: types.SnapshotRequest; answer: types.SnapshotAnswer };
   state: { request: types.StateRequest; answer: types.StateAnswer };
   triggers: { request: types.TriggersRequest; answer: types.TriggersAnswer };
@@ -112,6 +113,11 @@ export abstract class Operations {
   /** Asks for resolved configurations. */
   render(request: types.RenderRequest = {}): types.RenderAnswer {
     return this.call({ ...request, operation: "render" });
+  }
+
+  /** Asks for resource instances. */
+  resources(request: types.ResourcesRequest = {}): types.ResourcesAnswer {
+    return this.call({ ...request, operation: "resources" });
   }
 
   /** Asks for a snapshot. */

@@ -77,6 +77,10 @@ class Operations(ABC):
         """Asks for resolved configurations."""
         return cast(types.RenderAnswer, self.call({"operation": "render", **request}, timeout=timeout, cancel=cancel))
 
+    def resources(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.ResourcesRequest]) -> types.ResourcesAnswer:
+        """Asks for resource instances."""
+        return cast(types.ResourcesAnswer, self.call({"operation": "resources", **request}, timeout=timeout, cancel=cancel))
+
     def snapshot(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.SnapshotRequest]) -> types.SnapshotAnswer:
         """Asks for a snapshot."""
         return cast(types.SnapshotAnswer, self.call({"operation": "snapshot", **request}, timeout=timeout, cancel=cancel))

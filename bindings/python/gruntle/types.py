@@ -8,6 +8,29 @@ from typing import Any, Literal, TypeAlias
 from ._typing import NotRequired, TypedDict
 
 
+class ArgumentDiff(TypedDict):
+    """A part of an argument that changes or may change."""
+
+    path: str
+    """As in `tags.Name`, `ingress[0].to_port` or, inside a JSON text, `policy.Statement[0].Action`."""
+    certain: bool
+    """False if the two values may turn out to be the same."""
+    effect: "ArgumentEffect"
+    """What the change does."""
+    after: NotRequired["Value | None"]
+    """Absent if it is no longer set."""
+    after_unknowns: NotRequired["list[UnknownPart]"]
+    """The same for `after`. Those of the kind `volatile` are known only after the apply."""
+    before: NotRequired["Value | None"]
+    """Absent if it was not set."""
+    before_unknowns: NotRequired["list[UnknownPart]"]
+    """The parts of `before` that are null because they are unknown."""
+
+
+ArgumentEffect: TypeAlias = Literal["updates", "may-replace", "replaces"]
+"""What changing an argument does to its resource."""
+
+
 class AtlantisAnswer(TypedDict):
     """The projects of an `atlantis.yaml`."""
 
@@ -72,9 +95,11 @@ class Cause(TypedDict):
     """Its address, path or name."""
     argument: "str | None"
     """The argument through which it works."""
+    unit: NotRequired["str | None"]
+    """For an output, the unit that has it."""
 
 
-CauseKind: TypeAlias = Literal["trigger", "resource", "file", "variable", "volatile", "argument", "provider", "added", "removed", "unlisted", "retyped", "imported", "blind-spot"]
+CauseKind: TypeAlias = Literal["trigger", "resource", "file", "variable", "output", "volatile", "argument", "provider", "added", "removed", "unlisted", "retyped", "imported", "blind-spot"]
 """What sort of thing a cause is."""
 
 
@@ -245,6 +270,8 @@ class DiffAnswer(TypedDict):
     """How much of the new version was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
+    missing_packs: NotRequired["list[str]"]
+    """In a browser, the provider packs that would make verdicts exact and have not been loaded."""
     report: NotRequired["Report | None"]
     """The answer as text, if that was asked for."""
 
@@ -265,6 +292,9 @@ class DiffRequest(TypedDict):
     """The text of a snapshot."""
     key: NotRequired["str | None"]
     """The key that the snapshot was made with."""
+    narrow: NotRequired[bool]
+    """Leaves out of `affected` each dependent whose inputs are shown to stay the same. A data source can still tie such
+    a dependent to a change."""
     report: NotRequired["ReportOptions | None"]
     """Asks for the answer as text too."""
     show_sensitive: NotRequired[bool]
@@ -748,6 +778,15 @@ class PositionRequest(TypedDict):
     first that uses it."""
 
 
+class ProviderPack(TypedDict):
+    """The pack that answered for a provider."""
+
+    version: str
+    """The version of the provider that the pack was made from."""
+    locked: "str | None"
+    """The version in the unit's lock file."""
+
+
 Remainder: TypeAlias = Literal["resources", "drift", "outputs", "invocations", "deferred", "reverted", "estimated", "override"]
 """A reason why a plan does not come to nothing, in spite of the rules."""
 
@@ -840,10 +879,51 @@ class ResourceDiff(TypedDict):
     """What is done to it."""
     moved_from: "str | None"
     """Its old address, if it has moved."""
+    arguments: "list[ArgumentDiff]"
+    """The parts of its arguments that change, in the order of their names. Empty if it is created or deleted."""
     because: "list[Cause]"
     """Its direct causes. One that names another resource goes on in that resource's entry."""
     explanation: str
     """A sentence that follows the first cause to its root."""
+
+
+class ResourceInstance(TypedDict):
+    """One instance of a `resource` block."""
+
+    resource_type: str
+    """As in `aws_vpc`."""
+    arguments: "Value"
+    """An object of the arguments that are set, with each kind of nested block as a list."""
+    unknowns: "list[UnknownPart]"
+    """The parts of `arguments` that are null because they are unknown."""
+    location: "Location | None"
+    """Where it is declared."""
+
+
+class ResourcesAnswer(TypedDict):
+    """Resource instances."""
+
+    units: "dict[str, UnitResources]"
+    """By path."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+    missing_packs: NotRequired["list[str]"]
+    """In a browser, the provider packs that have not been loaded. All arguments of a unit that needs one are masked."""
+
+
+class ResourcesRequest(TypedDict):
+    """Asks for resource instances."""
+
+    address: NotRequired["str | None"]
+    """Only resources at this address, with or without its keys. `*` matches any run of characters."""
+    resource_type: NotRequired["str | None"]
+    """Only resources of this type. `*` matches any run of characters."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values instead of masking them."""
+    unit: NotRequired["str | None"]
+    """Only the unit at this path."""
 
 
 Role: TypeAlias = Literal["deployment", "parent", "template"]
@@ -1009,8 +1089,12 @@ class UnitDiff(TypedDict):
     """The variables whose values differ, by name."""
     settings: "list[str]"
     """What else differs, as in `source`, `provider.aws` or `output.url`."""
+    sources: "dict[str, VariableDiff]"
+    """The remote sources among those, as in `source` or `module.vpc.source`, each with its old and new address."""
     resources: "dict[str, ResourceDiff]"
     """By the address of the instance. A child module that is not analysed has one entry."""
+    providers: "dict[str, ProviderPack]"
+    """The packs behind those verdicts, by the provider's source, as in `hashicorp/aws`."""
     state: "str | None"
     """The address of its state in the new version."""
     state_before: "str | None"
@@ -1027,6 +1111,19 @@ class UnitDiff(TypedDict):
 
 UnitKind: TypeAlias = Literal["terragrunt", "root-module", "layered"]
 """What makes a folder a unit."""
+
+
+class UnitResources(TypedDict):
+    """The resources of one unit."""
+
+    resources: "dict[str, ResourceInstance]"
+    """By address. The key `[*]` stands for instances that cannot be listed."""
+    analysed: bool
+    """Whether the unit's module could be read."""
+    not_analysed: "list[str]"
+    """The addresses of the child modules that could not."""
+    diagnostics: "list[Diagnostic]"
+    """Every error that fails the unit, and its warnings."""
 
 
 class UnitState(TypedDict):

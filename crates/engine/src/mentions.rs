@@ -1,7 +1,7 @@
 //! The files that a value names and leaves to something else to open: a provider, a remote module or a command.
 
 use crate::reach::{Kind, Reach, of_glob, possible_texts};
-use crate::value::{Marks, Str, Value};
+use crate::value::{Marks, OriginKind, Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 

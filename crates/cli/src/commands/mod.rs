@@ -12,6 +12,7 @@ mod help;
 mod ignore;
 mod list;
 mod render;
+mod resources;
 mod snapshot;
 mod state;
 mod triggers;
@@ -47,6 +48,7 @@ commands! {
     Triggers => triggers,
     Render => render,
     Vars => vars,
+    Resources => resources,
     State => state,
     Explain => explain,
     Eval => eval,

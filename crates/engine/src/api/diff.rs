@@ -41,6 +41,9 @@ pub struct DiffRequest {
     pub key: Option<String>,
     /// Lists unchanged units and `no-op` resources too.
     pub all: bool,
+    /// Leaves out of `affected` each dependent whose inputs are shown to stay the same. A data source can still tie such
+    /// a dependent to a change.
+    pub narrow: bool,
     /// Shows sensitive values and those from the environment instead of masking them.
     pub show_sensitive: bool,
     /// Asks for the answer as text too.

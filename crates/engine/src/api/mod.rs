@@ -23,6 +23,7 @@ mod list;
 mod render;
 #[doc(hidden)]
 pub mod report;
+mod resources;
 mod shared;
 mod snapshot;
 mod state;
@@ -45,6 +46,7 @@ pub use json::RequestError;
 pub use list::*;
 pub use render::*;
 pub use report::{Report, ReportFormat, ReportOptions, ReportStatus};
+pub use resources::*;
 pub use shared::*;
 pub use snapshot::*;
 pub use state::*;
@@ -70,6 +72,7 @@ json::operations! {
     ignore_values(IgnoreValuesRequest) -> IgnoreValuesAnswer;
     list_overrides(ListOverridesRequest) -> ListOverridesAnswer;
     render(RenderRequest) -> RenderAnswer;
+    resources(ResourcesRequest) -> ResourcesAnswer;
     snapshot(SnapshotRequest) -> SnapshotAnswer;
     state(StateRequest) -> StateAnswer;
     triggers(TriggersRequest) -> TriggersAnswer;

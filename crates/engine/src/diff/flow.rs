@@ -40,7 +40,7 @@ pub(super) struct Outflow {
     /// None if its module cannot be read whole.
     pub outputs: Option<Value>,
     pub changed: Vec<ChangedOutput>,
-    /// It was planned without the outputs of its dependencies, since they make it fail.
+    /// It was planned without some outputs of other units: they make it fail, or it is not known whose they are.
     pub is_cut_off: bool,
 }
 
@@ -243,5 +243,6 @@ impl Comparison<'_> {
 
 /// Whether a unit may change more of its outputs than its plan shows.
 fn is_hidden(difference: &Difference, outflow: &Outflow) -> bool {
-    difference.status != Status::Unchanged && (outflow.outputs.is_none() || !difference.hits.is_empty())
+    let is_followed = outflow.outputs.is_some() && difference.hits.is_empty() && difference.old_state.is_none();
+    difference.status != Status::Unchanged && !is_followed
 }

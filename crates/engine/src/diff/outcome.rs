@@ -97,7 +97,7 @@ impl Comparison<'_> {
                 difference,
                 gaps: None,
                 links: Links::of_state(dir.into(), None),
- is_opaque: true,
+                is_opaque: true,
             });
         }
         // A unit that read a state which has moved or gone is no longer tied to it by the address.

@@ -10,7 +10,7 @@ use crate::plan::{
 };
 use crate::terraform::{Detail, Feed, Instance, SettingKey};
 use crate::tree::{Deployment, Entry};
-use crate::value::{Str, Value};
+use crate::value::{OriginKind, Str, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -85,7 +85,7 @@ impl Forecast<'_> {
                 let unit = Some(if self.is_first { &self.new.path } else { &self.old.path }).filter(|_| is_alike);
                 let knowledge = Knowledge { unit: unit.map(String::as_str), ..knowledge };
                 let mut planned = self.plan(run, deployment, knowledge, deployed.as_ref(), difference);
-                planned.outflow.is_cut_off = !is_fed;
+                planned.outflow.is_cut_off |= !is_fed;
                 planned
             })
         };
@@ -146,7 +146,13 @@ impl Forecast<'_> {
         };
         let causes = plan.causes(run, &changed);
 
-        let mut outflow = Outflow::default();
+        let is_unread = |it: &Instance| {
+            it.resource.kind == "terraform_remote_state"
+                && knowledge.remote_state.is_none_or(|read| read(&it.arguments).is_none())
+        };
+        let is_cut_off = deployment.variables(run, caches).comes_from(OriginKind::Output)
+            || plan.evaluation.instances.iter().any(is_unread);
+        let mut outflow = Outflow { is_cut_off, ..Outflow::default() };
         if let Some(unit) = knowledge.unit.filter(|_| self.inflow.is_read) {
             let resolver = &mut AfterApply { knowledge, plan: Some(&plan) };
             outflow.outputs =

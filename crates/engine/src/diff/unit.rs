@@ -51,6 +51,8 @@ pub(crate) struct Difference {
     pub is_analysed: bool,
     pub variables: Vec<ChangedVariable>,
     pub settings: Vec<SettingKey>,
+    /// Those of the settings that are the address of a remote module.
+    pub sources: Vec<ChangedVariable>,
     pub resources: Vec<Explained>,
     pub packs: Vec<UsedPack>,
     pub state: Option<String>,
@@ -114,7 +116,7 @@ impl Difference {
             _ => Status::Unknown,
         };
         if difference.status == Status::Unknown {
-            (difference.variables, difference.settings) = Default::default();
+            (difference.variables, difference.settings, difference.sources) = Default::default();
         }
         Self { hits: hits.0, ..difference }
     }
@@ -143,6 +145,15 @@ impl Difference {
                 || is_sure(old.settings.contains_key(*key), new.settings.contains_key(*key))
         };
         self.settings = differing(&old.settings, &new.settings, printer).filter(is_listed).cloned().collect();
+        let is_source = |key: &&SettingKey| {
+            key.kind == SettingKind::ModuleSource || **key == SettingKey::new(SettingKind::Block, "source")
+        };
+        let source = |key: &SettingKey| ChangedVariable {
+            name: key.to_string().into(),
+            before: old.settings.get(key).cloned(),
+            after: new.settings.get(key).and_then(Held::value).cloned(),
+        };
+        self.sources = self.settings.iter().filter(is_source).map(source).collect();
     }
 
     /// Adds all that an answer says of a unit that it lists. `entry` is none for what a stack cannot generate.

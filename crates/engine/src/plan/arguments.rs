@@ -5,7 +5,7 @@ use super::documents;
 use crate::limits::Limits;
 use crate::schema::{Attribute, Block, Effect, Flag, Nesting, ResourceSchema, Shape};
 use crate::terraform::{Family, is_pending};
-use crate::value::{Data, Key, Marks, Str, Type, Value, ValuePath};
+use crate::value::{Data, Key, Marks, Str, Type, Value, ValuePath, is_secret_name};
 
 /// The blocks of a set are matched up by trying every pair, if there are no more pairs than this.
 const MOST_PAIRS: usize = 400;
@@ -54,7 +54,7 @@ pub(super) fn conformed(attribute: &Attribute, value: &Value, limits: &Limits) -
     let object = |block: &Block, object: &Value| {
         let member = |(name, value): (&str, &Value)| match block.get(name) {
             Some(attribute) => (Str::from(name), conformed(attribute, value, limits)),
-            None => (Str::from(name), value.clone()),
+            None => (Str::from(name), concealed_by_name(name, value)),
         };
         let members = object.entries().filter(|(_, value)| !value.is_null()).map(member);
         if object.as_map().is_some() { Value::object(members.collect()).standing_for(object) } else { object.clone() }
@@ -74,6 +74,18 @@ pub(super) fn conformed(attribute: &Attribute, value: &Value, limits: &Limits) -
     };
     let is_secret = attribute.is(Flag::Sensitive) || attribute.is(Flag::WriteOnly);
     result.standing_for(value).with_marks(if is_secret && !value.is_null() { Marks::SECRET } else { Marks::NONE })
+}
+
+/// Where no schema says what is sensitive, the names have to.
+pub(super) fn concealed_by_name(name: &str, value: &Value) -> Value {
+    match value.data() {
+        Data::Null(_) | Data::Bool(_) => value.clone(),
+        _ if is_secret_name(name) => value.clone().with_marks(Marks::SECRET),
+        Data::Map(_) => {
+            Value::record(value.entries().map(|(key, it)| (key, concealed_by_name(key, it)))).rebuilt_from(value)
+        }
+        _ => value.map_members(|member| concealed_by_name("", member)),
+    }
 }
 
 fn typed(ty: &Type, value: &Value, limits: &Limits) -> Value {
@@ -164,7 +176,8 @@ impl Differ<'_> {
 
     fn unknown_argument(&mut self, old: &Value, new: &Value) {
         let verdict = compare(&normal_form(Family::Other, "", old), &normal_form(Family::Other, "", new));
-        self.record(old, new, verdict, Effect::MayReplace);
+        let name = if let Some(Key::Name(name)) = self.path.0.last() { name.clone() } else { Str::new() };
+        self.record(&concealed_by_name(&name, old), &concealed_by_name(&name, new), verdict, Effect::MayReplace);
     }
 
     fn attribute(&mut self, attribute: &Attribute, old: &Value, new: &Value) {

@@ -66,7 +66,10 @@ impl Basis<'_> {
             }
             _ => Effect::MayReplace,
         };
-        let new = attribute.map_or_else(|| new.clone(), |it| arguments::conformed(it, new, self.limits));
+        let new = attribute.map_or_else(
+            || if has_old { new.clone() } else { arguments::concealed_by_name(name, new) },
+            |it| arguments::conformed(it, new, self.limits),
+        );
         Difference::of(name.clone(), arguments::parts(name, (old, &new), verdict, effect))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::change::Renewal;
 use super::symbols::{Moment, Object};
-use super::{Providers, policy_document};
+use super::{Providers, arguments, policy_document};
 use crate::schema::{Requirements, ResourceSchema, Schemas};
 use crate::terraform::{Attributes, Caches, Family, Instance, LOCK_FILE, is_pending};
 use crate::tree::Deployment;
@@ -40,6 +40,16 @@ impl Knowledge<'_> {
     pub fn schema(&self, instance: &Instance) -> Option<Arc<ResourceSchema>> {
         let schemas = self.schemas.filter(|_| matches!(instance.family(), Family::Other | Family::Random))?;
         schemas.of(&instance.resource.kind, instance.resource.provider.as_deref())
+    }
+
+    /// The arguments that an instance sets, in its provider's types and with its secrets marked.
+    pub fn stated(&self, run: &Run, instance: &Instance) -> Value {
+        let schema = self.schema(instance);
+        let set = instance.arguments.entries().filter(|(name, value)| !value.is_null() && *name != "for_each");
+        Value::record(set.map(|(name, value)| match schema.as_ref().and_then(|schema| schema.block.get(name)) {
+            Some(attribute) => (name, arguments::conformed(attribute, value, run.limits())),
+            None => (name, arguments::concealed_by_name(name, value)),
+        }))
     }
 
     /// What references see of a resource that was at `origin`, if its schema can be used for that.

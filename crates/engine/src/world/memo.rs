@@ -45,7 +45,8 @@ impl Run<'_> {
         // What rests on a default is one thing in an open run and another elsewhere, and only the latter is kept.
         // The same goes for what rests on the outputs of other units.
         let (is_open, has_outputs) = (self.is_open, self.outputs.is_some());
-        let is_shareable = |record: &Record| !((is_open && record.assumes()) || (has_outputs && !record.output_sources.is_empty()));
+        let is_shareable =
+            |record: &Record| !((is_open && record.assumes()) || (has_outputs && !record.output_sources.is_empty()));
         if let Some(entry) = memo.0.read(&key).get(&key).filter(|entry| is_shareable(&entry.record)) {
             let load_depth = self.loading.len() + entry.load_depth;
             // Past a limit the work is done again, to fail at the place where it would have without the cache.

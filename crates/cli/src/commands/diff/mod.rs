@@ -45,6 +45,9 @@ pub struct Args {
     /// List unchanged units and resources too
     #[arg(long)]
     all: bool,
+    /// Leave out of the affected units each dependent whose inputs stay the same
+    #[arg(long)]
+    narrow: bool,
     /// Exit with 3 if anything changed or could not be compared
     #[arg(long)]
     exit_code: bool,
@@ -58,7 +61,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     let mut request = DiffRequest::default();
-    (request.all, request.show_sensitive) = (args.all, options.show_sensitive);
+    (request.all, request.narrow, request.show_sensitive) = (args.all, args.narrow, options.show_sensitive);
     request.key = args.key_file.as_deref().map(read_key).transpose()?;
     let sides = Sides::of(args);
     let format = match args.format {

@@ -23,9 +23,6 @@ pub struct DiffAnswer {
     pub units: BTreeMap<String, UnitDiff>,
     /// The units to plan: those that are added, changed or unknown, and all that depend on them.
     pub affected: Vec<String>,
-    /// Those of `affected` that may change: without the dependents whose inputs are shown to stay the same. A data
-    /// source can still tie such a dependent to a change.
-    pub may_change: Vec<String>,
     /// In a browser, the provider packs that would make verdicts exact and have not been loaded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing_packs: Vec<String>,
@@ -77,6 +74,8 @@ pub struct UnitDiff {
     pub variables: BTreeMap<String, VariableDiff>,
     /// What else differs, as in `source`, `provider.aws` or `output.url`.
     pub settings: Vec<String>,
+    /// The remote sources among those, as in `source` or `module.vpc.source`, each with its old and new address.
+    pub sources: BTreeMap<String, VariableDiff>,
     /// By the address of the instance. A child module that is not analysed has one entry.
     pub resources: BTreeMap<String, ResourceDiff>,
     /// The packs behind those verdicts, by the provider's source, as in `hashicorp/aws`.
@@ -211,12 +210,11 @@ pub struct Cause {
 
 impl DiffAnswer {
     pub(super) fn of_nothing(diagnostics: Vec<Diagnostic>) -> Self {
-        let (units, affected, changed_outside, unread_files, may_change, missing_packs) = Default::default();
+        let (units, affected, changed_outside, unread_files, missing_packs) = Default::default();
         let coverage = Coverage::of([]);
         Self {
             units,
             affected,
-            may_change,
             missing_packs,
             unchanged_count: 0,
             changed_outside,
@@ -233,8 +231,8 @@ impl DiffAnswer {
         answer.changed_outside = spread.changed_outside;
         let paths: Vec<String> = outcome.units.iter().map(|unit| unit.path.clone()).collect();
         for (index, Compared { path, difference, .. }) in outcome.units.into_iter().enumerate() {
-            answer.affected.extend(spread.is_affected[index].then(|| path.clone()));
-            answer.may_change.extend(spread.may_change[index].then(|| path.clone()));
+            let is_affected = if request.narrow { spread.may_change[index] } else { spread.is_affected[index] };
+            answer.affected.extend(is_affected.then(|| path.clone()));
             answer.missing_packs.extend(difference.packs.iter().filter_map(|pack| pack.missing).map(String::from));
             answer.unchanged_count += u32::from(difference.status == Status::Unchanged);
             if difference.status != Status::Unchanged || request.all {
@@ -245,7 +243,6 @@ impl DiffAnswer {
             }
         }
         answer.affected.sort_unstable();
-        answer.may_change.sort_unstable();
         answer.missing_packs.sort_unstable();
         answer.missing_packs.dedup();
         answer
@@ -287,6 +284,8 @@ impl UnitDiff {
             BlindSpot { message: names.show(&spot.message), ..spot }
         };
         let diagnostics = world.diagnostics(&difference.faults, masking);
+        // Only the pack can tell which values are sensitive.
+        let is_masked = difference.packs.iter().any(|pack| pack.missing.is_some());
         Self {
             change: match difference.status {
                 Status::Added => Change::Added,
@@ -301,8 +300,14 @@ impl UnitDiff {
                 difference.variables.iter().map(|it| (names.show(&it.name), VariableDiff::of(it, masking, &names))),
             ),
             settings,
+            sources: by_name(
+                difference.sources.iter().map(|it| (names.show(&it.name), VariableDiff::of(it, masking, &names))),
+            ),
             resources: by_name(
-                difference.resources.iter().map(|it| (names.show(&it.address), ResourceDiff::of(it, &names, masking))),
+                difference
+                    .resources
+                    .iter()
+                    .map(|it| (names.show(&it.address), ResourceDiff::of(it, &names, masking, is_masked))),
             ),
             providers: by_name(
                 (difference.packs.iter().filter(|pack| pack.missing.is_none()))
@@ -348,6 +353,7 @@ impl ResourceDiff {
         Explained { action, moved_from, arguments, causes, explanation, .. }: &Explained,
         names: &Names,
         masking: Masking,
+        is_masked: bool,
     ) -> Self {
         let action = match action {
             plan::Action::NoOp => ResourceAction::NoOp,
@@ -362,7 +368,7 @@ impl ResourceDiff {
         Self {
             action,
             moved_from: moved_from.as_ref().map(|address| names.show(address)),
-            arguments: arguments.iter().map(|change| ArgumentDiff::of(change, names, masking)).collect(),
+            arguments: arguments.iter().map(|change| ArgumentDiff::of(change, names, masking, is_masked)).collect(),
             because: causes.iter().map(|cause| Cause::of(cause, names)).collect(),
             explanation: names.show(explanation),
         }

@@ -7,7 +7,7 @@ use crate::api::UnknownPart;
 use crate::diff::UsedPack;
 use crate::plan::{ArgumentChange, Verdict};
 use crate::schema;
-use crate::value::{Masking, Value};
+use crate::value::{Marks, Masking, Value};
 
 /// What changing an argument does to its resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,9 +60,11 @@ pub struct ProviderPack {
 }
 
 impl ArgumentDiff {
-    pub(super) fn of(change: &ArgumentChange, names: &Names, masking: Masking) -> Self {
+    pub(super) fn of(change: &ArgumentChange, names: &Names, masking: Masking, is_masked: bool) -> Self {
+        let marks = if is_masked { Marks::SECRET } else { Marks::NONE };
+        let [before, after] = [&change.before, &change.after].map(|value| value.clone().with_marks(marks));
         let set = |value| Some(value).filter(|value: &&Value| !value.is_null());
-        let [before, after] = shown([set(&change.before), set(&change.after)], masking);
+        let [before, after] = shown([set(&before), set(&after)], masking);
         Self {
             path: names.show(&change.path),
             certain: change.verdict == Verdict::Yes,

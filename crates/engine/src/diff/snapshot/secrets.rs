@@ -2,10 +2,10 @@
 
 use crate::diff::{Held, Side};
 use crate::footprint::parse_code;
+use crate::plan::Old;
 use crate::reach::Kind;
 use crate::terraform::SettingKind;
 use crate::terragrunt::conceal_credentials;
-use crate::plan::Old;
 use crate::value::{Marks, Str, Value, is_secret_name};
 use crate::vfs::path;
 use crate::world::{Run, World};

@@ -2,13 +2,15 @@
 
 use anstyle::Style;
 
+use super::values::{argument_lines, transition};
 use crate::api::report::{DIM, GREEN, RED, YELLOW, count, name_units};
-use crate::api::{Change, ResourceAction, UnitDiff, VariableDiff};
+use crate::api::{ArgumentEffect, Change, ResourceAction, ResourceDiff, UnitDiff, VariableDiff};
 use crate::value::Value;
 
 const LONGEST_VALUE: usize = 100;
 /// More resources than this that only may change are counted, not listed.
 const MOST_DOUBTS: usize = 5;
+const MOST_ARGUMENTS: usize = 20;
 
 /// One thing to say about a unit.
 pub(super) struct Line {
@@ -34,15 +36,25 @@ pub(super) fn change_name(change: Change) -> &'static str {
 pub(super) fn lines(unit: &UnitDiff) -> Vec<Line> {
     let mut lines = Vec::from_iter(unit.moved_from.iter().map(|old| note(format!("moved from {old}"))));
     let changed = |text| Line { sign: "~", style: YELLOW, text };
-    lines.extend(unit.variables.iter().flat_map(|(name, variable)| variable_lines(name, variable)).map(changed));
-    lines.extend((!unit.settings.is_empty()).then(|| changed(name_units(&unit.settings))));
+    lines.extend(
+        unit.variables
+            .iter()
+            .flat_map(|(name, variable)| variable_lines(&format!("var.{name}"), variable))
+            .map(changed),
+    );
+    lines.extend(unit.sources.iter().flat_map(|(name, source)| variable_lines(name, source)).map(changed));
+    let settings: Vec<String> =
+        unit.settings.iter().filter(|name| !unit.sources.contains_key(*name)).cloned().collect();
+    lines.extend((!settings.is_empty()).then(|| changed(name_units(&settings))));
     for spot in &unit.blind_spots {
         let at = spot.location.iter().map(|at| format!(" ({}:{})", at.file, at.line)).collect::<String>();
         lines.push(Line { sign: "?", style: YELLOW, text: format!("{}{at}", spot.message) });
         lines.push(note(format!("to be sure, {}", spot.remedy)));
     }
     let mut doubts = 0;
-    for resource in unit.resources.values() {
+    let is_destroyed = |it: &&ResourceDiff| matches!(it.action, ResourceAction::Delete | ResourceAction::Replace);
+    let (destroyed, others): (Vec<_>, Vec<_>) = unit.resources.values().partition(is_destroyed);
+    for resource in destroyed.into_iter().chain(others) {
         let (sign, style) = match resource.action {
             ResourceAction::Create => ("+", GREEN),
             ResourceAction::Delete | ResourceAction::Forget => ("-", RED),
@@ -53,11 +65,14 @@ pub(super) fn lines(unit: &UnitDiff) -> Vec<Line> {
         };
         doubts += usize::from(sign == "?");
         let moved = resource.moved_from.iter().map(|old| format!(" (moved from {old})")).collect::<String>();
-        lines.extend((sign != "?" || doubts <= MOST_DOUBTS).then(|| Line {
-            sign,
-            style,
-            text: format!("{}{moved}", resource.explanation),
-        }));
+        if sign != "?" || doubts <= MOST_DOUBTS {
+            lines.push(Line { sign, style, text: format!("{}{moved}", resource.explanation) });
+            lines.extend(arguments(resource).into_iter().map(|text| Line {
+                sign: "",
+                style: Style::new(),
+                text: format!("  {text}"),
+            }));
+        }
     }
     let more = || Line {
         sign: "?",
@@ -70,21 +85,38 @@ pub(super) fn lines(unit: &UnitDiff) -> Vec<Line> {
         (_, Change::Removed | Change::Unknown) => {}
         _ => lines.extend((!unit.analysed).then(|| note("its module is not analysed".to_owned()))),
     }
-    for (label, names) in [("assumed to be as before", &unit.assumes), ("dependents", &unit.dependents)] {
-        lines.extend((!names.is_empty()).then(|| note(format!("{label}: {}", name_units(names)))));
-    }
     lines
+}
+
+/// What a comment leaves out, since it is long and keeps alike units apart.
+pub(super) fn asides(unit: &UnitDiff) -> impl Iterator<Item = Line> {
+    let lists = [("assumed to be as before", &unit.assumes), ("dependents", &unit.dependents)].into_iter();
+    lists.filter(|(_, names)| !names.is_empty()).map(|(label, names)| note(format!("{label}: {}", name_units(names))))
+}
+
+/// Those that force a replacement come first.
+fn arguments(resource: &ResourceDiff) -> Vec<String> {
+    let (forcing, others): (Vec<_>, Vec<_>) =
+        resource.arguments.iter().partition(|it| it.effect != ArgumentEffect::Updates);
+    let more = resource.arguments.len().saturating_sub(MOST_ARGUMENTS);
+    let shown = forcing.into_iter().chain(others).take(MOST_ARGUMENTS).flat_map(argument_lines);
+    shown.chain((more > 0).then(|| format!("and {}", count(more, "more argument")))).collect()
 }
 
 fn variable_lines(name: &str, variable: &VariableDiff) -> Vec<String> {
     let mut lines = Vec::new();
     match (variable.change, &variable.before, &variable.after) {
-        (Change::Changed, None, Some(after)) => lines.push(format!("var.{name} is now {}", brief(Some(after)))),
-        (Change::Removed, None, _) => lines.push(format!("var.{name} is no longer set")),
-        (_, before, after) => leaves(&format!("var.{name}"), before.as_ref(), after.as_ref(), &mut lines),
+        (Change::Changed, None, Some(after)) => lines.push(format!("{name} is now {}", brief(Some(after)))),
+        (Change::Removed, None, _) => lines.push(format!("{name} is no longer set")),
+        (_, before, after) if before.iter().chain(after).any(Value::is_unknown) => {
+            let sides =
+                [(before.as_ref(), &variable.before_unknowns[..]), (after.as_ref(), &variable.after_unknowns[..])];
+            lines.push(format!("{name}: {}", transition(sides)));
+        }
+        (_, before, after) => leaves(name, before.as_ref(), after.as_ref(), &mut lines),
     }
     // Masked values look alike, and so do those that differ only in type.
-    lines.extend(lines.is_empty().then(|| format!("var.{name} changed")));
+    lines.extend(lines.is_empty().then(|| format!("{name} changed")));
     lines
 }
 
@@ -97,8 +129,8 @@ fn leaves(path: &str, before: Option<&Value>, after: Option<&Value>, lines: &mut
             }
         }
         None if before == after => {}
-        None if brief(before) == brief(after) => lines.push(format!("{path} changed")),
-        None => lines.push(format!("{path}: {} → {}", brief(before), brief(after))),
+        None if before.map(Value::to_string) == after.map(Value::to_string) => lines.push(format!("{path} changed")),
+        None => lines.push(format!("{path}: {}", transition([(before, &[]), (after, &[])]))),
     }
 }
 
