@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod action;
 mod blindness;
+mod checkouts;
 mod collisions;
 mod confinement;
 mod copies;

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::normal_form;
 use super::snapshot::starts_like_snapshot;
+use super::{Hit, normal_form};
 use crate::footprint::{Footprint, Reads, Surroundings, parse_code};
 use crate::plan::Printer;
-use crate::reach::{Kind, Reach, is_code, is_module_file};
+use crate::reach::{BlindSpotCause, Kind, Reach, is_code, is_module_file};
 use crate::syntax::Body;
 use crate::value::{Digest, Fingerprinter, Str, Value};
 use crate::vfs::{FileKind, Vfs, path};
@@ -266,33 +266,51 @@ impl Edits {
         }
     }
 
-    /// The edited modules that no unit reads and that look like root modules, each with its edited files.
-    pub(super) fn unread_roots(&self) -> BTreeMap<&str, Vec<String>> {
+    /// Whether a folder is in the evaluated one, and not among modules, examples or tests.
+    fn may_be_deployed(&self, dir: &str) -> bool {
         const NOT_DEPLOYED: [&str; 8] =
             ["example", "examples", "fixtures", "module", "modules", "templates", "test", "tests"];
-        let (run, mut roots) = (&mut Run::new(&self.world), BTreeMap::<&str, Vec<String>>::new());
-        let edits = self.edits.iter().filter(|_| matches!(self.earlier, Earlier::Files(_)));
-        for edit in edits.filter(|edit| is_module_file(&edit.path) && !edit.is_read.load(Ordering::Relaxed)) {
+        let is_aside = |name: &str| name.starts_with('.') || NOT_DEPLOYED.contains(&name.trim_start_matches('_'));
+        path::strip(dir, &self.world.setup.dir).is_some_and(|rest| !rest.split('/').any(is_aside))
+    }
+
+    /// The folders in which the change may reach units that neither version lists, each with its edited files.
+    /// `closed` are those that the new version cannot search.
+    pub(super) fn hidden_units<'a>(&'a self, closed: &'a [String]) -> BTreeMap<&'a str, Hit> {
+        let mut hidden = BTreeMap::<&str, Hit>::new();
+        let mut add = |dir: &'a str, cause, edit: &Edit| {
+            hidden.entry(dir).or_insert_with(|| Hit::new(cause)).files.push(self.world.display(&edit.path));
+        };
+        let edits = || self.edits.iter().filter(|_| matches!(self.earlier, Earlier::Files(_)));
+        for edit in edits().filter(|edit| !edit.is_read.load(Ordering::Relaxed)) {
             let dir = path::dir(&edit.path);
-            let is_candidate = path::strip(dir, &self.world.setup.dir).is_some_and(|rest| {
-                !rest
-                    .split('/')
-                    .any(|name| name.starts_with('.') || NOT_DEPLOYED.contains(&name.trim_start_matches('_')))
-            });
-            let mut names =
-                run.list(dir).into_iter().flatten().map(|(name, _)| name).filter(|name| is_module_file(name));
-            let mut has_provider = |name: &Str| {
-                let body = run.read(&path::child(dir, name)).ok().and_then(|content| parse_code(&self.world, content));
-                body.is_some_and(|body| body.blocks_of("provider").next().is_some())
-            };
-            if is_candidate
-                && self.depth(edit) == Depth::Meaning
-                && (roots.contains_key(dir) || names.any(&mut has_provider))
-            {
-                roots.entry(dir).or_default().push(self.world.display(&edit.path));
+            if is_module_file(&edit.path) && self.may_be_deployed(dir) && self.depth(edit) == Depth::Meaning {
+                if self.unreadable_in(dir).is_some() {
+                    add(dir, BlindSpotCause::UnlistedUnits, edit);
+                } else if self.has_provider(dir) {
+                    add(dir, BlindSpotCause::NoBackend, edit);
+                }
+            } else if self.may_be_deployed(&edit.path) && self.is_folder(edit) {
+                add(&edit.path, BlindSpotCause::UnlistedUnits, edit);
             }
         }
-        roots
+        // Units take their shared configuration from the folders above them.
+        for dir in closed.iter().filter(|dir| self.may_be_deployed(dir)) {
+            let is_above = |edit: &&Edit| path::is_within(dir, path::dir(&edit.path));
+            let shared = edits().filter(is_above).filter(|edit| is_code(&edit.path) && !is_module_file(&edit.path));
+            shared
+                .filter(|it| self.depth(it) >= Depth::Names)
+                .for_each(|it| add(dir, BlindSpotCause::UnlistedUnits, it));
+        }
+        hidden
+    }
+
+    fn has_provider(&self, dir: &str) -> bool {
+        let run = &mut Run::new(&self.world);
+        run.list(dir).into_iter().flatten().filter(|(name, _)| is_module_file(name)).any(|(name, _)| {
+            let body = run.read(&path::child(dir, name)).ok().and_then(|content| parse_code(&self.world, content));
+            body.is_some_and(|body| body.blocks_of("provider").next().is_some())
+        })
     }
 
     /// The edited files that no unit reads, as answers show them. A snapshot does not tell.

@@ -72,6 +72,10 @@ impl Errors {
         }
     }
 
+    pub(super) fn has_unavailable(&self) -> bool {
+        !self.unavailable.is_empty()
+    }
+
     pub(super) fn forget_places(&mut self) {
         self.known.iter_mut().for_each(|known| known.place = None);
     }

@@ -31,6 +31,8 @@ pub(crate) struct Outcome {
     old_ties: Vec<(usize, usize)>,
     /// What is wrong outside any unit.
     pub faults: Vec<Fault>,
+    /// One for each folder of the new version that cannot be searched for units.
+    pub unsearched: Vec<Gaps>,
 }
 
 /// Who is reached by the changes, by position in [`Outcome::units`].
@@ -89,9 +91,10 @@ impl Comparison<'_> {
             units.push(Compared { path: side.path.clone(), difference, gaps: None, links, is_opaque: true });
         }
 
-        for (dir, files) in self.edits.unread_roots().into_iter().filter(|(dir, _)| tree.entry(dir).is_none()) {
-            let hits = vec![Hit { files, ..Hit::new(BlindSpotCause::NoBackend) }];
-            let difference = Difference { status: Status::Unknown, hits, ..Difference::default() };
+        let listed: HashSet<String> = units.iter().map(|it| it.path.clone()).collect();
+        let hidden = self.edits.hidden_units(&tree.unreadable).into_iter();
+        for (dir, hit) in hidden.filter(|(dir, _)| tree.entry(dir).is_none() && !listed.contains(&world.display(dir))) {
+            let difference = Difference { status: Status::Unknown, hits: vec![hit], ..Difference::default() };
             units.push(Compared {
                 path: world.display(dir),
                 difference,
@@ -111,7 +114,7 @@ impl Comparison<'_> {
         let mut faults: Vec<Fault> = tree.loose_faults().filter(is_told).cloned().collect();
         self.old.errors.excuse(world, &Errors::of(world, &faults), &mut faults);
         faults.extend(run.finish().faults);
-        Outcome { units, old_ties, faults }
+        Outcome { units, old_ties, faults, unsearched: Gaps::of_unsearched(tree).collect() }
     }
 
     /// Gives the new side back if the answer is to list the unit.

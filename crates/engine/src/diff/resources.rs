@@ -121,7 +121,7 @@ impl Forecast<'_> {
         self.doubt(&mut plan, deployment, difference, (&[&difference.settings[..], &reconfigured].concat(), &spared));
 
         let is_listed = |name: &str| difference.variables.iter().any(|variable| variable.name == name);
-        let variables = old.iter().flat_map(|old| {
+        let variables = old.iter().filter(|_| !self.old.is_uneven_with(self.new)).flat_map(|old| {
             deployment.variables(run, caches).entries().filter_map(|(name, after)| {
                 let before = old.variables.get(name).filter(|before| *before != after && !is_listed(name))?;
                 Some(ChangedVariable {

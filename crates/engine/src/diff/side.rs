@@ -9,7 +9,7 @@ use super::{Held, MASKING};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{Footprint, Surroundings, Suspects, Unlisted};
 use crate::plan::{Plan, Prior};
-use crate::reach::BlindSpot;
+use crate::reach::{BlindSpot, BlindSpotCause};
 use crate::terraform::{Detail, Evaluation, Feed, Refactoring, file_digest};
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers;
@@ -118,6 +118,14 @@ impl Side {
             let is_plain = |text: &Str| !self.foreign_words.iter().any(|word| text.contains(word.as_str()));
             self.blind_spots.iter_mut().filter(|spot| !is_plain(&spot.subject)).for_each(|spot| spot.subject.clear());
         }
+    }
+
+    /// Whether just one of the two is read in part for want of a file. Only the other has its inputs converted then.
+    pub(super) fn is_uneven_with(&self, other: &Self) -> bool {
+        let is_cut = |side: &Self| {
+            side.meaning.prior.is_partial && side.blind_spots.iter().any(|it| it.cause == BlindSpotCause::Unavailable)
+        };
+        is_cut(self) != is_cut(other) && (self.errors.has_unavailable() || other.errors.has_unavailable())
     }
 
     pub(super) fn meaning_in(&self, is_open: bool) -> &Meaning {

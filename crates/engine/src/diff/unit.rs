@@ -84,7 +84,8 @@ impl Difference {
         let mut difference =
             Self { moved_from: Some(old.path.clone()).filter(|old| *old != new.path), ..Self::default() };
         let is_comparable = old.form == new.form && new.form != Form::Stopped;
-        let (trend, mut hits) = (old.errors.trend(&new.errors), Hits::default());
+        let trend = if old.is_uneven_with(new) { Trend::Unclear } else { old.errors.trend(&new.errors) };
+        let mut hits = Hits::default();
         if is_comparable {
             difference.list(old, new, printer);
         }

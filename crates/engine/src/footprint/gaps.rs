@@ -35,7 +35,11 @@ impl Gaps {
     /// One for each unit that a stack cannot generate, and for each folder that cannot be searched for units.
     pub fn of_unlisted(tree: &Tree) -> impl Iterator<Item = Self> {
         let of_stacks = tree.deployed_stacks().flat_map(|stack| &stack.faults).filter_map(cause_of);
-        of_stacks.chain(tree.unreadable.iter().map(|_| BlindSpotCause::Unavailable)).map(|cause| Self(vec![cause]))
+        of_stacks.map(|cause| Self(vec![cause])).chain(Self::of_unsearched(tree))
+    }
+
+    pub fn of_unsearched(tree: &Tree) -> impl Iterator<Item = Self> {
+        tree.unreadable.iter().map(|_| Self::of_spots(&[BlindSpot::new(BlindSpotCause::Unavailable, "")]))
     }
 
     pub fn causes(&self) -> &[BlindSpotCause] {

@@ -49,11 +49,3 @@ pub(super) fn on_the_way<'a>(world: &'a World, file: &'a str) -> impl Iterator<I
     };
     path::ancestors(file).skip(1).take_while(|at| path::is_within(at, world.top())).filter(is_link).map(Str::from)
 }
-
-/// The absolute folders that `.gitmodules` names.
-pub(super) fn submodules(world: &World) -> Vec<Str> {
-    let text = Run::new(world).read(&path::child(world.top(), ".gitmodules")).ok().and_then(|it| it.text().ok());
-    let settings = text.unwrap_or_default().lines().filter_map(|line| line.split_once('='));
-    let paths = settings.filter(|(name, _)| name.trim() == "path").map(|(_, value)| value.trim().trim_matches('"'));
-    paths.map(|relative| path::resolve(world.top(), relative).into()).collect()
-}

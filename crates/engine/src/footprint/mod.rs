@@ -49,7 +49,7 @@ impl<'a> Surroundings<'a> {
             session,
             tree,
             stacks: reads::StackReads::gather(session),
-            submodules: links::submodules(session.world),
+            submodules: crate::tree::submodules(&mut Run::new(session.world)),
             files: OnceLock::new(),
             loose_files: OnceLock::new(),
         }

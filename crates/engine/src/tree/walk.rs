@@ -1,7 +1,7 @@
 //! The search for units and stacks.
 
 use super::Session;
-use crate::diagnostic::{FileId, Severity, codes};
+use crate::diagnostic::{FileId, Result, Severity, bail, codes};
 use crate::terraform;
 use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, is_legacy_unit};
 use crate::value::Str;
@@ -75,9 +75,12 @@ pub(super) fn walk(session: &Session, start: &str) -> Walk {
 impl Walk {
     fn visit(&mut self, run: &mut Run, session: &Session, dir: &str) {
         let world = session.world;
-        let entries = match run.spend(1).and_then(|()| run.list(dir)) {
+        let entries = match run.spend(1).and_then(|()| entries_of(run, dir)) {
             Ok(entries) => entries,
-            Err(fault) if dir == world.setup.dir || fault.is(&codes::CANCELLED) => return run.report(fault),
+            Err(fault) if dir == world.setup.dir || fault.is(&codes::CANCELLED) => {
+                self.unreadable.extend(fault.is(&codes::UNAVAILABLE).then(|| dir.to_owned()));
+                return run.report(fault);
+            }
             Err(fault) => {
                 self.unreadable.push(dir.to_owned());
                 return run.report(fault.with_severity(Severity::Warning).note("any units in it are not seen"));
@@ -115,6 +118,16 @@ impl Walk {
             self.variable_files.extend(variable_files.map(|name| (name.clone(), self.unvisited.len() > queued)));
         }
     }
+}
+
+/// A submodule that is not checked out looks like an empty folder.
+fn entries_of<'w>(run: &mut Run<'w>, dir: &str) -> Result<&'w [(Str, FileKind)]> {
+    let entries = run.list(dir)?;
+    if entries.is_empty() && super::submodules(run).iter().any(|it| it == dir) {
+        let name = run.world.display(dir);
+        bail!(codes::UNAVAILABLE, "the submodule {name} is not checked out");
+    }
+    Ok(entries)
 }
 
 /// Whether `dir` only groups a stack's copies, as `.terragrunt-stack/prod` does for `path = "prod/app"`.

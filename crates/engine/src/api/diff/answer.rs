@@ -227,7 +227,8 @@ impl DiffAnswer {
 
     pub(super) fn of(world: &World, mut outcome: Outcome, spread: Spread, request: &DiffRequest) -> Self {
         let mut answer = Self::of_nothing(world.diagnostics(&outcome.faults, request.masking()));
-        answer.coverage = Coverage::of(outcome.units.iter_mut().filter_map(|unit| unit.gaps.take()));
+        answer.coverage =
+            Coverage::of(outcome.units.iter_mut().filter_map(|unit| unit.gaps.take()).chain(outcome.unsearched));
         answer.changed_outside = spread.changed_outside;
         let paths: Vec<String> = outcome.units.iter().map(|unit| unit.path.clone()).collect();
         for (index, Compared { path, difference, .. }) in outcome.units.into_iter().enumerate() {

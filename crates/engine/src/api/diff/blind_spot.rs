@@ -89,7 +89,7 @@ fn words(cause: BlindSpotCause, subjects: &str) -> (String, &'static str) {
         BlindSpotCause::MarkedFiles => ("the unit marks that as read".into(), "plan the unit"),
         BlindSpotCause::UnlistedUnits => (
             "one version cannot list its units here".into(),
-            "make the folder, the stack or `gruntle.hcl` readable in both versions",
+            "check out submodules, clone without `--filter`, or correct the stack or `gruntle.hcl`",
         ),
         BlindSpotCause::SnapshotKey => (
             "the snapshot has no key, so it leaves out what is sensitive or not from the repository".into(),
