@@ -2,6 +2,7 @@
 
 mod copies;
 mod expressions;
+mod fetch;
 mod ignore_overrides;
 mod include_trees;
 mod isolation;

@@ -94,4 +94,10 @@ cases! {
         bump_shows_both_versions
         changed_arguments_with_values
         known_output_reaches_dependent;
+    repository:
+        folder_name_not_utf8
+        git_formats
+        source_map_one_folder_two_refs
+        source_map_outside_root
+        source_map_reads_each_ref;
 }

@@ -31,6 +31,7 @@ mod reach;
 mod released;
 mod reports;
 mod secrets;
+mod sources;
 mod stability;
 mod state;
 mod trees;

@@ -32,7 +32,9 @@ pub const ALL: &[(&str, Step)] = &[
     ("npm-git", js::from_git),
     ("npm-speed", js::speed),
     ("cargo-install", cargo_install),
-    ("package", |_| cargo(&["package", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-cli"]).run()),
+    ("package", |_| {
+        cargo(&["package", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-fetch", "-p", "gruntle-cli"]).run()
+    }),
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {
@@ -132,7 +134,7 @@ fn pip_git(outside: &Outside) -> Result<()> {
 
 fn cargo_install(outside: &Outside) -> Result<()> {
     // In the shared target folder, cargo would take the checkout's build for that of the clone.
-    cargo(&["clean", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-cli"]).run()?;
+    cargo(&["clean", "-p", "gruntle", "-p", "gruntle-fs", "-p", "gruntle-fetch", "-p", "gruntle-cli"]).run()?;
     outside
         .cargo(&outside.dir, &["install", "--debug", "--locked", "--root", "cli", "--git", &git_url(), "gruntle-cli"])
         .run()?;

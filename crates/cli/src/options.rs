@@ -47,9 +47,12 @@ pub struct Options {
     /// A JSON file of real outputs, as {UNIT: {NAME: VALUE}}
     #[arg(long, global = true, value_name = "FILE")]
     outputs: Option<PathBuf>,
-    /// Read a remote module or stack source from a local folder
+    /// Read a remote module or stack source from a local folder, or from a git clone at each version
     #[arg(long, global = true, value_name = "SOURCE=DIR", value_parser = mapping)]
     source_map: Vec<(String, String)>,
+    /// Where `fetch` keeps remote modules [default: $GRUNTLE_STORE, or gruntle/modules in the cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    store: Option<PathBuf>,
     /// Change a limit on the input, such as steps=50000000
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = limit)]
     limit: Vec<(String, u64)>,
@@ -96,9 +99,7 @@ impl Options {
 
         setup.root = self.root.as_deref().map(|root| folder(root, "--root")).transpose()?;
         if !self.no_env {
-            let variables =
-                std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-            setup.env = variables.collect();
+            setup.env = environment();
         }
         setup.command.clone_from(&self.command);
         setup.tool = match self.tool {
@@ -114,6 +115,7 @@ impl Options {
         for (source, dir) in &self.source_map {
             setup.source_map.insert(source.clone(), folder(Path::new(dir), "--source-map")?);
         }
+        setup.store = self.store().and_then(|store| gruntle_fs::vfs_path(&store).ok());
         setup.limits = limits(&self.limit)?;
         setup.threads = self.threads;
         Ok(setup)
@@ -124,6 +126,14 @@ impl Options {
         let mut report = place::report_on(dir);
         (report.format, report.color) = (format, out.colored);
         (!self.json).then_some(report)
+    }
+
+    /// The folder of the store, which need not exist yet.
+    pub fn store(&self) -> Option<PathBuf> {
+        let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let cache =
+            || folder("XDG_CACHE_HOME").or(folder("LOCALAPPDATA")).or(folder("HOME").map(|it| it.join(".cache")));
+        self.store.clone().or(folder("GRUNTLE_STORE")).or_else(|| Some(cache()?.join("gruntle/modules")))
     }
 
     pub fn threads(&self) -> usize {
@@ -142,4 +152,8 @@ impl Options {
 
 fn read_outputs(file: &Path) -> Result<BTreeMap<String, gruntle::Value>> {
     Ok(serde_json::from_str(std::fs::read_to_string(file)?.trim_start_matches('\u{feff}'))?)
+}
+
+pub fn environment() -> BTreeMap<String, String> {
+    std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use gruntle::{DirEntry, FileKind, GitIgnore, Vfs};
+use gruntle::{DirEntry, FileKind, GitClone, GitIgnore, Vfs};
 
 const QUIET_AT_FIRST: Duration = Duration::from_millis(500);
 const BETWEEN_UPDATES: Duration = Duration::from_millis(100);
@@ -84,6 +84,10 @@ impl<V: Vfs> Vfs for Progress<V> {
 
     fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
         Some(Arc::new(Progress { inner: self.inner.with_git(work_tree)?, reads: self.reads.clone() }))
+    }
+
+    fn git_clone(&self, folder: &str) -> Option<Arc<dyn GitClone>> {
+        self.inner.git_clone(folder)
     }
 
     fn git_excludes(&self, work_tree: &str) -> GitIgnore {

@@ -61,4 +61,4 @@ pub use engine::Engine;
 pub use host::{Columns, Host, HostError, Setup, Tool};
 pub use limits::Limits;
 pub use value::{Value, ValueKind};
-pub use vfs::{DirEntry, FileKind, GitIgnore, MemoryVfs, Shareable, Vfs};
+pub use vfs::{DirEntry, FileKind, GitClone, GitIgnore, MemoryVfs, Shareable, Vfs};

@@ -71,7 +71,8 @@ pub unsafe extern "C" fn gruntle_engine_from_dir(
 fn aim(setup: &mut Setup, dir: &Path) -> io::Result<()> {
     let located = gruntle_fs::locate(dir)?;
     setup.dir = located.dir;
-    for path in setup.root.iter_mut().chain(&mut setup.repo_root).chain(setup.source_map.values_mut()) {
+    let folders = setup.root.iter_mut().chain(&mut setup.repo_root).chain(&mut setup.store);
+    for path in folders.chain(setup.source_map.values_mut()) {
         let named = |error: io::Error| io::Error::new(error.kind(), format!("{path} in the setup: {error}"));
         *path = gruntle_fs::vfs_path(Path::new(path)).map_err(named)?;
     }

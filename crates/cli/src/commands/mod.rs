@@ -6,6 +6,7 @@ mod completions;
 mod diff;
 mod eval;
 mod explain;
+mod fetch;
 mod files;
 mod graph;
 mod help;
@@ -44,6 +45,7 @@ macro_rules! commands {
 commands! {
     Check => check,
     Diff => diff,
+    Fetch => fetch,
     Snapshot => snapshot,
     Triggers => triggers,
     Render => render,

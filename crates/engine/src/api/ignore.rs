@@ -226,5 +226,5 @@ fn world_of(world: &World, file: &str, text: &str) -> World {
     let (mut vfs, mut setup) = (MemoryVfs::new(), Setup::new(world.setup.dir.clone()));
     vfs.insert(file, text);
     (setup.limits, setup.columns) = (world.setup.limits.clone(), world.setup.columns);
-    World::new(Arc::new(vfs), world.host.clone(), setup)
+    world.view(Arc::new(vfs), world.host.clone(), setup)
 }

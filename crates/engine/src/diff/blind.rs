@@ -71,6 +71,10 @@ impl Hits {
         if comparison.old.format == Format::One {
             return self.add_unrecorded(around, footprint);
         }
+        for (spot, file) in super::packages::edits(around, &footprint.reads, [&old.blind_spots, &footprint.blind_spots])
+        {
+            self.add(spot, [file]);
+        }
         let is_gone = |spot: &&BlindSpot| {
             !footprint.blind_spots.iter().any(|it| it.cause == spot.cause && it.reach == spot.reach)
         };

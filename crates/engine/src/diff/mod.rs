@@ -13,6 +13,7 @@ mod meaning;
 mod moves;
 mod normal_form;
 mod outcome;
+mod packages;
 mod renames;
 mod resources;
 mod side;

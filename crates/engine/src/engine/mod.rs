@@ -75,7 +75,7 @@ impl Engine {
     /// An engine on the same threads and host over `vfs`, which it sees at the fixed path of this engine's own tree.
     pub(crate) fn mounted(&self, vfs: Arc<dyn Vfs>, placement: &Placement) -> Self {
         let setup = fixed_placement(&self.world).shown_setup(&self.world.setup);
-        Self::in_pool(self.pool.clone(), placement.world(vfs, self.world.host.clone(), setup))
+        Self::in_pool(self.pool.clone(), placement.world(&self.world, vfs, setup))
     }
 
     /// An engine over the same files whose answers do not depend on where they are.
@@ -99,7 +99,7 @@ impl Engine {
     /// A view of the same files that has read nothing yet.
     pub(crate) fn fresh_world(&self) -> World {
         let World { setup, host, files, .. } = &self.world;
-        let mut world = World::new(Arc::new(files.vfs.clone()), host.clone(), setup.clone());
+        let mut world = self.world.view(Arc::new(files.vfs.clone()), host.clone(), setup.clone());
         world.is_posted = self.world.is_posted;
         world
     }
@@ -174,6 +174,12 @@ impl Engine {
         let new_project = self.project.take_if(|project| changes.affect(&project.record)).is_some();
         if new_project {
             self.results.checker = Checker::default();
+            let blocks = self.world.source_blocks();
+            self.project = Some(Project::load(&self.world));
+            if blocks != self.world.source_blocks() {
+                self.world.forget_packages();
+                (self.caches, self.survey, self.results) = Default::default();
+            }
         }
         self.survey.take_if(|survey| new_project || changes.affect(&survey.record));
         self.results.forget(&changes, self.survey.is_none());

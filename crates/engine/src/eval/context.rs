@@ -106,7 +106,10 @@ impl Context for Caller<'_, '_> {
                 Some(known) => hasher(&mut |update| update(known.as_bytes())).with_marks(text.marks()),
                 None => Value::derived(purpose, Type::String, [&text]),
             },
-            Located::Path(path) => self.run.digest(&path, purpose, hasher)?.1,
+            Located::Path(path) => {
+                let (file, digest) = self.run.digest(&path, purpose, hasher)?;
+                digest.with_marks(self.run.marks_of(file))
+            }
         })
     }
 

@@ -91,20 +91,21 @@ fn addressed(
     }
     let address = source.package.split_once("::").map_or(source.package, |(_, address)| address);
     let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
-    let (user, place) =
-        rest.split('/').next().and_then(|host| host.rfind('@')).map_or(("", rest), |at| rest.split_at(at + 1));
+    let place = rest.split('/').next().and_then(|host| host.rfind('@')).map_or(rest, |at| &rest[at + 1..]);
     let place = if scheme.is_empty() { place.replacen(':', "/", 1) } else { place.to_owned() };
     let mut component = place.trim_matches('/').trim_end_matches(".git").to_owned();
     if path::clean(source.subdir) != "." {
         component = format!("{component}//{}", path::clean(source.subdir));
     }
-    let shown = if masking == Masking::Nothing { written.to_owned() } else { without_credentials(written, user) };
+    let shown = if masking == Masking::Nothing { written.to_owned() } else { without_credentials(written) };
     (Some(shown), version, Some(component))
 }
 
 /// A token may stand where the user's name does, or in the query.
-fn without_credentials(written: &str, user: &str) -> String {
+pub(crate) fn without_credentials(written: &str) -> String {
     let (address, query) = written.split_once('?').unwrap_or((written, ""));
+    let rest = address.split_once("://").or(address.split_once("::")).map_or(address, |(_, rest)| rest);
+    let user = rest.split('/').next().and_then(|host| host.rfind('@')).map_or("", |at| &rest[..=at]);
     let address =
         if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
     let shown = |pair: &str| match pair.split_once('=') {

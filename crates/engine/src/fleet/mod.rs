@@ -10,7 +10,7 @@ mod subject;
 
 pub(crate) use atlantis::{Watched, atlantis_yaml};
 pub(crate) use drawing::{dot, mermaid};
-pub(crate) use inventory::Inventory;
+pub(crate) use inventory::{Inventory, without_credentials};
 pub(crate) use order::Graph;
 pub(crate) use provenance::{Provenance, Setting};
 

@@ -14,7 +14,7 @@ mod stacks;
 mod ties;
 mod variable_files;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use code::parse_code;
 pub(crate) use gaps::Gaps;
@@ -31,7 +31,7 @@ use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Session, Tree, Unit, UnitKind};
 use crate::value::{Masking, OriginKind, Str, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{HashSet, Record, Run, all_files};
+use crate::world::{HashSet, Lookup, Record, Run, all_files};
 
 /// What the footprints of one tree have in common.
 pub(crate) struct Surroundings<'a> {
@@ -92,6 +92,8 @@ pub(crate) struct Footprint {
     pub blind_spots: Vec<BlindSpot>,
     pub gaps: Gaps,
     pub links: Links,
+    /// The remote packages that it needs.
+    pub packages: Vec<Arc<Lookup>>,
     /// What went wrong beyond the unit's own configuration.
     pub faults: Vec<Fault>,
     /// Some sensitive value is known.
@@ -219,6 +221,7 @@ impl Footprint {
     fn finish(mut self, around: &Surroundings, mut record: Record) -> Self {
         self.blind_spots.append(&mut record.blind_spots);
         (self.has_secret, self.awaits_secret) = (record.has_secret, record.awaits_secret);
+        self.packages = std::mem::take(&mut record.packages);
         let world = around.session.world;
         self.has_foreign = record.variables.iter().any(|name| world.setup.env.contains_key(name.as_str()))
             || record.files().any(|file| world.is_private(file));

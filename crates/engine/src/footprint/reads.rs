@@ -6,7 +6,7 @@ use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
 use crate::tree::Session;
 use crate::value::Str;
 use crate::vfs::{FileKind, path};
-use crate::world::{Read, Record, Run, World};
+use crate::world::{Read, Record, Run, World, package_around};
 
 /// Absolute paths.
 #[derive(Default)]
@@ -67,6 +67,9 @@ impl Reads {
         let files = &run.world.files;
         let asked = files.path(read.id());
         let written = in_repository(run.world, asked);
+        if is_download(&written) {
+            return;
+        }
         let (set, real) = match run.follow(asked) {
             Ok(Some((real, FileKind::File))) => (&mut self.files, real),
             Ok(Some((real, FileKind::Dir))) if read == Read::listing(read.id()) => (&mut self.folders, real),
@@ -90,6 +93,11 @@ impl Reads {
             None => below(&self.absent) || self.folders.contains(path::dir(changed)),
         }
     }
+}
+
+/// Whether a path is in a copy of a remote package, which no change to the repository can touch.
+fn is_download(path: &str) -> bool {
+    package_around(path).is_some() || path.contains("/.terraform/modules/")
 }
 
 /// The path that a stack would copy to `path`, or else `path` itself.

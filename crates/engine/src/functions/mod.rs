@@ -36,6 +36,7 @@ use std::sync::LazyLock;
 pub(crate) use call::Function;
 pub(crate) use context::{Context, Dialect, Hasher, Shared};
 use foldhash::fast::FixedState;
+pub(crate) use versions::highest_match;
 
 use crate::diagnostic::Result;
 use crate::value::{OriginKind, Type, Unknown, Value};

@@ -26,6 +26,17 @@ pub(crate) fn constraint_check(version: &str, constraints: &str) -> Result<bool>
     })
 }
 
+/// The highest version that meets the constraints on a module. A prerelease must be asked for exactly.
+pub(crate) fn highest_match<'a>(versions: impl IntoIterator<Item = &'a str>, constraints: &str) -> Option<&'a str> {
+    let matches = versions.into_iter().filter_map(|text| {
+        let version = Version::parse(text, true)?;
+        let is_named = constraints.trim_start_matches(['=', ' ', 'v']) == text.trim_start_matches('v');
+        let meets = || constraints.is_empty() || constraint_check(text, constraints) == Ok(true);
+        (is_named || (version.prerelease.is_empty() && meets())).then_some((version.numbers, text))
+    });
+    matches.max().map(|(_, text)| text)
+}
+
 impl<'a> Version<'a> {
     /// In a constraint, a prerelease that starts with a letter needs no dash.
     fn parse(text: &'a str, needs_dash: bool) -> Option<Self> {

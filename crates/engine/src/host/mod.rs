@@ -30,7 +30,9 @@ pub trait Host: Shareable {
         Ok(None)
     }
 
-    /// The folder that holds a copy of a remote module or stack. `source` has its query and no `//` subfolder.
+    /// The folder that holds a copy of a remote module or stack. `source` has its query and no `//` subfolder, and
+    /// ends in `?version=` for a `module` block that has one. It is also asked without the query: a folder that is
+    /// given both times is taken to be of no particular version.
     fn source(&self, _source: &str) -> Option<String> {
         None
     }

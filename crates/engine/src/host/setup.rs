@@ -59,8 +59,11 @@ pub struct Setup {
     pub features: BTreeMap<String, String>,
     /// The real outputs of units, each an object, by the unit's path.
     pub outputs: BTreeMap<String, Value>,
-    /// Local folders that stand for remote sources, by the source without its `//` subfolder or its query.
+    /// Local folders that stand for remote sources, by the source without its `//` subfolder. A git clone is read at
+    /// each version. With a `?ref=` or `?version=`, the folder stands for that version alone.
     pub source_map: BTreeMap<String, String>,
+    /// The folder that `gruntle fetch` has filled with remote modules.
+    pub store: Option<String>,
     /// Bounds on the input.
     pub limits: Limits,
     /// How many units are evaluated at once. The default is one per core.
@@ -89,6 +92,7 @@ impl Setup {
             features: BTreeMap::new(),
             outputs: BTreeMap::new(),
             source_map: BTreeMap::new(),
+            store: None,
             limits: Limits::default(),
             threads: None,
             columns: Columns::default(),

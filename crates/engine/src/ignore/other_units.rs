@@ -186,10 +186,9 @@ fn roots_without_backend(run: &mut Run, session: &Session, tree: &Tree) -> Vec<S
 /// The same files and settings, evaluated from `top`.
 fn world_at(world: &World, top: &str) -> World {
     let mut setup = world.setup.clone();
-    setup.source_map.values_mut().for_each(|dir| *dir = path::resolve(&world.setup.dir, dir));
     setup.outputs.clear();
     top.clone_into(&mut setup.dir);
-    World::new(Arc::new(world.files.vfs.clone()), Arc::new(LookupsOnly(world.host.clone())), setup)
+    world.view(Arc::new(world.files.vfs.clone()), Arc::new(LookupsOnly(world.host.clone())), setup)
 }
 
 /// A host that is not asked to run anything for units that its user did not ask about.

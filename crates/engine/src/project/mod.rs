@@ -2,6 +2,7 @@
 
 mod layers;
 mod policy;
+mod sources;
 
 pub(crate) use layers::Layers;
 pub(crate) use policy::Policy;
@@ -14,7 +15,7 @@ use crate::vfs::path;
 use crate::world::{Record, Run, World};
 
 pub(crate) const PROJECT_FILE: &str = "gruntle.hcl";
-pub(crate) const BLOCKS: [&str; 4] = ["allow", "finding", "ignore", "layers"];
+pub(crate) const BLOCKS: [&str; 5] = ["allow", "finding", "ignore", "layers", "source"];
 
 pub(crate) struct Project {
     /// The folder of the file, in which its unit paths start; the evaluated folder if there is no file.
@@ -43,6 +44,7 @@ impl Project {
         let mut reader = Reader { run, anchor, dir: &dir };
         reader.expect(&body, &["provider_packs"], &BLOCKS);
         let provider_packs = reader.setting(&body, "provider_packs", &Type::list(Type::String)).unwrap_or(Value::NULL);
+        world.set_source_blocks(sources::read(&mut reader, &body));
         let (layers, policy) = (Layers::read(&mut reader, &body), Policy::read(&mut reader, &body));
         Self { dir, anchor, body, layers, policy, provider_packs, record: std::mem::take(&mut run.record) }
     }

@@ -48,7 +48,7 @@ impl SecondCheckout {
         let elsewhere = path::child(path::dir(world.top()), "elsewhere-x0");
         let placement = Placement::new(&world.setup, world.top(), &elsewhere);
         let (vfs, setup) = (Arc::new(world.files.vfs.clone()), placement.shown_setup(&world.setup));
-        let mut second = placement.world(vfs, world.host.clone(), setup);
+        let mut second = placement.world(world, vfs, setup);
         let mut mounts = Mounts::default();
         for (at, mount) in world.files.mounts().iter() {
             let patched_by = mount.patched_by.as_ref().map(|stack| placement.shown(stack).into());

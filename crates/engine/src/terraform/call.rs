@@ -147,8 +147,8 @@ fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Optio
         let source = source.replace('\\', "/");
         (if source.starts_with('/') { path::clean(&source) } else { path::join(&[&frame.path, &source]) }, None)
     } else {
-        let remote = Source { version: version.and_then(Value::as_text), ..Source::parse(source) };
-        let caller = Caller::Module { dir: &folder.unit_dir, name: &call.name };
+        let remote = Source { version: version.and_then(Value::as_text), site: span, ..Source::of(value)? };
+        let caller = Caller::Module { dir: &folder.unit_dir };
         let package = if version.is_some_and(Value::is_unknown) { None } else { run.package(&remote, caller) };
         let Some(package) = package else {
             run.blind_spot(spot(BlindSpotCause::RemoteModule));

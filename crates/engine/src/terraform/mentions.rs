@@ -2,7 +2,9 @@
 
 use super::scope::Names;
 use super::{Caches, Detail, FeedId, Folder, Request, is_config_file};
+use crate::diagnostic::codes;
 use crate::eval::Located;
+use crate::functions::Hasher;
 use crate::host::Tool;
 use crate::mentions::Mentions;
 use crate::reach::{BlindSpot, BlindSpotCause, Reach};
@@ -15,7 +17,16 @@ pub(crate) const NAMED_FILES: &str = "(named files)";
 
 /// A digest of a file's bytes, or of why they cannot be had.
 pub(crate) fn file_digest(run: &mut Run, file: &str) -> Value {
-    run.read(file).map_or_else(|fault| Content::digest(fault.message.as_bytes()), Content::identity)
+    let of_large_file: Hasher = |feed| {
+        let mut hasher = blake3::Hasher::new();
+        feed(&mut |chunk| _ = hasher.update(chunk));
+        hasher.finalize().to_hex().as_str().into()
+    };
+    let digest = run.read(file).map(Content::identity).or_else(|fault| match fault.is(&codes::LIMIT_EXCEEDED) {
+        true => run.digest(file, "large file", of_large_file).map(|(_, digest)| digest),
+        false => Err(fault),
+    });
+    digest.unwrap_or_else(|fault| Content::digest(fault.message.as_bytes()))
 }
 
 impl Caches {

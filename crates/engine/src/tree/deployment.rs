@@ -224,8 +224,7 @@ impl<'u> Deployment<'u> {
 
 fn copied(run: &mut Run, unit: &Unit, config: &Config, is_unversioned: &mut bool) -> (Place, Folder) {
     let written = config.source.as_ref().filter(|source| !source.is_null() && source.as_text() != Some(""));
-    let (place, source, package, subdir) = match written.map(|written| (written, written.as_text().map(Source::parse)))
-    {
+    let (place, source, package, subdir) = match written.map(|written| (written, Source::of(written))) {
         None => (Place::Own, Some(unit.dir.clone()), Value::string(unit.dir.clone()), ""),
         Some((written, None)) => {
             let spot = BlindSpot::new(BlindSpotCause::UnknownSource, "").at(written.site());

@@ -1,5 +1,6 @@
 //! The file system as the engine sees it.
 
+mod git_clone;
 mod gitignore;
 mod memory;
 mod overlay;
@@ -8,6 +9,7 @@ pub(crate) mod path;
 use std::io;
 use std::sync::Arc;
 
+pub use git_clone::GitClone;
 pub use gitignore::GitIgnore;
 pub use memory::MemoryVfs;
 pub(crate) use overlay::Overlay;
@@ -111,6 +113,11 @@ pub trait Vfs: Shareable {
         None
     }
 
+    /// The git repository whose top is `folder`, for reading modules at their versions.
+    fn git_clone(&self, _folder: &str) -> Option<Arc<dyn GitClone>> {
+        None
+    }
+
     /// What git ignores in the work tree at `work_tree` besides what its `.gitignore` files name.
     fn git_excludes(&self, _work_tree: &str) -> GitIgnore {
         GitIgnore::default()
@@ -158,6 +165,10 @@ impl<V: Vfs + ?Sized> Vfs for Arc<V> {
 
     fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
         (**self).with_git(work_tree)
+    }
+
+    fn git_clone(&self, folder: &str) -> Option<Arc<dyn GitClone>> {
+        (**self).git_clone(folder)
     }
 
     fn git_excludes(&self, work_tree: &str) -> GitIgnore {

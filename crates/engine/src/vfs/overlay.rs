@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use super::{DirEntry, FileKind, GitIgnore, MemoryVfs, Vfs, path};
+use super::{DirEntry, FileKind, GitClone, GitIgnore, MemoryVfs, Vfs, path};
 
 /// A [`Vfs`] in which written and removed paths hide those of `base`.
 #[derive(Clone)]
@@ -128,6 +128,10 @@ impl Vfs for Overlay {
 
     fn with_git(&self, work_tree: &str) -> Option<Arc<dyn Vfs>> {
         Some(Arc::new(Self { base: self.base.with_git(work_tree)?, ..self.clone() }))
+    }
+
+    fn git_clone(&self, folder: &str) -> Option<Arc<dyn GitClone>> {
+        self.base.git_clone(folder)
     }
 
     fn git_excludes(&self, work_tree: &str) -> GitIgnore {

@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 
 use super::sharded::Sharded;
 use super::streams::Streamed;
-use super::{Content, Mounts};
+use super::{Content, Mounts, Shelf, package_around};
 use crate::diagnostic::FileId;
 use crate::value::Str;
 use crate::vfs::{FileKind, Overlay, Vfs, path};
@@ -61,6 +61,7 @@ pub(super) struct Node {
 
 pub(crate) struct Files {
     pub vfs: Overlay,
+    pub(super) shelf: Arc<Shelf>,
     pub(super) root: Str,
     pub(super) nodes: boxcar::Vec<Node>,
     pub(super) ids: Sharded<Str, FileId>,
@@ -74,9 +75,10 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(super) fn new(vfs: Arc<dyn Vfs>, root: &str, size_limit: u64) -> Self {
+    pub(super) fn new(vfs: Arc<dyn Vfs>, shelf: Arc<Shelf>, root: &str, size_limit: u64) -> Self {
         Self {
             vfs: Overlay::new(vfs),
+            shelf,
             root: root.into(),
             nodes: boxcar::Vec::new(),
             ids: Sharded::default(),
@@ -121,6 +123,19 @@ impl Files {
         &self.nodes[id.0 as usize]
     }
 
+    /// The folder that may be read around a path, and who has its files: a package, the root or a mapped folder.
+    fn home_of<'a>(&'a self, path: &'a str) -> Option<(&'a str, &'a dyn Vfs)> {
+        match package_around(path) {
+            Some(package) => Some((package, &self.shelf.attached)),
+            None if path::is_within(path, &self.root) => Some((&self.root, &self.vfs)),
+            None => Some((self.shelf.mapped_around(path)?, &*self.shelf.vfs)),
+        }
+    }
+
+    pub(super) fn vfs_at<'a>(&'a self, path: &'a str) -> &'a dyn Vfs {
+        self.home_of(path).map_or(&self.vfs, |(_, vfs)| vfs)
+    }
+
     pub(super) fn target(&self, id: FileId) -> Result<Target, Refusal> {
         self.follow(id, 0)
     }
@@ -162,9 +177,9 @@ impl Files {
             self.note_indirect(id);
             if links < MOST_LINKS { self.follow(self.id(path), links + 1) } else { Err(Refusal::LinkCycle) }
         };
-        match path::strip(here, &self.root) {
+        match self.home_of(here).and_then(|(top, _)| path::strip(here, top)) {
             None => return Err(Refusal::OutsideRoot),
-            Some("") => return self.vfs.kind(here).map(|_| folder).map_err(Refusal::from),
+            Some("") => return self.vfs_at(here).kind(here).map(|_| folder).map_err(Refusal::from),
             Some(_) if here.len() > LONGEST_PATH || here.contains('\0') => return Err(Refusal::Missing),
             Some(_) => {}
         }
@@ -183,7 +198,7 @@ impl Files {
         let found = parent.and_then(|parent| match parent {
             Target { kind: FileKind::Dir, real } if real != parent_id => elsewhere(&path::child(self.path(real), name)),
             Target { kind: FileKind::Dir, .. } => match self.own_kind(here, parent_id)? {
-                FileKind::Symlink => elsewhere(&path::resolve(path::dir(here), &self.vfs.read_link(here)?)),
+                FileKind::Symlink => elsewhere(&path::resolve(path::dir(here), &self.vfs_at(here).read_link(here)?)),
                 kind => Ok(Target { real: id, kind }),
             },
             _ => Err(Refusal::Missing),
@@ -197,7 +212,7 @@ impl Files {
 
     /// A folder that has been listed answers for its entries, which saves a system call each.
     fn own_kind(&self, here: &str, parent: FileId) -> Result<FileKind, Refusal> {
-        let Some(Ok(listing)) = self.node(parent).listing.get() else { return Ok(self.vfs.kind(here)?) };
+        let Some(Ok(listing)) = self.node(parent).listing.get() else { return Ok(self.vfs_at(here).kind(here)?) };
         let found = listing.binary_search_by(|(name, _)| name.as_str().cmp(path::name(here)));
         found.map(|index| listing[index].1).map_err(|_| Refusal::Missing)
     }
@@ -209,7 +224,7 @@ impl Files {
                 self.mounts.below(self.path(id)).iter().map(|name| (name.clone(), FileKind::Dir)).collect();
             match kind {
                 FileKind::Dir if real != id => entries.extend(self.listing(real)?.iter().cloned()),
-                FileKind::Dir => match self.vfs.list(self.path(id)).map_err(Refusal::from) {
+                FileKind::Dir => match self.vfs_at(self.path(id)).list(self.path(id)).map_err(Refusal::from) {
                     Err(Refusal::Missing) if !entries.is_empty() => {}
                     listed => {
                         let named = listed?.into_iter().filter(|entry| is_plain_name(&entry.name));
@@ -230,11 +245,12 @@ impl Files {
         if kind != FileKind::File {
             return Err(Refusal::WrongKind(kind));
         }
-        let content =
-            self.node(real).content.get_or_init(|| match self.vfs.read(self.path(real), self.size_limit)? {
+        let content = self.node(real).content.get_or_init(|| {
+            match self.vfs_at(self.path(real)).read(self.path(real), self.size_limit)? {
                 bytes if bytes.len() as u64 > self.size_limit => Err(Refusal::TooLarge),
                 bytes => Ok(Box::new(Content::new(real, bytes))),
-            });
+            }
+        });
         content.as_deref().map_err(Refusal::clone)
     }
 }

@@ -30,7 +30,8 @@ impl World {
         }
         let path = self.files.path(real);
         let is_folder = self.files.target(real).is_ok_and(|target| target.kind == FileKind::Dir);
-        let answer = path::strip(path, self.work_tree()).is_some_and(|inside| !inside.is_empty()) && {
+        let is_inside = path::strip(path, self.work_tree()).is_some_and(|inside| !inside.is_empty());
+        let answer = is_inside && super::package_around(path).is_none() && {
             let matches = self.ignore_rules(path::dir(path)).matches(path, is_folder);
             self.git_vfs().is_git_ignored(path, matches).unwrap_or(matches)
         };

@@ -32,7 +32,9 @@ pub(crate) use files::Files;
 pub(crate) use memo::Memo;
 pub(crate) use meter::Budget;
 pub(crate) use mounts::{Mount, Mounts};
-pub(crate) use packages::{Caller, Package};
+use packages::Shelf;
+pub(crate) use packages::{Caller, Lookup, Package, SourceBlock, package_around};
+pub use packages::{Getter, PackageAddress, PackageOrigin};
 pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;
 pub(crate) use run::{Operation, OutputUse, Read, Record, Run};
@@ -57,6 +59,7 @@ pub(crate) struct World {
     /// Set once a stack has a unit that is so named.
     pub has_foreign_paths: AtomicBool,
     git: git::Git,
+    packages: packages::Packages,
     once: once::Once,
     pub budget: Budget,
     /// Set once the host has cancelled the current run.
@@ -69,17 +72,23 @@ impl World {
 
     /// A world for the setup that a host gives.
     pub fn open(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> Self {
+        let is_root_given = setup.root.is_some();
         let mut setup = root::settle(&*vfs, setup);
         // They are looked up by the path that answers show.
         for (unit, outputs) in std::mem::take(&mut setup.outputs) {
             setup.outputs.insert(path::relative(&setup.dir, &path::resolve(&setup.dir, &unit)), outputs);
         }
-        Self::new(vfs, host, setup)
+        let shelf = Arc::new(Shelf::new(vfs.clone(), host.clone(), &setup, is_root_given));
+        Self::new(vfs, shelf, host, setup)
     }
 
-    /// A world for a setup that another world has settled.
-    pub fn new(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> Self {
-        let files = Files::new(vfs, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
+    /// Another view of the tree, or of a version of it, with the same packages. `setup` is made from this world's.
+    pub fn view(&self, vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> Self {
+        Self::new(vfs, self.files.shelf.clone(), host, setup)
+    }
+
+    fn new(vfs: Arc<dyn Vfs>, shelf: Arc<Shelf>, host: Arc<dyn Host>, setup: Setup) -> Self {
+        let files = Files::new(vfs, shelf, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
         Self {
             budget: Budget::new(&setup.limits),
             setup,
@@ -88,6 +97,7 @@ impl World {
             is_posted: false,
             has_foreign_paths: AtomicBool::new(false),
             git: git::Git::default(),
+            packages: packages::Packages::default(),
             once: once::Once::default(),
             interrupted: AtomicBool::new(false),
         }
@@ -97,7 +107,7 @@ impl World {
     pub fn setup_for(&self, dir: &str) -> crate::diagnostic::Result<Option<Setup>> {
         let mut setup = self.setup.clone();
         setup.root.take_if(|_| setup.repo_root.is_none());
-        let world = Self::new(Arc::new(self.files.vfs.clone()), self.host.clone(), setup.clone());
+        let world = self.view(Arc::new(self.files.vfs.clone()), self.host.clone(), setup.clone());
         let Some((real, FileKind::Dir)) = Run::new(&world).follow(&path::resolve(&setup.dir, dir))? else {
             return Ok(None);
         };
@@ -124,7 +134,7 @@ impl World {
 
     /// An absolute path as answers and messages show it.
     pub fn display(&self, absolute: &str) -> String {
-        path::relative(&self.setup.dir, absolute)
+        if package_around(absolute).is_some() { absolute.to_owned() } else { path::relative(&self.setup.dir, absolute) }
     }
 
     /// Forgets what is known of these absolute paths, and says which earlier reads no longer hold.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::World;
 use crate::host::{Host, HostError, Setup};
 use crate::value::Value;
-use crate::vfs::{DirEntry, FileKind, GitIgnore, Vfs, path};
+use crate::vfs::{DirEntry, FileKind, GitClone, GitIgnore, Vfs, path};
 
 /// Which real folders the shown paths stand for.
 #[derive(Clone, Debug)]
@@ -46,20 +46,20 @@ impl Placement {
         }
     }
 
-    /// A world in which `vfs` and `host` appear so. `setup` has its paths as they appear.
-    pub fn world(&self, vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> World {
+    /// A world in which `vfs` and the host of `from` appear so. `setup` has its paths as they appear.
+    pub fn world(&self, from: &World, vfs: Arc<dyn Vfs>, setup: Setup) -> World {
         // A tree at the fixed path is compared with another, so what its checkout leaves out must not look deleted.
         let work_tree = self.repo_root.as_ref().filter(|_| self.shown_top == Self::FIXED_TOP);
         let vfs = work_tree.and_then(|work_tree| vfs.with_git(work_tree)).unwrap_or(vfs);
-        let host = Mounted { placement: self.clone(), inner: host };
-        World::new(Arc::new(Mounted { placement: self.clone(), inner: vfs }), Arc::new(host), setup)
+        let host = Mounted { placement: self.clone(), inner: from.host.clone() };
+        from.view(Arc::new(Mounted { placement: self.clone(), inner: vfs }), Arc::new(host), setup)
     }
 
     /// `setup` with its paths as they appear.
     pub fn shown_setup(&self, setup: &Setup) -> Setup {
         let mut shown = setup.clone();
         shown.dir.clone_from(&self.shown_dir);
-        for folder in shown.root.iter_mut().chain(&mut shown.repo_root).chain(shown.source_map.values_mut()) {
+        for folder in shown.root.iter_mut().chain(&mut shown.repo_root) {
             *folder = self.shown(folder);
         }
         shown
@@ -144,6 +144,10 @@ impl Vfs for Mounted<dyn Vfs> {
         Some(Arc::new(Self { placement: self.placement.clone(), inner }))
     }
 
+    fn git_clone(&self, folder: &str) -> Option<Arc<dyn GitClone>> {
+        self.inner.git_clone(&self.placement.real(folder)?)
+    }
+
     fn git_excludes(&self, work_tree: &str) -> GitIgnore {
         self.placement
             .real(work_tree)
@@ -167,10 +171,6 @@ impl Host for Mounted<dyn Host> {
 
     fn call(&self, function: &str, args: &[Value], dir: &str) -> Result<Option<Value>, HostError> {
         self.placement.real(dir).map_or(Ok(None), |dir| self.inner.call(function, args, &dir))
-    }
-
-    fn source(&self, source: &str) -> Option<String> {
-        self.inner.source(source).map(|folder| self.placement.shown(&folder))
     }
 
     fn is_cancelled(&self) -> bool {

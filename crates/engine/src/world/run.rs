@@ -1,8 +1,10 @@
 //! One thread's evaluation of one thing, and the record that it leaves.
 
+use std::sync::Arc;
+
 use super::files::{Listing, Refusal};
 use super::meter::Meter;
-use super::{Content, Trace, World};
+use super::{Content, Lookup, Trace, World};
 use crate::diagnostic::{Fault, FileId, Result, Span, bail, codes, fault};
 use crate::functions::Dialect;
 use crate::limits::Limits;
@@ -56,6 +58,8 @@ pub(crate) struct Record {
     /// The environment variables that were asked for, set or not.
     pub variables: Vec<Str>,
     pub blind_spots: Vec<BlindSpot>,
+    /// The remote packages that were asked for.
+    pub packages: Vec<Arc<Lookup>>,
     /// The outputs of dependencies that were asked for by name.
     pub outputs: Vec<OutputUse>,
     /// Some sensitive value is known, and may have gone into the identity of an unknown.
@@ -101,6 +105,7 @@ impl Record {
         self.reads.extend_from_slice(&other.reads);
         self.variables.extend_from_slice(&other.variables);
         self.blind_spots.extend_from_slice(&other.blind_spots);
+        self.packages.extend_from_slice(&other.packages);
         self.outputs.extend_from_slice(&other.outputs);
         self.has_secret |= other.has_secret;
         self.awaits_secret |= other.awaits_secret;
@@ -114,6 +119,8 @@ impl Record {
         self.reads.dedup();
         self.variables.sort_unstable();
         self.variables.dedup();
+        self.packages.sort_unstable();
+        self.packages.dedup();
         self.outputs.sort_unstable();
         self.outputs.dedup();
         if self.blind_spots.len() > 1 {

@@ -1,7 +1,7 @@
-//! Source addresses of modules and stacks, and the local folders that they lead to.
+//! Source addresses of modules and stacks.
 
-use super::World;
-use crate::vfs::path;
+use crate::diagnostic::Span;
+use crate::value::{Marks, Value};
 
 /// A source address such as `git::https://example.com/modules.git//vpc?ref=v1`, in its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,9 @@ pub(crate) struct Source<'a> {
     pub query: &'a str,
     /// The `version` of a `module` block: a constraint on a registry's module.
     pub version: Option<&'a str>,
+    /// Those of the value that it was read from.
+    pub marks: Marks,
+    pub site: Option<Span>,
 }
 
 impl<'a> Source<'a> {
@@ -27,7 +30,19 @@ impl<'a> Source<'a> {
             }
             None => (address, ""),
         };
-        Self { package, subdir, query, version: None }
+        Self { package, subdir, query, version: None, marks: Marks::NONE, site: None }
+    }
+
+    /// None if the value is not known text.
+    pub fn of(value: &'a Value) -> Option<Self> {
+        Some(Self { marks: value.marks(), site: value.site(), ..Self::parse(value.as_text()?) })
+    }
+
+    /// The package with its query, to which the `version` of a `module` block is added.
+    pub fn with_version(&self) -> String {
+        let version = self.version.map(|version| format!("version={version}"));
+        let query: Vec<&str> = [self.query].into_iter().chain(version.as_deref()).filter(|it| !it.is_empty()).collect();
+        if query.is_empty() { self.package.to_owned() } else { format!("{}?{}", self.package, query.join("&")) }
     }
 
     /// The `ref` or `version` that pins the source.
@@ -46,21 +61,6 @@ impl<'a> Source<'a> {
             || first.ends_with(".amazonaws.com")
             || first.ends_with(".googleapis.com");
         (!known_host && !first.contains(':')).then_some(self.package)
-    }
-}
-
-impl World {
-    /// The folder that the user or the host offers for a remote package.
-    pub fn mapped_package(&self, source: &Source) -> Option<String> {
-        let bare = |package: &'_ str| {
-            let package = package.split_once("::").map_or(package, |(_, rest)| rest);
-            package.trim_end_matches('/').trim_end_matches(".git").to_owned()
-        };
-        let mapped = self.setup.source_map.iter().find(|(package, _)| bare(package) == bare(source.package));
-        let folder = mapped.map(|(_, folder)| folder.clone()).or_else(|| {
-            self.host.source(&[source.package, if source.query.is_empty() { "" } else { "?" }, source.query].concat())
-        })?;
-        Some(path::resolve(&self.setup.dir, &folder))
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Content, HashMap, Read, Run};
 use crate::diagnostic::{FileId, Result};
 use crate::functions::Hasher;
 use crate::value::Value;
-use crate::vfs::{FileKind, Vfs};
+use crate::vfs::FileKind;
 
 /// A file up to this size is kept, since it may well be wanted whole too.
 const WORTH_KEEPING: u64 = 1 << 20;
@@ -51,7 +51,7 @@ impl Files {
         }
         let (node, path) = (self.node(real), self.path(real));
         if node.content.get().is_none() && !self.streamed.has(real) {
-            match self.vfs.read(path, WORTH_KEEPING) {
+            match self.vfs_at(path).read(path, WORTH_KEEPING) {
                 Ok(bytes) if bytes.len() as u64 <= WORTH_KEEPING.min(self.size_limit) => {
                     _ = node.content.set(Ok(Box::new(Content::new(real, bytes))));
                 }
@@ -62,7 +62,7 @@ impl Files {
         let stream = || {
             let (limit, mut size, mut read) = (self.size_limit * TIMES_THE_LIMIT, 0, Ok(()));
             let digest = hasher(&mut |update| {
-                read = self.vfs.read_chunks(path, limit, &mut |chunk| {
+                read = self.vfs_at(path).read_chunks(path, limit, &mut |chunk| {
                     size += chunk.len() as u64;
                     update(chunk);
                 });

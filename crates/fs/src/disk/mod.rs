@@ -56,6 +56,11 @@ impl Vfs for DiskVfs {
     }
 
     #[cfg(feature = "git")]
+    fn git_clone(&self, folder: &str) -> Option<std::sync::Arc<dyn gruntle::GitClone>> {
+        Some(std::sync::Arc::new(crate::git::ModuleClone::open(folder)?))
+    }
+
+    #[cfg(feature = "git")]
     fn with_git(&self, work_tree: &str) -> Option<std::sync::Arc<dyn Vfs>> {
         let is_git = metadata(&format!("{work_tree}/.git")).is_ok();
         is_git.then(|| std::sync::Arc::new(crate::git::WorkTree::new(work_tree)) as _)

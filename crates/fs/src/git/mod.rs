@@ -1,6 +1,7 @@
 //! A git revision, read from the object store without a checkout, and what git knows about a work tree.
 
 mod checkout;
+mod clone;
 mod content;
 mod entry;
 mod index;
@@ -17,9 +18,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
 
 use git2::{Oid, Repository};
-use gruntle::{DirEntry, FileKind, GitIgnore, Vfs};
+use gruntle::{DirEntry, FileKind, GitClone, GitIgnore, Vfs};
 
 use crate::{DiskVfs, locate};
+pub(crate) use clone::ModuleClone;
 use entry::{Entry, Mode};
 use revision::{Found, Revision};
 pub(crate) use work_tree::WorkTree;
@@ -204,6 +206,10 @@ impl Vfs for GitVfs {
             }
             _ => None,
         }
+    }
+
+    fn git_clone(&self, folder: &str) -> Option<Arc<dyn GitClone>> {
+        DiskVfs.git_clone(folder)
     }
 
     fn git_excludes(&self, work_tree: &str) -> GitIgnore {

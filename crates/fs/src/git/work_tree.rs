@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use git2::{Oid, Repository};
-use gruntle::{DirEntry, FileKind, GitIgnore, Vfs};
+use gruntle::{DirEntry, FileKind, GitClone, GitIgnore, Vfs};
 
 use super::content::{Content, lfs_object};
 use super::entry::Mode;
@@ -272,6 +272,10 @@ impl Vfs for WorkTree {
             file.entry.content_id().filter(|_| is_unedited)
         };
         recorded().or_else(|| DiskVfs.content_id(path))
+    }
+
+    fn git_clone(&self, folder: &str) -> Option<Arc<dyn GitClone>> {
+        DiskVfs.git_clone(folder)
     }
 
     fn git_excludes(&self, _work_tree: &str) -> GitIgnore {

@@ -59,7 +59,9 @@ fn words(cause: BlindSpotCause, subjects: &str) -> (String, &'static str) {
             "one version lacks a file or folder that the unit needs".into(),
             "check out submodules and Git LFS files, and clone without `--filter`",
         ),
-        BlindSpotCause::RemoteModule => (format!("{} is remote", or("its source")), "supply it with `--source-map`"),
+        BlindSpotCause::RemoteModule => {
+            (format!("{} is remote", or("its source")), "run `gruntle fetch`, or pass `--source-map`")
+        }
         BlindSpotCause::UnknownSource => (format!("the source of {} is not known", or("the unit")), give_inputs),
         BlindSpotCause::UnknownInclude => ("the path of an include is not known".into(), give_inputs),
         BlindSpotCause::UnknownPath => (format!("the path for {} is not known", or("a file")), give_inputs),

@@ -12,7 +12,7 @@ codes! {
         "A stack needs at least one `unit` or `stack` block. Names and paths are unique, each `path` is relative \
          and stays inside the stack's folder, and each `source` holds the right kind of file.";
     REMOTE_STACK = Warning "remote-stack-source", "part of a stack is remote, so its units are not seen",
-        "gruntle downloads nothing. Check the source out and pass `--source-map SOURCE=FOLDER` to have its units \
+        "Run `gruntle fetch`, or check the source out and pass `--source-map SOURCE=FOLDER`, to have its units \
          evaluated and searched for collisions.";
     REMOVED_ATTRIBUTE = Warning "removed-attribute", "this attribute was removed before Terragrunt 1.0",
         "Terragrunt 0.93 and later refuse the file. Replace `skip` with an `exclude` block, and `retryable_errors` \

@@ -96,7 +96,12 @@ impl Component {
             return Err(fault.with_severity(Severity::Warning).at(relative.site()));
         }
         let folder = self
-            .source_folder(run, address, dir, lineage)
+            .source_folder(
+                run,
+                &Source { marks: source.marks(), site: source.site(), ..Source::parse(address) },
+                dir,
+                lineage,
+            )
             .map_err(|fault| source.marks().guard(fault))
             .at(source.site())?;
         let values = self.fields.get("values").cloned();
@@ -119,11 +124,13 @@ impl Component {
         is_foreign && run.world.is_posted
     }
 
-    fn source_folder(&self, run: &mut Run, address: &str, dir: &str, lineage: &[FileId]) -> Result<String> {
-        let (kind, name, source) = (self.kind(), &self.name, Source::parse(address));
-        let Some(package) = run.package(&source, Caller::Stack { dir }) else {
+    fn source_folder(&self, run: &mut Run, source: &Source, dir: &str, lineage: &[FileId]) -> Result<String> {
+        let (kind, name) = (self.kind(), &self.name);
+        let Some(package) = run.package(source, Caller::Stack { dir }) else {
             let fault = fault!(codes::REMOTE_STACK, "the {kind} `{name}` has a remote source, so it is not evaluated");
-            return Err(fault.help("map it to a local folder with `--source-map SOURCE=FOLDER`".to_owned()));
+            return Err(fault.help(
+                "run `gruntle fetch`, or map it to a local folder with `--source-map SOURCE=FOLDER`".to_owned(),
+            ));
         };
         let folder = path::join(&[&package.dir, source.subdir]);
         let shown = run.world.display(&folder);

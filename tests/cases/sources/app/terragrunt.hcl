@@ -1,0 +1,3 @@
+terraform {
+  source = "git::git@example.com:modules.git//app?ref=v1"
+}
