@@ -45,6 +45,11 @@ pub fn join(parts: &[&str]) -> String {
     if parts.is_empty() { String::new() } else { clean(&parts.join("/")) }
 }
 
+/// `path` from where the folder `base` starts, which may be relative. An absolute path stays as it is.
+pub fn onto(base: &str, path: &str) -> String {
+    join(&[if path.starts_with('/') { "" } else { base }, path])
+}
+
 /// `path` made absolute against the folder `base`, and cleaned.
 pub fn resolve(base: &str, path: &str) -> String {
     if path.starts_with('/') {

@@ -77,7 +77,7 @@ impl ReportOptions {
     fn path_to(&self, file: &str) -> String {
         match self.dir_has_link && file.starts_with("..") {
             true => path::child(self.dir.trim_end_matches('/'), file),
-            false => path::join(&[&self.dir, file]),
+            false => path::onto(&self.dir, file),
         }
     }
 }

@@ -9,7 +9,7 @@ pub(super) fn write(out: &mut Writer, base: &str, answer: &CheckAnswer) {
     for diagnostic in &answer.diagnostics {
         let mut properties = vec![format!("title={}", diagnostic.code)];
         if let Some(at) = &diagnostic.location {
-            let file = data(&visible(&path::join(&[base, &at.file]))).replace(':', "%3A").replace(',', "%2C");
+            let file = data(&visible(&path::onto(base, &at.file))).replace(':', "%3A").replace(',', "%2C");
             properties.push(format!("file={file},line={},endLine={}", at.line, at.end_line));
             // Columns are refused on a stretch of several lines.
             properties

@@ -17,7 +17,7 @@ fn section(base: &str, diagnostic: &Diagnostic) -> String {
     let Diagnostic { message, location, units, notes, help, suggestion, .. } = diagnostic;
     let mut section = format!("\n**{}** {}: {}\n", level(diagnostic), code(diagnostic.code), text(message));
     if let Some(at) = location {
-        section += &format!("- at {}\n", code(&format!("{}:{}", path::join(&[base, &at.file]), at.line)));
+        section += &format!("- at {}\n", code(&format!("{}:{}", path::onto(base, &at.file), at.line)));
     }
     if !units.is_empty() {
         let named: Vec<String> = units.iter().map(|unit| code(unit)).collect();

@@ -121,7 +121,7 @@ fn location(world: &World, base: &str, diagnostic: &Diagnostic) -> Option<Value>
     let artifact = |file: &str| json!({ "uri": uri(&path::join(&[base, file])) });
     let is_inside = |path: &str| base.starts_with("..") || !path::join(&[base, path]).starts_with("../");
     let mut is_file = |file: &str| matches!(run.kind(&path::resolve(dir, file)), Ok(Some(FileKind::File)));
-    let is_written = |file: &str| is_inside(file) && !file.contains(STACK_FOLDER);
+    let is_written = |file: &str| is_inside(file) && !file.starts_with('/') && !file.contains(STACK_FOLDER);
     if let Some(at) = diagnostic.location.as_ref().filter(|at| is_written(&at.file) && is_file(&at.file)) {
         let region = json!({ "startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column });
         return Some(json!({ "artifactLocation": artifact(&at.file), "region": region }));
