@@ -97,6 +97,11 @@ func (e *Engine) Snapshot(ctx context.Context, request SnapshotRequest) (*Snapsh
 	return ask[SnapshotAnswer](ctx, e, "snapshot", request)
 }
 
+// Asks which remote packages the units, stacks and modules need.
+func (e *Engine) Sources(ctx context.Context, request SourcesRequest) (*SourcesAnswer, error) {
+	return ask[SourcesAnswer](ctx, e, "sources", request)
+}
+
 // Asks for the state addresses of all deployments.
 func (e *Engine) State(ctx context.Context, request StateRequest) (*StateAnswer, error) {
 	return ask[StateAnswer](ctx, e, "state", request)

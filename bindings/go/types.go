@@ -491,6 +491,14 @@ type ExplainedValue struct {
 	Overrides []OverriddenValue `json:"overrides"`
 }
 
+// How a package is downloaded.
+type Getter string
+
+const GetterGit Getter = "git"
+const GetterRegistry Getter = "registry"
+const GetterArchive Getter = "archive"
+const GetterUnsupported Getter = "unsupported"
+
 // The dependency graph.
 type GraphAnswer struct {
 	// By path.
@@ -889,6 +897,30 @@ type Location struct {
 	EndColumn int64 `json:"end_column"`
 }
 
+// One remote package at one version.
+type NeededPackage struct {
+	// As the host is asked for it, and as `source_map` takes it: with its version, and without the `//` subfolder.
+	Source string `json:"source"`
+
+	// Its parts.
+	Address PackageAddress `json:"address"`
+
+	// Whether it is made from a sensitive value.
+	Sensitive bool `json:"sensitive"`
+
+	// Where it was found; null if it is missing.
+	Found *PackageOrigin `json:"found"`
+
+	// Whether what was found may be another version: a plain folder that is offered for all, or one match of a range.
+	Approximate bool `json:"approximate"`
+
+	// Why a folder that was offered for it does not serve.
+	Problem *string `json:"problem"`
+
+	// The units and stacks that need it.
+	NeededBy []string `json:"needed_by"`
+}
+
 // What applying a plan does to a value that a rule wants left alone.
 type OnApply string
 
@@ -916,6 +948,27 @@ type OverrideFile struct {
 	// Whether it would hide later edits, and so must be removed after the next apply.
 	OneRun bool `json:"one_run"`
 }
+
+// A remote package at a version.
+type PackageAddress struct {
+	// How it is downloaded.
+	Getter Getter `json:"getter"`
+
+	// What git or an HTTP client would be given. For a registry's module it is `HOST/NAMESPACE/NAME/SYSTEM`.
+	URL string `json:"url"`
+
+	// The git `ref`, or the constraint on a registry's module.
+	Version *string `json:"version"`
+}
+
+// Where a remote package was found. The places are tried in this order.
+type PackageOrigin string
+
+const PackageOriginMapped PackageOrigin = "mapped"
+const PackageOriginHost PackageOrigin = "host"
+const PackageOriginRepository PackageOrigin = "repository"
+const PackageOriginStore PackageOrigin = "store"
+const PackageOriginCopy PackageOrigin = "copy"
 
 // What a plan does to a resource or an output.
 type PlanAction string
@@ -1210,8 +1263,12 @@ type Setup struct {
 	// above it that holds parent configuration or modules.
 	Root *string `json:"root,omitzero"`
 
-	// Local folders that stand for remote sources, by the source without its `//` subfolder or its query.
+	// Local folders that stand for remote sources, by the source without its `//` subfolder. A git clone is read at
+	// each version. With a `?ref=` or `?version=`, the folder stands for that version alone.
 	SourceMap map[string]string `json:"source_map,omitzero"`
+
+	// The folder that `gruntle fetch` has filled with remote modules.
+	Store *string `json:"store,omitzero"`
 
 	// How many units are evaluated at once. The default is one per core.
 	Threads *int64 `json:"threads,omitzero"`
@@ -1246,6 +1303,24 @@ type SnapshotRequest struct {
 	// A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
 	// Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot.
 	Key *string `json:"key,omitzero"`
+}
+
+// The packages. One that is missing may need others, which show once it is supplied to a new engine.
+type SourcesAnswer struct {
+	// In the order of their sources.
+	Packages []NeededPackage `json:"packages"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks which remote packages the units, stacks and modules need.
+type SourcesRequest struct {
+	// Lists only the packages that are not at hand.
+	Missing bool `json:"missing,omitzero"`
+
+	// Shows sensitive values and the credentials in sources instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
 }
 
 // State addresses, and the units that share one.

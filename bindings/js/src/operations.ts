@@ -22,6 +22,7 @@ export interface OperationTypes {
   render: { request: types.RenderRequest; answer: types.RenderAnswer };
   resources: { request: types.ResourcesRequest; answer: types.ResourcesAnswer };
   snapshot: { request: types.SnapshotRequest; answer: types.SnapshotAnswer };
+  sources: { request: types.SourcesRequest; answer: types.SourcesAnswer };
   state: { request: types.StateRequest; answer: types.StateAnswer };
   triggers: { request: types.TriggersRequest; answer: types.TriggersAnswer };
   vars: { request: types.VarsRequest; answer: types.VarsAnswer };
@@ -123,6 +124,11 @@ export abstract class Operations {
   /** Asks for a snapshot. */
   snapshot(request: types.SnapshotRequest = {}): types.SnapshotAnswer {
     return this.call({ ...request, operation: "snapshot" });
+  }
+
+  /** Asks which remote packages the units, stacks and modules need. */
+  sources(request: types.SourcesRequest = {}): types.SourcesAnswer {
+    return this.call({ ...request, operation: "sources" });
   }
 
   /** Asks for the state addresses of all deployments. */

@@ -359,6 +359,9 @@ export interface ExplainedValue {
   overrides: OverriddenValue[];
 }
 
+/** How a package is downloaded. */
+export type Getter = "git" | "registry" | "archive" | "unsupported";
+
 /** The dependency graph. */
 export interface GraphAnswer {
   /** By path. */
@@ -680,6 +683,24 @@ export interface Location {
   end_column: number;
 }
 
+/** One remote package at one version. */
+export interface NeededPackage {
+  /** As the host is asked for it, and as `source_map` takes it: with its version, and without the `//` subfolder. */
+  source: string;
+  /** Its parts. */
+  address: PackageAddress;
+  /** Whether it is made from a sensitive value. */
+  sensitive: boolean;
+  /** Where it was found; null if it is missing. */
+  found: PackageOrigin | null;
+  /** Whether what was found may be another version: a plain folder that is offered for all, or one match of a range. */
+  approximate: boolean;
+  /** Why a folder that was offered for it does not serve. */
+  problem: string | null;
+  /** The units and stacks that need it. */
+  needed_by: string[];
+}
+
 /** What applying a plan does to a value that a rule wants left alone. */
 export type OnApply = "kept" | "kept-with-override" | "reverted";
 
@@ -700,6 +721,19 @@ export interface OverrideFile {
   /** Whether it would hide later edits, and so must be removed after the next apply. */
   one_run: boolean;
 }
+
+/** A remote package at a version. */
+export interface PackageAddress {
+  /** How it is downloaded. */
+  getter: Getter;
+  /** What git or an HTTP client would be given. For a registry's module it is `HOST/NAMESPACE/NAME/SYSTEM`. */
+  url: string;
+  /** The git `ref`, or the constraint on a registry's module. */
+  version: string | null;
+}
+
+/** Where a remote package was found. The places are tried in this order. */
+export type PackageOrigin = "mapped" | "host" | "repository" | "store" | "copy";
 
 /** What a plan does to a resource or an output. */
 export type PlanAction = "no-op" | "create" | "read" | "update" | "replace" | "delete" | "forget";
@@ -910,8 +944,13 @@ export interface Setup {
    * above it that holds parent configuration or modules.
    */
   root?: string | null;
-  /** Local folders that stand for remote sources, by the source without its `//` subfolder or its query. */
+  /**
+   * Local folders that stand for remote sources, by the source without its `//` subfolder. A git clone is read at
+   * each version. With a `?ref=` or `?version=`, the folder stands for that version alone.
+   */
   source_map?: Record<string, string>;
+  /** The folder that `gruntle fetch` has filled with remote modules. */
+  store?: string | null;
   /** How many units are evaluated at once. The default is one per core. */
   threads?: number | null;
   /** The tool that Terragrunt runs. */
@@ -940,6 +979,22 @@ export interface SnapshotRequest {
    * Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot.
    */
   key?: string | null;
+}
+
+/** The packages. One that is missing may need others, which show once it is supplied to a new engine. */
+export interface SourcesAnswer {
+  /** In the order of their sources. */
+  packages: NeededPackage[];
+  /** What is wrong outside any unit. */
+  diagnostics: Diagnostic[];
+}
+
+/** Asks which remote packages the units, stacks and modules need. */
+export interface SourcesRequest {
+  /** Lists only the packages that are not at hand. */
+  missing?: boolean;
+  /** Shows sensitive values and the credentials in sources instead of masking them. */
+  show_sensitive?: boolean;
 }
 
 /** State addresses, and the units that share one. */

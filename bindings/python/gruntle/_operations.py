@@ -85,6 +85,10 @@ class Operations(ABC):
         """Asks for a snapshot."""
         return cast(types.SnapshotAnswer, self.call({"operation": "snapshot", **request}, timeout=timeout, cancel=cancel))
 
+    def sources(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.SourcesRequest]) -> types.SourcesAnswer:
+        """Asks which remote packages the units, stacks and modules need."""
+        return cast(types.SourcesAnswer, self.call({"operation": "sources", **request}, timeout=timeout, cancel=cancel))
+
     def state(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.StateRequest]) -> types.StateAnswer:
         """Asks for the state addresses of all deployments."""
         return cast(types.StateAnswer, self.call({"operation": "state", **request}, timeout=timeout, cancel=cancel))

@@ -388,6 +388,10 @@ class ExplainedValue(TypedDict):
     """The values that it overrode, strongest first."""
 
 
+Getter: TypeAlias = Literal["git", "registry", "archive", "unsupported"]
+"""How a package is downloaded."""
+
+
 class GraphAnswer(TypedDict):
     """The dependency graph."""
 
@@ -713,6 +717,25 @@ class Location(TypedDict):
     """The column just past the end."""
 
 
+class NeededPackage(TypedDict):
+    """One remote package at one version."""
+
+    source: str
+    """As the host is asked for it, and as `source_map` takes it: with its version, and without the `//` subfolder."""
+    address: "PackageAddress"
+    """Its parts."""
+    sensitive: bool
+    """Whether it is made from a sensitive value."""
+    found: "PackageOrigin | None"
+    """Where it was found; null if it is missing."""
+    approximate: bool
+    """Whether what was found may be another version: a plain folder that is offered for all, or one match of a range."""
+    problem: "str | None"
+    """Why a folder that was offered for it does not serve."""
+    needed_by: "list[str]"
+    """The units and stacks that need it."""
+
+
 OnApply: TypeAlias = Literal["kept", "kept-with-override", "reverted"]
 """What applying a plan does to a value that a rule wants left alone."""
 
@@ -735,6 +758,21 @@ class OverrideFile(TypedDict):
     """Its content; null when the file that is there is to be removed."""
     one_run: bool
     """Whether it would hide later edits, and so must be removed after the next apply."""
+
+
+class PackageAddress(TypedDict):
+    """A remote package at a version."""
+
+    getter: "Getter"
+    """How it is downloaded."""
+    url: str
+    """What git or an HTTP client would be given. For a registry's module it is `HOST/NAMESPACE/NAME/SYSTEM`."""
+    version: "str | None"
+    """The git `ref`, or the constraint on a registry's module."""
+
+
+PackageOrigin: TypeAlias = Literal["mapped", "host", "repository", "store", "copy"]
+"""Where a remote package was found. The places are tried in this order."""
 
 
 PlanAction: TypeAlias = Literal["no-op", "create", "read", "update", "replace", "delete", "forget"]
@@ -960,7 +998,10 @@ class Setup(TypedDict):
     """Nothing outside this folder is read. The default is `repo_root`. Outside git it is `dir`, or the outermost folder
     above it that holds parent configuration or modules."""
     source_map: NotRequired["dict[str, str]"]
-    """Local folders that stand for remote sources, by the source without its `//` subfolder or its query."""
+    """Local folders that stand for remote sources, by the source without its `//` subfolder. A git clone is read at
+    each version. With a `?ref=` or `?version=`, the folder stands for that version alone."""
+    store: NotRequired["str | None"]
+    """The folder that `gruntle fetch` has filled with remote modules."""
     threads: NotRequired["int | None"]
     """How many units are evaluated at once. The default is one per core."""
     tool: NotRequired["Tool"]
@@ -990,6 +1031,24 @@ class SnapshotRequest(TypedDict):
     key: NotRequired["str | None"]
     """A secret that goes into every fingerprint, so that nobody without it can test a guess at a value.
     Without one, sensitive values are left out, and a unit that has any is unknown against the snapshot."""
+
+
+class SourcesAnswer(TypedDict):
+    """The packages. One that is missing may need others, which show once it is supplied to a new engine."""
+
+    packages: "list[NeededPackage]"
+    """In the order of their sources."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+
+
+class SourcesRequest(TypedDict):
+    """Asks which remote packages the units, stacks and modules need."""
+
+    missing: NotRequired[bool]
+    """Lists only the packages that are not at hand."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values and the credentials in sources instead of masking them."""
 
 
 class StateAnswer(TypedDict):
