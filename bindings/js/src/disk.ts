@@ -79,7 +79,7 @@ export function placesOn(machine: Disk, folder: string | URL, given: Omit<Setup,
   const repo_root = given.repo_root ? machine.locate(given.repo_root) : machine.workTree(dir);
   const copies = Object.entries(given.source_map ?? {});
   const source_map = Object.fromEntries(copies.map(([source, copy]) => [source, machine.locate(copy)]));
-  return { dir, root, repo_root, source_map };
+  return { dir, root, repo_root, source_map, store: given.store && machine.locate(given.store) };
 }
 
 /** A pointer is not the file that it stands for. */

@@ -65,8 +65,10 @@ pub struct Fetcher {
     store: Store,
     settings: Settings,
     /// By the name in the store, so that a package is downloaded once however it is spelt.
-    done: Mutex<HashMap<String, Arc<OnceLock<Result<Outcome, String>>>>>,
+    done: Mutex<HashMap<String, Arc<Download>>>,
 }
+
+type Download = OnceLock<Result<Outcome, String>>;
 
 impl Fetcher {
     /// A fetcher for the folder `store`, which is made if it is not there.

@@ -85,9 +85,10 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
             Some(fetcher) => fetch_all(fetcher, &wanted, options),
             None => wanted.iter().map(|package| unfetched(package, options)).collect(),
         };
-        let is_done = rows.iter().all(|row| row.state != State::Fetched);
+        // Another run may have put a missing package there meanwhile.
+        let is_same = rows.iter().all(|row| row.state != State::Fetched) && wanted.iter().all(|it| it.found.is_some());
         answer.packages.extend(rows);
-        if is_done {
+        if is_same || args.dry_run {
             break;
         }
     }

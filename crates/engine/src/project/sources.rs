@@ -4,14 +4,17 @@ use super::Reader;
 use crate::syntax::Body;
 use crate::value::Type;
 use crate::vfs::path;
-use crate::world::SourceBlock;
+use crate::world::SourceFolders;
 
-pub(super) fn read(reader: &mut Reader, body: &Body) -> Vec<SourceBlock> {
-    let blocks = body.blocks_of("source").filter_map(|block| {
+pub(super) fn read(reader: &mut Reader, body: &Body) -> SourceFolders {
+    let mut folders = SourceFolders::default();
+    for block in body.blocks_of("source") {
         reader.expect(&block.body, &["path"], &[]);
-        let source = reader.label(block, "the address of a remote package")?.clone();
-        let folder = reader.required(block, "path", &Type::String)?;
-        Some(SourceBlock { source, folder: path::resolve(reader.dir, folder.as_text()?) })
-    });
-    blocks.collect()
+        let source = reader.label(block, "the address of a remote package");
+        let folder = reader.required(block, "path", &Type::String);
+        if let Some((source, folder)) = source.zip(folder.as_ref().and_then(|folder| folder.as_text())) {
+            folders.add(source, path::resolve(reader.dir, folder));
+        }
+    }
+    folders
 }

@@ -115,10 +115,9 @@ impl PackageAddress {
         if ignores_case && self.getter != Getter::Archive { location.to_ascii_lowercase() } else { location }
     }
 
-    /// Whether both name one package, at whatever version. The two public registries list the same modules.
-    pub(super) fn is_same_package(&self, other: &Self) -> bool {
-        let public = |address: &Self| address.location().replacen(TERRAFORM_REGISTRY, OPENTOFU_REGISTRY, 1);
-        public(self) == public(other)
+    /// What is equal for all versions of one package. The two public registries list the same modules.
+    pub(super) fn package(&self) -> String {
+        self.location().replacen(TERRAFORM_REGISTRY, OPENTOFU_REGISTRY, 1)
     }
 
     /// The name of its folder in the store.

@@ -4,11 +4,13 @@ use serde::Deserialize;
 
 use super::offered::is_clone_of;
 use super::{Caller, Getter, Package, PackageAddress};
+use crate::limits::cost;
 use crate::value::Str;
 use crate::vfs::{FileKind, Vfs, path};
 use crate::world::Run;
 
 const CACHE: &str = ".terragrunt-cache";
+const STEPS_TO_OPEN_A_CLONE: u64 = 2000;
 
 /// `modules.json`.
 #[derive(Deserialize)]
@@ -46,6 +48,7 @@ impl Run<'_> {
         let files = &self.world.files;
         let copies = if address.getter == Getter::Git { self.cached_copies(dir) } else { Vec::new() };
         copies.iter().find_map(|copy| {
+            self.spend(STEPS_TO_OPEN_A_CLONE).ok()?;
             let clone = files.vfs.git_clone(copy).filter(|it| is_clone_of(&**it, address) && it.is_self_contained())?;
             let commit = clone.commit(address.version.as_deref().unwrap_or("HEAD"))?;
             // Two units may have cached a branch at different times.
@@ -58,12 +61,14 @@ impl Run<'_> {
         let file = path::join(&[&path::resolve(working_dir, data_dir), "modules/modules.json"]);
         // Looking first keeps an absent file from being listed as one that the unit reads.
         self.world.files.target(self.world.files.id(&file)).ok()?;
-        let manifest: Manifest = serde_json::from_slice(self.read(&file).ok()?.bytes()).ok()?;
+        let text = self.read(&file).ok()?.bytes();
+        self.spend(cost::copying(text.len() as u64)).ok()?;
+        let manifest: Manifest = serde_json::from_slice(text).ok()?;
         let is_registry = address.getter == Getter::Registry;
         manifest.modules.iter().find_map(|module| {
             let (installed, subdir) = PackageAddress::parse(&module.source, self.world.registry());
             let fits = match is_registry {
-                true => installed.is_same_package(address) && address.choose([&*module.version]).is_some(),
+                true => installed.package() == address.package() && address.choose([&*module.version]).is_some(),
                 false => installed.store_name() == address.store_name(),
             };
             let folder = path::resolve(working_dir, &module.dir.replace('\\', "/"));
@@ -98,7 +103,7 @@ impl Run<'_> {
     fn subfolders(&mut self, dir: &str) -> Vec<String> {
         let files = &self.world.files;
         let entries = files.listing(files.id(dir)).map_or(&[][..], |entries| entries);
-        self.count(entries.len() as u64);
+        self.count(cost::MEMBER * entries.len() as u64);
         let is_folder = |(name, kind): &&(Str, FileKind)| *kind == FileKind::Dir && name != ".git";
         entries.iter().filter(is_folder).map(|(name, _)| path::child(dir, name)).collect()
     }

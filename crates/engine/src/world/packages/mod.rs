@@ -3,6 +3,7 @@
 mod address;
 mod attached;
 mod copies;
+mod folders;
 mod offered;
 mod store;
 
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 pub use address::{Getter, PackageAddress};
 use attached::Attached;
 pub(crate) use attached::package_around;
+pub(crate) use folders::SourceFolders;
 use serde::Serialize;
 
 use super::sharded::Sharded;
@@ -71,14 +73,6 @@ pub(crate) struct Lookup {
     pub is_sensitive: bool,
 }
 
-/// A `source` block of the project file.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SourceBlock {
-    pub source: Str,
-    /// Absolute.
-    pub folder: String,
-}
-
 /// A place has the package, has not, or was offered for it and cannot give it.
 type Found = Result<Option<Package>, String>;
 
@@ -92,8 +86,7 @@ pub(super) struct Shelf {
     repo_root: Option<String>,
     /// The host chose the root, so no file of the tree may name a folder outside it.
     is_root_given: bool,
-    /// Each source with its folder.
-    mapped: Vec<(String, String)>,
+    mapped: SourceFolders,
     store: Option<String>,
     own_clone: OnceLock<Option<Arc<dyn GitClone>>>,
 }
@@ -101,6 +94,8 @@ pub(super) struct Shelf {
 impl Shelf {
     pub fn new(vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: &Setup, is_root_given: bool) -> Self {
         let absolute = |folder: &String| path::resolve(&setup.dir, folder);
+        let mut mapped = SourceFolders::default();
+        setup.source_map.iter().for_each(|(source, folder)| mapped.add(source, absolute(folder)));
         Self {
             vfs,
             attached: Attached::default(),
@@ -109,7 +104,7 @@ impl Shelf {
             root: setup.root.clone().unwrap_or_default(),
             repo_root: setup.repo_root.clone(),
             is_root_given,
-            mapped: setup.source_map.iter().map(|(source, folder)| (source.clone(), absolute(folder))).collect(),
+            mapped,
             store: setup.store.as_ref().map(absolute),
             own_clone: OnceLock::new(),
         }
@@ -117,7 +112,7 @@ impl Shelf {
 
     /// The folder of the source map that holds a path, if that folder is outside the root.
     pub fn mapped_around(&self, path: &str) -> Option<&str> {
-        let folders = self.mapped.iter().map(|(_, folder)| folder.as_str());
+        let folders = self.mapped.all();
         folders.filter(|it| path::is_within(path, it) && !path::is_within(it, &self.root)).min_by_key(|it| it.len())
     }
 }
@@ -125,18 +120,19 @@ impl Shelf {
 /// What one view of a tree knows of packages.
 #[derive(Default)]
 pub(super) struct Packages {
-    blocks: RwLock<Vec<SourceBlock>>,
+    /// Of the project file.
+    blocks: RwLock<Arc<SourceFolders>>,
     /// By the source and the default registry.
     known: Sharded<(Str, Str), Arc<Lookup>>,
 }
 
 impl World {
-    pub fn source_blocks(&self) -> Vec<SourceBlock> {
+    pub fn source_blocks(&self) -> Arc<SourceFolders> {
         self.packages.blocks.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn set_source_blocks(&self, blocks: Vec<SourceBlock>) {
-        *self.packages.blocks.write().unwrap_or_else(PoisonError::into_inner) = blocks;
+    pub fn set_source_blocks(&self, blocks: SourceFolders) {
+        *self.packages.blocks.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(blocks);
     }
 
     pub fn forget_packages(&mut self) {

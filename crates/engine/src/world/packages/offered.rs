@@ -9,13 +9,12 @@ use crate::world::{Source, World};
 impl World {
     pub(super) fn in_mapped_folder(&self, address: &PackageAddress) -> Found {
         let shelf = &self.files.shelf;
-        if let Some((folder, is_pinned)) = self.best_offer(address, shelf.mapped.iter().map(|it| (&*it.0, &*it.1))) {
+        if let Some((folder, is_pinned)) = shelf.mapped.find(address) {
             let clone = shelf.vfs.git_clone(folder).filter(|_| !is_pinned);
             return self.in_folder(address, self.shown(folder).unwrap_or_else(|| folder.to_owned()), clone, is_pinned);
         }
         let blocks = self.source_blocks();
-        let Some((folder, is_pinned)) = self.best_offer(address, blocks.iter().map(|it| (&*it.source, &*it.folder)))
-        else {
+        let Some((folder, is_pinned)) = blocks.find(address) else {
             return Ok(None);
         };
         let clone = || self.files.vfs.git_clone(folder);
@@ -29,21 +28,6 @@ impl World {
             Some(clone) => shelf.at_version(&*clone, address),
             None => Err("its `source` block names a folder outside the root, which only `--source-map` may".to_owned()),
         }
-    }
-
-    /// The folder for a package, and whether it is offered for this one version.
-    fn best_offer<'a>(
-        &self,
-        address: &PackageAddress,
-        offers: impl Iterator<Item = (&'a str, &'a str)>,
-    ) -> Option<(&'a str, bool)> {
-        let fitting = offers.filter_map(|(source, folder)| {
-            let offered = PackageAddress::parse(source, self.registry()).0;
-            let is_pinned = offered.version.is_some();
-            (offered.is_same_package(address) && (!is_pinned || offered.version == address.version))
-                .then_some((folder, is_pinned))
-        });
-        fitting.min_by_key(|(_, is_pinned)| !is_pinned)
     }
 
     fn in_folder(
@@ -126,7 +110,7 @@ impl Shelf {
 
 pub(super) fn is_clone_of(clone: &dyn GitClone, address: &PackageAddress) -> bool {
     let as_address = |url| PackageAddress { getter: Getter::Git, url, version: None };
-    clone.remotes().into_iter().any(|url| as_address(url).is_same_package(address))
+    clone.remotes().into_iter().any(|url| as_address(url).package() == address.package())
 }
 
 /// Whether the source will get the files of the work tree once those are merged. Reading it at the branch's commit
