@@ -62,10 +62,11 @@ fn each_changed_argument_has_its_values_and_its_effect() {
 fn what_a_provider_calls_sensitive_is_masked_wherever_it_goes() {
     let text = format!(
         r#"{DATABASE}
+        variable "token" {{ default = "first-token" }}
         resource "terraform_data" "copy" {{ input = [for it in [aws_db_instance.this] : it.password] }}
         resource "kubernetes_secret_v1" "this" {{
           metadata {{ name = "a" }}
-          data = {{ "first-key" = "first-token" }}
+          data = {{ "first-key" = var.token }}
         }}"#
     );
     let unit = module(&text, "first-", "second-");
@@ -229,6 +230,7 @@ fn a_replacement_spreads_to_the_units_that_read_it_and_no_further() {
     assert_eq!((&answer["units"]["app"]["change"], &group["explanation"]), (&json!("changed"), &json!(chain)));
     assert_eq!(group["because"], json!([{ "kind": "output", "name": "vpc_id", "unit": "net", "argument": "vpc_id" }]));
     assert!(answer["units"]["other"].is_null());
+    assert_eq!(answer["units"]["app"]["assumes"], json!([]));
 }
 
 #[test]
@@ -334,4 +336,22 @@ fn resources_are_listed_by_type_or_address() {
     let subnets = list(json!({ "address": "aws_subnet.this" }));
     assert_eq!(subnets.as_object().unwrap().len(), 2);
     assert_eq!(subnets["aws_subnet.this[1]"]["unknowns"][0]["origin"], "aws_db_instance.this.id");
+}
+
+#[test]
+fn of_two_outputs_that_may_change_the_one_that_is_read_is_named() {
+    let net = r#"
+    module "vpc" { source = "git::https://example.com/vpc.git?ref=v1" }
+    output "arn" { value = module.vpc.arn }
+    output "vpc_id" { value = module.vpc.id }"#;
+    let app = GROUP.replace("{}", "{ type = string }");
+    let files = [
+        ("net/terragrunt.hcl", ""),
+        ("net/main.tf", net),
+        ("app/terragrunt.hcl", &reader("vpc_id")),
+        ("app/main.tf", &app),
+    ];
+    let answer = diff(&files, &[("net/main.tf", "v1", "v2")]);
+    let explanation = answer["units"]["app"]["resources"]["aws_security_group.this"]["explanation"].as_str().unwrap();
+    assert!(explanation.contains("may change because the output vpc_id of net may change"), "{explanation}");
 }

@@ -7,15 +7,18 @@ use crate::terraform::{SettingKind, without_keys};
 use crate::value::{Marks, OriginKind, Str};
 use crate::world::HashSet;
 
-/// Their labels, without those of the data sources and modules that `difference` says to differ.
-pub(super) fn unknowns(meaning: &Meaning, difference: &Difference) -> Vec<Str> {
+/// Their labels, without those of the data sources and modules that `difference` says to differ, and without
+/// the outputs of other units unless the plan `lacks_outputs`.
+pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs: bool) -> Vec<Str> {
     let named = meaning.variables.values().chain(meaning.settings.values()).filter_map(Held::value);
     let mut labels: Vec<Str> = Vec::new();
     for value in named.chain(meaning.prior.objects.values().flat_map(|object| object.values())) {
         let is_hidden = value.deep_marks().has(Marks::CONFIDENTIAL | Marks::FOREIGN);
         value.visit_unknowns(&mut |unknown| {
-            let is_outside = |kind| {
-                !matches!(kind, OriginKind::Provider | OriginKind::Generated | OriginKind::Volatile | OriginKind::Error)
+            let is_outside = |kind| match kind {
+                OriginKind::Provider | OriginKind::Generated | OriginKind::Volatile | OriginKind::Error => false,
+                OriginKind::Output => lacks_outputs,
+                _ => true,
             };
             let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind));
             // A loop over a marked collection can put one of its members into a label.

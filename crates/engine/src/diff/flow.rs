@@ -12,7 +12,7 @@ use crate::footprint::{Links, Surroundings, Ties};
 use crate::plan::{self, AfterApply, Cause, Knowledge, Reason, Upstream};
 use crate::schema::{Catalog, Schemas};
 use crate::state::{self, Owners};
-use crate::terraform::{Detail, Evaluation};
+use crate::terraform::{Detail, Evaluation, Family};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::{Str, Value};
@@ -165,8 +165,11 @@ pub(super) fn exported(deployment: &Deployment, evaluation: &Evaluation, unit: &
 impl Inflow<'_> {
     /// The changed output that `value` most likely comes from.
     pub fn cause_of(&self, value: &Value) -> Option<Cause> {
-        let origins = value.origins();
+        // A variable may have converted it.
+        let normal = |value: &Value| plan::normal_form(Family::Other, "", value);
+        let (origins, value) = (value.origins(), &normal(value));
         let likeness = |output: &Value| {
+            let output = &normal(output);
             let is_quoted = output.as_text().zip(value.as_text()).is_some_and(|(part, whole)| whole.contains(part));
             let shares_origin = output.origins().iter().any(|origin| origins.contains(origin));
             (output == value, shares_origin, is_quoted || value.members().any(|member| member == output))

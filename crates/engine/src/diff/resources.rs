@@ -10,9 +10,9 @@ use crate::plan::{
 };
 use crate::terraform::{Detail, Feed, Instance, SettingKey};
 use crate::tree::{Deployment, Entry};
-use crate::value::{OriginKind, Str, Value};
+use crate::value::{Marks, OriginKind, Str, Value};
 use crate::vfs::path;
-use crate::world::Run;
+use crate::world::{HashSet, Run};
 
 pub(crate) struct Explained {
     pub address: Str,
@@ -48,6 +48,8 @@ pub(super) struct Planned {
     pub packs: Vec<UsedPack>,
     /// Those that differ only through the outputs of other units.
     pub variables: Vec<ChangedVariable>,
+    /// The variables that feed an argument which holds something sensitive.
+    pub secret_variables: HashSet<Str>,
     /// The output of another unit changes something in this one.
     pub is_reached: bool,
     pub outflow: Outflow,
@@ -160,16 +162,17 @@ impl Forecast<'_> {
             let old = self.inflow.old.and_then(|fleet| fleet.outputs_of(&self.old.path)).filter(|_| !self.is_first);
             for ((name, planned), feed) in plan.evaluation.outputs.iter().zip(&plan.evaluation.output_feeds) {
                 let Some(value) = outflow.outputs.as_ref().and_then(|outputs| outputs.get(name)) else { continue };
-                if old.and_then(|old| old.get(name)).is_none_or(|old| compare(old, value) != Verdict::No) {
+                let verdict = old.and_then(|old| old.get(name)).map_or(Verdict::Maybe, |old| compare(old, value));
+                if verdict != Verdict::No {
                     let why = plan.because(None, &plan.causes_in(run, *feed, planned, &changed), &causes);
-                    let upstream = Upstream::new(&self.new.path, &why);
+                    let upstream = Upstream::new(&self.new.path, verdict == Verdict::Yes, &why);
                     outflow.changed.push(ChangedOutput { name: name.clone(), value: value.clone(), upstream });
                 }
             }
             // Whoever reads an output that is gone has to be looked at too.
             let is_gone = |name: &str| outflow.outputs.as_ref().is_some_and(|outputs| outputs.get(name).is_none());
             let gone = old.into_iter().flat_map(Value::entries).filter(|(name, _)| is_gone(name));
-            let upstream = Upstream::new(&self.new.path, "");
+            let upstream = Upstream::new(&self.new.path, true, "");
             let gone: Vec<_> = gone
                 .map(|(name, _)| ChangedOutput { name: name.into(), value: Value::NULL, upstream: upstream.clone() })
                 .collect();
@@ -209,6 +212,10 @@ impl Forecast<'_> {
             is_analysed: deployment.module_dir().is_some() && !plan.evaluation.is_partial,
             resources: resources.collect(),
             packs: packs.collect(),
+            secret_variables: match difference.variables.is_empty() && variables.is_empty() {
+                true => HashSet::default(),
+                false => secret_variables(run, &plan, knowledge),
+            },
             is_reached: fed.is_some()
                 && (!variables.is_empty() || !reconfigured.is_empty() || has_cause || comes_or_goes || passes_on),
             variables,
@@ -229,4 +236,22 @@ impl Forecast<'_> {
             (None, Some(_)) => was_sought || self.comparison.edits.is_edited(absolute),
         }
     }
+}
+
+fn secret_variables(run: &mut Run, plan: &Plan, knowledge: Knowledge) -> HashSet<Str> {
+    let mut names = HashSet::default();
+    for instance in &plan.evaluation.instances {
+        // What the configuration itself marks is masked where it comes from.
+        let mut unmarked = instance.clone();
+        unmarked.arguments = instance.arguments.unmarked();
+        for (argument, value) in knowledge.stated(run, &unmarked).entries() {
+            if value.deep_marks().has(Marks::SECRET) && knowledge.schema(instance).is_some() {
+                let feeds = plan.evaluation.feeds.of(run, instance.feed_of(argument), &|_| false).into_iter();
+                names.extend(
+                    feeds.filter_map(|feed| if let Feed::Variable(name) = feed { Some(name.clone()) } else { None }),
+                );
+            }
+        }
+    }
+    names
 }

@@ -14,7 +14,7 @@ use crate::plan::{self, Printer, Verdict};
 use crate::reach::BlindSpotCause;
 use crate::terraform::{Refactoring, SettingKey, SettingKind};
 use crate::tree::Entry;
-use crate::value::{Str, Value};
+use crate::value::{Marks, Str, Value};
 
 /// What the units of the new version are set against.
 pub(crate) struct Comparison<'a> {
@@ -189,8 +189,15 @@ impl Difference {
                 self.status = Status::Changed;
             }
             self.variables.extend(planned.variables);
+            // Only a pack can tell which values its provider calls sensitive.
+            let lacks_pack = self.packs.iter().any(|pack| pack.missing.is_some());
+            for variable in
+                self.variables.iter_mut().filter(|it| lacks_pack || planned.secret_variables.contains(&it.name))
+            {
+                variable.after = variable.after.take().map(|value| value.with_marks(Marks::SECRET));
+            }
             outflow = planned.outflow;
-            self.assumed = assumed::unknowns(&new.meaning, self);
+            self.assumed = assumed::unknowns(&new.meaning, self, outflow.is_cut_off || inflow.old.is_none());
             found.extend(planned.faults);
             faults.extend(
                 session

@@ -47,15 +47,16 @@ pub(crate) struct Cause {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Upstream {
     pub unit: Str,
+    pub is_certain: bool,
     /// The rest of a sentence that tells why it changes, from ` because` on. It may be empty.
     pub why: Str,
 }
 
 impl Upstream {
-    pub fn new(unit: &str, why: &str) -> Self {
+    pub fn new(unit: &str, is_certain: bool, why: &str) -> Self {
         // The story would grow with every unit of a chain.
         const LONGEST: usize = 1000;
-        Self { unit: unit.into(), why: if why.len() > LONGEST { ", and so on" } else { why }.into() }
+        Self { unit: unit.into(), is_certain, why: if why.len() > LONGEST { ", and so on" } else { why }.into() }
     }
 }
 
@@ -160,8 +161,8 @@ fn phrase(Cause { reason, name, upstream, .. }: &Cause, step: Option<&ResourceCh
         Reason::File => format!("{name} changed"),
         Reason::Variable => format!("var.{name} changed"),
         Reason::Output => {
-            let Upstream { unit, why } = upstream.as_ref()?;
-            format!("the output {name} of {unit} changes{why}")
+            let Upstream { unit, is_certain, why } = upstream.as_ref()?;
+            format!("the output {name} of {unit} {}{why}", if *is_certain { "changes" } else { "may change" })
         }
         Reason::Volatile => format!("{name} differs in every run"),
         Reason::Argument if name == NAMED_FILES => "a file that it names changed".to_owned(),

@@ -94,9 +94,8 @@ impl Plan {
             found.into_iter().for_each(|(_, created)| created.push(instance));
         }
         let mut pairs: Vec<_> = (alike.values())
-            .filter_map(|(deleted, created)| {
-                (deleted.len() == 1 && created.len() == 1).then(|| (deleted[0], created[0]))
-            })
+            .filter(|(deleted, created)| deleted.len() == 1 && created.len() == 1)
+            .map(|(deleted, created)| (deleted[0], created[0]))
             .collect();
         pairs.sort_unstable_by_key(|(from, _)| *from);
         for (from, Instance { address: to, resource, .. }) in pairs {

@@ -11,6 +11,8 @@ use crate::tree::Deployment;
 use crate::value::{Fact, Unknown, Value};
 use crate::world::Run;
 
+type RemoteState<'a> = &'a dyn Fn(&Value) -> Option<Value>;
+
 /// The default knows nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Knowledge<'a> {
@@ -19,7 +21,7 @@ pub(crate) struct Knowledge<'a> {
     /// references see must be alike on both sides.
     pub unit: Option<&'a str>,
     /// The outputs that a `terraform_remote_state` with these arguments reads.
-    pub remote_state: Option<&'a dyn Fn(&Value) -> Option<Value>>,
+    pub remote_state: Option<RemoteState<'a>>,
     /// The old and the new providers, if their tags differ.
     pub providers: Option<[&'a Providers; 2]>,
 }

@@ -26,7 +26,7 @@ pub(super) fn transition([old, new]: [(Option<&Value>, &[UnknownPart]); 2]) -> S
 }
 
 /// HCL on one line. `unknowns` are those of the value, in order.
-fn spelt<'a>(value: &Value, unknowns: &mut dyn Iterator<Item = &'a UnknownPart>) -> String {
+fn spelt(value: &Value, unknowns: &mut dyn Iterator<Item = &UnknownPart>) -> String {
     if value.is_wholly_known() {
         return value.to_string();
     }

@@ -1,0 +1,8 @@
+variable "vpc_id" {
+  type = string
+}
+
+resource "aws_security_group" "app" {
+  name   = "app"
+  vpc_id = var.vpc_id
+}
