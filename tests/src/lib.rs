@@ -3,6 +3,8 @@
 mod copy_cases;
 pub mod expressions;
 mod hosts;
+mod ignore_cases;
+mod kinds;
 mod plan_cases;
 mod rendered;
 mod run;
@@ -12,6 +14,8 @@ mod variables;
 
 pub use copy_cases::CopyCase;
 pub use hosts::{HostCase, host_cases};
+pub use ignore_cases::{ignore_case, ignore_rule};
+pub use kinds::codes_for;
 pub use plan_cases::PlanCase;
 pub use rendered::{comparable_config, errors};
 pub use run::{Output, Run, gruntle, gruntle_binary, real_tool};

@@ -23,6 +23,8 @@ pub struct PlanCase {
     pub outputs: serde_json::Map<String, serde_json::Value>,
     /// What Terragrunt 1.0.6 passed; none if it failed. Where it fails for want of outputs, we give an unknown.
     pub seen: Option<String>,
+    /// Our error, as `CODE at FILE:LINE`. It is pinned, not recorded.
+    pub error: Option<String>,
 }
 
 impl PlanCase {

@@ -1,6 +1,6 @@
 //! A module sees the files that Terragrunt copies to its cache, and no others.
 
-use gruntle_tests::{CopyCase, Tree};
+use gruntle_tests::Tree;
 use serde_json::{Value, json};
 
 fn each(name: &str, keys: &str) -> String {
@@ -9,26 +9,6 @@ fn each(name: &str, keys: &str) -> String {
 
 fn triggers(tree: &Tree, flags: &[&str]) -> Value {
     tree.gruntle(&["triggers", "--json"]).args(flags).run().json()["units"]["unit"].take()
-}
-
-#[test]
-fn listings_probes_and_the_module_agree_with_the_recordings() {
-    let probes = format!("[for file in split(\" \", \"{}\") : file if fileexists(file)]", CopyCase::FILES);
-    let module = each("listed", "fileset(path.module, \"**\")") + &each("probed", &probes);
-    for case in CopyCase::all() {
-        let (tree, source) = case.tree(&module);
-        let map = source.strip_suffix("//package/m").map(|package| format!("--source-map={package}=."));
-        let unit = triggers(&tree, map.as_deref().as_slice());
-        let addresses = unit["triggers"].as_object().unwrap();
-        for name in ["listed", "probed"] {
-            let start = format!("terraform_data.{name}[\"");
-            let keys = addresses.keys().filter_map(|address| address.strip_prefix(&start)?.strip_suffix("\"]"));
-            assert_eq!(CopyCase::among(keys), case.copied, "{name}: {case:?}");
-        }
-        let has_file = case.copied.split(' ').any(|file| file == "a.tf");
-        assert_eq!(addresses.contains_key("terraform_data.a"), has_file, "{case:?}");
-        assert_eq!(unit["diagnostics"], json!([]), "{case:?}");
-    }
 }
 
 fn reading_a_hidden_file(arguments: &str) -> Value {

@@ -1,61 +1,6 @@
-//! Model-written expressions against what the real tools made of them. `tests/real_tools` checks the recordings.
+//! Expressions with unknowns in them, and calls that are past a limit.
 
-use std::fs;
-
-use gruntle_tests::expressions::{Case, Outcome, Tool, evaluate, generate};
-use gruntle_tests::repository;
-
-/// Compares every case of a file with its recording, except that the `excused` ones must be unknown.
-fn compare(name: &str, excused: impl Fn(Tool, &Case) -> bool) {
-    let (all, mut wrong) = (Case::load(name), Vec::new());
-    assert!(!all.is_empty());
-    for tool in Tool::ALL {
-        let cases: Vec<&Case> = all.iter().filter(|case| case.outcome(tool).is_some()).collect();
-        let exprs: Vec<&str> = cases.iter().map(|case| case.expr.as_str()).collect();
-        if exprs.is_empty() {
-            continue;
-        }
-        for (case, (got, messages)) in cases.into_iter().zip(evaluate(tool, &exprs)) {
-            let want = if excused(tool, case) { Some(&Outcome::Unknown(true)) } else { case.outcome(tool) };
-            if want != Some(&got) {
-                wrong.push(format!(
-                    "{} {}: {}\n  want {want:?}\n  got {got:?} {messages}",
-                    tool.name(),
-                    case.id,
-                    case.expr
-                ));
-            }
-        }
-    }
-    assert!(wrong.is_empty(), "{} cases differ:\n{}", wrong.len(), wrong.join("\n"));
-}
-
-#[test]
-fn the_language_and_functions_agree() {
-    let known = fs::read_to_string(repository().join("tests/known-failures.txt")).unwrap();
-    let known: Vec<&str> = known.lines().filter_map(|line| line.split_whitespace().next()).collect();
-    compare("language", |tool, case| known.contains(&format!("expressions/{}/{}", tool.name(), case.id).as_str()));
-}
-
-#[test]
-fn corners_agree() {
-    compare("corners", |_, _| false);
-}
-
-#[test]
-fn file_and_template_functions_agree() {
-    compare("files", |_, _| false);
-}
-
-#[test]
-fn unknowns_agree_with_a_plan() {
-    compare("unknowns", |_, _| false);
-}
-
-#[test]
-fn what_cannot_be_reproduced_is_unknown() {
-    compare("unsupported", |_, _| true);
-}
+use gruntle_tests::expressions::{Outcome, Tool, evaluate, generate};
 
 /// An answer given without knowing a string must hold whatever the string turns out to be.
 #[test]
@@ -107,7 +52,10 @@ fn a_call_past_a_limit_is_refused_and_try_does_not_hide_it() {
     for ((limit, expr), (outcome, messages)) in
         cases.iter().zip(evaluate(Tool::Tofu, &exprs.each_ref().map(String::as_str)))
     {
-        assert!(outcome == Outcome::Error(true) && messages.contains(limit), "{expr:.100} gave {outcome:?} {messages}");
+        assert!(
+            matches!(outcome, Outcome::Error(_)) && messages.contains(limit),
+            "{expr:.100} gave {outcome:?} {messages}"
+        );
     }
 }
 

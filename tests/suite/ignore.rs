@@ -4,28 +4,11 @@ mod lost_changes;
 
 use std::fs;
 
-use gruntle_tests::{Tree, repository};
+use gruntle_tests::{Tree, ignore_case as case, ignore_rule as rule};
 use serde_json::{Value, json};
 
 const OVERRIDE: &str = "gruntle_override.tf";
 const ENV: &str = "spec[0].template[0].spec[0].container[0].env";
-
-fn rule(resource: &str, changes: &str) -> String {
-    format!("ignore {} {{\n  changes = {changes}\n}}\n", json!(resource))
-}
-
-/// A recorded case with its rules as the project file.
-fn case(name: &str) -> (Tree, Value) {
-    let tree = Tree::copy_of(format!("tests/cases/ignores/{name}"));
-    let case: Value = serde_json::from_str(&tree.read("case.json")).unwrap();
-    let block = |it: &Value| {
-        let paths: Vec<&str> = it["ignore"].as_array().unwrap().iter().map(|path| path.as_str().unwrap()).collect();
-        let changes = if paths == ["all"] { "all".to_owned() } else { format!("[{}]", paths.join(", ")) };
-        rule(it["resource"].as_str().unwrap(), &changes)
-    };
-    tree.write("gruntle.hcl", case["rules"].as_array().unwrap().iter().map(block).collect::<String>());
-    (tree, case)
-}
 
 fn ask(tree: &Tree, flags: &[&str]) -> Value {
     tree.gruntle(&["ignore", "plan.json", "--json"]).args(flags).run().exits(0).json()
@@ -38,20 +21,6 @@ fn each(list: &Value, field: &str) -> Vec<String> {
 fn edit(tree: &Tree, file: &str, from: &str, to: &str) {
     assert!(tree.read(file).contains(from), "{from}");
     tree.write(file, tree.read(file).replacen(from, to, 1));
-}
-
-#[test]
-fn recorded_plans_get_the_actions_of_a_real_second_plan() {
-    let folders = fs::read_dir(repository().join("tests/cases/ignores")).unwrap().map(Result::unwrap);
-    let names: Vec<_> = folders.filter(|it| it.path().is_dir()).map(|it| it.file_name()).collect();
-    assert!(names.len() > 40);
-    for name in names {
-        let (tree, case) = case(name.to_str().unwrap());
-        let answer = ask(&tree, &[]);
-        let resources = answer["resources"].as_object().unwrap().iter();
-        let actions: Value = resources.map(|(address, it)| (address.clone(), it["action"].clone())).collect();
-        assert_eq!(actions, case["actions"], "{name:?}");
-    }
 }
 
 #[test]

@@ -1,9 +1,6 @@
-//! State addresses: each backend's rules, each route to a backend, and what may be printed.
+//! State addresses that are only partly known, and what may be printed of one.
 
-use std::fs;
-
-use gruntle_tests::state::Case;
-use gruntle_tests::{Tree, repository};
+use gruntle_tests::Tree;
 use serde_json::{Value, json};
 
 /// The codes of the diagnostics of a unit or an answer, sorted.
@@ -21,66 +18,6 @@ pub fn root_module(backend: &str, settings: &str) -> String {
 pub fn remote_state(backend: &str, settings: &str) -> String {
     let generate = r#"generate = { path = "backend.tf", if_exists = "overwrite" }"#;
     format!("remote_state {{\nbackend = \"{backend}\"\n{generate}\nconfig = {{\n{settings}\n}}\n}}\n")
-}
-
-fn body(config: &Value) -> String {
-    let line = |(name, value): (&String, &Value)| match name.as_str() {
-        "workspaces" => format!("workspaces {{\n{}}}\n", body(value)),
-        _ => format!("{name} = {value}\n"),
-    };
-    config.as_object().unwrap().iter().map(line).collect()
-}
-
-/// What `state` says of one side of a recorded case, with `/repo` for the tree.
-fn state_of(tree: &Tree, side: &Value, tool: &str) -> Value {
-    let root = tree.path().to_str().unwrap();
-    let text = root_module(side["backend"].as_str().unwrap(), &body(&side["config"]));
-    let unit = side["dir"].as_str().map_or("unit", |dir| &dir["/repo/".len()..]);
-    let text = text.replace("backend \"cloud\"", "cloud").replace("\"/repo", &format!("\"{root}"));
-    tree.write(format!("{unit}/main.tf"), text);
-    let mut run = tree.gruntle(&["state", "--json", "--tool", tool]);
-    for (name, value) in
-        side["env"].as_object().into_iter().flatten().chain([(&"TF_WORKSPACE".into(), &side["workspace"])])
-    {
-        run = run.env(name, value.as_str().unwrap());
-    }
-    let answer: Value = serde_json::from_str(&run.run().stdout.replace(root, "/repo")).unwrap();
-    tree.remove(unit);
-    answer["units"][unit].clone()
-}
-
-#[test]
-fn recorded_addresses_agree() {
-    let tree = Tree::empty();
-    let cases = fs::read_to_string(repository().join("tests/cases/state/addresses.jsonl")).unwrap();
-    assert!(cases.lines().count() > 100);
-    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let state = |side| state_of(&tree, side, case["tool"].as_str().unwrap_or("tofu"));
-        let Some(same) = case["same"].as_bool() else {
-            let unit = state(&case);
-            let failed = unit["diagnostics"].as_array().unwrap().iter().any(|each| each["severity"] == "error");
-            assert_eq!((&unit["object"], failed), (&case["object"], case["invalid"].is_string()), "{case}\n{unit}");
-            continue;
-        };
-        let (a, b) = (state(&case["a"]), state(&case["b"]));
-        let field = if case["provable"] == false { "object" } else { "id" };
-        assert!(a[field].is_string() && b[field].is_string(), "{case}\n{a}\n{b}");
-        assert_eq!(a[field] == b[field], same, "{case}");
-    }
-}
-
-#[test]
-fn every_route_is_followed() {
-    for case in Case::all("routes") {
-        let answer = case.with_env(case.tree.gruntle(&["state", "--json"])).run().json();
-        let unit = &answer["units"]["unit"];
-        let found = match unit["address"].as_str() {
-            None => "error",
-            Some(address) if address.starts_with("unit/.terragrunt-cache/") => "cache",
-            Some(address) => address,
-        };
-        assert_eq!((found, &*codes(unit).join(" ")), (case.field("state"), case.field("findings")), "{}", case.name);
-    }
 }
 
 fn only_unit(file: &str, text: &str) -> Value {

@@ -1,58 +1,7 @@
-//! Replacement triggers: the recorded plans, `triggers`, and the findings of `check`.
+//! Replacement triggers: `triggers`, and the findings of `check`.
 
-use std::collections::BTreeMap;
-
-use gruntle_tests::{Tree, gruntle, repository};
+use gruntle_tests::{Tree, gruntle};
 use serde_json::{Value, json};
-
-/// The unit at `.` of a diff's answer as its actions, or none if it has an error.
-fn actions(answer: &Value) -> Option<BTreeMap<String, Value>> {
-    let unit = &answer["units"]["."];
-    let fails = unit["diagnostics"].as_array().unwrap().iter().any(|it| it["severity"] == "error");
-    let resources = unit["resources"].as_object().unwrap().iter();
-    (!fails).then(|| resources.map(|(address, resource)| (address.clone(), resource["action"].clone())).collect())
-}
-
-fn recorded_cases() -> Vec<(String, Tree)> {
-    let folders = std::fs::read_dir(repository().join("tests/cases/triggers")).unwrap().map(|it| it.unwrap().path());
-    let named =
-        |folder: std::path::PathBuf| (folder.file_name().unwrap().to_string_lossy().into(), Tree::copy_of(folder));
-    let cases: Vec<_> = folders.filter(|folder| folder.is_dir()).map(named).collect();
-    assert!(cases.len() >= 64);
-    cases
-}
-
-#[test]
-fn plans_agree_with_the_recorded_ones() {
-    for (name, tree) in recorded_cases() {
-        let expected: Value = serde_json::from_str(&tree.read("expected.json")).unwrap();
-        let answer = tree.gruntle(&["diff", "before", "after", "--all", "--json"]).run().json();
-        assert_eq!(json!(actions(&answer)), expected["actions"], "{name}");
-    }
-}
-
-#[test]
-fn a_snapshot_gives_the_same_actions_unless_an_old_value_is_needed() {
-    let needs_old_values = [
-        "ignore-changes-on-trigger",
-        "ignore-changes-one-field",
-        "index-reference-object-vs-map",
-        "list-element-reference",
-        "nested-attribute-reference",
-    ];
-    for (name, tree) in recorded_cases() {
-        let expected: Value = serde_json::from_str(&tree.read("expected.json")).unwrap();
-        tree.write("key", "a key");
-        tree.gruntle(&["snapshot", "before", "-o", "old.json", "--key-file=key"]).run().exits(0);
-        let mut found =
-            actions(&tree.gruntle(&["diff", "old.json", "after", "--all", "--json", "--key-file=key"]).run().json());
-        if needs_old_values.contains(&name.as_str()) {
-            let open = found.iter_mut().flatten().filter(|(_, action)| *action == "unknown");
-            open.for_each(|(address, action)| *action = expected["actions"][address].clone());
-        }
-        assert_eq!(json!(found), expected["actions"], "{name}");
-    }
-}
 
 #[test]
 fn the_example_has_a_stable_and_a_volatile_trigger() {

@@ -38,10 +38,51 @@ impl Tool {
 pub enum Outcome {
     /// A value as JSON has it, with exact numbers.
     Value(Value),
-    /// Any error. The flag is always true.
-    Error(bool),
+    /// All the errors that a real tool reports, or the first of ours.
+    Error(Vec<Failure>),
     /// A value that is or holds an unknown. The flag is always true.
     Unknown(bool),
+}
+
+/// One error in an expression.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    /// A real tool's summary, or our code.
+    pub kind: String,
+    /// The bytes of the expression that it points at. None if it points elsewhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<(usize, usize)>,
+}
+
+impl Failure {
+    /// The error at these bytes of a file in which `expr` starts at `start`.
+    pub fn new(kind: &str, (from, to): (usize, usize), expr: &str, start: usize) -> Self {
+        let is_inside = (start..=start + expr.len()).contains(&from);
+        Self { kind: kind.to_owned(), at: is_inside.then(|| (from - start, (to - start).min(expr.len()))) }
+    }
+
+    /// Whether `ours` is this error of a real tool: of its kind, and touching its place if both are in the expression.
+    fn admits(&self, ours: &Self) -> bool {
+        let is_there = match (self.at, ours.at) {
+            // The tools blame the word `try`, and we the argument that failed.
+            (Some(theirs), Some(ours)) if self.kind.ends_with("(inside try)") => theirs.0 <= ours.0,
+            (Some(theirs), Some(ours)) => ours.0 <= theirs.1 && theirs.0 <= ours.1,
+            // The tools blame the call for an error in a template file.
+            (Some(_), None) => return self.kind.contains("function"),
+            (None, _) => true,
+        };
+        is_there && crate::codes_for(&self.kind).contains(&ours.kind.as_str())
+    }
+}
+
+impl Outcome {
+    /// Whether `ours` agrees with this outcome of a real tool.
+    pub fn admits(&self, ours: &Self) -> bool {
+        match (self, ours) {
+            (Self::Error(theirs), Self::Error(ours)) => ours.iter().all(|ours| theirs.iter().any(|it| it.admits(ours))),
+            _ => self == ours,
+        }
+    }
 }
 
 /// A line of a file in `tests/cases/expressions`. A tool without an outcome was not asked.
@@ -57,9 +98,15 @@ pub struct Case {
     /// What Terragrunt rendered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub terragrunt: Option<Outcome>,
+    /// Our error, where it is meant to differ from the tools' in kind or place. It is pinned, not recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ours: Option<Failure>,
 }
 
 impl Case {
+    /// The names of the files of cases.
+    pub const FILES: [&str; 5] = ["language", "corners", "files", "unknowns", "unsupported"];
+
     /// The file of cases with this name.
     pub fn file(name: &str) -> PathBuf {
         repository().join(format!("tests/cases/expressions/{name}.jsonl"))
@@ -120,11 +167,14 @@ struct Unit {
     diagnostics: Vec<serde_json::Value>,
 }
 
+/// What each file of [`tree_of`] starts with.
+pub const BEFORE_EXPRESSION: &str = "locals {\n  v = ";
+
 /// [`tree_with_files`], and a unit `cN` for each expression.
 pub fn tree_of(tool: Tool, exprs: &[&str]) -> Tree {
     let tree = tree_with_files();
     for (number, expr) in exprs.iter().enumerate() {
-        let locals = format!("locals {{\n  v = {expr}\n}}\n");
+        let locals = format!("{BEFORE_EXPRESSION}{expr}\n}}\n");
         match tool {
             Tool::Terragrunt => tree.write(format!("c{number}/terragrunt.hcl"), locals + "inputs = { v = local.v }\n"),
             Tool::Tofu => {
@@ -141,15 +191,15 @@ pub fn evaluate(tool: Tool, exprs: &[&str]) -> Vec<(Outcome, String)> {
     let output = tree_of(tool, exprs).gruntle(&["render", "--json", "--show-sensitive"]).run();
     let rendered: Rendered =
         serde_json::from_str(&output.stdout).unwrap_or_else(|error| panic!("{error}: {}", output.stderr));
-    (0..exprs.len()).map(|number| rendered.units[&format!("c{number}")].outcome(tool)).collect()
+    exprs.iter().enumerate().map(|(number, expr)| rendered.units[&format!("c{number}")].outcome(tool, expr)).collect()
 }
 
 impl Unit {
-    fn outcome(&self, tool: Tool) -> (Outcome, String) {
+    fn outcome(&self, tool: Tool, expr: &str) -> (Outcome, String) {
         let value = self.config.get(if tool == Tool::Tofu { "locals" } else { "inputs" }).and_then(|all| all.get("v"));
         let outcome = match self.diagnostics.iter().find(|diagnostic| diagnostic["severity"] == "error") {
             Some(error) if error["code"] == "unsupported" => Outcome::Unknown(true),
-            Some(_) => Outcome::Error(true),
+            Some(error) => Outcome::Error(vec![failure(error, expr)]),
             None if self.unknowns.is_empty() => {
                 Outcome::Value(value.expect("a unit without errors has a value").clone())
             }
@@ -158,4 +208,16 @@ impl Unit {
         let messages = self.diagnostics.iter().map(|diagnostic| &diagnostic["message"]).chain(&self.unknowns);
         (outcome, messages.map(ToString::to_string).collect::<Vec<_>>().join("; "))
     }
+}
+
+fn failure(error: &serde_json::Value, expr: &str) -> Failure {
+    let text = format!("{BEFORE_EXPRESSION}{expr}\n");
+    let offset = |line: &str, column: &str| {
+        let (line, column) = (error[line].as_u64()? as usize, error[column].as_u64()? as usize);
+        let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        Some(text[start..].char_indices().nth(column - 1).map_or(text.len(), |(offset, _)| start + offset))
+    };
+    let is_in_unit = error["file"].as_str().is_some_and(|file| !file.starts_with("files/"));
+    let bytes = offset("line", "column").zip(offset("end_line", "end_column")).filter(|_| is_in_unit);
+    Failure::new(error["code"].as_str().expect("a code"), bytes.unwrap_or_default(), expr, BEFORE_EXPRESSION.len())
 }
