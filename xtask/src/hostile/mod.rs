@@ -35,6 +35,8 @@ pub enum Outcome {
     Limit(&'static str),
     /// `cycle`.
     Cycle,
+    /// `syntax`.
+    Syntax,
     /// No error: the tree is as costly as the limits allow.
     Answered,
 }
@@ -47,6 +49,7 @@ impl Outcome {
                 answer.contains(r#""code":"limit-exceeded""#) && answer.contains(&format!("(the limit `{name}` is "))
             }
             Self::Cycle => answer.contains(r#""code":"cycle""#),
+            Self::Syntax => answer.contains(r#""code":"syntax""#),
             Self::Answered => !answer.contains(r#""severity":"error""#),
         }
     }

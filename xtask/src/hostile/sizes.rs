@@ -1,6 +1,6 @@
 //! Things that are too large or too deep.
 
-use super::Outcome::{Answered, Limit};
+use super::Outcome::{Answered, Limit, Syntax};
 use super::{Hostile, each};
 
 const DEEP: usize = 100_000;
@@ -27,6 +27,22 @@ pub const TREES: &[Hostile] = &[
     }),
     ("many-keys", Limit("object_keys"), |it| {
         it.input(&format!("{{{}}}", each(it.scaled(150_000), |n| format!("k{n} = 1\n"))))
+    }),
+    ("broken-items", Syntax, |it| {
+        let (whole, broken) = ("k = [1, 2]\n".repeat(it.scaled(30_000)), "k = a ? b\n".repeat(it.scaled(30_000)));
+        it.input(&format!("{{\n{whole}{broken}}}"))
+    }),
+    ("broken-nested-items", Syntax, |it| {
+        let comment = "#".repeat(it.scaled(50_000_000));
+        it.input(&format!("{}\n{comment}\n{}", "{\nk = ".repeat(60), "k = (\n".repeat(100)))
+    }),
+    ("broken-blocks", Syntax, |it| {
+        it.root_module(&format!("{}{}", "a {\n  b = <<E\n".repeat(50), "# a\n".repeat(it.scaled(10_000_000))))
+    }),
+    ("broken-long-line", Syntax, |it| it.input(&format!("{{\nk = {{{}}}\n}}", "a = b.,".repeat(it.scaled(90_000))))),
+    ("broken-file-read-often", Syntax, |it| {
+        it.file("a.hcl", format!("locals {{\n{}}}", each(100, |n| format!("a{n} = local.\n"))));
+        it.input(&format!("[for _ in range({}) : read_terragrunt_config(\"a.hcl\")]", it.scaled(200)))
     }),
     ("nested-lists", Limit("nesting"), |it| it.input(&nested("[", "1", "]"))),
     ("nested-objects", Limit("nesting"), |it| it.input(&nested("{a=", "1", "}"))),

@@ -3,7 +3,7 @@
 use super::{Evaluator, Mode};
 use crate::diagnostic::{Result, bail, codes, fault};
 use crate::syntax::Expr;
-use crate::value::{Type, Unknown, Value};
+use crate::value::{OriginKind, Type, Unknown, Value};
 
 impl Evaluator<'_, '_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Result<Value> {
@@ -27,7 +27,10 @@ impl Evaluator<'_, '_> {
             let never_null = |value: &Value| value.as_unknown().map_or(!value.is_null(), |unknown| unknown.never_null);
             let mut unknown = Unknown::derived("?:", ty, [&condition, then, otherwise]).among(&branches);
             unknown.never_null = never_null(then) && never_null(otherwise);
-            return Ok(Value::from(unknown).with_marks(marks | then.deep_marks() | otherwise.deep_marks()));
+            // The tools pass on only the outer marks. The members must stay masked all the same.
+            let inner = (then.deep_marks() | otherwise.deep_marks()).without(marks);
+            let is_dropped = self.has_dropped && condition.comes_from(OriginKind::Error);
+            return Ok(Value::from(unknown).with_marks(marks | if is_dropped { inner.unseen() } else { inner }));
         };
         let (chosen, other) = if taken { (then, otherwise) } else { (otherwise, then) };
         if chosen.parts() > MOST_PARTS_COPIED_FREELY && chosen.ty() != ty {

@@ -109,7 +109,8 @@ impl Evaluator<'_, '_> {
         // The tools take a null for false here, as long as something else settles the result.
         let truth = |value: &Value| (!value.is_unknown()).then(|| value.as_bool() == Some(true));
         if truth(&left) == Some(decisive) || truth(&right) == Some(decisive) {
-            return Ok(Value::from(decisive).with_marks(marks));
+            let failed = left_fault.and(Some(left_expr)).or(right_fault.and(Some(right_expr)));
+            return Ok(Value::from(decisive).with_marks(marks | self.marks_despite_error(failed)?));
         }
         if let Some(fault) = left_fault.or(right_fault.filter(|_| !left.is_unknown())) {
             return Err(fault);
@@ -120,6 +121,14 @@ impl Evaluator<'_, '_> {
         self.require(&left, &Type::Bool, "the left operand").at(self.span(left_expr.range))?;
         self.require(&right, &Type::Bool, "the right operand").at(self.span(right_expr.range))?;
         Ok(Value::from(!decisive).with_marks(marks))
+    }
+
+    /// The marks that the tools leave on an operand that fails, as they do on an untaken branch.
+    fn marks_despite_error(&mut self, operand: Option<&Expr>) -> Result<Marks> {
+        match operand.filter(|_| self.seen.has(Marks::SENSITIVE)) {
+            Some(operand) => self.tentatively(|this| this.value(operand)).map(|value| value.marks()),
+            None => Ok(Marks::NONE),
+        }
     }
 
     /// A bool, a null or an unknown, the last with the error that it stands for.

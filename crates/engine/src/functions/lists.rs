@@ -6,7 +6,7 @@ use super::signature::{Bools, List, Nullable, Rest, Strings, function, reject, r
 use super::strings::count_characters;
 use super::{Context, Dialect, Function};
 use crate::diagnostic::Result;
-use crate::value::{Data, Marks, Number, Piece, Seen, Seq, SeqKind, Type, Value};
+use crate::value::{Data, Marks, Number, OriginKind, Piece, Seen, Seq, SeqKind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(alltrue(Bools) -> Bool).unknown_members(),
@@ -71,6 +71,10 @@ fn chunklist(list: List, size: i64) -> Result<Value> {
 fn coalesce(cx: &mut dyn Context, args: Rest<Nullable>) -> Result<Value> {
     let types: Vec<Type> = args.0.iter().map(Value::ty).collect();
     let ty = Type::unify(&types).ok_or_else(|| rejection!("there must be arguments, all of one type"))?;
+    // The tools know the type of what we could not compute, and it has a say in that of the result.
+    if args.0.iter().any(|arg| arg.ty() == Type::Any && arg.comes_from(OriginKind::Unsupported)) {
+        return Ok(Value::derived("coalesce", Type::Any, args.0));
+    }
     for arg in args.0 {
         let arg = match arg.convert(&ty, cx.limits()) {
             // The tools overlook the failure, and see a null.

@@ -1,5 +1,7 @@
 //! Functions on maps and objects.
 
+use std::borrow::Cow;
+
 use super::call::{check_size, deep_marks};
 use super::lists::{list_like, ordered};
 use super::signature::{List, Nullable, Rest, Strings, Text, function, reject, rejection};
@@ -44,6 +46,9 @@ fn lookup(cx: &mut dyn Context, map: &Value, key: Text, default: Option<Nullable
     // Terragrunt's older `lookup` gives up on any unknown member, and there these are the only real ones.
     let may_give_up = cx.dialect() != Dialect::Tofu && !map.is_wholly_known();
     cx.spend(if may_give_up { cost::visiting(map.parts()) } else { 0 })?;
+    if map.is_unknown() && map.ty().is_primitive() {
+        reject!("a map or object is required, not a {}", map.ty());
+    }
     if map.is_unknown() || (may_give_up && map.comes_from(OriginKind::NullConversion)) {
         return unknown(Type::Any);
     }
@@ -62,13 +67,18 @@ fn lookup(cx: &mut dyn Context, map: &Value, key: Text, default: Option<Nullable
 
 /// All members of all arguments, the last of equal keys winning. Nulls are skipped.
 fn merge(cx: &mut dyn Context, maps: Rest<Nullable>) -> Result<Value> {
-    let mut is_checked = true;
-    for map in maps.0 {
+    let (mut is_checked, mut readable) = (true, Cow::Borrowed(maps.0));
+    for (position, map) in maps.0.iter().enumerate() {
         match map.data() {
             // The tools check no types after a bare null, and then fail only on members that they cannot read.
             Data::Null(Type::Any) => is_checked = false,
             Data::Map(_) | Data::Null(Type::Map(_) | Type::Object(_)) => {}
             Data::Null(_) | Data::Seq(_) if !is_checked && map.members().next().is_none() => {}
+            // Each member of a set is its own key.
+            Data::Seq(set) if !is_checked && set.is_set() && map.members().all(|it| it.as_str().is_some()) => {
+                let entries = map.members().filter_map(|it| Some((it.as_str()?.clone(), it.clone())));
+                readable.to_mut()[position] = Value::object(entries.collect());
+            }
             _ => reject!("a map or object is required, not {}", map.describe()),
         }
     }
@@ -86,7 +96,7 @@ fn merge(cx: &mut dyn Context, maps: Rest<Nullable>) -> Result<Value> {
         Some(Data::Map(map)) if map.kind().element().is_some() && have_type(&maps.0[0].ty()) => map.kind().clone(),
         _ => MapKind::Object,
     };
-    Ok(Value::ordered(kind, combine(cx, maps.0, |cx, earlier, later| Ok(cx.overriding(later.clone(), earlier)))?))
+    Ok(Value::ordered(kind, combine(cx, &readable, |cx, earlier, later| Ok(cx.overriding(later.clone(), earlier)))?))
 }
 
 type Resolve = fn(&mut dyn Context, earlier: &Value, later: &Value) -> Result<Value>;

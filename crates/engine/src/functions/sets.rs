@@ -67,9 +67,15 @@ fn setproduct(cx: &mut dyn Context, args: Rest<&Value>) -> Result<Value> {
         reject!("at least two arguments are required");
     }
     let (mut factors, mut is_set) = (Vec::with_capacity(args.0.len()), false);
+    let is_empty = args.0.iter().any(|arg| arg.member_count() == Some(0));
     for arg in args.0 {
         is_set |= sequence(arg)?.is_set();
-        factors.push(arg.convert(&Type::list(Type::Any), cx.limits())?);
+        // With nothing to combine, the tools convert no member, and only look for a type that all could have.
+        let unconverted = |fault| {
+            let shared = is_empty.then(|| Type::unify(&arg.members().map(Value::ty).collect::<Vec<_>>())).flatten();
+            shared.map(|ty| Value::list(ty, Vec::new())).ok_or(fault)
+        };
+        factors.push(arg.convert(&Type::list(Type::Any), cx.limits()).or_else(unconverted)?);
     }
     let Some(lists) = factors.iter().map(Value::as_slice).collect::<Option<Vec<_>>>() else {
         return Ok(Value::derived("setproduct", Type::Any, args.0));
