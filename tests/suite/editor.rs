@@ -93,7 +93,14 @@ fn steps_calls_keys_and_loops_have_values() {
 fn a_secret_is_masked_and_its_keys_are_not_offered() {
     let mut editor = Editor::with(json!({ "env": { "K": "hunter2" } }));
     let locals = "locals {\n  a = sensitive({ (get_env(\"K\")) = get_env(\"K\") })\n}\ninputs = {\n  b = ";
-    for (operation, typed) in [("hover", "local.¦a"), ("complete", "local.a.¦")] {
+    for (operation, typed) in [
+        ("hover", "local.¦a"),
+        ("complete", "local.a.¦"),
+        ("hover", "[for k, v in local.a : upper(¦v)]"),
+        ("hover", "\"%{ for v in local.a }${¦v}%{ endfor }\""),
+        ("complete", "[for v in sensitive([{ (get_env(\"K\")) = 1 }]) : v.¦]"),
+        ("hover", "sensitive(get_¦env(\"K\"))"),
+    ] {
         let answer = editor.ask(json!({ "operation": operation }), APP, "inputs = {", &format!("{locals}{typed}"));
         assert!(!answer.to_string().contains("hunter2"), "{answer}");
     }
@@ -135,6 +142,9 @@ fn half_typed_names_are_completed() {
         ("common/network.hcl", region, "get_repo¦", json!(["get_repo_root"])),
         ("common/network.hcl", region, "\"local.¦\"", json!([])),
         ("common/network.hcl", region, "1 # local.¦", json!([])),
+        ("common/network.hcl", region, "<<E\nfi¦\nE", json!([])),
+        ("common/network.hcl", region, "<<E\n# ${local.¦}\nE", json!(["region"])),
+        ("common/network.hcl", region, "1 /* set\n it to¦ */", json!([])),
         ("common/network.hcl", "${zone}", "${zo¦}", json!(["zone"])),
         ("common/app.hcl", output, "dependency.¦", json!(["database"])),
         ("common/app.hcl", output, "dependency.database.outputs.¦", json!(["host"])),

@@ -15,7 +15,11 @@ fn files_below(dir: &Path) -> Vec<PathBuf> {
 }
 
 fn ask(engine: &mut Engine, operation: &str) -> Value {
-    serde_json::from_str(&engine.call(&json!({ "operation": operation }).to_string()).unwrap()).unwrap()
+    let mut request = json!({ "operation": operation });
+    if operation == "render" {
+        request["show_sensitive"] = json!(true);
+    }
+    serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap()
 }
 
 fn check_errors(engine: &mut Engine) -> Vec<Value> {
@@ -49,7 +53,8 @@ fn cut_everywhere(engine: &mut Engine, name: &str, lines: &[&str], line: usize) 
     let (known_errors, whole) = (check_errors(engine), values(engine));
     // What does not depend on the line is what survives when its value is a valid expression that is unknown.
     let key = lines[line].split_once('=').map(|(key, _)| key).filter(|_| !lines[line].ends_with(['{', '[', '(']));
-    let independent = key.map_or_else(BTreeSet::new, |key| {
+    let of_bracket = || if lines[line].trim() == "}" { whole.clone() } else { BTreeSet::new() };
+    let independent = key.map_or_else(of_bracket, |key| {
         engine.set_file(name, with_line(&format!("{key}= jsondecode(timestamp())")));
         &values(engine) & &whole
     });
@@ -146,11 +151,36 @@ fn try_still_catches_a_file_that_cannot_be_parsed() {
 }
 
 #[test]
-fn a_variable_stays_masked_while_its_sensitive_is_half_typed() {
-    let tree = typing();
-    retype(&tree, "module/main.tf", "variable \"b\" {}", "variable \"b\" {}\nvariable \"c\" {\n  sensit\n}");
-    let printed = tree.gruntle(&["vars"]).env("TF_VAR_c", "hunter2").run().exits(1).stdout;
-    assert!(printed.contains("(sensitive)") && !printed.contains("hunter2"), "{printed}");
+fn a_variable_stays_masked_while_its_declaration_is_half_typed() {
+    for declaration in [
+        "variable \"c\" {\n  sensit\n}",
+        "variable \"c\" {\n  sensitive = tru\n}",
+        "variable \"c\" {\n  sensitive =\n}",
+        "variable \"c\"\n  sensitive = true\n}",
+    ] {
+        let tree = typing();
+        retype(&tree, "module/main.tf", "variable \"b\" {}", &format!("variable \"b\" {{}}\n{declaration}"));
+        retype(&tree, "app/terragrunt.hcl", "inputs = {", "inputs = {\n  c = \"hunter2\"");
+        let printed = tree.gruntle(&["vars"]).run().exits(1).stdout;
+        assert!(
+            printed.contains("(sensitive)") && printed.contains("dev") && !printed.contains("hunter2"),
+            "{printed}"
+        );
+    }
+}
+
+#[test]
+fn a_name_without_its_value_is_unknown_and_not_absent() {
+    let tree = Tree::new([
+        ("root.hcl", "inputs = { a = \"root\" }"),
+        (
+            "app/terragrunt.hcl",
+            "include { path = \"../root.hcl\" }\nlocals {\n  x\n  m = {\n    k\n  }\n}\n\
+             inputs = {\n  a\n  b = try(local.m.k, 1)\n  c = can(local.x)\n  d = 4\n}\n",
+        ),
+    ]);
+    let answer = tree.gruntle(&["render", "--json"]).run().exits(1).json();
+    assert_eq!(answer["units"]["app"]["config"]["inputs"], json!({ "a": null, "b": null, "c": null, "d": 4 }));
 }
 
 #[test]

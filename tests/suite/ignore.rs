@@ -2,8 +2,6 @@
 
 mod lost_changes;
 
-use std::fs;
-
 use gruntle_tests::{Tree, ignore_case as case, ignore_rule as rule};
 use serde_json::{Value, json};
 

@@ -24,7 +24,7 @@ pub(crate) fn complete<'a>(caret: &'a Caret) -> Completions<'a> {
     let dotted = line[before.len()..].trim_start_matches('-');
     let (path, typed) = dotted.rsplit_once('.').map_or((None, dotted), |(path, typed)| (Some(path), typed));
     let found = match path {
-        _ if !is_in_code(before) => Vec::new(),
+        _ if !is_code_at(caret, before) => Vec::new(),
         Some(path) => members(caret, &path.split('.').map(Str::from).collect::<Vec<_>>()),
         None if before.trim().is_empty() && is_at_key(caret) => unset_variables(caret, typed),
         None => roots(caret),
@@ -34,6 +34,23 @@ pub(crate) fn complete<'a>(caret: &'a Caret) -> Completions<'a> {
         names.entry(name).or_insert(kind);
     }
     Completions { typed, names }
+}
+
+/// Whether what follows `before`, which starts the caret's line, is outside heredocs, strings and comments.
+fn is_code_at(caret: &Caret, before: &str) -> bool {
+    let (above, below) = caret.text.split_at(caret.offset as usize);
+    let line_start = above.len() - caret.line_before().len();
+    let is_heredoc = |expr: &&Expr| {
+        let is_text = matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Template(_));
+        is_text && (expr.range.start as usize) < line_start && expr.range.of(caret.text).trim_start().starts_with("<<")
+    };
+    if caret.position().exprs.iter().any(is_heredoc) {
+        return before.rsplit_once("${").is_some_and(|(_, code)| !code.contains('}') && is_in_code(code));
+    }
+    let is_in_comment = above.rsplit_once("/*").is_some_and(|(earlier, inside)| {
+        !inside.contains("*/") && below.contains("*/") && is_in_code(earlier.rsplit('\n').next().unwrap_or_default())
+    });
+    !is_in_comment && is_in_code(before)
 }
 
 /// Whether the end of this start of a line is outside strings and comments.

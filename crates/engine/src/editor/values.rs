@@ -5,7 +5,7 @@ use crate::diagnostic::{Anchor, Range, Span};
 use crate::syntax::{Expr, ExprKind, Step};
 use crate::terragrunt::Mocks;
 use crate::tree::Deployment;
-use crate::value::{Str, Value};
+use crate::value::{Marks, Str, Value};
 use crate::world::{Trace, Watch};
 
 /// An expression whose values are wanted.
@@ -78,7 +78,8 @@ impl Caret<'_> {
 
     /// Each value once, with the trace that tells its story. A literal has none, since it is there to be read.
     pub fn values(&self, question: &Question) -> (Vec<Value>, Trace) {
-        let Some(unit) = self.unit else { return Default::default() };
+        // A variable file holds only constants, and does not say which are sensitive.
+        let Some(unit) = self.unit.filter(|_| self.language != Language::Variables) else { return Default::default() };
         let (span, name) = (self.span(question.expr.range), question.key.map(|key| self.span(key)));
         let (mut run, caches) = (self.run(), &self.session.caches.terraform);
         run.trace = Some(Trace::default());
@@ -92,6 +93,9 @@ impl Caret<'_> {
                 _ = deployment.evaluate_early(&mut run, caches, Anchor::File(self.file), question.expr);
             }
         }
-        (run.watch.take().map(|watch| watch.values).unwrap_or_default(), run.trace.take().unwrap_or_default())
+        let hides = |expr: &&Expr| matches!(&expr.kind, ExprKind::Call(call) if call.name == "sensitive");
+        let marks = if self.position().exprs.iter().any(hides) { Marks::SECRET } else { Marks::NONE };
+        let values = run.watch.take().map(|watch| watch.values).unwrap_or_default();
+        (values.into_iter().map(|value| value.with_marks(marks)).collect(), run.trace.take().unwrap_or_default())
     }
 }

@@ -66,7 +66,9 @@ impl Evaluator<'_, '_> {
         let (outer, reported) = (self.names.len(), self.run.record.faults.len());
         // In the tools, the members of a sensitive collection are not sensitive inside the loop. The marks that only
         // gruntle has must still follow them, or a secret would show.
-        let marks = collection.marks().without(Marks::SENSITIVE | Marks::MOCK);
+        // So must all of them for an editor, which looks inside the loop.
+        let marks = if self.run.watch.is_some() { collection.marks().unseen() } else { collection.marks() };
+        let marks = marks.without(Marks::SENSITIVE | Marks::MOCK);
         self.names.extend(head.key.iter().map(|name| (name.clone(), key().with_marks(marks))));
         self.names.push((head.value.clone(), value.clone().with_marks(marks)));
         let result = self.run.spend(cost::ROUND).and_then(|()| body(self));

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Evaluator, Mode, cost};
 use crate::diagnostic::{At, Fault, Result};
-use crate::syntax::{BinaryOp, Expr, UnaryOp};
+use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::value::{Marks, Number, OriginKind, Type, Unknown, Value};
 
 /// The unknown result of an operator, which is never null.
@@ -125,7 +125,8 @@ impl Evaluator<'_, '_> {
 
     /// The marks that the tools leave on an operand that fails, as they do on an untaken branch.
     fn marks_despite_error(&mut self, operand: Option<&Expr>) -> Result<Marks> {
-        match operand.filter(|_| self.seen.has(Marks::SENSITIVE)) {
+        // A reference or a call that fails has none.
+        match operand.filter(|it| !matches!(it.kind, ExprKind::Reference(..) | ExprKind::Call(_))) {
             Some(operand) => self.tentatively(|this| this.value(operand)).map(|value| value.marks()),
             None => Ok(Marks::NONE),
         }

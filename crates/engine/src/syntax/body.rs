@@ -82,6 +82,8 @@ struct Items {
     body: Body,
     /// Kept only for a body too long to search.
     names: HashSet<Str, FixedState>,
+    /// Lines that hold only a name, each taken for an attribute whose value is still to come.
+    unfinished: Vec<Attribute>,
 }
 
 impl Items {
@@ -132,6 +134,9 @@ impl<'a> Parser<'a> {
         loop {
             self.cursor.skip_lines().or_else(|fault| self.note(fault))?;
             if self.cursor.peek().is_none() || header.is_some_and(|header| self.ends_block(header)) {
+                for attribute in std::mem::take(&mut items.unfinished) {
+                    items.add(attribute);
+                }
                 return Ok(items.body);
             }
             let start = self.cursor;
@@ -168,6 +173,10 @@ impl<'a> Parser<'a> {
                 self.note(source.set_twice(range.of(source.text), range))?;
             }
             return Ok(());
+        }
+        if matches!(self.cursor.peek(), None | Some(b'\n')) {
+            let value = Expr::broken(Range { start: range.end, end: range.end });
+            items.unfinished.push(Attribute { name: name.clone(), range, value });
         }
         let (labels, range) = self.labels(range)?;
         let expected = if labels.is_empty() { "`=` or `{`" } else { "`{` after the labels of the block" };

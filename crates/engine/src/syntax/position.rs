@@ -23,7 +23,8 @@ impl Range {
 impl Body {
     pub fn position(&self, offset: u32) -> Position<'_> {
         if let Some(attribute) = self.attributes.iter().find(|it| it.range.to(it.value.range).touches(offset)) {
-            let outermost = Some(&attribute.value).filter(|value| value.range.touches(offset));
+            let outermost =
+                Some(&attribute.value).filter(|value| value.range.touches(offset) && !attribute.range.touches(offset));
             let exprs = std::iter::successors(outermost, |expr| {
                 expr.children().into_iter().find(|child| child.range.touches(offset))
             });

@@ -51,9 +51,16 @@ impl Lowering<'_, '_> {
 
     fn flag(&mut self, name: &str) -> Option<bool> {
         let written = self.rest.take(name)?;
-        let value = constant::evaluate(self.run, written.anchor, &written.expr).ok()?;
-        let flag = value.convert(&Type::Bool, self.run.limits()).at(written.span());
+        let value = constant::evaluate(self.run, written.anchor, &written.expr);
+        let flag = value.and_then(|value| value.convert(&Type::Bool, self.run.limits())).at(written.span());
         self.run.recover(flag)?.as_bool()
+    }
+
+    /// A `sensitive` that cannot be read is most likely on its way to `true`.
+    fn is_sensitive(&mut self) -> bool {
+        let is_null = |it: &Written| matches!(&it.expr.kind, ExprKind::Literal(value) if value.is_null());
+        let is_written = self.rest.get("sensitive").is_some_and(|written| !is_null(&written));
+        self.flag("sensitive").unwrap_or(is_written)
     }
 
     fn conditions<'b>(&mut self, blocks: impl Iterator<Item = (Anchor, &'b Block)>) -> Vec<Condition> {
@@ -82,7 +89,7 @@ impl Lowering<'_, '_> {
             ty,
             default: None,
             nullable: self.flag("nullable").unwrap_or(true),
-            sensitive: self.flag("sensitive").unwrap_or(false),
+            sensitive: self.is_sensitive(),
             defaults: defaults.unwrap_or_default(),
             validations: self.own_conditions("validation"),
         };
@@ -109,7 +116,7 @@ impl Lowering<'_, '_> {
         Output {
             name: self.declaration.name.name.clone(),
             span: self.declaration.span,
-            sensitive: self.flag("sensitive").unwrap_or(false),
+            sensitive: self.is_sensitive(),
             value: self.required("value"),
             preconditions: self.own_conditions("precondition"),
         }

@@ -87,8 +87,17 @@ impl Module {
         !self.graph.is_partial
     }
 
-    pub fn has_syntax_error(&self) -> bool {
-        self.graph.is_partial && self.graph.load_faults.iter().any(|fault| fault.leaves_gap)
+    /// Whether a syntax error may have cost the variable its `sensitive`, or its whole declaration.
+    pub fn is_damaged(&self, variable: &str) -> bool {
+        let faults = self.graph.load_faults.iter().filter(|fault| self.graph.is_partial && fault.leaves_gap);
+        let mut errors = faults.filter_map(|fault| fault.span);
+        let Some(own) = self.variable(variable).and_then(|variable| variable.span) else {
+            return errors.next().is_some();
+        };
+        let is_after = |span: &crate::diagnostic::Span| span.file == own.file && span.range.start > own.range.start;
+        errors.filter(is_after).map(|error| error.range.start).min().is_some_and(|error| {
+            self.graph.nodes.iter().filter_map(|node| node.span).filter(is_after).all(|next| next.range.start > error)
+        })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -34,19 +34,23 @@ pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -
     let mut by_name: Vec<&Given> = given.iter().collect();
     by_name.sort_by(|a, b| a.name.cmp(&b.name));
     let mut values = Vec::with_capacity(by_name.len());
-    if module.is_none_or(|module| !module.is_complete()) {
+    let guarded = |name: &str, value: Value| {
+        value.with_marks(if module.is_some_and(|module| module.is_damaged(name)) { Marks::SECRET } else { Marks::NONE })
+    };
+    let is_partial = module.is_none_or(|module| !module.is_complete());
+    if is_partial {
         for rivals in by_name.chunk_by(|a, b| a.name == b.name) {
-            let named = |(given, value): (&Given, Value)| (given.name.clone(), cautious(given, value));
+            let named =
+                |(given, value): (&Given, Value)| (given.name.clone(), guarded(&given.name, cautious(given, value)));
             values.extend(strongest(run, None, rivals).map(named));
         }
     }
-    let may_lack_sensitive = module.is_some_and(Module::has_syntax_error);
     for variable in module.into_iter().flat_map(Module::variables) {
         let start = by_name.partition_point(|given| given.name < variable.name);
         let count = by_name[start..].iter().take_while(|given| given.name == variable.name).count();
         let arrived =
             strongest(run, variable.default.as_ref(), &by_name[start..start + count]).map(|(given, value)| {
-                let value = if may_lack_sensitive { cautious(given, value) } else { value };
+                let value = if is_partial { guarded(&variable.name, value) } else { value };
                 let decoded =
                     decode(run, variable, given.from, &value).map_err(|fault| variable.rejects(&value, fault));
                 run.recover(decoded).unwrap_or_else(Value::failed)

@@ -301,7 +301,7 @@ impl<'a> Scanner<'a> {
 
     fn object(&mut self, open: Range) -> Result<()> {
         self.emit("[", open);
-        let mut keys = 0;
+        let (mut keys, is_spread) = (0, self.recovery.is_some() && self.cursor.starts_line());
         while !matches!(self.cursor.peek(), None | Some(b')' | b']' | b'}')) {
             keys += 1;
             self.out.source.check_keys(keys, open)?;
@@ -317,7 +317,15 @@ impl<'a> Scanner<'a> {
             }
             self.cursor.skip_lines()?;
         }
-        let close = self.cursor.close(open, b'}')?;
+        // An object of several lines that has lost only its `}` keeps its items.
+        let is_whole = keys > 0 && self.cursor.peek().is_none() && is_spread;
+        let close = match self.recovery.as_mut().filter(|_| is_whole) {
+            Some(recovery) => {
+                recovery.note_unclosed(self.cursor.never_closed(open));
+                self.cursor.here()
+            }
+            None => self.cursor.close(open, b'}')?,
+        };
         self.emit("]", close);
         Ok(())
     }
@@ -341,8 +349,10 @@ impl<'a> Scanner<'a> {
     /// Passes over an item, and keeps its key if that is whole.
     fn broken_item(&mut self, end: usize) {
         let key = self.simple_key().filter(|key| !key.of(self.out.source.text).contains('\\'));
-        if let (Some(key), Ok(()), Some(separator)) = (key, self.cursor.skip_space(), self.separator()) {
-            let value = Range::new(self.cursor.at, end);
+        let is_alone = self.cursor.skip_space().is_ok() && self.cursor.at >= end;
+        let separator = if is_alone { Some(Range::new(end, end)) } else { self.separator() };
+        if let Some((key, separator)) = key.zip(separator) {
+            let value = Range::new(self.cursor.at.min(end), end);
             for (token, origin) in [(TERM, key), (",", separator), (BROKEN, value), (",", value)] {
                 self.emit(token, origin);
             }

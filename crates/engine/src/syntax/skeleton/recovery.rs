@@ -36,6 +36,11 @@ impl Recovery {
         Some(Item::Confined(end))
     }
 
+    /// An item that was passed over may have taken the bracket with it, and has an error of its own.
+    pub(super) fn note_unclosed(&mut self, fault: Fault) {
+        self.errors.extend(self.broken.is_empty().then_some(fault));
+    }
+
     /// Has the next attempt, which reads `length` bytes, pass over the innermost item at `offset`. None if there is
     /// no such item, or no time for the attempt.
     pub fn skip_item_at(&mut self, offset: usize, length: usize) -> Option<()> {

@@ -35,7 +35,7 @@ fn a_broken_value_costs_its_attribute() {
 fn every_error_is_reported_in_order() {
     assert_recovers(&[(
         "a = 1 1\nl {\n  b\n  c = 3\n  c = 4\n}\n}\nd = \"\\q\"\ne = 5",
-        "a = ?; d = ?; e = 5; l {c = 3}",
+        "a = ?; d = ?; e = 5; l {c = 3; b = ?}",
         &[
             "1: unexpected number",
             "3: expected `=` or `{`, found the end of the line",
@@ -51,7 +51,7 @@ fn a_broken_item_leaves_the_rest_of_its_object() {
     assert_recovers(&[
         (
             "a = merge(x, {\n  b = f(\n  c = {\n    d = y ? z\n    e = <<E\n}\nE\n  }\n  g\n  \"h\" = 1\n})",
-            r#"a = merge(x, {"b": ?, "c": {"d": ?, "e": "}\n"}, "h": 1})"#,
+            r#"a = merge(x, {"b": ?, "c": {"d": ?, "e": "}\n"}, "g": ?, "h": 1})"#,
             &[
                 "2: this `(` is never closed",
                 "4: expected `:`, found the end of the line",
@@ -60,7 +60,7 @@ fn a_broken_item_leaves_the_rest_of_its_object() {
         ),
         (
             "a = {\n  b = {\n    c = 1\n  d = 2\n}\ne = 3",
-            r#"a = {"b": ?, "d": 2}; e = 3"#,
+            r#"a = {"b": {"c": 1}, "d": 2}; e = 3"#,
             &["2: this `{` is never closed"],
         ),
         (
@@ -77,7 +77,7 @@ fn indentation_tells_which_bracket_is_missing() {
         ("l {\n  a = 1\n\nm {\n  b = 2\n}\n", "l {a = 1}; m {b = 2}", &["1: this `{` is never closed"]),
         ("l {\n  m {\n    a = 1\n  b = 2\n}\nc = 3", "c = 3; l {b = 2; m {a = 1}}", &["2: this `{` is never closed"]),
         ("l {\n  m {\n    a = 1\n}\nc = 3", "c = 3; l {m {a = 1}}", &["2: this `{` is never closed"]),
-        ("l {\n  a = {\n    b = 1\n}\nc = 3", "c = 3; l {a = ?}", &["2: this `{` is never closed"]),
+        ("l {\n  a = {\n    b = 1\n}\nc = 3", "c = 3; l {a = {\"b\": 1}}", &["2: this `{` is never closed"]),
         ("l \"x\n  a = 1\n}\nc = 3", "c = 3", &["1: this string is not closed on its line"]),
         ("l {\na = x.\nm {\nb = 2\n}\n}", "l {a = x.?; m {b = 2}}", &["2: expected a name after `.`"]),
     ]);
