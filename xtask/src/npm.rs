@@ -46,6 +46,7 @@ pub fn build() -> Result<()> {
     let bound = bind(&cargo::target_dir().join(WASM).join("wasm/gruntle_wasm.wasm"))?;
     files::fresh_dir(&dist())?;
     files::copy_tree(&bound, &dist())?;
+    files::copy_tree(&repository().join("crates/engine/packs"), &dist().join("packs"))?;
     tool("tsc", &["--project", "bindings/js"])?.run()?;
     tool("rolldown", &["--config", "bindings/js/rolldown.config.js", "--log-level", "warn"])?.run()
 }

@@ -2,6 +2,7 @@
 
 import { GruntleError, messageOf } from "./errors.js";
 import { parseJson, stringifyJson } from "./json.js";
+import { packAtHand } from "./packs.js";
 import type { Value } from "./types.js";
 
 /** Text, which is stored as UTF-8, or bytes. */
@@ -25,6 +26,8 @@ export interface Vfs {
   kind(path: string): FileKind | undefined;
   /** The target of a path that was reported as a `symlink`. */
   readLink?(path: string): string | undefined;
+  /** Whether a file has the executable bit, which `diff` compares. */
+  isExecutable?(path: string): boolean;
 }
 
 /**
@@ -99,6 +102,10 @@ export class Callbacks {
     return aboutPath(() => atOnce(this.vfs?.readLink?.(path)));
   }
 
+  isExecutable(path: string): boolean {
+    return aboutPath(() => atOnce(this.vfs?.isExecutable?.(path))) === true;
+  }
+
   env(name: string): string | undefined {
     return this.mustNotFail("env", () => text(this.host.env?.(name)));
   }
@@ -113,6 +120,10 @@ export class Callbacks {
 
   source(source: string): string | undefined {
     return this.mustNotFail("source", () => text(this.host.source?.(source)));
+  }
+
+  pack(name: string): Uint8Array | undefined {
+    return packAtHand(name);
   }
 
   isCancelled(): boolean {

@@ -43,15 +43,35 @@ export async function disk(): Promise<Disk> {
     }
   }
 
+  /** The git work tree around a folder. Both are spelt as the machine does. */
+  function workTree(dir: string): string | undefined {
+    if (fs.existsSync(paths.join(dir, ".git"))) return dir;
+    return paths.dirname(dir) === dir ? undefined : workTree(paths.dirname(dir));
+  }
+
+  function isSubmodule(dir: string): boolean {
+    const top = workTree(dir);
+    if (top === undefined || !fs.existsSync(paths.join(top, ".gitmodules"))) return false;
+    const named = fs.readFileSync(paths.join(top, ".gitmodules"), "utf8").matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm);
+    return [...named].some(([, path = ""]) => paths.resolve(top, path) === dir);
+  }
+
   const vfs: Vfs = {
     read: (path, limit) => refusingLfsPointer(content(path, limit)),
-    list: (path) => fs.readdirSync(toNative(path), { withFileTypes: true }).map((it) => [it.name, kindOf(it)]),
+    list(path) {
+      const entries = fs.readdirSync(toNative(path), { withFileTypes: true });
+      if (entries.length === 0 && isSubmodule(toNative(path))) {
+        throw new UnavailableError("it is a git submodule that is not checked out");
+      }
+      return entries.map((it) => [it.name, kindOf(it)]);
+    },
     kind(path) {
       if (path === "/") return "dir";
       const stats = fs.lstatSync(toNative(path), { throwIfNoEntry: false });
       return stats && kindOf(stats);
     },
     readLink: (path) => fromNative(fs.readlinkSync(toNative(path))),
+    isExecutable: (path) => (fs.statSync(toNative(path)).mode & 0o100) !== 0,
   };
 
   return {
@@ -64,10 +84,8 @@ export async function disk(): Promise<Disk> {
       return fromNative(real);
     },
     workTree(dir) {
-      for (let above = toNative(dir); ; above = paths.dirname(above)) {
-        if (fs.existsSync(paths.join(above, ".git"))) return fromNative(above);
-        if (paths.dirname(above) === above) return undefined;
-      }
+      const top = workTree(toNative(dir));
+      return top && fromNative(top);
     },
   };
 }

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { fromBase64, toBase64 } from "./base64.js";
 import { type FileContent, type Host, isContent, type Vfs } from "./callbacks.js";
 import { GruntleError, messageOf } from "./errors.js";
 import { disk, placesOn } from "./disk.js";
@@ -133,12 +134,11 @@ export class Engine extends Operations {
 
 /** In the order in which the engine makes them. */
 function editsOf({ reload = [], remove = [], write = {}, write_base64 = {} }: EditRequest): Edit[] {
-  const decoded = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
   return [
     ...reload.map((path): Edit => ({ kind: "reload", path })),
     ...remove.map((path): Edit => ({ kind: "remove", path })),
     ...Object.entries(write).map(([path, content]): Edit => ({ kind: "write", path, content })),
-    ...Object.entries(write_base64).map(([path, text]): Edit => ({ kind: "write", path, content: decoded(text) })),
+    ...Object.entries(write_base64).map(([path, text]): Edit => ({ kind: "write", path, content: fromBase64(text) })),
   ];
 }
 
@@ -149,14 +149,6 @@ function gather(files: Files): Map<string, FileContent> {
     contents.set(checkPath(path), keep(path, content));
   }
   return contents;
-}
-
-function toBase64(bytes: Uint8Array): string {
-  // A call takes only so many arguments.
-  const CHUNK = 0x2000;
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += CHUNK) binary += String.fromCharCode(...bytes.subarray(at, at + CHUNK));
-  return btoa(binary);
 }
 
 function isObject(value: unknown): boolean {

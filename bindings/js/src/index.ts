@@ -6,4 +6,5 @@ export { type ErrorCode, GruntleError, orThrow } from "./errors.js";
 export { parseJson, stringifyJson } from "./json.js";
 export { load, type ModuleSource } from "./load.js";
 export type { OperationTypes } from "./operations.js";
+export { loadPacks } from "./packs.js";
 export type * from "./types.js";

@@ -1,6 +1,7 @@
 import { GruntleError, messageOf } from "./errors.js";
 import { builtin, inNode } from "./node.js";
 import { packagedModule } from "./packaged.js";
+import { preparePacks } from "./packs.js";
 
 // Public types name nothing of the DOM library or of Node's types, since a program may have neither.
 
@@ -24,10 +25,12 @@ let loading: Promise<WebAssembly.Module> | undefined;
  */
 export function load(source?: ModuleSource): Promise<CompiledModule> {
   if (loading && source === undefined) return loading;
-  const attempt = compile(source).catch((cause: unknown) => {
-    if (loading === attempt) loading = undefined;
-    throw new GruntleError("cannot-open", `cannot load gruntle.wasm: ${messageOf(cause)}`, { cause });
-  });
+  const attempt = preparePacks()
+    .then(() => compile(source))
+    .catch((cause: unknown) => {
+      if (loading === attempt) loading = undefined;
+      throw new GruntleError("cannot-open", `cannot load gruntle.wasm: ${messageOf(cause)}`, { cause });
+    });
   loading = attempt;
   return attempt;
 }

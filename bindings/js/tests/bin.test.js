@@ -51,6 +51,12 @@ for (const [line, status] of Object.entries(LINES)) {
 const JOB = 'variable "v" {}\nresource "terraform_data" "job" { triggers_replace = var.v }';
 const unit = (expression) => `terraform { source = "../../job" }\ninputs = { v = ${expression} }\n`;
 
+function gitIn(cwd) {
+  const settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"];
+  return (...args) =>
+    execFileSync("git", [...settings.flatMap((it) => ["-c", it]), ...args], { cwd, env, stdio: "pipe" });
+}
+
 /** A repository in which the branch `main` has been left, and the work tree edited in every way. */
 function repository(context) {
   const dir = folderOf(context, {
@@ -69,12 +75,7 @@ function repository(context) {
     "live/windows/terragrunt.hcl": unit('file("run.bat")'),
     "live/windows/run.bat": "one\r\n",
   });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
-      cwd: dir,
-      env,
-      stdio: "pipe",
-    });
+  const git = gitIn(dir);
   const write = (file, text) => fs.writeFileSync(`${dir}/live/${file}`, text);
   fs.symlinkSync("one", `${dir}/live/linked/link`);
   git("init", "--initial-branch=main");
@@ -102,6 +103,32 @@ test("a git revision is read as the native command reads it", (context) => {
   sameAsNative("diff HEAD live --format markdown --exit-code", dir, 3);
   const { status, stderr } = packaged(["diff", "--since=--output=x"], dir);
   assert.deepEqual({ status, stderr }, { status: 1, stderr: "error: no git revision `--output=x`\n" });
+});
+
+test("a file's mode and a submodule count, and a sparse checkout is refused", (context) => {
+  const library = folderOf(context, { "m/main.tf": JOB, "c/terragrunt.hcl": "" });
+  const dir = folderOf(context, {
+    "a/terragrunt.hcl": 'terraform {\n before_hook "h" {\n commands = ["apply"]\n execute = ["./h.sh"]\n }\n}',
+    "a/main.tf": "",
+    "a/h.sh": "",
+    "b/terragrunt.hcl": 'terraform { source = "../sub/m" }\ninputs = { v = 1 }',
+  });
+  const git = gitIn(dir);
+  for (const step of ["init", "add --all", "commit --message=first"]) gitIn(library)(...step.split(" "));
+  for (const step of ["init", `submodule add ${library} sub`, "add --all", "commit --message=first"])
+    git(...step.split(" "));
+  fs.chmodSync(`${dir}/a/h.sh`, 0o755);
+  fs.appendFileSync(`${dir}/sub/m/main.tf`, '\nresource "terraform_data" "new" {}');
+  gitIn(`${dir}/sub`)("commit", "--all", "--message=second");
+  const { affected, units } = JSON.parse(sameAsNative("diff --since HEAD --json", dir, 0));
+  assert.deepEqual([affected, Object.keys(units.b.resources)], [["a", "b"], ["terraform_data.new"]]);
+
+  git("submodule", "deinit", "--force", "sub");
+  assert.match(packaged(["check"], dir).stdout, /submodule that is not checked out/);
+  git("sparse-checkout", "set", "a");
+  const { status, stderr } = packaged(["diff", "--since", "HEAD"], dir);
+  assert.equal(status, 1);
+  assert.match(stderr, /sparse checkout/);
 });
 
 test("the manual's bot prints the native command's Markdown", (context) => {

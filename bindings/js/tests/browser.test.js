@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
-import path from "node:path";
 import test, { after, before } from "node:test";
 
 import { DEEP } from "./deep.js";
@@ -15,7 +14,7 @@ let server, browser, page;
 
 before(async () => {
   server = http.createServer(({ url }, response) => {
-    const name = path.basename(url);
+    const name = url.replace(/^\/(untyped\/)?/, "");
     if (url === "/") return response.setHeader("content-type", "text/html").end("<!doctype html>");
     if (!fs.existsSync(new URL(name, dist))) return response.writeHead(404).end();
     const wasm = url.startsWith("/untyped/") ? "application/octet-stream" : "application/wasm";
@@ -67,7 +66,7 @@ function entries(at) {
   return [[at, "dir", names], ...names.flatMap((name) => entries(`${at}/${name}`))];
 }
 
-async function answer({ Engine, parseJson }, { tree, setup, requests }) {
+async function answer({ Engine, loadPacks, parseJson }, { tree, setup, requests }) {
   const all = new Map(tree.map(([path, kind, content]) => [path, { kind, content }]));
   const top = tree[0][0];
   const vfs = {
@@ -77,7 +76,14 @@ async function answer({ Engine, parseJson }, { tree, setup, requests }) {
     readLink: (path) => all.get(path).content,
   };
   const engine = await Engine.fromVfs(vfs, { columns: "characters", ...parseJson(setup) });
-  return requests.map((request) => engine.callJson(request));
+  const answers = [];
+  for (const request of requests) {
+    let text = engine.callJson(request);
+    for (let missing; (missing = JSON.parse(text).missing_packs); text = engine.callJson(request))
+      await loadPacks(missing);
+    answers.push(text);
+  }
+  return answers;
 }
 
 async function codes({ Engine }, trees) {

@@ -22,9 +22,13 @@ function node(cwd, ...args) {
   return stdout;
 }
 
+/** Only the provider's pack knows that this edit replaces. */
 const JOB = `import { Engine } from "gruntle";
-Engine.fromDir("tree").then((engine) => console.log(engine.render().units.a.config.inputs.v));`;
-const TREE = { "tree/a/terragrunt.hcl": 'inputs = { v = upper("works") }' };
+Engine.fromDir("tree").then((engine) => {
+  const { units } = engine.diffAgainst({ "terragrunt.hcl": "", "main.tf": 'resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }' });
+  console.log(units["."].resources["aws_vpc.a"].action);
+});`;
+const TREE = { "tree/terragrunt.hcl": "", "tree/main.tf": 'resource "aws_vpc" "a" { cidr_block = "10.1.0.0/16" }' };
 
 async function withEsbuild(entry, options) {
   const { outputFiles, warnings } = await esbuild.build({
@@ -63,7 +67,7 @@ for (const [script, bundle] of Object.entries(BUNDLERS)) {
     const required = JOB.replace(/import (.*) from (.*);/, "const $1 = require($2);");
     const [code, ...others] = await bundle(`${projectOf(context, { "job.js": JOB, "job.cjs": required })}/job.js`);
     assert.equal(others.length, 0);
-    assert.equal(node(folderOf(context, { ...TREE, [script]: code }), script), "WORKS\n");
+    assert.equal(node(folderOf(context, { ...TREE, [script]: code }), script), "replace\n");
   });
 }
 

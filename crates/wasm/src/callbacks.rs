@@ -21,6 +21,8 @@ extern "C" {
     fn kind(this: &Callbacks, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_name = readLink)]
     fn read_link(this: &Callbacks, path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = isExecutable)]
+    fn is_executable(this: &Callbacks, path: &str) -> Result<bool, JsValue>;
 
     #[wasm_bindgen(method)]
     fn env(this: &Callbacks, name: &str) -> Option<String>;
@@ -30,6 +32,8 @@ extern "C" {
     fn call(this: &Callbacks, function: &str, args: &str, dir: &str) -> Result<Option<String>, JsValue>;
     #[wasm_bindgen(method)]
     fn source(this: &Callbacks, source: &str) -> Option<String>;
+    #[wasm_bindgen(method)]
+    fn pack(this: &Callbacks, name: &str) -> Option<Vec<u8>>;
     #[wasm_bindgen(method, js_name = isCancelled)]
     fn is_cancelled(this: &Callbacks) -> bool;
 }
@@ -128,6 +132,10 @@ impl Vfs for JsVfs {
     fn read_link(&self, path: &str) -> io::Result<String> {
         found(self.0.ask(|js| js.read_link(path)))
     }
+
+    fn is_executable(&self, path: &str) -> bool {
+        self.0.ask(|js| js.is_executable(path)).unwrap_or(false)
+    }
 }
 
 pub(crate) struct JsHost {
@@ -157,6 +165,10 @@ impl Host for JsHost {
 
     fn source(&self, source: &str) -> Option<String> {
         self.caller.ask(|js| js.source(source))
+    }
+
+    fn pack(&self, name: &str) -> Option<Vec<u8>> {
+        self.caller.ask(|js| js.pack(name))
     }
 
     fn is_cancelled(&self) -> bool {

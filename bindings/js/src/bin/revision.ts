@@ -14,12 +14,18 @@ const KINDS: Partial<Record<string, FileKind>> = { "120000": "symlink", "160000"
 interface Recorded {
   kind: FileKind;
   id: string;
+  isExecutable: boolean;
 }
 
 /** `name` is spelt as for `git checkout`, and `top` is the work tree's path in `disk`. */
 export function revisionOf(disk: Disk, top: string, name: string): Vfs {
   const git = gitIn(disk.toNative(top));
   const commit = commitOf(git, name);
+  if (git("config", "--bool", "--default", "false", "core.sparseCheckout").includes("true")) {
+    throw new Error(
+      "a sparse checkout lacks files that may have changed: use the native gruntle, which reads them from git",
+    );
+  }
   const recorded = new Map<string, Recorded>();
   const untracked = git("ls-files", "-z", "--others", "--exclude-standard").toString().split("\0").filter(Boolean);
   const added = new Set(untracked.map((file) => posix.resolve(top, file)));
@@ -27,19 +33,30 @@ export function revisionOf(disk: Disk, top: string, name: string): Vfs {
   for (const [, mode = "", id = "", file = ""] of changes.toString().matchAll(/:(\d+) \d+ (\w+) .*?\0([^\0]*)\0/g)) {
     const path = posix.resolve(top, file);
     if (mode === ABSENT) added.add(path);
-    else recorded.set(path, { kind: KINDS[mode] ?? "file", id });
+    else recorded.set(path, { kind: KINDS[mode] ?? "file", id, isExecutable: mode === "100755" });
   }
   const [recordedNames, addedNames] = [namesByFolder(recorded.keys()), namesByFolder(added)];
   const isAdded = (path: string): boolean => added.has(path) || (path !== "/" && isAdded(posix.dirname(path)));
 
-  function refuseSubmodule(path: string): void {
-    const { kind, id } = recorded.get(path) ?? {};
-    if (kind === "dir") throw new UnavailableError(`${posix.relative(top, path)} is a git submodule at commit ${id}`);
-    if (path !== "/") refuseSubmodule(posix.dirname(path));
+  const submodules = new Map<string, Vfs>();
+
+  /** The old files of a changed submodule that is or holds `path`. They can be had only from its checkout. */
+  function submoduleAt(path: string): Vfs | undefined {
+    const { kind, id = "" } = recorded.get(path) ?? {};
+    if (kind !== "dir") return path === "/" ? undefined : submoduleAt(posix.dirname(path));
+    try {
+      if (!submodules.has(path) && disk.workTree(path) === path) submodules.set(path, revisionOf(disk, path, id));
+    } catch {
+      // Its checkout lacks that commit.
+    }
+    const files = submodules.get(path);
+    if (!files) throw new UnavailableError(`${posix.relative(top, path)} is a git submodule at commit ${id}`);
+    return files;
   }
 
   function kind(path: string): FileKind | undefined {
-    refuseSubmodule(posix.dirname(path));
+    const submodule = submoduleAt(posix.dirname(path));
+    if (submodule) return submodule.kind(path);
     const known = recorded.get(path)?.kind ?? (recordedNames.has(path) ? "dir" : undefined);
     if (known ?? isAdded(path)) return known;
     // A folder that holds only new files is new.
@@ -47,7 +64,6 @@ export function revisionOf(disk: Disk, top: string, name: string): Vfs {
   }
 
   function list(path: string): [string, FileKind][] {
-    refuseSubmodule(path);
     const onDisk = new Map(!isAdded(path) && disk.vfs.kind(path) === "dir" ? disk.vfs.list(path) : []);
     for (const name of [...(recordedNames.get(path) ?? []), ...(addedNames.get(path) ?? [])]) {
       const was = kind(posix.join(path, name));
@@ -57,18 +73,28 @@ export function revisionOf(disk: Disk, top: string, name: string): Vfs {
     return [...onDisk];
   }
 
+  function blob(id: string, ...how: string[]): Buffer {
+    try {
+      return git("cat-file", ...how, id);
+    } catch (cause) {
+      throw new UnavailableError(`git object ${id} is not at hand`, { cause });
+    }
+  }
+
   return {
     kind,
-    list: (path) => (kind(path) ? list(path) : undefined),
+    list: (path) => submoduleAt(path)?.list(path) ?? (kind(path) ? list(path) : undefined),
     read(path, limit) {
       const id = recorded.get(path)?.id;
-      if (id === undefined) return kind(path) && disk.vfs.read(path, limit);
-      return refusingLfsPointer(git("cat-file", "--filters", `--path=${posix.relative(top, path)}`, id));
+      if (id === undefined) return kind(path) && (submoduleAt(path) ?? disk.vfs).read(path, limit);
+      return refusingLfsPointer(blob(id, "--filters", `--path=${posix.relative(top, path)}`));
     },
     readLink(path) {
       const id = recorded.get(path)?.id;
-      return id === undefined ? disk.vfs.readLink?.(path) : git("cat-file", "blob", id).toString();
+      return id === undefined ? (submoduleAt(path) ?? disk.vfs).readLink?.(path) : blob(id, "blob").toString();
     },
+    isExecutable: (path) =>
+      recorded.get(path)?.isExecutable ?? (submoduleAt(path) ?? disk.vfs).isExecutable?.(path) ?? false,
   };
 }
 

@@ -173,6 +173,10 @@ impl Host for Mounted<dyn Host> {
         self.placement.real(dir).map_or(Ok(None), |dir| self.inner.call(function, args, &dir))
     }
 
+    fn pack(&self, name: &str) -> Option<Vec<u8>> {
+        self.inner.pack(name)
+    }
+
     fn is_cancelled(&self) -> bool {
         self.inner.is_cancelled()
     }
