@@ -53,6 +53,14 @@ test("F12 and a click with Ctrl go to the definition", async (t) => {
   await sees(page.locator(".cm-activeLine"), 'variable "replicas"');
 });
 
+test("Enter takes a completion only once the user has moved to it", async (t) => {
+  const page = await visitWith(t, { "a/terragrunt.hcl": "locals {\n a = 1\n}" });
+  await retype(page, "a = 1", "a = upp");
+  await page.getByRole("option", { name: "upper" }).waitFor();
+  await page.keyboard.type("\nb = 2", { delay: 100 });
+  assert.match(await editor(page, "a/terragrunt.hcl").innerText(), /a = upp\s+b = 2/);
+});
+
 test("a half-typed line is completed, and meanwhile costs no other value and no other file", async (t) => {
   const page = await visit(t, "#example=live");
   await openFile(page, "common/app.hcl");

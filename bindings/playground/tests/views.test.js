@@ -103,6 +103,17 @@ test("Changes says what it could not see, and which edited files nothing reads",
   await sees(view.getByRole("group", { name: "Not seen" }), "cfg/1.json");
 });
 
+test("a replacement crosses units, by a pack that is fetched only when it is needed", async (t) => {
+  const page = await visit(t, "#example=across-units");
+  const [view, fetched] = [page.getByRole("tabpanel"), []];
+  page.context().on("request", (request) => request.url().endsWith(".pack") && fetched.push(request.url()));
+  await sees(view, "No edits yet");
+  await retype(page, "cidr", 'cidr = "10.1.0.0/16"');
+  await sees(view.getByRole("region", { name: "network" }), "forces replacement");
+  await view.getByRole("region", { name: "app" }).getByText("replace", { exact: true }).first().waitFor();
+  assert.match(fetched.join(), /^[^,]*aws-6[^,]*$/);
+});
+
 test("a plan gets the rules of its unit and its provider, and shows its outputs", async (t) => {
   const change = { actions: ["update"], before: { tags: { owner: "a", scan: "a" } }, after: { tags: {} } };
   const resource = {

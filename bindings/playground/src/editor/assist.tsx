@@ -23,7 +23,8 @@ export function assistance(file: string): Extension {
   };
   return [
     hoverTooltip((view, at) => hover(file, view.state.doc, at), { hideOnChange: true }),
-    autocompletion({ override: [(context) => complete(file, context)], icons: false }),
+    // Enter starts a new line until the user has moved to a completion.
+    autocompletion({ override: [(context) => complete(file, context)], icons: false, selectOnOpen: false }),
     keymap.of([{ key: "F12", run: (view) => goTo(view, view.state.selection.main.head) }]),
     EditorView.domEventHandlers({
       mousedown(event, view) {
@@ -49,8 +50,6 @@ async function showDefinition(file: string, doc: Text, at: number): Promise<void
 async function complete(file: string, { state, pos, explicit }: CompletionContext): Promise<CompletionResult | null> {
   if (!explicit && !/[\w.]/.test(state.sliceDoc(pos - 1, pos))) return null;
   const { typed, completions } = await ask("complete", await requestFor(file, state.doc, pos));
-  // Enter after a whole name starts a new line.
-  if (!explicit && completions.some(({ name }) => name === typed)) return null;
   const options = completions.map(({ name, kind }) => ({ label: name, detail: kind === "name" ? undefined : kind }));
   return { from: pos - typed.length, options };
 }

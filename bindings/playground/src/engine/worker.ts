@@ -1,6 +1,6 @@
 // The engine, off the page's thread. Messages are handled in order, so an answer takes in every earlier edit.
 
-import { Engine, type FileContent, type OperationTypes } from "gruntle";
+import { type DiffAnswer, Engine, type FileContent, loadPacks, type OperationTypes } from "gruntle";
 
 import { type Edits, type Files, foldersOf, patched } from "../workspace/tree";
 
@@ -8,6 +8,9 @@ import { type Edits, type Files, foldersOf, patched } from "../workspace/tree";
 const ROOT = "/repo";
 
 let current: { engine: Engine; paths: Set<string>; oldSide: Engine } | undefined;
+
+/** Those that have been fetched. */
+const packs = new Set<string>();
 
 function opened() {
   if (!current) throw new Error("the engine could not be started");
@@ -46,7 +49,23 @@ const service = {
     }
   },
 
-  changes: () => opened().engine.diffAgainst(opened().oldSide),
+  async changes(): Promise<DiffAnswer> {
+    const { engine, oldSide } = opened();
+    for (;;) {
+      const answer = engine.diffAgainst(oldSide);
+      // What one provider makes of a change can bring in another. If a pack cannot be had, the view says so.
+      const wanted = answer.missing_packs?.filter((name) => !packs.has(name)) ?? [];
+      if (
+        wanted.length === 0 ||
+        !(await loadPacks(wanted).then(
+          () => true,
+          () => false,
+        ))
+      )
+        return answer;
+      for (const name of wanted) packs.add(name);
+    }
+  },
 
   call: (request: { operation: keyof OperationTypes }): unknown => opened().engine.call(request),
 };

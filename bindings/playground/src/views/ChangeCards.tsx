@@ -1,6 +1,6 @@
 // What a change does to one unit and its resources.
 
-import type { BlindSpot, Cause, ResourceDiff, UnitDiff } from "gruntle";
+import type { ArgumentDiff, BlindSpot, Cause, ResourceDiff, UnitDiff } from "gruntle";
 
 import { showFile } from "../state";
 import { Findings } from "../ui/Findings";
@@ -55,6 +55,10 @@ export function UnitCard({ path, unit }: { path: string; unit: UnitDiff }) {
 
 function notesOn(unit: UnitDiff): string[] {
   const isRemoved = unit.change === "removed";
+  const packs = Object.entries(unit.providers).map(
+    ([source, { version, locked }]) =>
+      `${source} ${version}${locked !== null && locked !== version ? `, though the unit locks ${locked}` : ""}`,
+  );
   return [
     unit.moved_from !== null && `It continues ${unit.moved_from}.`,
     unit.settings.length > 0 && `Differs in ${unit.settings.join(", ")}.`,
@@ -63,6 +67,7 @@ function notesOn(unit: UnitDiff): string[] {
     !isRemoved && !unit.analysed && "Its module could not be evaluated in full, so resources may be missing here.",
     unit.assumes.length > 0 && `Taken to be unchanged: ${unit.assumes.join(", ")}.`,
     unit.dependents.length > 0 && `Needed by ${unit.dependents.join(", ")}.`,
+    packs.length > 0 && `Planned as by ${packs.join("; ")}.`,
   ].filter((note) => note !== false);
 }
 
@@ -89,11 +94,30 @@ function Resource({ address, resource }: { address: string; resource: ResourceDi
       <p class="note">
         <Prose text={resource.explanation} />
       </p>
+      <Some of={resource.arguments} step={6}>
+        {(argument) => <Argument key={argument.path} argument={argument} />}
+      </Some>
       <p class="causes">
         <Some of={causes} step={8}>
           {causeOf}
         </Some>
       </p>
+    </div>
+  );
+}
+
+function Argument({ argument }: { argument: ArgumentDiff }) {
+  const { path, effect, certain } = argument;
+  const forces = effect === "replaces" && certain;
+  return (
+    <div class="change">
+      <span class="sign">{certain ? "~" : "?"}</span>
+      <div>
+        {path} <Transition {...argument} />{" "}
+        {effect !== "updates" && (
+          <Badge tone={forces ? "error" : "warning"}>{forces ? "forces replacement" : "may force replacement"}</Badge>
+        )}
+      </div>
     </div>
   );
 }

@@ -13,12 +13,18 @@ import { UnitCard } from "./ChangeCards";
 export function ChangesView() {
   const { answer, error } = useAnswer(() => send("changes"));
   if (!answer) return <Pending error={error} />;
-  const { coverage, unread_files } = answer;
+  const { coverage, unread_files, missing_packs = [] } = answer;
   // The worst first.
   const units = Object.entries(answer.units).sort(([, a], [, b]) => destroyed(b).length - destroyed(a).length);
   return (
     <>
       <Summary answer={answer} />
+      {missing_packs.length > 0 && (
+        <Verdict tone="warning" title={`What is known of ${listed(missing_packs)} could not be fetched`}>
+          Until it is, a change to a resource of theirs may or may not replace it, and its values are masked. The next
+          edit tries again.
+        </Verdict>
+      )}
       <Findings of={answer.diagnostics} />
       <Some of={units} step={20}>
         {([path, unit]) => <UnitCard key={path} path={path} unit={unit} />}

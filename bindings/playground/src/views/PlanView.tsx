@@ -1,7 +1,7 @@
 // A plan beside its ignore rules.
 
 import { batch } from "@preact/signals";
-import type { IgnoreAnswer, PlannedResource } from "gruntle";
+import type { IgnoreAnswer, PlannedResource, Remainder } from "gruntle";
 
 import { PROJECT_FILE } from "../editor/fixes";
 import { useAnswer } from "../engine/answers";
@@ -138,17 +138,26 @@ function Plan({ file, unit }: { file: string; unit: string | null }) {
   );
 }
 
+/** Those that no card shows. */
+const REMAINDERS: Partial<Record<Remainder, string>> = {
+  invocations: "It invokes actions.",
+  deferred: "It defers changes to a later plan.",
+  reverted: "Apply reverts an ignored value that no override can keep.",
+  estimated: "Only a new plan can prove what is left.",
+  override: "An override hides more than the rules ask.",
+};
+
 function Summary({ answer, outputs }: { answer: IgnoreAnswer; outputs: number }) {
   const resources = Object.values(answer.resources);
   const ignored = resources.reduce((sum, resource) => sum + resource.ignored.length, 0);
   const left = resources.filter(({ action }) => action !== "no-op").length;
   let title = "Nothing remains of this plan";
   if (left > 0) title = `${counted(left, "resource")} would still change`;
-  else if (answer.changed) title = "Something remains of this plan";
+  else if (answer.changed_by.some((why) => why !== "outputs")) title = "Something remains of this plan";
   else if (outputs > 0) title = `Only ${counted(outputs, "output")} would change`;
   return (
     <Verdict tone={answer.changed || outputs > 0 ? "warning" : "good"} title={title}>
-      The rules ignore {counted(ignored, "change")}.
+      The rules ignore {counted(ignored, "change")}. {answer.changed_by.map((why) => REMAINDERS[why]).join(" ")}
     </Verdict>
   );
 }

@@ -28,6 +28,11 @@ export const TOURS: Partial<Record<string, Scene & { hint: string }>> = {
     file: "live/api/helm.values.yaml",
     hint: "A release is reinstalled whenever this file's hash changes. Edit it, and see the chain of causes.",
   },
+  "across-units": {
+    view: "changes",
+    file: "network/terragrunt.hcl",
+    hint: "The app runs in this network. Change `cidr`, and see the replacement cross from one unit to the next.",
+  },
   "foreign-tags": {
     view: "plan",
     file: "gruntle.hcl",
