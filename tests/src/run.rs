@@ -18,10 +18,17 @@ pub fn gruntle_binary() -> &'static Path {
     &BINARY
 }
 
-/// The `gruntle` binary with an empty environment, to be started at the repository's root.
+/// The versions with which the cases were recorded.
+const RECORDED_WITH: [(&str, &str); 3] = [
+    ("GRUNTLE_TERRAGRUNT_VERSION", "1.0.6"),
+    ("GRUNTLE_OPENTOFU_VERSION", "1.11.5"),
+    ("GRUNTLE_TERRAFORM_VERSION", "1.15.5"),
+];
+
+/// The `gruntle` binary, to be started at the repository's root. Its environment only pins the recorded versions.
 pub fn gruntle(args: &[&str]) -> Run {
     let mut command = Command::new(gruntle_binary());
-    command.env_clear();
+    command.env_clear().envs(RECORDED_WITH);
     Run::from(command).args(args)
 }
 
@@ -68,6 +75,14 @@ impl Run {
     /// Sets an environment variable.
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// Leaves the versions to the files.
+    pub fn unpinned(mut self) -> Self {
+        for (name, _) in RECORDED_WITH {
+            self.command.env_remove(name);
+        }
         self
     }
 

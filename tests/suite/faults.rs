@@ -100,4 +100,24 @@ cases! {
         source_map_one_folder_two_refs
         source_map_outside_root
         source_map_reads_each_ref;
+    versions:
+        backend_terraform_variable
+        old_dependency_inputs
+        old_runs_in_place
+        tf_convert
+        tf_ephemeralasnull
+        tf_output_type
+        tf116_store_contains
+        tg_autoinclude_deep_merge_order
+        tg_autoinclude_include_block
+        tg_autoinclude_overrides_missing_value
+        tg_cas_relative_source
+        tg_feature_typed_default
+        tg_mutable
+        tg_source_from_dependency
+        tg_stack_autoinclude_file_locals
+        tg_stack_autoinclude_refs
+        tg_stack_dependency_outputs
+        tg_string_input_interpolation
+        tofu112_yaml_merge_list;
 }

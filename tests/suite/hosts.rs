@@ -10,7 +10,7 @@ use serde_json::Value;
 fn the_command_line_prints_what_rust_answers() {
     for case in host_cases() {
         let Some(args) = &case.cli else { continue };
-        let printed = gruntle(&[]).args(args).args(&["--json", "--root", "."]).dir(&case.dir).run();
+        let printed = gruntle(&[]).unpinned().args(args).args(&["--json", "--root", "."]).dir(&case.dir).run();
         let expected: Value = serde_json::from_str(case.answers.last().unwrap()).unwrap();
         assert_eq!(printed.json(), expected, "{}", case.name);
     }

@@ -36,4 +36,5 @@ mod stability;
 mod state;
 mod trees;
 mod triggers;
+mod versions;
 mod wiring;

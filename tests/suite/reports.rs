@@ -365,7 +365,8 @@ fn the_library_gives_the_reports_that_the_command_prints() {
             request["report"] = json!({"format": format, "dir": dir, "color": true});
             let answer: serde_json::Value = serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap();
             let flags = if *format == "text" { &[][..] } else { &["--format", format] };
-            let printed = tree.gruntle(command).args(&[dir, "--no-env", "--color=always"]).args(flags).run().stdout;
+            let printed =
+                tree.gruntle(command).unpinned().args(&[dir, "--no-env", "--color=always"]).args(flags).run().stdout;
             assert_eq!(answer["report"], json!({"text": printed, "status": status}), "{request}");
         }
     }

@@ -89,7 +89,7 @@ fn a_large_render_is_the_same_from_the_library_and_on_any_number_of_threads() {
     let (expected, tree) = (engine.call(r#"{"operation": "render"}"#).unwrap() + "\n", Tree::new(files()));
     for threads in ["1", "2", "5"] {
         assert!(
-            tree.gruntle(&["render", "--json", "--threads", threads]).run().stdout == expected,
+            tree.gruntle(&["render", "--json", "--threads", threads]).unpinned().run().stdout == expected,
             "{threads} threads"
         );
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, ColorChoice, ValueEnum};
 use gruntle::api::{ReportFormat, ReportOptions};
-use gruntle::{Engine, Limits, Setup, Tool};
+use gruntle::{Engine, Limits, Program, Setup, Tool};
 use gruntle_fs::{DiskVfs, locate};
 
 use crate::output::Output;
@@ -38,9 +38,18 @@ pub struct Options {
     /// What get_terraform_command() returns
     #[arg(long, global = true, value_name = "NAME", default_value = "plan")]
     command: String,
-    /// Whose rules apply where the tools differ
-    #[arg(long, global = true, value_enum, default_value = "tofu")]
-    tool: ToolName,
+    /// Whose rules apply where the tools differ [default: what the files point to, or else tofu]
+    #[arg(long, global = true, value_enum)]
+    tool: Option<ToolName>,
+    /// The version of Terragrunt that runs the tree [default: what the files pin, or else the newest]
+    #[arg(long, global = true, value_name = "VERSION")]
+    terragrunt_version: Option<String>,
+    /// The same for OpenTofu
+    #[arg(long, global = true, value_name = "VERSION")]
+    opentofu_version: Option<String>,
+    /// The same for Terraform
+    #[arg(long, global = true, value_name = "VERSION")]
+    terraform_version: Option<String>,
     /// Set a Terragrunt feature flag
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = pair)]
     feature: Vec<(String, String)>,
@@ -103,9 +112,20 @@ impl Options {
         }
         setup.command.clone_from(&self.command);
         setup.tool = match self.tool {
-            ToolName::Tofu => Tool::Tofu,
-            ToolName::Terraform => Tool::Terraform,
+            Some(ToolName::Tofu) => Tool::Tofu,
+            Some(ToolName::Terraform) => Tool::Terraform,
+            None => Tool::Auto,
         };
+        for (program, flag) in [
+            (Program::Terragrunt, &self.terragrunt_version),
+            (Program::OpenTofu, &self.opentofu_version),
+            (Program::Terraform, &self.terraform_version),
+        ] {
+            setup.versions.extend(flag.clone().map(|version| (program, version)));
+            // These are gruntle's own settings, so `--no-env` keeps them.
+            let variable = program.variable();
+            setup.env.extend(std::env::var(variable).ok().map(|version| (variable.to_owned(), version)));
+        }
         setup.platform = std::env::consts::OS.replace("macos", "darwin");
         setup.features = self.feature.iter().cloned().collect();
         if let Some(file) = &self.outputs {

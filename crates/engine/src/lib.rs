@@ -52,13 +52,15 @@ mod terragrunt;
 mod tree;
 mod triggers;
 mod value;
+mod versions;
 mod vfs;
 mod wildcard;
 mod world;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
-pub use host::{Columns, Host, HostError, Setup, Tool};
+pub use host::{Columns, Host, HostError, Setup};
 pub use limits::Limits;
 pub use value::{Value, ValueKind};
+pub use versions::{Program, Tool};
 pub use vfs::{DirEntry, FileKind, GitClone, GitIgnore, MemoryVfs, Shareable, Vfs};

@@ -5,6 +5,8 @@ use serde::Serialize;
 use crate::footprint::Gaps;
 pub use crate::reach::BlindSpotCause;
 use crate::tree::Tree;
+pub use crate::versions::ChosenBy;
+use crate::versions::{Choice, Program, Version};
 
 /// How many units were read in full, and why the others were not.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -17,6 +19,8 @@ pub struct Coverage {
     pub partial: u32,
     /// Why, most common first. A unit counts for each of its causes.
     pub causes: Vec<CoverageGap>,
+    /// The versions that the units were read for.
+    pub versions: Vec<AssumedVersion>,
     /// The same as one line for people.
     pub summary: String,
 }
@@ -32,7 +36,52 @@ pub struct CoverageGap {
     pub units: u32,
 }
 
+/// A version of a program that some units are taken to be run with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct AssumedVersion {
+    /// The program.
+    pub program: Program,
+    /// A release such as `1.11.5`, or the newest of a series such as `1.12`.
+    pub version: String,
+    /// What chose it.
+    pub chosen_by: ChosenBy,
+    /// Whether some value or action would be another under a version that is not ruled out. A pin settles that.
+    pub matters: bool,
+    /// How many units.
+    pub units: u32,
+    #[serde(skip)]
+    release: Version,
+}
+
 impl Coverage {
+    /// Whether the summary says more than that all is well.
+    pub(crate) fn has_caveat(&self) -> bool {
+        self.partial > 0 || self.versions.iter().any(|version| version.matters)
+    }
+
+    fn add_versions(&mut self, gaps: &Gaps) {
+        let Some(versions) = &gaps.versions else { return };
+        let terragrunt = versions.has_terragrunt.then_some(Program::Terragrunt);
+        for program in terragrunt.into_iter().chain([versions.tool_program()]) {
+            let Choice { releases, by: chosen_by } = versions.choice(program);
+            let (release, matters) = (releases.newest, versions.was_guessed(program, gaps.behaviours));
+            let key = (program, release, chosen_by);
+            match self.versions.binary_search_by_key(&key, |it| (it.program, it.release, it.chosen_by)) {
+                Ok(index) => {
+                    self.versions[index].units += 1;
+                    self.versions[index].matters |= matters;
+                }
+                Err(index) => {
+                    let version = release.to_string();
+                    self.versions
+                        .insert(index, AssumedVersion { program, version, chosen_by, matters, units: 1, release });
+                }
+            }
+        }
+    }
+
     pub(crate) fn of(units: impl IntoIterator<Item = Gaps>) -> Self {
         let mut coverage = Self::default();
         units.into_iter().for_each(|gaps| coverage.add(&gaps));
@@ -50,6 +99,7 @@ impl Coverage {
     }
 
     fn add(&mut self, gaps: &Gaps) {
+        self.add_versions(gaps);
         *(if gaps.causes().is_empty() { &mut self.complete } else { &mut self.partial }) += 1;
         for &cause in gaps.causes() {
             match self.causes.iter_mut().find(|gap| gap.cause == cause) {
@@ -69,6 +119,12 @@ impl Coverage {
             0 => format!("Read {complete} {noun} in full."),
             _ => format!("Read {complete} {noun} in full and {partial} in part: {}.", causes.join(", ")),
         };
+        let guessed = self.versions.iter().filter(|it| it.matters);
+        let mut guessed: Vec<String> = guessed.map(|it| format!("{} {}", it.program.name(), it.version)).collect();
+        guessed.dedup();
+        if !guessed.is_empty() {
+            self.summary += &format!(" Assumed {}; other versions differ here.", guessed.join(" and "));
+        }
         self
     }
 }

@@ -98,6 +98,7 @@ fn in_unit(run: &mut Run, session: &Session, unit: &Unit, expr: &Expr, mut in_mo
     // It stays failed if the unit's file cannot be read.
     let mut value = Ok(Value::failed());
     let parsed = File::load_for_one(run, &session.caches.terragrunt, file);
+    run.adopt(unit.versions);
     Invocation::new(&session.caches.terragrunt, Mocks::Shown, &unit.dir)
         .unit(run, file, parsed, &mut |run, scope| value = evaluate_with(run, scope, Anchor::Nowhere, &names, expr));
     value

@@ -172,7 +172,7 @@ impl Meaning {
 
     /// Adds what the tool reads and no evaluation covers.
     fn add_unevaluated(&mut self, run: &mut Run, session: &Session, deployment: &Deployment) {
-        let (caches, folder, tool) = (&session.caches.terraform, deployment.folder(), run.world.setup.tool);
+        let (caches, folder, tool) = (&session.caches.terraform, deployment.folder(), run.tool());
         let is_unread = deployment.module_dir().is_none();
         let is_evaluated = |name: &str| is_config_file(name, tool) && !(is_unread && name.contains("override"));
         for file in folder.generated.iter().filter(|it| !is_evaluated(&it.path) || it.contents.is_unknown()) {

@@ -12,7 +12,7 @@ use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::{Host, Setup};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
-use crate::tree::{Caches, Entry, Session, Survey, Tree};
+use crate::tree::{Caches, Entry, Session, Survey, Tree, is_version_file};
 use crate::vfs::{Shareable, Vfs, path};
 use crate::world::{Budget, Changes, Placement, World};
 
@@ -166,12 +166,19 @@ impl Engine {
     }
 
     fn catch_up(&mut self) {
+        if self.changed.iter().any(|changed| is_version_file(path::name(changed))) {
+            self.discard_results();
+        }
         let changes = self.world.refresh(&std::mem::take(&mut self.changed));
         if changes.is_empty() {
             return;
         }
         self.caches.forget(&changes);
-        let new_project = self.project.take_if(|project| changes.affect(&project.record)).is_some();
+        let old_project = self.project.take_if(|project| changes.affect(&project.record));
+        let new_project = old_project.is_some();
+        if old_project.is_some_and(|old| old.versions != Project::load(&self.world).versions) {
+            self.discard_results();
+        }
         if new_project {
             self.results.checker = Checker::default();
             let blocks = self.world.source_blocks();

@@ -8,6 +8,7 @@ use crate::reach::reads_content;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
 use crate::world::Read;
+use crate::versions::Behaviour;
 
 impl Evaluator<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, range: Range) -> Result<Value> {
@@ -15,6 +16,11 @@ impl Evaluator<'_, '_> {
         match (plain_name.unwrap_or(&call.name), &*call.args) {
             ("try", [_, ..]) => return self.try_each(call),
             ("can", [only]) if !call.expand_last => return self.can(only),
+            ("convert", [value, ty]) if self.scope.dialect() == Dialect::Tofu && !call.expand_last => {
+                self.run.require(Behaviour::Convert)?;
+                let value = self.value(value)?;
+                return self.scope.convert(self.run, &value, self.anchor, ty);
+            }
             ("try", _) => bail!(codes::FUNCTION_FAILED, "try needs at least one argument"),
             ("can", _) => bail!(codes::FUNCTION_FAILED, "can takes one argument"),
             _ => {}
@@ -78,6 +84,7 @@ impl Evaluator<'_, '_> {
             return function.call(&mut Caller { run: self.run, scope: self.scope, span }, args);
         }
         if functions::is_from_provider(name, dialect) {
+            self.run.require(Behaviour::ProviderFunctions)?;
             return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);
         }
         let hint = if dialect != Dialect::Tofu && functions::lookup(name, Dialect::Tofu).is_some() {

@@ -8,6 +8,7 @@ use crate::functions::{Context, Dialect, Hasher, Shared};
 use crate::limits::Limits;
 use crate::syntax::{self, Expr, Step};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
+use crate::versions::Behaviour;
 use crate::vfs::FileKind;
 use crate::world::{Content, Run};
 
@@ -70,6 +71,10 @@ impl Caller<'_, '_> {
 impl Context for Caller<'_, '_> {
     fn dialect(&self) -> Dialect {
         self.scope.dialect()
+    }
+
+    fn require(&mut self, behaviour: Behaviour) -> Result<()> {
+        self.run.require(behaviour)
     }
 
     fn limits(&self) -> &Limits {
@@ -194,6 +199,10 @@ impl Scope for TemplateScope<'_> {
     fn resolve(&self, _: &mut Run, root: &Str, _: &[Step]) -> Result<(Value, usize)> {
         let value = self.variables.get(root).ok_or_else(|| self.undefined(root))?;
         Ok((value.clone().with_marks(self.variables.marks()), 0))
+    }
+
+    fn convert(&self, run: &mut Run, value: &Value, anchor: Anchor, ty: &Expr) -> Result<Value> {
+        self.outer.convert(run, value, anchor, ty)
     }
 
     fn working_dir(&self, run: &mut Run) -> Value {

@@ -55,6 +55,11 @@ pub(crate) trait Scope {
         None
     }
 
+    /// The result of `convert(value, ty)`, whose second argument is a type.
+    fn convert(&self, _run: &mut Run, _value: &Value, _anchor: Anchor, _ty: &Expr) -> Result<Value> {
+        Err(Fault::new(&crate::diagnostic::codes::UNDEFINED_NAME, "`convert` can only be called in a module"))
+    }
+
     /// The functions that [`Scope::call`] defines, for hints.
     fn function_names(&self) -> Vec<&'static str> {
         Vec::new()

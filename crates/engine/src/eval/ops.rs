@@ -6,6 +6,7 @@ use super::{Evaluator, Mode, cost};
 use crate::diagnostic::{At, Fault, Result};
 use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::value::{Marks, Number, OriginKind, Type, Unknown, Value};
+use crate::versions::Behaviour;
 
 /// The unknown result of an operator, which is never null.
 fn undecided<const N: usize>(operator: &str, ty: Type, operands: [&Value; N]) -> Value {
@@ -105,6 +106,12 @@ impl Evaluator<'_, '_> {
         let decisive = op == BinaryOp::Or;
         let (left, left_fault) = self.logical_operand(left_expr)?;
         let (right, right_fault) = self.logical_operand(right_expr)?;
+        if let Some(fault) = left_fault.as_ref().or(right_fault.as_ref())
+            && self.scope.dialect() == crate::functions::Dialect::Tofu
+            && !self.run.may_have(Behaviour::ShortCircuit)
+        {
+            return Err(fault.clone().note("this version of the tool evaluates both operands of `&&` and `||`"));
+        }
         let marks = left.marks() | right.marks();
         // The tools take a null for false here, as long as something else settles the result.
         let truth = |value: &Value| (!value.is_unknown()).then(|| value.as_bool() == Some(true));

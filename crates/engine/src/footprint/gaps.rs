@@ -5,15 +5,22 @@ use std::ops::BitOrAssign;
 use crate::diagnostic::{Fault, codes};
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach};
 use crate::tree::{Deployment, Session, Tree, UnitKind};
+use crate::versions::{Behaviours, Versions};
 use crate::world::{Record, Run};
 
 /// The causes for which part of a unit went unread. A unit with none was read in full.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Gaps(Vec<BlindSpotCause>);
+pub(crate) struct Gaps {
+    causes: Vec<BlindSpotCause>,
+    /// Those that it was read for, and the behaviours of those on which its values rest.
+    pub versions: Option<Versions>,
+    pub behaviours: Behaviours,
+}
 
 impl Gaps {
     pub fn of(record: &Record) -> Self {
-        let mut gaps = Self::of_spots(&record.blind_spots);
+        let mut gaps =
+            Self { versions: record.versions, behaviours: record.followed, ..Self::of_spots(&record.blind_spots) };
         record.faults.iter().filter_map(cause_of).for_each(|cause| gaps.insert(cause));
         gaps
     }
@@ -35,7 +42,7 @@ impl Gaps {
     /// One for each unit that a stack cannot generate, and for each folder that cannot be searched for units.
     pub fn of_unlisted(tree: &Tree) -> impl Iterator<Item = Self> {
         let of_stacks = tree.deployed_stacks().flat_map(|stack| &stack.faults).filter_map(cause_of);
-        of_stacks.map(|cause| Self(vec![cause])).chain(Self::of_unsearched(tree))
+        of_stacks.map(|cause| Self { causes: vec![cause], ..Self::default() }).chain(Self::of_unsearched(tree))
     }
 
     pub fn of_unsearched(tree: &Tree) -> impl Iterator<Item = Self> {
@@ -43,19 +50,21 @@ impl Gaps {
     }
 
     pub fn causes(&self) -> &[BlindSpotCause] {
-        &self.0
+        &self.causes
     }
 
     fn insert(&mut self, cause: BlindSpotCause) {
-        if let Err(position) = self.0.binary_search(&cause) {
-            self.0.insert(position, cause);
+        if let Err(position) = self.causes.binary_search(&cause) {
+            self.causes.insert(position, cause);
         }
     }
 }
 
 impl BitOrAssign for Gaps {
     fn bitor_assign(&mut self, other: Self) {
-        other.0.into_iter().for_each(|cause| self.insert(cause));
+        self.versions = other.versions.or(self.versions);
+        self.behaviours.extend(other.behaviours);
+        other.causes.into_iter().for_each(|cause| self.insert(cause));
     }
 }
 

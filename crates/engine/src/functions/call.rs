@@ -8,6 +8,7 @@ use super::{Context, Dialect};
 use crate::diagnostic::{Fault, Result, codes};
 use crate::limits::Limits;
 use crate::value::{Marks, OriginKind, Str, Unknown, Value};
+use crate::versions::Behaviour;
 
 type Body = fn(&mut dyn Context, &[Value]) -> Result<Value>;
 
@@ -37,6 +38,8 @@ pub(crate) struct Function {
     returns: Kind,
     body: Body,
     dialects: &'static [Dialect],
+    /// Present if only some releases have it.
+    behaviour: Option<Behaviour>,
     unknowns: Unknowns,
     marking: Marking,
 }
@@ -44,11 +47,24 @@ pub(crate) struct Function {
 impl Function {
     pub(super) const fn new(name: &'static str, params: &'static [Param], returns: Kind, body: Body) -> Self {
         let dialects = &[Dialect::Terragrunt, Dialect::TerragruntTemplate, Dialect::Tofu];
-        Self { name, params, returns, body, dialects, unknowns: Unknowns::None, marking: Marking::Deep }
+        Self {
+            name,
+            params,
+            returns,
+            body,
+            dialects,
+            behaviour: None,
+            unknowns: Unknowns::None,
+            marking: Marking::Deep,
+        }
     }
 
     pub(super) const fn only(self, dialects: &'static [Dialect]) -> Self {
         Self { dialects, ..self }
+    }
+
+    pub(super) const fn needs(self, behaviour: Behaviour) -> Self {
+        Self { behaviour: Some(behaviour), ..self }
     }
 
     /// The body takes collections with unknown members.
@@ -80,6 +96,7 @@ impl Function {
     }
 
     pub fn call(&self, cx: &mut dyn Context, args: &[Value]) -> Result<Value> {
+        self.behaviour.map_or(Ok(()), |behaviour| cx.require(behaviour))?;
         self.run(cx, args).map_err(|mut fault| {
             // A fault with a place comes from inside a template, and speaks for itself.
             if fault.span.is_none() && fault.is_recoverable() {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::diagnostic::Result;
 use crate::limits::Limits;
 use crate::value::{Str, Value};
+use crate::versions::Behaviour;
 use crate::vfs::FileKind;
 
 /// Whose function table is in force.
@@ -31,6 +32,9 @@ pub(crate) type Feed<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&[u8]));
 /// whole call unknown.
 pub(crate) trait Context {
     fn dialect(&self) -> Dialect;
+
+    /// Fails unless some release that may be in use accepts `behaviour`.
+    fn require(&mut self, behaviour: Behaviour) -> Result<()>;
 
     fn limits(&self) -> &Limits;
 

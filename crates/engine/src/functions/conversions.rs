@@ -4,11 +4,12 @@ use super::signature::{Nullable, Rest, function, reject};
 use super::{Context, Dialect, Function, OLD_TABLE, ONLY_TOFU};
 use crate::diagnostic::Result;
 use crate::value::{Data, Marks, OriginKind, Type, Unknown, Value};
+use crate::versions::Behaviour;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(defaults(Rest<Nullable>) -> Any).only(OLD_TABLE).raw(),
-    function!(ephemeralasnull(Nullable) -> Any).only(ONLY_TOFU).raw(),
-    function!(issensitive(Nullable) -> Bool).only(ONLY_TOFU).raw(),
+    function!(ephemeralasnull(Nullable) -> Any).only(ONLY_TOFU).needs(Behaviour::Ephemeral).raw(),
+    function!(issensitive(Nullable) -> Bool).only(ONLY_TOFU).needs(Behaviour::IsSensitive).raw(),
     function!(list(Rest<Nullable>) -> Any).raw(),
     function!(map(Rest<Nullable>) -> Any).raw(),
     function!(nonsensitive(cx, Nullable) -> Any).raw(),
@@ -87,9 +88,13 @@ fn issensitive(value: Nullable) -> Value {
     value.marks().has(Marks::SENSITIVE).into()
 }
 
-/// Nulls the ephemeral parts. Only a provider or a run supplies such parts, so here they are unknown already.
+/// Nulls the parts that come from ephemeral variables. Those of an ephemeral resource are unknown already.
 fn ephemeralasnull(value: Nullable) -> Value {
-    value.0.clone()
+    match value.marks().has(Marks::EPHEMERAL) {
+        true => Value::null(value.ty()).with_marks(value.marks().without(Marks::EPHEMERAL)),
+        false if value.deep_marks().has(Marks::EPHEMERAL) => value.map_members(|it| ephemeralasnull(Nullable(it))),
+        false => value.0.clone(),
+    }
 }
 
 /// Always fails.

@@ -10,15 +10,16 @@ use super::signature::{Nullable, function, reject, rejection};
 use super::{Context, Function, ONLY_TOFU};
 use crate::diagnostic::Result;
 use crate::value::{Str, Value};
+use crate::versions::Behaviour;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(base64decode(&str) -> String),
     function!(base64encode(&str) -> String),
-    function!(base64gunzip(cx, &str) -> String).only(ONLY_TOFU),
+    function!(base64gunzip(cx, &str) -> String).only(ONLY_TOFU).needs(Behaviour::TofuFunctions),
     function!(base64gzip(&str) -> String),
     function!(jsondecode(cx, &Str) -> Any),
     function!(jsonencode(cx, Nullable) -> String).unknown_arguments(),
-    function!(urldecode(&str) -> String).only(ONLY_TOFU),
+    function!(urldecode(&str) -> String).only(ONLY_TOFU).needs(Behaviour::TofuFunctions),
     function!(urlencode(&str) -> String),
 ];
 

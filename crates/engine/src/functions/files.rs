@@ -6,6 +6,7 @@ use super::signature::{function, reject};
 use super::{Context, Dialect, Function, ONLY_TOFU, glob};
 use crate::diagnostic::Result;
 use crate::value::{Marks, Str, Type, Value, is_variable_name};
+use crate::versions::Behaviour;
 use crate::vfs::{FileKind, path};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -14,7 +15,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function!(fileexists(cx, &str) -> Bool),
     function!(fileset(cx, &str, &str) -> Set),
     function!(templatefile(cx, &str, &Value) -> Any).structural(),
-    function!(templatestring(cx, &Str, &Value) -> Any).only(ONLY_TOFU).structural(),
+    function!(templatestring(cx, &Str, &Value) -> Any).only(ONLY_TOFU).needs(Behaviour::TemplateString).structural(),
 ];
 
 /// The text of a UTF-8 file.

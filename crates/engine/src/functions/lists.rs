@@ -7,6 +7,7 @@ use super::strings::count_characters;
 use super::{Context, Dialect, Function};
 use crate::diagnostic::Result;
 use crate::value::{Data, Marks, Number, OriginKind, Piece, Seen, Seq, SeqKind, Type, Value};
+use crate::versions::Behaviour;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(alltrue(Bools) -> Bool).unknown_members(),
@@ -18,7 +19,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function!(concat(cx, Rest<&Value>) -> Any).structural(),
     function!(contains(cx, &Value, Nullable) -> Bool).unknown_members(),
     function!(distinct(List) -> List),
-    function!(element(&Value, i64) -> Any).structural(),
+    function!(element(cx, &Value, i64) -> Any).structural(),
     function!(flatten(&Value) -> Any).structural(),
     function!(index(&Value, &Value) -> Number).unknown_members(),
     function!(length(&Value) -> Number).structural(),
@@ -143,7 +144,7 @@ fn contains(cx: &mut dyn Context, list: &Value, wanted: Nullable) -> Result<Valu
         return Ok(accident);
     }
     if wanted.is_null() && cx.dialect() == Dialect::Tofu {
-        reject!("argument 2 must not be null");
+        cx.require(Behaviour::ContainsNull)?;
     }
     let mut is_open = false;
     for member in sequence(list)?.items() {
@@ -162,7 +163,10 @@ fn distinct(list: List) -> Value {
 }
 
 /// The member at an index that wraps round in both directions.
-fn element(list: &Value, index: i64) -> Result<Value> {
+fn element(cx: &mut dyn Context, list: &Value, index: i64) -> Result<Value> {
+    if index < 0 && cx.dialect() == Dialect::Tofu {
+        cx.require(Behaviour::NegativeElement)?;
+    }
     let items = ordered(list)?.items();
     let Some(index) = index.checked_rem_euclid(items.len() as i64) else { reject!("the list is empty") };
     Ok(items[index as usize].clone())

@@ -9,9 +9,10 @@ use super::{Context, Dialect, Function, ONLY_TERRAGRUNT};
 use crate::diagnostic::{Result, did_you_mean};
 use crate::limits::cost;
 use crate::value::{Data, Map, MapKind, Marks, OriginKind, Seen, SeqKind, Str, Type, Value, key_order};
+use crate::versions::Behaviour;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function!(deep_merge(cx, Rest<Nullable>) -> Any).only(ONLY_TERRAGRUNT).merging(),
+    function!(deep_merge(cx, Rest<Nullable>) -> Any).only(ONLY_TERRAGRUNT).needs(Behaviour::DeepMerge).merging(),
     function!(keys(&Value) -> Any).structural(),
     function!(lookup(cx, &Value, Text, Option<Nullable>) -> Any).raw(),
     function!(matchkeys(cx, List, List, List) -> List),

@@ -10,9 +10,10 @@ use super::signature::{Rest, function, reject, rejection};
 use super::{Context, Dialect, Function, ONLY_TOFU};
 use crate::diagnostic::Result;
 use crate::value::{Number, Str, Value};
+use crate::versions::Behaviour;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function!(cidrcontains(cx, &str, &str) -> Bool).only(ONLY_TOFU),
+    function!(cidrcontains(cx, &str, &str) -> Bool).only(ONLY_TOFU).needs(Behaviour::TofuFunctions),
     function!(cidrhost(cx, &str, &Number) -> String),
     function!(cidrnetmask(cx, &str) -> String),
     function!(cidrsubnet(cx, &str, i64, &Number) -> String),

@@ -5,8 +5,10 @@ use std::cmp::Ordering;
 use super::signature::{function, rejection};
 use super::{Function, ONLY_TERRAGRUNT};
 use crate::diagnostic::Result;
+use crate::versions::Behaviour;
 
-pub(super) const FUNCTIONS: &[Function] = &[function!(constraint_check(&str, &str) -> Bool).only(ONLY_TERRAGRUNT)];
+pub(super) const FUNCTIONS: &[Function] =
+    &[function!(constraint_check(&str, &str) -> Bool).only(ONLY_TERRAGRUNT).needs(Behaviour::ConstraintCheck)];
 
 struct Version<'a> {
     /// As many as were written.

@@ -2,7 +2,7 @@
 
 mod setup;
 
-pub use setup::{Columns, Setup, Tool};
+pub use setup::{Columns, Setup};
 
 use crate::value::Value;
 use crate::vfs::Shareable;

@@ -6,19 +6,7 @@ use serde::Deserialize;
 
 use crate::limits::Limits;
 use crate::value::Value;
-
-/// The tool whose rules apply where OpenTofu and Terraform differ.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Tool {
-    /// OpenTofu.
-    #[default]
-    Tofu,
-    /// Terraform.
-    Terraform,
-}
+use crate::versions::{ChosenBy, Program, Releases, Tool, Versions};
 
 /// What a column number counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -51,8 +39,11 @@ pub struct Setup {
     pub env: BTreeMap<String, String>,
     /// What `get_terraform_command()` returns.
     pub command: String,
-    /// The tool that Terragrunt runs.
+    /// The tool that is run, by Terragrunt or directly.
     pub tool: Tool,
+    /// The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
+    /// `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files.
+    pub versions: BTreeMap<Program, String>,
     /// What `get_platform()` returns.
     pub platform: String,
     /// Values for Terragrunt's `feature` flags, as on its command line.
@@ -88,6 +79,7 @@ impl Setup {
             env: BTreeMap::new(),
             command: "plan".to_owned(),
             tool: Tool::default(),
+            versions: BTreeMap::new(),
             platform: "linux".to_owned(),
             features: BTreeMap::new(),
             outputs: BTreeMap::new(),
@@ -97,5 +89,26 @@ impl Setup {
             threads: None,
             columns: Columns::default(),
         }
+    }
+}
+
+impl Setup {
+    /// Each version that is given, as it is written.
+    pub(crate) fn pins(&self) -> impl Iterator<Item = (Program, &str, ChosenBy)> {
+        Program::ALL.into_iter().filter_map(|program| {
+            let variable = self.env.get(program.variable()).filter(|text| !text.is_empty());
+            let given = self.versions.get(&program).map(|text| (program, text.as_str(), ChosenBy::Setup));
+            given.or(variable.map(|text| (program, text.as_str(), ChosenBy::Environment)))
+        })
+    }
+
+    /// What is known of the programs before any file is read.
+    pub(crate) fn pinned_versions(&self) -> Versions {
+        let mut versions = Versions::default();
+        versions.choose_tool(self.tool, ChosenBy::Setup);
+        for (program, text, by) in self.pins() {
+            Releases::of_pin(text).into_iter().for_each(|releases| versions.pin(program, releases, by));
+        }
+        versions
     }
 }

@@ -7,7 +7,6 @@ use super::comparison::{Basis, Comparison, Difference, as_terraform_data, attrib
 use super::prior::{UNREAD, Unlisted};
 use super::symbols::Moment;
 use super::{Action, Knowledge, Plan, Printer, Prior, ResourceChange, Stored, arguments, providers};
-use crate::host::Tool;
 use crate::schema::{Effect, ResourceSchema};
 use crate::terraform::{
     ANY_KEY, Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference,
@@ -15,6 +14,7 @@ use crate::terraform::{
 };
 use crate::tree::Deployment;
 use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
+use crate::versions::Tool;
 use crate::world::{HashSet, Run};
 
 impl Plan {
@@ -51,7 +51,7 @@ struct Planner<'a> {
 
 impl Resolver for Planner<'_> {
     fn enter(&mut self, run: &mut Run, prefix: &str, module: &Module) {
-        if let (Some(address), Tool::Tofu) = (prefix.strip_suffix('.'), run.world.setup.tool) {
+        if let (Some(address), Tool::Tofu) = (prefix.strip_suffix('.'), run.tool()) {
             self.prior.move_implicitly(address);
         }
         self.prior.apply_moves(run, prefix, module);

@@ -45,7 +45,7 @@ impl Layers {
     }
 }
 
-fn only<'a>(reader: &mut Reader, body: &'a Body, kind: &'a str) -> Option<&'a Block> {
+pub(super) fn only<'a>(reader: &mut Reader, body: &'a Body, kind: &'a str) -> Option<&'a Block> {
     for repeated in body.blocks_of(kind).skip(1) {
         reader.run.report(
             fault!(codes::INVALID_BLOCK, "only one `{kind}` block is allowed").at(reader.anchor.span(repeated.range)),

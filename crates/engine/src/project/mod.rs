@@ -3,6 +3,7 @@
 mod layers;
 mod policy;
 mod sources;
+mod versions;
 
 pub(crate) use layers::Layers;
 pub(crate) use policy::Policy;
@@ -11,11 +12,12 @@ use crate::diagnostic::{Anchor, Result, codes, did_you_mean, fault};
 use crate::eval::{Nameless, evaluate};
 use crate::syntax::{self, Block, Body};
 use crate::value::{Str, Type, Value};
+use crate::versions::Versions;
 use crate::vfs::path;
 use crate::world::{Record, Run, World};
 
 pub(crate) const PROJECT_FILE: &str = "gruntle.hcl";
-pub(crate) const BLOCKS: [&str; 5] = ["allow", "finding", "ignore", "layers", "source"];
+pub(crate) const BLOCKS: [&str; 6] = ["allow", "finding", "ignore", "layers", "source", "versions"];
 
 pub(crate) struct Project {
     /// The folder of the file, in which its unit paths start; the evaluated folder if there is no file.
@@ -26,6 +28,8 @@ pub(crate) struct Project {
     pub policy: Policy,
     /// The paths of the project's own provider packs.
     pub provider_packs: Value,
+    /// What the setup and this file pin.
+    pub versions: Versions,
     pub record: Record,
 }
 
@@ -46,7 +50,8 @@ impl Project {
         let provider_packs = reader.setting(&body, "provider_packs", &Type::list(Type::String)).unwrap_or(Value::NULL);
         world.set_source_blocks(sources::read(&mut reader, &body));
         let (layers, policy) = (Layers::read(&mut reader, &body), Policy::read(&mut reader, &body));
-        Self { dir, anchor, body, layers, policy, provider_packs, record: std::mem::take(&mut run.record) }
+        let versions = versions::read(&mut reader, &body);
+        Self { dir, anchor, body, layers, policy, provider_packs, versions, record: std::mem::take(&mut run.record) }
     }
 
     pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {

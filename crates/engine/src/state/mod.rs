@@ -68,7 +68,7 @@ pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment
 /// The state that a `terraform_remote_state` data source with these arguments reads.
 pub(crate) fn read_by(world: &World, deployment: &Deployment, arguments: &Value) -> Option<Address> {
     let kind = arguments.get("backend")?.as_str()?;
-    let backend = backends::named(kind, world.setup.tool).ok()??;
+    let backend = backends::named(kind, deployment.unit.versions.tool()).ok()??;
     let fields = arguments.get("config").cloned().unwrap_or_else(|| Value::object(Vec::new()));
     let configured = Configured::new(kind.clone(), Layer { route: Route::Module, fields, site: None });
     let workspace = arguments.get("workspace").cloned().filter(is_other_workspace);
@@ -83,9 +83,10 @@ fn is_other_workspace(name: &Value) -> bool {
 fn in_workspace(run: &mut Run, caches: &Caches, deployment: &Deployment, workspace: Value) -> State {
     let configured = routes::configure(run, caches, deployment);
     let Some(configured) = run.recover(configured).flatten() else { return State::default() };
-    let backend = backends::named(&configured.kind, run.world.setup.tool).at(configured.site());
+    let backend = backends::named(&configured.kind, run.tool()).at(configured.site());
     let Some(backend) = run.recover(backend) else { return State::default() };
     let Some(backend) = backend else { return State { backend: Some(backends::IN_MEMORY), address: None } };
+    backends::check_arguments(run, backend.name, &configured.layers);
     let workspace = Some(workspace).filter(is_other_workspace);
     let address = locate(run, deployment, backend, &configured, workspace).at(configured.site());
     State { backend: Some(backend.name), address: run.recover(address) }

@@ -5,10 +5,10 @@ use super::routes::{Configured, file_of, loaded};
 use super::settings::{Layer, Route, member};
 use crate::diagnostic::{At, Fault, Result, Span, codes, fault};
 use crate::eval::Located;
-use crate::host::Tool;
 use crate::terraform::{Backend, Generated, is_config_file, is_override_file};
 use crate::tree::Deployment;
 use crate::value::{Str, Value};
+use crate::versions::Tool;
 use crate::vfs::{FileKind, path};
 use crate::world::{HashSet, Run};
 
@@ -70,7 +70,7 @@ impl<'a> RemoteState<'a> {
                 return Err(fault.help("remove that file, or set `if_exists = \"overwrite\"`".to_owned()).at(site));
             }
         }
-        let tool = run.world.setup.tool;
+        let tool = run.tool();
         if file.contains('/') || !is_config_file(&file, tool) {
             return unused(run, "the tool loads no file at that path");
         }
@@ -106,7 +106,7 @@ impl<'a> RemoteState<'a> {
             return Ok(Some(passed));
         }
         // Only the name of a real backend is safe to quote.
-        backends::named(self.backend, run.world.setup.tool).at(self.site)?;
+        backends::named(self.backend, run.tool()).at(self.site)?;
         let header = format!("backend \"{}\"", self.backend);
         let explain = |fault: Fault| {
             let generate = r#"generate = { path = "backend.tf", if_exists = "overwrite_terragrunt" }"#;

@@ -1,8 +1,8 @@
 //! Which backend the tool would load for a unit, and the arguments that it would get.
 
-use super::flags;
 use super::remote_state::RemoteState;
 use super::settings::{Layer, Route};
+use super::{backends, flags};
 use crate::diagnostic::{Anchor, Result, Span, codes, fault};
 use crate::syntax::Body;
 use crate::terraform::{Backend, Caches};
@@ -66,6 +66,7 @@ pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment)
     if configured.is_none() {
         configured = loaded(&blocks)?.map(|block| {
             let route = if matches!(block.anchor, Anchor::File(_)) { Route::Module } else { Route::Generated };
+            block.body.attributes.iter().for_each(|it| backends::check_expression(run, block.anchor, &it.value));
             let fields = evaluate(run, caches, deployment, block.anchor, &block.body);
             Configured::new(block.kind.clone(), Layer { route, fields, site: block.span })
         });

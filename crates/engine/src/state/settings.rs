@@ -2,9 +2,9 @@
 
 use super::text::{Holes, Text};
 use crate::diagnostic::{Fault, Result, Span, codes, fault};
-use crate::host::Tool;
 use crate::tree::Deployment;
 use crate::value::{OriginKind, Type, Unknown, Value};
+use crate::versions::Tool;
 use crate::world::Run;
 
 /// How arguments reach the backend.
@@ -55,7 +55,7 @@ pub(super) struct Settings<'a, 'w> {
 
 impl<'a> Settings<'a, '_> {
     pub fn is_terraform(&self) -> bool {
-        self.run.world.setup.tool == Tool::Terraform
+        self.run.tool() == Tool::Terraform
     }
 
     /// The value of the argument `name`, or of `block.name`, and the layer that gives it.

@@ -37,6 +37,15 @@ impl Body {
     }
 }
 
+impl Block {
+    /// Where the argument or block is that `names` lead to from this block.
+    pub fn range_at(&self, names: &[&str]) -> Option<Range> {
+        let [name, rest @ ..] = names else { return Some(self.range) };
+        let attribute = self.body.attribute(name).filter(|_| rest.is_empty()).map(|attribute| attribute.range);
+        attribute.or_else(|| self.body.blocks_of(name).find_map(|block| block.range_at(rest)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub kind: ExprKind,

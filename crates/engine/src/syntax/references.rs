@@ -66,7 +66,9 @@ impl<'a> Walk<'a, '_> {
                 (self.visit_call)(call);
                 let outer = self.attempted;
                 self.attempted |= matches!(call.name.as_str(), "try" | "can");
-                self.all(call.args.iter());
+                // The second argument of `convert` is a type, whose words name nothing.
+                let is_convert = matches!(call.name.as_str(), "convert" | "core::convert");
+                self.all(call.args.iter().take(if is_convert { 1 } else { usize::MAX }));
                 self.attempted = outer;
             }
             ExprKind::Binary(_, operands) => self.all(operands.iter()),

@@ -94,6 +94,7 @@ pub(crate) struct Variable {
     pub default: Option<Value>,
     pub nullable: bool,
     pub sensitive: bool,
+    pub(super) ephemeral: bool,
     pub(super) defaults: Defaults,
     pub(super) validations: Vec<Condition>,
 }
@@ -103,6 +104,7 @@ pub(crate) struct Output {
     pub name: Str,
     pub span: Option<Span>,
     pub sensitive: bool,
+    pub(super) constraint: Option<(Type, Defaults)>,
     pub(super) value: Option<Written>,
     pub(super) preconditions: Vec<Condition>,
 }
@@ -153,6 +155,8 @@ pub(crate) struct Lifecycle {
     pub dropped_references: Vec<Option<Span>>,
     pub prevent_destroy: Option<Written>,
     pub create_before_destroy: Option<Written>,
+    /// `destroy = false`: what would be destroyed is dropped from the state instead.
+    pub forgets: bool,
     pub(super) action_triggers: Vec<(Anchor, Block)>,
     pub(super) preconditions: Vec<Condition>,
 }

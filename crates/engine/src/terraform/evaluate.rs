@@ -160,6 +160,7 @@ impl Walk<'_> {
     pub fn module(&mut self, run: &mut Run, frame: &mut Frame) {
         let (module, only) = (frame.module, Each::ONLY);
         module.graph.reference_faults.iter().for_each(|fault| run.report(fault.clone()));
+        module.files().for_each(|file| run.require_all(&file.needs));
         self.found.is_partial |= !module.is_complete();
         self.resolver.enter(run, &frame.prefix, module);
         if module.graph.has_call_cycle {
@@ -223,6 +224,16 @@ fn output(run: &mut Run, frame: &Frame, output: &Output) -> Slot {
     names.enforce(run, &output.preconditions, subject).into_iter().for_each(|fault| run.report(fault));
     let (value, feed) =
         names.tracked(run, |run| output.value.as_ref().map_or_else(Value::failed, |it| names.written(run, it)));
+    let value = match &output.constraint {
+        Some((ty, defaults)) => {
+            let typed = defaults.apply(&value).convert(ty, run.limits()).map_err(|mut fault| {
+                fault.message = format!("the output `{}` does not fit its type: {}", output.name, fault.message);
+                value.deep_marks().guard(fault).at(output.span)
+            });
+            run.recover(typed).unwrap_or_else(Value::failed)
+        }
+        None => value,
+    };
     let value = value.with_marks(if output.sensitive { Marks::SENSITIVE } else { Marks::NONE });
     run.record.has_secret |= value.holds_known_secret();
     Slot::new(run.bind(value, output.span).named(&output.name), feed)

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::address::{spell_reference, without_keys};
 use super::config::{Arguments, Backend, Provider, Refactoring};
 use super::declaration::{Declaration, Name, Space};
-use crate::diagnostic::{Anchor, Fault, Result, Severity, codes, did_you_mean, fault};
-use crate::host::Tool;
+use crate::diagnostic::{Anchor, Fault, Result, Severity, Span, codes, did_you_mean, fault};
 use crate::syntax::{self, Block, Body, Expr, ExprKind, Parsed, Shape};
 use crate::value::{Str, Value};
+use crate::versions::{Behaviour, Tool};
 use crate::world::Run;
 
 const PLAIN: &Shape = &Shape::ATTRIBUTES;
@@ -59,7 +59,12 @@ fn stem(name: &str) -> Option<(&str, bool)> {
 
 /// Whether the tool loads a file of this name as part of a module.
 pub(crate) fn is_config_file(name: &str, tool: Tool) -> bool {
-    stem(name).is_some_and(|(_, tofu_only)| !tofu_only || tool == Tool::Tofu)
+    stem(name).is_some_and(|(_, tofu_only)| !tofu_only || tool != Tool::Terraform)
+}
+
+/// Whether some tool that may run the unit loads a file of this name.
+pub(super) fn is_loaded(run: &mut Run, name: &str) -> bool {
+    stem(name).is_some_and(|(_, tofu_only)| !tofu_only || run.may_have(Behaviour::TofuFiles))
 }
 
 /// Whether a configuration file of this name is merged into the others.
@@ -81,6 +86,8 @@ pub(super) struct File {
     pub is_partial: bool,
     /// Kept here rather than reported, since another file may yet take this one's place.
     pub faults: Vec<Fault>,
+    /// What only some releases accept.
+    pub needs: Vec<(Behaviour, Option<Span>)>,
     pub declarations: Vec<Arc<Declaration>>,
     pub providers: Vec<Provider>,
     pub backends: Vec<Backend>,
@@ -160,6 +167,7 @@ impl File {
                 return run.report(fault!(codes::INVALID_BLOCK, "a module has no `{kind}` block").help(hint).at(span));
             }
         }
+        self.needs.extend(super::releases::needs(&block, anchor));
         let is_json = self.name.ends_with(".json");
         let label = block.labels.last().cloned().unwrap_or_default();
         if let Some(space) = Space::declared_by(kind) {
@@ -224,10 +232,11 @@ impl File {
     }
 }
 
-fn refactoring(run: &Run, block: &Block, anchor: Anchor) -> Result<Option<Refactoring>> {
+fn refactoring(run: &mut Run, block: &Block, anchor: Anchor) -> Result<Option<Refactoring>> {
+    let limits = run.limits();
     let address = |name: &str| {
         let attribute = block.body.attribute(name);
-        let expr = attribute.map(|attribute| attribute.value.reparsed(anchor, run.limits())).transpose()?;
+        let expr = attribute.map(|attribute| attribute.value.reparsed(anchor, limits)).transpose()?;
         expr.as_ref().and_then(spell_reference).ok_or_else(|| {
             fault!(codes::INVALID_BLOCK, "a `{}` block needs an address in `{name}`", block.kind)
                 .at(anchor.span(attribute.map_or(block.range, |attribute| attribute.range)))
@@ -240,7 +249,7 @@ fn refactoring(run: &Run, block: &Block, anchor: Anchor) -> Result<Option<Refact
             let destroy = block.body.blocks_of("lifecycle").find_map(|inner| inner.body.attribute("destroy"));
             let destroys = match destroy.map(|destroy| &destroy.value) {
                 Some(Expr { kind: ExprKind::Literal(value), .. }) => value.as_bool() != Some(false),
-                _ => run.world.setup.tool == Tool::Terraform,
+                _ => run.has(Behaviour::RemovedDestroys),
             };
             Some(if destroys { Refactoring::Destroyed } else { Refactoring::Forgotten }(address("from")?))
         }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::copied::{CACHE, Copied, Layer, climbs, depth};
-use super::file::{File, is_config_file};
+use super::file::{File, is_loaded};
 use super::{Caches, Module};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
@@ -65,6 +65,8 @@ pub(crate) struct Folder {
     pub generated: Vec<Generated>,
     /// A hook runs here first, and may create any file.
     pub has_hooks: bool,
+    /// Some version that may be in use makes no copy.
+    pub may_run_in_place: bool,
     /// A file is generated at a path that is not known.
     pub has_unknown_files: bool,
     /// The unit's own folder.
@@ -295,9 +297,8 @@ impl Folder {
     }
 
     fn finish(&self, run: &mut Run, base: &Module, mut over: Vec<Arc<File>>, dir: &str) -> Module {
-        let tool = run.world.setup.tool;
         for generated in &self.generated {
-            let name = below(&generated.path, dir).filter(|name| !name.contains('/') && is_config_file(name, tool));
+            let name = below(&generated.path, dir).filter(|name| !name.contains('/') && is_loaded(run, name));
             let Some(name) = name else { continue };
             over.retain(|file| file.name != name);
             over.push(Arc::new(File::generated(run, name, &generated.contents, generated.anchor)));

@@ -156,7 +156,8 @@ impl Instance {
                 let (input, replace) = (argument("input", Type::Any), argument("triggers_replace", Type::Any));
                 let output = input.unmarked_for_state();
                 let fields = [("id", id()), ("input", input), ("output", output), ("triggers_replace", replace)];
-                (Value::record(fields), Value::NULL)
+                let store = arguments.get("store").and_then(|blocks| blocks.members().next());
+                (Value::record(fields.into_iter().chain(store.map(|block| ("store", stored(block))))), Value::NULL)
             }
             Family::Null => (
                 Value::record([("id", id()), ("triggers", argument("triggers", Type::map(Type::String)))]),
@@ -179,6 +180,30 @@ impl Instance {
         let whole = Value::from(symbol.relabelled(kind, label));
         Attributes { whole, named: self.arguments.clone(), changes: false }
     }
+}
+
+/// What references see of the `store` block of a `terraform_data`.
+fn stored(block: &Value) -> Value {
+    let field = |name| block.get(name).cloned().unwrap_or(Value::NULL);
+    let (input, is_sensitive) = (field("input").unmarked_for_state(), field("sensitive"));
+    // With a `version`, the value is that of the apply in which the version last changed.
+    let value = match field("version") {
+        version if version.is_null() && is_sensitive.is_wholly_known() => input,
+        version => Unknown::source(OriginKind::Provider, "a stored value", Type::Any, &[version]).into(),
+    };
+    let (output, sensitive_output) = match is_sensitive.as_bool() {
+        Some(true) => (Value::NULL, value),
+        None if is_sensitive.is_unknown() => (value.clone(), value),
+        _ => (value, Value::NULL),
+    };
+    Value::record([
+        ("input", Value::NULL),
+        ("output", output),
+        ("replace", field("replace")),
+        ("sensitive", is_sensitive),
+        ("sensitive_output", sensitive_output.with_marks(crate::value::Marks::SENSITIVE)),
+        ("version", field("version")),
+    ])
 }
 
 /// `value` as an apply leaves it in the state at `address`: what differs in every run has become some fixed value.

@@ -90,6 +90,7 @@ impl Lowering<'_, '_> {
             default: None,
             nullable: self.flag("nullable").unwrap_or(true),
             sensitive: self.is_sensitive(),
+            ephemeral: self.flag("ephemeral").unwrap_or(false),
             defaults: defaults.unwrap_or_default(),
             validations: self.own_conditions("validation"),
         };
@@ -113,7 +114,9 @@ impl Lowering<'_, '_> {
 
     fn output(&mut self) -> Output {
         self.depends_on();
+        let constraint = self.rest.take("type").map(|ty| constraint::parse(self.run, ty.anchor, &ty.expr));
         Output {
+            constraint: constraint.and_then(|parsed| self.run.recover(parsed)),
             name: self.declaration.name.name.clone(),
             span: self.declaration.span,
             sensitive: self.is_sensitive(),
@@ -213,6 +216,9 @@ impl Lowering<'_, '_> {
         let mut lifecycle = Lifecycle {
             prevent_destroy: last_set(blocks, "prevent_destroy"),
             create_before_destroy: last_set(blocks, "create_before_destroy"),
+            forgets: last_set(blocks, "destroy").is_some_and(|flag| {
+                constant::evaluate(self.run, flag.anchor, &flag.expr).is_ok_and(|flag| flag.as_bool() == Some(false))
+            }),
             ..Lifecycle::default()
         };
         self.uses.written(&lifecycle.prevent_destroy);

@@ -5,10 +5,10 @@ use super::{Caches, Detail, FeedId, Folder, Request, is_config_file};
 use crate::diagnostic::codes;
 use crate::eval::Located;
 use crate::functions::Hasher;
-use crate::host::Tool;
 use crate::mentions::Mentions;
 use crate::reach::{BlindSpot, BlindSpotCause, Reach};
 use crate::value::{Fingerprinter, Str, Value};
+use crate::versions::Tool;
 use crate::vfs::{FileKind, path};
 use crate::world::{Content, Run};
 

@@ -19,6 +19,7 @@ mod lower;
 mod mentions;
 mod module;
 mod outline;
+mod releases;
 mod resource;
 mod scope;
 mod selection;
@@ -84,9 +85,8 @@ impl Caches {
 }
 
 fn config_files(run: &mut Run, dir: &str) -> Vec<Str> {
-    let tool = run.world.setup.tool;
     let Ok(listing) = run.list(dir) else { return Vec::new() };
-    let files = listing.iter().filter(|(name, kind)| *kind != FileKind::Dir && is_config_file(name, tool));
+    let files = listing.iter().filter(|(name, kind)| *kind != FileKind::Dir && file::is_loaded(run, name));
     files.map(|(name, _)| name.clone()).collect()
 }
 

@@ -243,6 +243,12 @@ impl Scope for Names<'_> {
         is_missing.then(|| Err(crate::diagnostic::Fault::new(&codes::UNDEFINED_NAME, message())))
     }
 
+    fn convert(&self, run: &mut Run, value: &Value, anchor: Anchor, ty: &Expr) -> Result<Value> {
+        let (ty, defaults) = super::constraint::parse(run, anchor, ty)?;
+        run.spend(value.parts())?;
+        defaults.apply(value).convert(&ty, run.limits()).map_err(|fault| value.deep_marks().guard(fault))
+    }
+
     fn working_dir(&self, _: &mut Run) -> Value {
         self.frame.request.folder.working_dir().clone()
     }

@@ -73,6 +73,7 @@ impl Walk<'_> {
         rules.extend(references.map(|it| format!("replace by {} {}", self.resolver.origin(&it.address()), it.path)));
         rules.extend(lifecycle.ignore_all.then(|| "ignore all".to_owned()));
         rules.extend(instance.prevents_destroy.then(|| "prevent destroy".to_owned()));
+        rules.extend(lifecycle.forgets.then(|| "forget".to_owned()));
         let creates_first = lifecycle.create_before_destroy.as_ref().map(|flag| names.written(run, flag));
         rules.extend(creates_first.filter(|flag| flag.as_bool() != Some(false)).map(|_| "create first".to_owned()));
         if !rules.is_empty() {

@@ -7,6 +7,7 @@ use crate::eval::Located;
 use crate::limits::Limits;
 use crate::syntax::{self, Body, Parsed};
 use crate::value::{Data, Marks, OriginKind, Str, TextBuilder, Type, Unknown, Value};
+use crate::versions::Behaviour;
 use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +101,7 @@ impl Variable {
             }
             None => self.default.clone()?,
         };
+        let settled = settled.with_marks(if self.ephemeral { Marks::EPHEMERAL } else { Marks::NONE });
         let settled = settled.with_marks(if self.sensitive { Marks::SENSITIVE } else { Marks::NONE }).named(&self.name);
         run.record.has_secret |= settled.holds_known_secret();
         run.record.awaits_secret |= self.sensitive && settled.comes_from(OriginKind::Input);
@@ -141,11 +143,18 @@ fn decode(run: &mut Run, variable: &Variable, from: Channel, value: &Value) -> R
     let text = match (from, value.data()) {
         (Channel::File(_) | Channel::GeneratedFile, _) => return Ok(value.clone()),
         (_, Data::Null(_)) => return Ok(value.untyped()),
+        (Channel::Input, Data::String(text))
+            if !is_literal && text.contains("${") && run.has(Behaviour::EscapedStrings) =>
+        {
+            escaped(value)
+        }
         (_, Data::String(_)) => value.clone(),
         (_, Data::Unknown(unknown)) if unknown.ty == Type::String => value.clone(),
         (_, Data::Unknown(_)) if is_literal && variable.ty.is_some() && value.ty() == Type::Any => value.clone(),
         _ if !is_literal && !has_template_sequence(value) => return Ok(value.untyped()),
-        _ if has_template_sequence(value) => escaped(value).to_json_with_holes()?,
+        _ if has_template_sequence(value) && run.has(Behaviour::EscapedCollections) => {
+            escaped(value).to_json_with_holes()?
+        }
         _ => value.to_json_with_holes()?,
     };
     let decoded = match text.as_str() {

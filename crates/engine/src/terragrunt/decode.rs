@@ -191,7 +191,11 @@ impl Decoder<'_, '_> {
                 );
             }
         }
-        (config.source, config.terraform) = (set(&record, "source"), Some(terraform));
+        let mut source = set(&record, "source");
+        if record.get("update_source_with_cas").and_then(Value::as_bool) == Some(true) {
+            source = source.map(|source| super::stack::from_catalog(self.run, self.scope.base_dir(), source));
+        }
+        (config.source, config.terraform) = (source, Some(terraform));
     }
 
     fn remote_state(&mut self, record: &Value) -> Value {

@@ -1,7 +1,7 @@
 //! Where `dependency` blocks lead, and what their outputs are taken to be.
 
 use super::config::Dependency;
-use super::{Mocks, STACK_FILE, UNIT_FILES};
+use super::{Invocation, Mocks, STACK_FILE, UNIT_FILES};
 use crate::diagnostic::{At, Result, bail, codes, fault};
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, possible_texts};
 use crate::value::{Marks, OriginKind, Str, Type, Unknown, Value};
@@ -23,14 +23,19 @@ pub(super) fn config_file(run: &mut Run, path: String) -> Result<Option<String>>
 }
 
 /// Fills in each block's target and outputs, and gives the `dependency` variable.
-pub(super) fn resolve_all(run: &mut Run, dependencies: &mut [Dependency], dir: &str, mocks: Mocks) -> Option<Value> {
+pub(super) fn resolve_all(
+    run: &mut Run,
+    dependencies: &mut [Dependency],
+    dir: &str,
+    invocation: Invocation,
+) -> Option<Value> {
     if dependencies.is_empty() {
         return None;
     }
     let mut entries = Vec::with_capacity(dependencies.len());
     for dependency in dependencies {
         let site = dependency.block.field("config_path").and_then(Value::site).or(dependency.block.span);
-        let outputs = resolve(run, dependency, dir, mocks).at(site);
+        let outputs = resolve(run, dependency, dir, invocation).at(site);
         dependency.outputs = run.recover(outputs).unwrap_or_else(|| Some(Value::failed()));
         let inputs = (flag(dependency, "enabled") != Some(false)).then_some(("inputs", Value::NULL));
         let outputs = dependency.outputs.clone().map(|outputs| ("outputs", outputs));
@@ -43,7 +48,8 @@ fn flag(dependency: &Dependency, name: &str) -> Option<bool> {
     dependency.block.field(name)?.as_bool()
 }
 
-fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) -> Result<Option<Value>> {
+fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, invocation: Invocation) -> Result<Option<Value>> {
+    let mocks = invocation.mocks;
     let block = dependency.block.clone();
     let mock = block.field("mock_outputs");
     if flag(dependency, "enabled") == Some(false) {
@@ -104,11 +110,52 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, mocks: Mocks) 
     let unknown: Value = Unknown::source(OriginKind::Output, "outputs", Type::Any, std::slice::from_ref(&place))
         .relabelled(OriginKind::Output, label)
         .into();
+    if dependency.target.as_deref().is_some_and(|file| path::name(file) == STACK_FILE) && undecided.is_empty() {
+        let mock = mock.filter(|_| mocks == Mocks::Shown);
+        if let Some(outputs) = stack_outputs(run, invocation, &place, mock, &unknown)? {
+            return Ok(Some(outputs));
+        }
+    }
     Ok(Some(match mock {
         Some(mock) if mocks == Mocks::Shown => mock.clone().with_marks(Marks::MOCK),
         _ if undecided.is_empty() && place.is_wholly_known() => unknown,
         _ => Value::derived("outputs or mocks", Type::Any, undecided.into_iter().chain([&unknown, &place]).chain(mock)),
     }))
+}
+
+/// The outputs of the stack in `dir` by the names of its units, if the real ones of any are given.
+fn stack_outputs(
+    run: &mut Run,
+    invocation: Invocation,
+    dir: &Value,
+    mock: Option<&Value>,
+    unknown: &Value,
+) -> Result<Option<Value>> {
+    let (mut outputs, mut is_given) = (Vec::new(), false);
+    for (name, folder) in dir.as_text().map(|dir| invocation.units_of_stack(run, dir)).unwrap_or_default() {
+        let real = real_outputs(run, &Value::string(folder))?;
+        is_given |= real.is_some();
+        let mocked = mock.and_then(|mock| mock.get(&name)).map(|mock| mock.clone().with_marks(Marks::MOCK));
+        outputs.push((name.clone(), real.or(mocked).map_or_else(|| crate::eval::attribute(unknown, &name), Ok)?));
+    }
+    Ok(is_given.then(|| Value::object(outputs)))
+}
+
+/// The `inputs` of the unit that a block leads to.
+pub(super) fn inputs(run: &mut Run, invocation: Invocation, dependency: &Dependency) -> Result<Value> {
+    let Some(file) = &dependency.target else {
+        return Ok(Value::from(Unknown::source(
+            OriginKind::Unavailable,
+            format!("dependency.{}.inputs", dependency.block.name),
+            Type::Any,
+            std::slice::from_ref(&dependency.block.fields),
+        )));
+    };
+    let (id, own) = (run.world.files.id(file), Invocation::new(invocation.caches, invocation.mocks, path::dir(file)));
+    run.memo(&invocation.caches.inputs, (id, invocation.mocks), |run| {
+        let config = run.on_its_own(|run| run.loading(id, |run| own.read(run, file)))?;
+        Ok(config.get("inputs").cloned().unwrap_or(Value::NULL))
+    })
 }
 
 /// What the user or the host says that the unit in `dir` outputs. None at all means that it was never applied.

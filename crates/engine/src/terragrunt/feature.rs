@@ -1,7 +1,8 @@
 //! `feature` flags.
 //!
-//! `render` shows each file its own defaults. Every other command first merges the defaults and feeds them back as
-//! command-line text, so that all files see all flags, as strings unless they declare a bool.
+//! With typed features, a file sees its own defaults over those of the files that it includes. Without, `render` shows
+//! each file its own, and every other command first merges the defaults and feeds them back as command-line text, so
+//! that all files see all flags, as strings unless they declare a bool.
 
 use super::config::Named;
 use crate::diagnostic::{Result, bail, codes};

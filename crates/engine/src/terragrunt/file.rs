@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::locals::Locals;
+use super::releases::Needs;
 use super::{Caches, LEGACY_FILE, schema};
 use crate::diagnostic::{Anchor, Fault, FileId, Range, Result, Span, codes, fault};
 use crate::limits::Limits;
@@ -18,7 +19,8 @@ pub(crate) struct File {
     /// In the form of Terragrunt 0.18, the keys outside `terragrunt = { … }`.
     pub(super) legacy_variables: Option<Body>,
     /// What is wrong with its syntax and its blocks, reported by each unit that uses it.
-    pub(super) faults: Vec<Fault>,
+    faults: Vec<Fault>,
+    needs: Needs,
 }
 
 impl File {
@@ -28,6 +30,18 @@ impl File {
 
     pub(super) fn span(&self, range: Range) -> Span {
         Span { file: self.id, range }
+    }
+
+    /// Reports what is wrong with its blocks, and what the unit's version of Terragrunt does not accept.
+    pub(super) fn report_faults(&self, run: &mut Run) {
+        self.faults.iter().for_each(|fault| run.report(fault.clone()));
+        self.needs.report(run);
+    }
+
+    /// The file that a stack would write for the body of an `autoinclude` block in the file `id`.
+    pub(super) fn of_autoinclude(id: FileId, body: Body) -> Self {
+        let (locals, needs) = (Locals::new(Vec::new(), Anchor::File(id)), Needs::of(&body, Anchor::File(id)));
+        Self { id, body, locals, legacy_variables: None, faults: Vec::new(), needs }
     }
 
     pub(super) fn has_dependencies(&self) -> bool {
@@ -93,16 +107,10 @@ impl File {
     ) -> Self {
         let anchor = Anchor::File(id);
         schema.enforce(body, Range::default(), anchor, &mut faults);
-        for ((name, ..), replacement) in schema::REMOVED.iter().filter(|_| legacy_variables.is_none()) {
-            faults.extend(body.attribute(name).map(|attribute| {
-                fault!(codes::REMOVED_ATTRIBUTE, "`{name}` was removed in Terragrunt 0.93")
-                    .help(format!("use {replacement}"))
-                    .at(anchor.span(attribute.range))
-            }));
-        }
+        let needs = if legacy_variables.is_none() { Needs::of(body, anchor) } else { Needs::default() };
         let block = body.blocks.iter().position(|block| block.kind == "locals").map(|index| body.blocks.remove(index));
         let locals = Locals::new(block.map(|block| block.body.attributes).unwrap_or_default(), anchor);
-        Self { id, body: std::mem::take(body), locals, legacy_variables, faults }
+        Self { id, body: std::mem::take(body), locals, legacy_variables, faults, needs }
     }
 }
 

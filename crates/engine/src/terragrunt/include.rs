@@ -23,8 +23,8 @@ pub(super) struct Include {
     pub file: Arc<File>,
 }
 
-/// The includes of `file` that can be loaded, and whether that is all of them.
-pub(super) fn load_all(run: &mut Run, scope: &FileScope, file: &File) -> (Vec<Include>, bool) {
+/// The includes of `file` that can be loaded, and whether that is all of them. Their paths start in `dir`.
+pub(super) fn load_all(run: &mut Run, scope: &FileScope, file: &File, dir: &str) -> (Vec<Include>, bool) {
     let (mut includes, mut complete, mut has_bare) = (Vec::new(), true, false);
     for block in file.body.blocks_of("include") {
         if block.labels.is_empty() && std::mem::replace(&mut has_bare, true) {
@@ -32,7 +32,7 @@ pub(super) fn load_all(run: &mut Run, scope: &FileScope, file: &File) -> (Vec<In
                 fault!(codes::INVALID_INCLUDE, "only one include may go without a label").at(file.span(block.range)),
             );
         }
-        let include = load(run, scope, file, block).at(file.span(block.range));
+        let include = load(run, scope, file, block, dir).at(file.span(block.range));
         match run.recover(include).flatten() {
             Some(include) => includes.push(include),
             None => complete = false,
@@ -42,12 +42,12 @@ pub(super) fn load_all(run: &mut Run, scope: &FileScope, file: &File) -> (Vec<In
 }
 
 /// None if the path's error is already reported.
-fn load(run: &mut Run, scope: &FileScope, file: &File, block: &Block) -> Result<Option<Include>> {
+fn load(run: &mut Run, scope: &FileScope, file: &File, block: &Block, dir: &str) -> Result<Option<Include>> {
     let mut decoder = Decoder { run, scope, anchor: file.anchor() };
     let [expose, strategy, written] = [0, 1, 2].map(|index| decoder.field(&block.body, &schema::INCLUDE.fields[index]));
     let Some(written) = written else { return Ok(None) };
     if written.is_unknown() {
-        let reach = possible_texts(&written).into_iter().map(|it| Reach::from(scope.config_dir(), &it, Kind::Config));
+        let reach = possible_texts(&written).into_iter().map(|it| Reach::from(dir, &it, Kind::Config));
         run.blind_spot(BlindSpot::new(BlindSpotCause::UnknownInclude, "").at(written.site()).reaching(reach));
     }
     let known = [Some(&written), expose.as_ref(), strategy.as_ref()].into_iter().flatten().all(|value| {
@@ -55,7 +55,7 @@ fn load(run: &mut Run, scope: &FileScope, file: &File, block: &Block) -> Result<
         fault.map(|fault| run.report(fault)).is_none() && value.is_wholly_known()
     });
     let Some(text) = written.as_text().filter(|_| known) else { return Ok(None) };
-    let path = path::resolve(scope.config_dir(), text);
+    let path = path::resolve(dir, text);
     let included = File::load(run, scope.invocation.caches, &path)
         .map_err(|fault| if fault.span.is_some() { fault } else { written.marks().guard(fault).at(written.site()) })?;
     if let Some(nested) = included.body.blocks_of("include").next() {

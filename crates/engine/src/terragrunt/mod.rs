@@ -12,6 +12,7 @@ mod include;
 mod json_pass;
 mod locals;
 mod merge;
+mod releases;
 mod schema;
 mod scope;
 mod stack;
@@ -56,6 +57,8 @@ pub(crate) struct Caches {
     found: Memo<(FileId, Str), Option<Value>>,
     /// The locals of an included file that are alike for all units in a folder, by that file and folder.
     locals: Memo<(FileId, Option<FileId>, Mocks), locals::Slots>,
+    /// The `inputs` of each unit that another reads as `dependency.NAME.inputs`.
+    inputs: Memo<(FileId, Mocks), Result<Value>>,
     stacks: Memo<FileId, Arc<Stack>>,
 }
 
@@ -65,6 +68,7 @@ impl Caches {
         self.configs.forget(changes);
         self.found.forget(changes);
         self.locals.forget(changes);
+        self.inputs.forget(changes);
         self.stacks.forget(changes);
     }
 }

@@ -1,14 +1,16 @@
 //! The names that an expression in a Terragrunt file can see.
 
+use super::config::Dependency;
 use super::exposed::Exposed;
 use super::include::Include;
 use super::locals::Locals;
-use super::{Invocation, functions, values};
+use super::{Invocation, dependency, functions, values};
 use crate::diagnostic::{Result, bail, codes, did_you_mean, fault};
 use crate::eval::{self, Scope, ScopeCall};
 use crate::functions::Dialect;
 use crate::syntax::Step;
 use crate::value::{OriginKind, Str, Unknown, Value};
+use crate::versions::Behaviour;
 use crate::vfs::path;
 use crate::world::{OutputUse, Run};
 
@@ -35,6 +37,8 @@ pub(super) struct FileScope<'a> {
     pub feature: Option<&'a Value>,
     pub include: Option<&'a Exposed<'a>>,
     pub dependency: Option<&'a Value>,
+    /// The blocks behind `dependency`.
+    pub dependencies: &'a [Dependency],
     /// In a stack file, an object of `unit` and `stack`.
     pub components: Option<&'a Value>,
 }
@@ -51,6 +55,7 @@ impl<'a> FileScope<'a> {
             feature: None,
             include: None,
             dependency: None,
+            dependencies: &[],
             components: None,
         }
     }
@@ -90,8 +95,10 @@ impl<'a> FileScope<'a> {
                 Err(fault!(codes::UNDEFINED_NAME, "there is no dependency called `{name}`")
                     .help(did_you_mean(name, all.entries().map(|(name, _)| name))))
             }
-            (_, Some("inputs"), _) => {
-                bail!(codes::UNDEFINED_NAME, "a dependency's `inputs` cannot be read since Terragrunt 0.91")
+            (Some(name), Some("inputs"), _) => {
+                run.require(Behaviour::DependencyInputs)?;
+                let block = self.dependencies.iter().rfind(|each| each.block.name == *name);
+                Ok((block.map_or(Ok(Value::failed()), |block| dependency::inputs(run, self.invocation, block))?, 2))
             }
             (Some(name), Some("outputs"), Some(output)) => match all.get(name).and_then(|block| block.get("outputs")) {
                 Some(outputs) if outputs.is_unknown() && !outputs.comes_from(OriginKind::Error) => {

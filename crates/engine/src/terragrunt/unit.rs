@@ -12,10 +12,12 @@ use super::merge::{Merger, Strategy};
 use super::scope::{FileScope, LocalValues};
 use super::stack::Autoinclude;
 use super::{Invocation, dependency, feature, schema};
-use crate::diagnostic::{Anchor, FileId, Result};
+use crate::diagnostic::{Anchor, FileId, Result, codes};
 use crate::eval::{Scope, evaluate_attribute};
 use crate::syntax::Body;
-use crate::value::{Str, Value};
+use crate::value::{OriginKind, Str, Value};
+use crate::versions::Behaviour;
+use crate::vfs::path;
 use crate::world::Run;
 
 /// One file on its way through the stages.
@@ -24,6 +26,8 @@ struct Layer<'a> {
     /// The scope as it is before the stages add to it.
     bare: FileScope<'a>,
     flags: Vec<Named>,
+    /// The flags that it sees, if those are more than its own. Of two with one name the later counts.
+    inherited_flags: Vec<Named>,
     feature: Option<Value>,
     local: Option<Value>,
     dependency: Vec<Dependency>,
@@ -35,7 +39,17 @@ impl<'a> Layer<'a> {
     fn new(run: &mut Run, file: &'a File, bare: FileScope<'a>) -> Self {
         let flags =
             Decoder { run, scope: &bare, anchor: file.anchor() }.all_named(&file.body, "feature", &schema::FEATURE);
-        Self { file, bare, flags, feature: None, local: None, dependency: Vec::new(), early: None }
+        let local = if let LocalValues::Done(local) = bare.local { local.cloned() } else { None };
+        Self {
+            file,
+            bare,
+            flags,
+            inherited_flags: Vec::new(),
+            feature: None,
+            local,
+            dependency: Vec::new(),
+            early: None,
+        }
     }
 
     fn scope<'s>(&'s self, include: Option<&'s Exposed<'s>>, dependency: Option<&'s Value>) -> FileScope<'s> {
@@ -56,8 +70,10 @@ impl<'a> Layer<'a> {
             self.file.locals.evaluate(run, &self.scope(include, None), self.file.anchor());
         }
         self.bare.invocation.fed_back = fed_back;
-        self.feature = feature::variable(run, &self.flags, fed_back);
-        self.local = self.file.locals.evaluate(run, &self.scope(include, None), self.file.anchor());
+        let flags = if self.inherited_flags.is_empty() { &self.flags } else { &self.inherited_flags };
+        self.feature = feature::variable(run, flags, fed_back);
+        let local = self.file.locals.evaluate(run, &self.scope(include, None), self.file.anchor());
+        self.local = local.or(self.local.take());
         self.dependency = dependency_blocks(run, &self.scope(include, None), self.file.anchor(), &self.file.body);
     }
 
@@ -67,9 +83,15 @@ impl<'a> Layer<'a> {
         Config { locals, feature: self.flags.clone(), dependency: self.dependency.clone(), ..Config::default() }
     }
 
-    fn decode(&mut self, run: &mut Run, include: Option<&Exposed>, dependency: Option<&Value>) -> Config {
+    fn decode(
+        &mut self,
+        run: &mut Run,
+        include: Option<&Exposed>,
+        dependency: Option<&Value>,
+        blocks: &[Dependency],
+    ) -> Config {
         self.early.take().filter(|_| !self.file.has_dependencies()).unwrap_or_else(|| {
-            let scope = self.scope(include, dependency);
+            let scope = FileScope { dependencies: blocks, ..self.scope(include, dependency) };
             let rest = Decoder { run, scope: &scope, anchor: self.file.anchor() }.config(&self.file.body);
             let Config { locals, feature, dependency, .. } = self.head(run);
             Config { locals, feature, dependency, ..rest }
@@ -77,7 +99,7 @@ impl<'a> Layer<'a> {
     }
 }
 
-pub(super) fn dependency_blocks(run: &mut Run, scope: &dyn Scope, anchor: Anchor, body: &Body) -> Vec<Dependency> {
+fn dependency_blocks(run: &mut Run, scope: &dyn Scope, anchor: Anchor, body: &Body) -> Vec<Dependency> {
     let blocks = Decoder { run, scope, anchor }.all_named(body, "dependency", &schema::DEPENDENCY);
     blocks.into_iter().map(|block| Dependency { block, target: None, outputs: None }).collect()
 }
@@ -90,6 +112,16 @@ fn fold<T>(run: &mut Run, includes: &[Include], parts: Vec<T>, own: T, merge: im
     })
 }
 
+/// Why a file is evaluated.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// It is a unit's, with what its autoinclude comes to.
+    Unit(Option<&'a Config>),
+    Read,
+    /// It is an `autoinclude` block, whose own expressions see the stack's scope.
+    Declared(&'a FileScope<'a>),
+}
+
 /// A look at the unit's own scope once everything in it is defined.
 type Inspect<'a> = &'a mut dyn FnMut(&mut Run, &dyn Scope);
 
@@ -100,7 +132,7 @@ impl Invocation<'_> {
         let path = run.world.files.path(id);
         let config = file.and_then(|file| {
             let autoinclude = Autoinclude::of_unit(run, self)?;
-            Ok(self.evaluate(run, path, &file, Some(autoinclude.as_ref()), inspect))
+            Ok(self.evaluate(run, path, &file, Purpose::Unit(autoinclude.as_ref()), inspect))
         });
         config.unwrap_or_else(|fault| {
             let fault = fault.at(Anchor::File(id).span(Default::default()));
@@ -119,25 +151,18 @@ impl Invocation<'_> {
         const STEPS_FOR_A_FILE: u64 = 128;
         run.spend(STEPS_FOR_A_FILE)?;
         let file = File::load(run, self.caches, path)?;
-        Ok(self.evaluate(run, path, &file, None, &mut |_, _| ()).to_value_with_outputs())
+        Ok(self.evaluate(run, path, &file, Purpose::Read, &mut |_, _| ()).to_value_with_outputs())
     }
 
-    /// `unit` is absent for a file that is only being read; otherwise it holds the unit's autoinclude, if any.
-    fn evaluate(
-        self,
-        run: &mut Run,
-        path: &str,
-        file: &File,
-        unit: Option<Option<&Autoinclude>>,
-        inspect: Inspect,
-    ) -> Config {
+    pub(super) fn evaluate(self, run: &mut Run, path: &str, file: &File, purpose: Purpose, inspect: Inspect) -> Config {
         let first_fault = run.record.faults.len();
         let bare = FileScope { legacy: file.legacy_variables.is_some(), ..FileScope::new(self, path) };
-        let (includes, complete) = include::load_all(run, &bare, file);
+        let written_in = if let Purpose::Declared(scope) = purpose { Some(*scope) } else { None };
+        let (includes, complete) = include::load_all(run, &written_in.unwrap_or(bare), file, path::dir(path));
         let files = includes.iter().map(|include| &*include.file).chain([file]);
         files.flat_map(File::syntax_errors).for_each(|fault| run.report(fault.clone()));
         let fed_back;
-        let mut own = Layer::new(run, file, FileScope { includes: &includes, ..bare });
+        let mut own = Layer::new(run, file, written_in.unwrap_or(FileScope { includes: &includes, ..bare }));
         let mut layers: Vec<Layer> = (includes.iter())
             .map(|include| {
                 let scope = FileScope { file_path: &include.path, includes: std::slice::from_ref(include), ..bare };
@@ -148,7 +173,15 @@ impl Invocation<'_> {
         let flags = layers.iter().map(|layer| layer.flags.clone()).collect();
         let flags =
             fold(run, &includes, flags, own.flags.clone(), |merger, parent, child| merger.features(parent, child));
-        let feeds_back = unit.is_some() && run.world.setup.command != "render";
+        let is_typed = !flags.is_empty() && run.has(Behaviour::TypedFeatures);
+        let feeds_back = !is_typed && matches!(purpose, Purpose::Unit(_)) && run.world.setup.command != "render";
+        if is_typed {
+            own.inherited_flags.clone_from(&flags);
+            // Older versions let an included file see the unit's flags, so that is accepted.
+            if run.may_lack(Behaviour::TypedFeatures) {
+                layers.iter_mut().for_each(|layer| layer.inherited_flags = [&flags[..], &layer.flags].concat());
+            }
+        }
         fed_back = if feeds_back { feature::fed_back(run, &flags) } else { self.fed_back.to_vec() };
 
         layers.iter_mut().for_each(|layer| layer.evaluate_head(run, &fed_back, None));
@@ -156,32 +189,34 @@ impl Invocation<'_> {
             complete && includes.iter().any(|include| include.expose && include.file.has_dependencies());
         for (layer, _) in layers.iter_mut().zip(&includes).filter(|(_, include)| complete && include.expose) {
             layer.early =
-                Some(if layer.file.has_dependencies() { layer.head(run) } else { layer.decode(run, None, None) });
+                Some(if layer.file.has_dependencies() { layer.head(run) } else { layer.decode(run, None, None, &[]) });
         }
         let include = Exposed::new(&includes, complete, layers.iter().map(|layer| layer.early.as_ref()), None);
         own.evaluate_head(run, &fed_back, include.as_ref());
         let errors = run.record.faults[first_fault..].iter().filter(|fault| fault.is_error());
         let early_fault = errors.min_by_key(|fault| !fault.leaves_gap).cloned();
 
-        let autoinclude = unit.flatten();
+        // An autoinclude is merged into the unit before any include is.
+        let autoinclude = if let Purpose::Unit(autoinclude) = purpose { autoinclude } else { None };
+        let added = autoinclude.map(|config| config.dependency.clone()).unwrap_or_default();
+        let own_blocks = Merger { run, deep: false }.dependencies(own.dependency.clone(), added);
         let blocks = layers.iter().map(|layer| layer.dependency.clone()).collect();
-        let mut dependencies = fold(run, &includes, blocks, own.dependency.clone(), |merger, parent, child| {
-            merger.dependencies(parent, child)
-        });
-        if let Some(autoinclude) = autoinclude {
-            let blocks = autoinclude.dependencies(run, self);
-            dependencies = Merger { run, deep: false }.dependencies(dependencies, blocks);
-        }
-        let dependency = dependency::resolve_all(run, &mut dependencies, bare.config_dir(), self.mocks);
+        let mut dependencies =
+            fold(run, &includes, blocks, own_blocks, |merger, parent, child| merger.dependencies(parent, child));
+        let dependency = dependency::resolve_all(run, &mut dependencies, bare.config_dir(), self);
         // A missing include may have declared any dependency.
         let dependency = if complete { dependency } else { Some(Value::failed()) };
 
         let parents: Vec<Config> =
-            layers.iter_mut().map(|layer| layer.decode(run, None, dependency.as_ref())).collect();
+            layers.iter_mut().map(|layer| layer.decode(run, None, dependency.as_ref(), &dependencies)).collect();
         let resolved = waits_for_outputs.then_some(&dependencies[..]);
         let include = Exposed::new(&includes, complete, parents.iter().map(Some), resolved);
-        let mut config = own.decode(run, include.as_ref(), dependency.as_ref());
-        inspect(run, &own.scope(include.as_ref(), dependency.as_ref()));
+        let reported = run.record.faults.len();
+        let mut config = own.decode(run, include.as_ref(), dependency.as_ref(), &dependencies);
+        if let Some(autoinclude) = autoinclude {
+            config = overridden(run, config, autoinclude.clone(), reported);
+        }
+        inspect(run, &FileScope { dependencies: &dependencies, ..own.scope(include.as_ref(), dependency.as_ref()) });
 
         let (own_paths, own_exclude) = (config.dependencies.clone().filter(|_| bare.legacy), config.exclude.clone());
         config = fold(run, &includes, parents, config, |merger, parent, child| merger.configs(parent, child));
@@ -192,17 +227,23 @@ impl Invocation<'_> {
             config.dependencies = own_paths.or(config.dependencies);
             config.inputs = legacy_inputs(run, &bare, file, variables);
         }
-        if let Some(autoinclude) = autoinclude {
-            let patch = autoinclude.config(run, self, dependency.as_ref());
-            config = Config { locals: config.locals.clone(), ..Merger { run, deep: false }.configs(config, patch) };
-        }
         dependency::check_paths(run, config.dependencies.as_deref().unwrap_or_default(), bare.config_dir());
-        for fault in includes.iter().flat_map(|include| &include.file.faults).chain(&file.faults) {
-            run.report(fault.clone());
-        }
-        let includes = includes.iter().map(|include| include.file.id).collect();
-        Config { dependency: dependencies, includes, is_partial: !complete, early_fault, ..config }
+        includes.iter().map(|include| &*include.file).chain([file]).for_each(|file| file.report_faults(run));
+        let includes = includes.iter().map(|include| include.file.id).chain(config.includes).collect();
+        let is_partial = !complete || config.is_partial;
+        Config { dependency: dependencies, includes, is_partial, early_fault, ..config }
     }
+}
+
+/// A unit's own configuration under its autoinclude. `reported` is how many faults there were before it was decoded.
+fn overridden(run: &mut Run, own: Config, autoinclude: Config, reported: usize) -> Config {
+    let has_failed = |config: &Config| config.to_value().comes_from(OriginKind::Error);
+    let (locals, failed) = (own.locals.clone(), run.record.faults.len() > reported && has_failed(&own));
+    let merged = Config { locals, ..Merger { run, deep: false }.configs(own, autoinclude) };
+    if failed && !has_failed(&merged) && run.may_have(Behaviour::OverriddenInputs) {
+        run.record.faults.extract_if(reported.., |fault| fault.is(&codes::INVALID_VALUE)).for_each(drop);
+    }
+    merged
 }
 
 fn legacy_inputs(run: &mut Run, scope: &FileScope, file: &File, variables: &Body) -> Option<Value> {

@@ -6,7 +6,7 @@ mod unchosen;
 
 use std::cell::OnceCell;
 
-use super::{Unit, UnitKind};
+use super::{Unit, UnitKind, versions};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
 use crate::reach::{self, BlindSpot, BlindSpotCause, Kind, Reach};
@@ -16,6 +16,7 @@ use crate::terraform::{
 };
 use crate::terragrunt::{Config, Named};
 use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
+use crate::versions::Behaviour;
 use crate::vfs::{FileKind, path};
 use crate::world::{Caller, Run, Source};
 
@@ -50,6 +51,8 @@ pub(crate) struct Deployment<'u> {
 impl<'u> Deployment<'u> {
     pub fn load(run: &mut Run, unit: &'u Unit) -> Self {
         run.record.follows_gap |= unit.record.has_gap();
+        let versions = versions::under_lock_file(run, unit.versions, &unit.dir);
+        run.adopt(versions);
         let mut is_unversioned = false;
         let (place, mut folder) = match &unit.kind {
             UnitKind::Root => (Place::Own, Folder::new(Some(unit.dir.clone()), None)),
@@ -89,7 +92,11 @@ impl<'u> Deployment<'u> {
 
     /// All that can be seen of the module, which with a remote source is the unit's own and generated files.
     pub fn visible_module(&self, run: &mut Run, caches: &Caches) -> &Module {
-        self.module.get_or_init(|| self.folder.module(run, caches))
+        self.module.get_or_init(|| {
+            let module = self.folder.module(run, caches);
+            run.adopt(versions::under_module(run.versions, &module));
+            module
+        })
     }
 
     /// The absolute folder that the tool runs in, as a string that may be partly unknown.
@@ -256,7 +263,10 @@ fn copied(run: &mut Run, unit: &Unit, config: &Config, is_unversioned: &mut bool
     let selection = block.map(|it| Selection::new(it.include_in_copy.as_ref(), it.exclude_from_copy.as_ref()));
     let selection = selection.unwrap_or_default();
     let copied = Copied { unit_dir: unit.dir.clone(), package, subdir: subdir.into(), selection };
-    let mut folder = Folder::new(source, Some(copied));
+    // Most units would ask, so it is not recorded: `check` says where the answer matters.
+    let is_copied = place != Place::Own || !run.versions.has(Behaviour::RunsInPlace);
+    let mut folder = Folder::new(source, is_copied.then_some(copied));
+    folder.may_run_in_place = place == Place::Own && run.versions.may_have(Behaviour::RunsInPlace);
     folder.has_hooks = block.is_some_and(|block| !block.before_hooks.is_empty() || !block.after_hooks.is_empty());
     (place, folder)
 }

@@ -7,6 +7,7 @@ mod roles;
 mod submodules;
 mod survey;
 mod unit;
+mod versions;
 mod walk;
 
 use std::sync::{Arc, OnceLock};
@@ -17,25 +18,28 @@ pub(crate) use roles::Role;
 pub(crate) use submodules::submodules;
 pub(crate) use survey::Survey;
 pub(crate) use unit::{Unit, UnitKind};
+pub(crate) use versions::is_version_file;
 use walk::{Form, Found};
 
 use crate::diagnostic::{Fault, FileId, Severity, codes, fault};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::vfs::{FileKind, path};
-use crate::world::{Changes, HashMap, Record, Run, World, par_batches};
+use crate::world::{Changes, HashMap, Memo, Record, Run, World, par_batches};
 use crate::{terraform, terragrunt};
 
 #[derive(Default)]
 pub(crate) struct Caches {
     pub terragrunt: terragrunt::Caches,
     pub terraform: terraform::Caches,
+    pins: Memo<FileId, versions::Pins>,
 }
 
 impl Caches {
     pub fn forget(&mut self, changes: &Changes) {
         self.terragrunt.forget(changes);
         self.terraform.forget(changes);
+        self.pins.forget(changes);
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Session;
 use super::walk::{Form, Found};
+use super::{Session, versions};
 use crate::diagnostic::{FileId, Result, codes, fault};
 use crate::project::Layers;
 use crate::terragrunt::{Config, File, Invocation, Mocks, Named};
 use crate::value::{Str, Value};
+use crate::versions::Versions;
 use crate::vfs::{FileKind, path};
 use crate::world::{Record, Run};
 
@@ -22,6 +23,8 @@ pub(crate) struct Unit {
     pub kind: UnitKind,
     /// The folders named by its enabled `dependency` blocks and by `dependencies`.
     pub needs: Vec<FileId>,
+    /// As all but its module has them.
+    pub versions: Versions,
     pub record: Record,
     pub(super) form: Form,
 }
@@ -97,11 +100,21 @@ impl Unit {
         let files = &session.world.files;
         let dir = files.path(found.id);
         let proceed = run.spend(1);
+        let mut pinned = versions::of_folder(run, session, dir);
+        pinned.has_terragrunt = file.is_some();
+        run.adopt(pinned);
         let (file, kind) = match (file, found.form, &session.project.layers) {
             _ if run.recover(proceed).is_none() => (None, UnitKind::Terragrunt(Box::default())),
             (Some((id, file)), ..) => {
-                let config =
-                    Invocation::new(&session.caches.terragrunt, mocks, dir).unit(run, id, file, &mut |_, _| ());
+                let invocation = Invocation::new(&session.caches.terragrunt, mocks, dir);
+                let reported = run.record.faults.len();
+                let mut config = invocation.unit(run, id, file.clone(), &mut |_, _| ());
+                run.adopt(versions::under_config(pinned, &config));
+                // The constraints are only known once the file is evaluated, and may change what it means.
+                if !run.versions.agrees_with(&pinned, run.record.behaviours) {
+                    run.record.faults.truncate(reported);
+                    config = invocation.unit(run, id, file, &mut |_, _| ());
+                }
                 (Some(id), UnitKind::Terragrunt(Box::new(config)))
             }
             (_, Form::Layered, Some(layers)) => (
@@ -117,7 +130,18 @@ impl Unit {
             needs.extend(listed.map(|written| files.id(&path::resolve(dir, written))));
         }
         let path = session.world.display(dir);
-        Self { path, dir: dir.clone(), id: found.id, file, kind, needs, record: Record::default(), form: found.form }
+        let versions = run.versions;
+        Self {
+            path,
+            dir: dir.clone(),
+            id: found.id,
+            file,
+            kind,
+            needs,
+            versions,
+            record: Record::default(),
+            form: found.form,
+        }
     }
 }
 

@@ -20,6 +20,8 @@ impl Marks {
     pub const MOCK: Self = Self(8);
     /// Came from a file that git ignores.
     pub const IGNORED_FILE: Self = Self(16);
+    /// Came from an ephemeral variable, so `ephemeralasnull` drops it.
+    pub const EPHEMERAL: Self = Self(64);
     /// The marks of values that are not from the repository, and so must not be posted.
     pub const FOREIGN: Self = Self(Self::ENVIRONMENT.0 | Self::IGNORED_FILE.0);
     /// The marks of values that no message may quote.

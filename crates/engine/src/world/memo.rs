@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::sharded::Sharded;
 use super::{Changes, Record, Run};
+use crate::versions::Versions;
 
 struct Entry<V> {
     value: V,
     record: Record,
+    versions: Versions,
     steps: u64,
     load_depth: usize,
 }
@@ -47,7 +49,9 @@ impl Run<'_> {
         let (is_open, has_outputs) = (self.is_open, self.outputs.is_some());
         let is_shareable =
             |record: &Record| !((is_open && record.assumes()) || (has_outputs && !record.output_sources.is_empty()));
-        if let Some(entry) = memo.0.read(&key).get(&key).filter(|entry| is_shareable(&entry.record)) {
+        let versions = self.versions;
+        let fits = |entry: &Entry<V>| versions.agrees_with(&entry.versions, entry.record.behaviours);
+        if let Some(entry) = memo.0.read(&key).get(&key).filter(|entry| is_shareable(&entry.record) && fits(entry)) {
             let load_depth = self.loading.len() + entry.load_depth;
             // Past a limit the work is done again, to fail at the place where it would have without the cache.
             if self.meter.steps.saturating_add(entry.steps) <= self.world.budget.limit()
@@ -79,9 +83,11 @@ impl Run<'_> {
             let mut entries = memo.0.write(&key);
             let entry = entries.entry(key).or_insert_with(|| {
                 self.world.budget.add(own_steps);
-                Arc::new(Entry { value, record, steps, load_depth })
+                Arc::new(Entry { value: value.clone(), record, versions, steps, load_depth })
             });
-            value = entry.value.clone();
+            if fits(entry) {
+                value = entry.value.clone();
+            }
         }
         self.private |= outer_private;
         self.deepest_load = self.deepest_load.max(outer_deepest);

@@ -20,6 +20,7 @@ mod sharded;
 mod source;
 mod streams;
 mod trace;
+mod versions;
 mod watch;
 
 use std::sync::Arc;
@@ -43,6 +44,7 @@ pub(crate) use trace::{Binding, Trace, Use};
 pub(crate) use watch::Watch;
 
 use crate::host::{Host, Setup};
+use crate::versions::Versions;
 use crate::vfs::{FileKind, Vfs, path};
 
 /// Hash maps need no random seed here, and never decide the order of an answer.
@@ -52,6 +54,8 @@ pub(crate) type HashSet<K> = std::collections::HashSet<K, foldhash::fast::FixedS
 pub(crate) struct World {
     /// With clean absolute paths and its defaults filled in.
     pub setup: Setup,
+    /// What the setup pins. Each unit adds what its files say.
+    pub versions: Versions,
     pub host: Arc<dyn Host>,
     pub files: Files,
     /// Its answers get posted, so no unit may be named after the environment or a git-ignored file.
@@ -91,6 +95,7 @@ impl World {
         let files = Files::new(vfs, shelf, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
         Self {
             budget: Budget::new(&setup.limits),
+            versions: setup.pinned_versions(),
             setup,
             host,
             files,

@@ -10,6 +10,7 @@ use crate::functions::Dialect;
 use crate::limits::Limits;
 use crate::reach::BlindSpot;
 use crate::value::{Marks, Recent, Str, Value};
+use crate::versions::{Behaviours, Versions};
 use crate::vfs::{FileKind, path};
 
 /// One look at a path: at its content, at its entries, or only at whether it is there.
@@ -68,6 +69,12 @@ pub(crate) struct Record {
     pub awaits_secret: bool,
     /// The absolute folders of all `dependency` blocks, also in files that are only read.
     pub output_sources: Vec<Str>,
+    /// The versions of the unit that it is about, if it is about one.
+    pub versions: Option<Versions>,
+    /// The behaviours that were asked for.
+    pub behaviours: Behaviours,
+    /// Those of them on which a value rests, and not only whether something is accepted.
+    pub followed: Behaviours,
     pub faults: Vec<Fault>,
     /// The evaluation builds on another that met a syntax error.
     pub follows_gap: bool,
@@ -110,6 +117,9 @@ impl Record {
         self.has_secret |= other.has_secret;
         self.awaits_secret |= other.awaits_secret;
         self.output_sources.extend_from_slice(&other.output_sources);
+        self.versions = other.versions.or(self.versions);
+        self.behaviours.extend(other.behaviours);
+        self.followed.extend(other.followed);
         self.faults.extend_from_slice(&other.faults);
     }
 
@@ -162,6 +172,7 @@ pub(crate) struct Run<'w> {
     pub watch: Option<Box<super::Watch>>,
     /// The outputs that the modules of other units compute, by their absolute folders. Without it they are unknown.
     pub outputs: Option<&'w super::HashMap<Str, Value>>,
+    pub versions: Versions,
     pub meter: Meter<'w>,
     pub recent: Recent<Operation>,
     /// The step at which the limit and the host are next consulted.
@@ -192,6 +203,7 @@ impl<'w> Run<'w> {
             loose_files: Vec::new(),
             watch: None,
             outputs: None,
+            versions: world.versions,
             meter: Meter::new(&world.budget),
             recent: Recent::default(),
             checkpoint: 0,

@@ -10,19 +10,23 @@ use crate::functions::signature::{reject, rejection};
 use crate::limits::Limits;
 use crate::value::{Type, Value};
 
-pub(super) fn document(text: &str, limits: &Limits) -> Result<Value> {
+/// Without `merges_lists`, a list after `<<` is a `version-mismatch`.
+pub(super) fn document(text: &str, limits: &Limits, merges_lists: bool) -> Result<Value> {
     // The scanner holds all the tokens of a line.
     if limits.is_too_dense(text) {
         return Err(Fault::limit("this YAML has too many items", "value_size", limits.value_size));
     }
-    match decode(text, limits) {
-        Err(fault) if fault.is(&codes::UNSUPPORTED) => decode(&brackets::indent_closing(text).ok_or(fault)?, limits),
+    match decode(text, limits, merges_lists) {
+        Err(fault) if fault.is(&codes::UNSUPPORTED) => {
+            decode(&brackets::indent_closing(text).ok_or(fault)?, limits, merges_lists)
+        }
         result => result,
     }
 }
 
-fn decode(text: &str, limits: &Limits) -> Result<Value> {
-    let mut decoder = Decoder { events: Events::new(text, limits.nesting)?, limits, anchors: Vec::new(), size: 0 };
+fn decode(text: &str, limits: &Limits, merges_lists: bool) -> Result<Value> {
+    let mut decoder =
+        Decoder { events: Events::new(text, limits.nesting)?, limits, merges_lists, anchors: Vec::new(), size: 0 };
     let (Event::StreamStart, Event::DocumentStart(_)) = (decoder.events.next()?, decoder.events.next()?) else {
         reject!("the YAML is empty");
     };
@@ -49,6 +53,7 @@ fn standard(tag: Option<&Tag>) -> Result<Option<&str>> {
 struct Decoder<'a> {
     events: Events<'a>,
     limits: &'a Limits,
+    merges_lists: bool,
     /// By the parser's number. An anchor has no value until its node ends.
     anchors: Vec<Option<Value>>,
     /// Of everything so far, with aliases expanded.
@@ -117,6 +122,14 @@ impl Decoder<'_> {
                 _ if name != "<<" => entries.push((name, value)),
                 // A merge applies where it stands, so it overwrites the keys above it.
                 Some(merged) => entries.extend_from_slice(merged.entries()),
+                None if value.as_slice().is_some_and(|items| items.iter().all(|item| item.as_map().is_some())) => {
+                    if !self.merges_lists {
+                        return Err(Fault::new(&codes::VERSION_MISMATCH, "`<<` takes one mapping, not a list"));
+                    }
+                    // The later mapping wins, though the YAML specification says otherwise.
+                    let merged = value.as_slice().into_iter().flatten().filter_map(Value::as_map);
+                    merged.for_each(|merged| entries.extend_from_slice(merged.entries()));
+                }
                 None => reject!("`<<` takes one mapping, not {}", value.describe()),
             }
         }

@@ -7,16 +7,18 @@ mod http;
 mod kubernetes;
 mod local;
 mod postgres;
+mod releases;
 mod remote;
 mod s3;
 
 pub(super) use http::hide_query;
+pub(super) use releases::{check_arguments, check_expression};
 
 use super::address::Role;
 use super::settings::{Layer, Route, Settings};
 use super::text::Text;
 use crate::diagnostic::{Result, codes, did_you_mean, fault};
-use crate::host::Tool;
+use crate::versions::Tool;
 
 #[derive(Debug)]
 pub(super) struct Backend {

@@ -12,6 +12,7 @@ use crate::eval::{Scope, ScopeCall};
 use crate::reach::{self, Reach};
 use crate::syntax::{self, ExprKind};
 use crate::value::{Marks, Type, Value};
+use crate::versions::Behaviour;
 use crate::world::Run;
 
 /// A call whose string arguments are known.
@@ -103,6 +104,12 @@ fn invoke(
     call: &ScopeCall,
     (name, count, strings, function): &Function,
 ) -> Result<Value> {
+    match *name {
+        "get_aws_account_alias" => run.require(Behaviour::AccountAlias)?,
+        "mark_as_read" => run.require(Behaviour::MarkAsRead)?,
+        "mark_glob_as_read" => run.require(Behaviour::MarkGlobAsRead)?,
+        _ => {}
+    }
     if !count.contains(&call.args.len()) {
         let expected = match (*count.start(), *count.end()) {
             (least, ANY) => format!("at least {least}"),

@@ -162,6 +162,7 @@ pub(super) static TERRAFORM: Schema = block(
         ("copy_terraform_lock_file", Flag, Null),
         ("exclude_from_copy", Texts, Null),
         ("include_in_copy", Texts, Null),
+        ("mutable", Flag, Null),
         ("source", Text, Null),
         ("update_source_with_cas", Flag, Null),
     ],
@@ -297,6 +298,7 @@ pub(super) static STACK: Schema = block(
 pub(super) static STACK_INCLUDE: Schema = block(&[("path", Text, Required)], &[]);
 
 pub(super) const COMPONENT_FIELDS: &[Field] = &[
+    ("mutable", Flag, Null),
     ("no_dot_terragrunt_stack", Flag, Null),
     ("no_validation", Flag, Null),
     ("path", Text, Required),
@@ -319,6 +321,7 @@ static UNIT_AUTOINCLUDE: Schema = block(
         ("exclude", Once, &EXCLUDE),
         ("feature", Labelled, &FEATURE),
         ("generate", Labelled, &GENERATE),
+        ("include", Freely, &INCLUDE),
         ("remote_state", Once, &REMOTE_STATE),
         ("terraform", Once, &TERRAFORM),
     ],

@@ -54,6 +54,16 @@ impl Invocation<'_> {
     }
 }
 
+/// A relative source that starts at the file's place in its catalog, as seen from the copy of that file in `dir`.
+pub(in crate::terragrunt) fn from_catalog(run: &mut Run, dir: &str, source: Value) -> Value {
+    let is_copy = path::ancestors(dir).any(|above| run.world.files.mounts().has(above));
+    let parsed = source.as_text().map(Source::parse).filter(|it| is_copy && it.package.starts_with('.'));
+    let Some((parsed, (real, _))) = parsed.and_then(|it| Some((it, run.follow(dir).ok()??))) else { return source };
+    let package = path::relative(dir, &path::resolve(run.world.files.path(real), parsed.package));
+    let separator = if parsed.subdir.is_empty() { "" } else { "//" };
+    Value::string([&package, separator, parsed.subdir].concat()).standing_for(&source)
+}
+
 /// A `unit` or `stack` block whose source is remote, unknown or wrong.
 pub(crate) struct Ungenerated {
     /// Absolute, if it is known.
@@ -71,6 +81,8 @@ impl Component {
         let (Some(source), Some(relative)) = (self.fields.get("source"), self.fields.get("path")) else {
             return Ok(None);
         };
+        let in_catalog = self.is_set("update_source_with_cas").then(|| from_catalog(run, dir, source.clone()));
+        let source = in_catalog.as_ref().unwrap_or(source);
         let (Some(address), Some(text), Some(destination)) =
             (source.as_text(), relative.as_text(), self.destination(dir))
         else {

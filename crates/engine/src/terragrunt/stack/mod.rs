@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 pub(super) use autoinclude::Autoinclude;
 pub(crate) use generation::Ungenerated;
+pub(super) use generation::from_catalog;
 
 use super::decode::Decoder;
 use super::file::File;
@@ -14,7 +15,7 @@ use super::json_pass::through_json;
 use super::schema::{self, COMPONENT_FIELDS};
 use super::scope::{FileScope, LocalValues};
 use super::{Invocation, STACK_FOLDER, include};
-use crate::diagnostic::{Anchor, At, Result, Span, codes, fault};
+use crate::diagnostic::{At, Result, Span, codes, fault};
 use crate::syntax::Block;
 use crate::value::{Str, Value};
 use crate::vfs::path;
@@ -80,10 +81,30 @@ impl Invocation<'_> {
         run.memo(&self.caches.stacks, id, |run| {
             // Nothing here depends on who asks, since the stack is always evaluated as its own unit.
             run.on_its_own(|run| {
+                let asker = std::mem::replace(&mut run.versions, run.world.versions);
+                let behaviours = run.record.behaviours;
                 let stack = run.loading(id, |run| evaluate(run, invocation, path));
+                (run.versions, run.record.behaviours) = (asker, behaviours);
                 Arc::new(run.recover(stack).unwrap_or_default())
             })
         })
+    }
+}
+
+impl Invocation<'_> {
+    /// The same for a unit that uses the stack, whose faults are the stack's own and are reported there.
+    fn stack_quietly(self, run: &mut Run, path: &str) -> Arc<Stack> {
+        let reported = run.record.faults.len();
+        let stack = self.stack(run, path);
+        run.record.faults.truncate(reported);
+        stack
+    }
+
+    /// The name and the absolute folder of each unit of the stack in `dir`.
+    pub(super) fn units_of_stack(self, run: &mut Run, dir: &str) -> Vec<(Str, String)> {
+        let stack = self.stack_quietly(run, &path::child(dir, super::STACK_FILE));
+        let units = stack.components.iter().filter(|component| !component.is_stack);
+        units.filter_map(|unit| Some((unit.name.clone(), unit.destination(dir)?))).collect()
     }
 }
 
@@ -120,18 +141,39 @@ fn evaluate(run: &mut Run, invocation: Invocation, path: &str) -> Result<Stack> 
             None => include::not_known(&written, "this include").map_or(Ok(()), Err)?,
         }
     }
-    let files = || std::iter::once(&*file).chain(&included);
-    files().flat_map(|file| &file.faults).for_each(|fault| run.report(fault.clone()));
-    let blocks: Vec<(Anchor, &Block)> =
-        files().flat_map(|file| file.body.blocks.iter().map(|block| (file.anchor(), block))).collect();
+    let dir = path::dir(path);
+    let files: Vec<&File> = std::iter::once(&*file).chain(&included).collect();
+    let mut drafts = Draft::all(run, &names.scope(invocation), &files, false);
 
-    let mut components = components(run, invocation, names, path::dir(path), &blocks);
-    for added in autoinclude::added_components(run, invocation, path::dir(path)) {
-        match components.iter_mut().find(|own| (own.is_stack, &own.name) == (added.is_stack, &added.name)) {
-            Some(own) => *own = added,
-            None => components.push(added),
+    let added = Autoinclude::of_stack(run, invocation, dir);
+    let added = run.recover(added).flatten();
+    // A file beside the stack's sees the stack's names, and a block sees those of the stack that declares it.
+    let outer = added.as_ref().and_then(|added| added.names.clone());
+    if let Some(added) = &added {
+        let scope = outer.as_deref().unwrap_or(&names).scope(invocation);
+        for draft in Draft::all(run, &scope, &[&added.file], true) {
+            let key = |draft: &Draft| (draft.component.is_stack, draft.component.name.clone());
+            match drafts.iter_mut().find(|own| key(own) == key(&draft)) {
+                Some(own) => *own = draft,
+                None => drafts.push(draft),
+            }
         }
     }
+
+    let paths = |is_stack: bool| {
+        let chosen = drafts.iter().map(|draft| &draft.component).filter(|component| component.is_stack == is_stack);
+        let path = |component: &Component| component.destination(dir).map_or_else(Value::failed, Value::string);
+        Value::object(
+            chosen.map(|component| (component.name.clone(), Value::record([("path", path(component))]))).collect(),
+        )
+    };
+    let paths = Value::record([("stack", paths(true)), ("unit", paths(false))]);
+    let names = Arc::new(Names { components: Some(paths), ..names });
+    let finish = |draft: Draft| {
+        let names = outer.as_ref().filter(|_| draft.is_added).unwrap_or(&names);
+        draft.finish(run, invocation, names)
+    };
+    let components: Vec<Component> = drafts.into_iter().map(finish).collect();
     if components.is_empty() {
         run.report(
             fault!(codes::INVALID_STACK, "a stack needs at least one `unit` or `stack` block")
@@ -141,43 +183,43 @@ fn evaluate(run: &mut Run, invocation: Invocation, path: &str) -> Result<Stack> 
     Ok(Stack { local, components })
 }
 
-/// Evaluates the `unit` and `stack` blocks that generate into `dir`. Their paths come first, since values may use them.
-fn components(
-    run: &mut Run,
-    invocation: Invocation,
-    names: Names,
-    dir: &str,
-    blocks: &[(Anchor, &Block)],
-) -> Vec<Component> {
-    let blocks = || blocks.iter().filter(|(_, block)| matches!(block.kind.as_str(), "unit" | "stack"));
-    let [plain @ .., values] = COMPONENT_FIELDS else { return Vec::new() };
-    let (mut components, mut seen) = (Vec::new(), HashSet::default());
-    for &(anchor, block) in blocks() {
-        let mut decoder = Decoder { run, scope: &names.scope(invocation), anchor };
-        let fields =
-            Value::record(plain.iter().filter_map(|field| Some((field.0, decoder.field(&block.body, field)?))));
-        let (name, span) = (block.labels.first().cloned().unwrap_or_default(), anchor.span(block.range));
-        if !seen.insert((&block.kind, name.clone())) {
-            run.report(fault!(codes::INVALID_STACK, "there are two `{}` blocks called `{name}`", block.kind).at(span));
+/// A `unit` or `stack` block without its values and its autoinclude, which may use the paths of all blocks.
+struct Draft<'a> {
+    component: Component,
+    file: &'a File,
+    block: &'a Block,
+    /// It comes from the stack's autoinclude.
+    is_added: bool,
+}
+
+impl<'a> Draft<'a> {
+    fn all(run: &mut Run, scope: &FileScope, files: &[&'a File], is_added: bool) -> Vec<Self> {
+        let [plain @ .., _] = COMPONENT_FIELDS else { return Vec::new() };
+        let (mut drafts, mut seen) = (Vec::new(), HashSet::default());
+        for &file in files {
+            file.report_faults(run);
+            for block in file.body.blocks.iter().filter(|block| matches!(block.kind.as_str(), "unit" | "stack")) {
+                let mut decoder = Decoder { run, scope, anchor: file.anchor() };
+                let fields = plain.iter().filter_map(|field| Some((field.0, decoder.field(&block.body, field)?)));
+                let (fields, kind) = (Value::record(fields), &block.kind);
+                let (name, span) = (block.labels.first().cloned().unwrap_or_default(), Some(file.span(block.range)));
+                if !seen.insert((kind, name.clone())) {
+                    run.report(fault!(codes::INVALID_STACK, "there are two `{kind}` blocks called `{name}`").at(span));
+                }
+                let component = Component { name, is_stack: kind == "stack", span, fields, autoinclude: None };
+                drafts.push(Self { component, file, block, is_added });
+            }
         }
-        components.push(Component { name, is_stack: block.kind == "stack", span, fields, autoinclude: None });
+        drafts
     }
 
-    let paths = |is_stack: bool| {
-        let chosen = components.iter().filter(|component| component.is_stack == is_stack);
-        let path = |component: &Component| component.destination(dir).map_or_else(Value::failed, Value::string);
-        Value::object(
-            chosen.map(|component| (component.name.clone(), Value::record([("path", path(component))]))).collect(),
-        )
-    };
-    let own = Value::record([("stack", paths(true)), ("unit", paths(false))]);
-    let names = Arc::new(Names { components: names.components.clone().or(Some(own)), ..names });
-    for (component, &(anchor, block)) in components.iter_mut().zip(blocks()) {
-        let given = Decoder { run, scope: &names.scope(invocation), anchor }.field(&block.body, values);
-        let given = given.map(|given| ("values", through_json(run, &given)));
-        component.fields = component.fields.with_fields(given);
-        component.autoinclude =
-            block.body.blocks_of("autoinclude").next().map(|block| Autoinclude::declared(&names, anchor, block));
+    fn finish(self, run: &mut Run, invocation: Invocation, names: &Arc<Names>) -> Component {
+        let Self { component, file, block, .. } = self;
+        let mut decoder = Decoder { run, scope: &names.scope(invocation), anchor: file.anchor() };
+        let given = COMPONENT_FIELDS.last().and_then(|values| decoder.field(&block.body, values));
+        let fields = component.fields.with_fields(given.map(|given| ("values", through_json(run, &given))));
+        let autoinclude =
+            block.body.blocks_of("autoinclude").next().map(|it| Autoinclude::declared(names, file.id, it));
+        Component { fields, autoinclude, ..component }
     }
-    components
 }

@@ -9,7 +9,7 @@ use crate::vfs::path;
 
 pub(super) fn markdown(base: &str, answer: &CheckAnswer) -> String {
     let mut head = format!("### gruntle check\n\n{}: **{}**.\n", checked(answer), tally(answer));
-    head.extend((answer.coverage.partial > 0).then(|| format!("{}\n", answer.coverage.summary)));
+    head.extend(answer.coverage.has_caveat().then(|| format!("{}\n", answer.coverage.summary)));
     comment(head, answer.diagnostics.iter().map(|diagnostic| section(base, diagnostic)), "finding")
 }
 

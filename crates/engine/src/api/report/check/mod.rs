@@ -23,7 +23,7 @@ impl Reported for CheckAnswer {
                 out.findings(&self.diagnostics);
                 let style = if self.diagnostics.is_empty() { GREEN } else { BOLD };
                 writeln!(out, "{}: {style}{}{style:#}.", checked(self), tally(self));
-                if self.coverage.partial > 0 {
+                if self.coverage.has_caveat() {
                     writeln!(out, "{DIM}{}{DIM:#}", self.coverage.summary);
                 }
                 if self.is_unit && below_top != Some("") {
