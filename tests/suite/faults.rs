@@ -102,12 +102,22 @@ cases! {
         source_map_reads_each_ref;
     versions:
         backend_terraform_variable
+        lifecycle_destroy_false
         old_dependency_inputs
         old_runs_in_place
+        report_backend_copied_by_hook
+        report_config_only_folder
+        report_encryption_invalid
+        report_encryption_key_renamed
+        report_foreach_unknown_keys
+        report_lock_mismatch
+        report_module_outside_copy
+        report_provider_removed
+        report_sensitive_output
+        tf116_store_contains
         tf_convert
         tf_ephemeralasnull
         tf_output_type
-        tf116_store_contains
         tg_autoinclude_deep_merge_order
         tg_autoinclude_include_block
         tg_autoinclude_overrides_missing_value
@@ -119,5 +129,6 @@ cases! {
         tg_stack_autoinclude_refs
         tg_stack_dependency_outputs
         tg_string_input_interpolation
+        tofu112_created_trigger
         tofu112_yaml_merge_list;
 }

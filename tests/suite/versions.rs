@@ -111,6 +111,7 @@ fn what_a_version_lacks_is_an_error_only_if_it_is_pinned() {
         ("main.tf", lifecycle("enabled = true"), tofu, "1.10.9", "1.11.0"),
         ("main.tf", lifecycle("destroy = false"), terraform, "1.15.5", "1.16.0"),
         ("main.tf", local("element([1], -1)"), terraform, "1.9.8", "1.10.0"),
+        ("main.tf", local("list(1)"), terraform, "0.15.0", "0.14.7"),
         ("main.tf", local("issensitive(1)"), terraform, "1.7.5", "1.8.0"),
         ("main.tf", local("false && {}.a"), terraform, "1.11.4", "1.12.0"),
         ("main.tf", "variable \"v\" { deprecated = \"old\" }".into(), tofu, "1.9.4", "1.10.0"),
@@ -124,4 +125,104 @@ fn what_a_version_lacks_is_an_error_only_if_it_is_pinned() {
         tree.write(pin, refusing);
         assert_eq!(errors(&tree).len(), 1, "{text}");
     }
+}
+
+/// The codes of the findings, and the action on each resource, when `main.tf` goes from `old` to `new`.
+fn change(pin: Option<(&str, &str)>, old: &str, new: &str) -> (Vec<String>, Value) {
+    let tree = Tree::new([("old/main.tf", old), ("new/main.tf", new)]);
+    pin.into_iter()
+        .for_each(|(file, version)| ["old", "new"].iter().for_each(|it| tree.write(format!("{it}/{file}"), version)));
+    let answer = tree.gruntle(&["diff", "old", "new", "--all", "--json"]).unpinned().run().json();
+    let unit = &answer["units"]["."];
+    let codes = unit["diagnostics"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap().to_owned());
+    let actions = unit["resources"].as_object().unwrap().iter().map(|(name, it)| (name.clone(), it["action"].clone()));
+    (codes.collect(), Value::Object(actions.collect()))
+}
+
+const KEEP: &str = "resource \"terraform_data\" \"keep\" {}\n";
+
+#[test]
+fn where_versions_disagree_an_action_is_unknown() {
+    let triggered =
+        "resource \"terraform_data\" \"keep\" {\n lifecycle { replace_triggered_by = [terraform_data.new] }\n}
+        resource \"terraform_data\" \"new\" {}";
+    let (codes, actions) = change(None, KEEP, triggered);
+    assert_eq!((codes, &actions["terraform_data.keep"]), (vec!["version-dependent".to_owned()], &json!("unknown")));
+
+    let kept = format!("{KEEP}resource \"terraform_data\" \"db\" {{\n lifecycle {{ destroy = false }}\n}}");
+    for (pin, action) in [
+        (None, "unknown"),
+        (Some((".opentofu-version", "1.12.6")), "forget"),
+        (Some((".terraform-version", "1.16.0")), "delete"),
+    ] {
+        assert_eq!(change(pin, &kept, KEEP).1["terraform_data.db"], action, "{pin:?}");
+    }
+}
+
+#[test]
+fn a_collision_under_older_versions_is_possible() {
+    let tree = Tree::copy_of("tests/faults/versions/old-runs-in-place");
+    tree.remove(".terragrunt-version");
+    let printed = tree.gruntle(&["check"]).unpinned().run().exits(0).stdout;
+    assert!(printed.contains("under Terragrunt up to 0.x, but not under later versions"), "{printed}");
+}
+
+#[test]
+fn moved_blocks_that_the_tools_refuse_are_errors() {
+    let moved = |from: &str, to: &str| format!("moved {{\n from = {from}\n to = {to}\n}}\n");
+    let (a, b, keep) = ("terraform_data.a", "terraform_data.b", "terraform_data.keep");
+    for (blocks, expected) in [
+        (moved(a, b) + &moved(b, keep) + &moved(b, keep), None),
+        (moved("module.m[0]", "module.m") + &moved("terraform_data.keep[0]", keep), None),
+        (moved(a, a), Some("moved to itself")),
+        (moved(keep, a), Some("still declared")),
+        (moved("module.m", "module.n"), Some("still declared")),
+        (moved(a, "module.m"), Some("only one of them is a module")),
+        (moved(a, keep) + &moved(b, keep), Some("both terraform_data.a and terraform_data.b")),
+        (moved("module.m.terraform_data.a", b), Some("is moved both to")),
+        (moved(a, b) + &moved(b, a), Some("in a cycle")),
+    ] {
+        let root = format!("{KEEP}module \"m\" {{ source = \"./m\" }}\n{blocks}");
+        let found = errors(&Tree::new([("main.tf", root), ("m/main.tf", format!("{KEEP}{}", moved(a, keep)))]));
+        assert_eq!(found.len(), usize::from(expected.is_some()), "{blocks}{found:?}");
+        assert!(expected.is_none_or(|text| found[0].contains(text)), "{blocks}{found:?}");
+    }
+}
+
+#[test]
+fn a_module_must_be_in_the_copy_at_any_depth() {
+    let tree = Tree::new([
+        ("live/app/terragrunt.hcl", "terraform { source = \"../../modules//app\" }"),
+        ("modules/app/main.tf", "module \"a\" { source = \"../label\" }"),
+        ("modules/label/main.tf", "module \"b\" { source = \"../../shared\" }"),
+        ("shared/main.tf", KEEP),
+    ]);
+    assert_eq!(errors(&tree), ["module-not-copied: Terragrunt does not copy ../../shared to where it runs the unit"]);
+    tree.write("live/app/terragrunt.hcl", "terraform { source = \"../..//modules/app\" }");
+    assert_eq!(errors(&tree), [""; 0]);
+}
+
+#[test]
+fn a_lock_file_that_init_renews_is_no_error() {
+    let tree = Tree::copy_of("tests/faults/versions/report-lock-mismatch");
+    let arguments = "extra_arguments \"u\" {\n commands = [\"init\"]\n arguments = [\"-upgrade\"]\n}";
+    tree.write("u/terragrunt.hcl", format!("terraform {{\n source = \"../m\"\n{arguments}\n}}"));
+    assert_eq!(errors(&tree), [""; 0]);
+}
+
+#[test]
+fn encryption_can_change_only_through_a_fallback() {
+    let encrypted = |phrase: &str, fallback: &str| {
+        format!(
+            "{KEEP}terraform {{\n encryption {{
+               key_provider \"pbkdf2\" \"k\" {{ passphrase = \"{phrase} dummy of some length\" }}
+               method \"aes_gcm\" \"m\" {{ keys = key_provider.pbkdf2.k }}
+               method \"unencrypted\" \"u\" {{}}
+               state {{\n method = method.aes_gcm.m\n {fallback}\n }}\n }}\n}}"
+        )
+    };
+    let codes = |old: &str, new: &str| change(None, old, new).0;
+    assert_eq!(codes(KEEP, &encrypted("a", "")), ["state-locked-out"]);
+    assert_eq!(codes(KEEP, &encrypted("a", "fallback { method = method.unencrypted.u }")), [""; 0]);
+    assert_eq!(codes(&encrypted("a", ""), &encrypted("b", "")), ["state-locked-out"]);
 }

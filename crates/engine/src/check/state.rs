@@ -7,11 +7,14 @@ use super::findings::{Finding, Findings};
 use crate::diagnostic::{Fault, codes};
 use crate::state::{self, Address, Collision, Holder, SecondCheckout};
 use crate::tree::{Deployment, Session, Unit};
+use crate::versions::{Behaviour, Versions};
 use crate::world::{HashMap, Run};
 
 /// What the tree-wide findings need of a unit that has an address.
 pub(super) struct StateVerdict {
     address: Address,
+    /// Its address under the versions that run it in its own folder, if that is another and those may be in use.
+    in_place: Option<Box<Address>>,
     /// Present if the address may depend on the checkout's place, and filled once that has been tried.
     depends_on_checkout: Option<OnceLock<Option<Fault>>>,
 }
@@ -22,7 +25,11 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -
     run.record.faults.retain(|fault| !fault.is(&codes::STATE_NO_WORKSPACE));
     let address = address?;
     let depends_on_checkout = state::may_depend_on_checkout(session.world, &address).then(OnceLock::new);
-    Some(StateVerdict { address, depends_on_checkout })
+    let aside = &mut Run::new(session.world);
+    let is_cached = run.record.faults.iter().any(|fault| fault.is(&codes::STATE_IN_CACHE) && fault.span.is_some());
+    let in_place = is_cached.then(|| deployment.in_place(aside)).flatten();
+    let in_place = in_place.and_then(|it| state::resolve(aside, &session.caches.terraform, &it).address).map(Box::new);
+    Some(StateVerdict { address, in_place, depends_on_checkout })
 }
 
 pub(super) fn check_together<'a>(
@@ -31,7 +38,9 @@ pub(super) fn check_together<'a>(
     findings: &mut Findings<'a>,
 ) {
     let (mut holders, mut by_line, second) = (Vec::new(), HashMap::default(), OnceCell::new());
+    let mut in_place = Vec::new();
     for (unit, verdict) in verdicts {
+        in_place.extend(verdict.in_place.as_deref().map(|address| (holders.len(), address)));
         let holder = Holder { unit, address: &verdict.address };
         if let Some(tried) = &verdict.depends_on_checkout {
             let compare = || second.get_or_init(|| SecondCheckout::new(session.world)).compare(&holder);
@@ -42,6 +51,28 @@ pub(super) fn check_together<'a>(
         holders.push(holder);
     }
     add_collisions(session, &holders, &state::collisions(&holders), findings);
+    if !in_place.is_empty() {
+        add_older_collisions(session, holders, &in_place, findings);
+    }
+}
+
+/// Adds the collisions that there are only if some holders have the address in `in_place`, which is by their index.
+fn add_older_collisions<'a>(
+    session: &Session,
+    mut holders: Vec<Holder<'a>>,
+    in_place: &[(usize, &'a Address)],
+    findings: &mut Findings<'a>,
+) {
+    in_place.iter().for_each(|(index, address)| holders[*index].address = address);
+    for (mut fault, members) in state::describe_collisions(session.world, &holders, &state::collisions(&holders)) {
+        if members.iter().any(|member| in_place.binary_search_by_key(member, |(index, _)| *index).is_ok()) {
+            let code = &codes::STATE_POSSIBLE_COLLISION;
+            (fault.code, fault.severity) = (code, code.severity);
+            let older = Versions::having(Behaviour::RunsInPlace);
+            fault.message = format!("under {older}, but not under later versions, {}", fault.message);
+            findings.add_joint(fault, members.iter().map(|member| holders[*member].unit).collect());
+        }
+    }
 }
 
 /// The findings for `collisions` alone, as the project's policy has them.

@@ -14,6 +14,7 @@ mod moves;
 mod normal_form;
 mod outcome;
 mod packages;
+mod refusals;
 mod renames;
 mod resources;
 mod side;

@@ -1,9 +1,10 @@
 //! The plan of one unit, with the causes of each action.
 
 use super::flow::{ChangedOutput, Inflow, Outflow, exported};
+use super::refusals::{self, Legacy};
 use super::side::digest_of_feed;
 use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Fault, codes};
 use crate::plan::{
     Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Upstream,
     Verdict, compare,
@@ -61,6 +62,7 @@ struct Deployed {
     prior: Prior,
     providers: Providers,
     variables: Value,
+    legacy: Legacy,
 }
 
 impl Forecast<'_> {
@@ -78,7 +80,12 @@ impl Forecast<'_> {
                         ..Prior::of(&evaluation)
                     };
                     let variables = deployment.variables(run, caches).clone();
-                    Deployed { prior, providers: Providers::of(&evaluation.settings), variables }
+                    Deployed {
+                        prior,
+                        providers: Providers::of(&evaluation.settings),
+                        variables,
+                        legacy: Legacy::of(deployment, &evaluation),
+                    }
                 })?),
                 None => None,
             };
@@ -121,6 +128,16 @@ impl Forecast<'_> {
                 && old.is_some_and(|old| providers.differs_in_tags_alone(&old.providers, key))
         };
         self.doubt(&mut plan, deployment, difference, (&[&difference.settings[..], &reconfigured].concat(), &spared));
+        // What the evaluation found is told already. Only a plan shows which keys it cannot know.
+        let aside = &mut Run::new(run.world);
+        aside.versions = run.versions;
+        let keys = plan.evaluation.refusals.iter().filter(|fault| fault.is(&codes::UNKNOWN_KEYS));
+        keys.for_each(|fault| aside.report(fault.clone()));
+        if let Some(old) = old {
+            old.legacy.spare_kept(aside, &mut plan);
+            old.legacy.report_lockout(aside, deployment, &plan);
+            refusals::report_orphans(aside, &plan, &old.providers, &providers);
+        }
 
         let is_listed = |name: &str| difference.variables.iter().any(|variable| variable.name == name);
         let variables = old.iter().filter(|_| !self.old.is_uneven_with(self.new)).flat_map(|old| {
@@ -182,7 +199,6 @@ impl Forecast<'_> {
         // The first evaluation has reported all that these can, except for a limit that only they meet.
         let mut faults: Vec<Fault> =
             run.record.faults.iter().filter(|fault| !fault.is_recoverable()).cloned().collect();
-        let aside = &mut Run::new(run.world);
         plan.report_prevented(aside, &|index| plan.explain(index, &causes));
         plan.report_silent_triggers(aside, prior);
         plan.report_lost_data(aside, &|index| plan.explain(index, &causes));

@@ -176,14 +176,11 @@ impl Engine {
         self.caches.forget(&changes);
         let old_project = self.project.take_if(|project| changes.affect(&project.record));
         let new_project = old_project.is_some();
-        if old_project.is_some_and(|old| old.versions != Project::load(&self.world).versions) {
-            self.discard_results();
-        }
-        if new_project {
+        if let Some(old) = old_project {
             self.results.checker = Checker::default();
             let blocks = self.world.source_blocks();
-            self.project = Some(Project::load(&self.world));
-            if blocks != self.world.source_blocks() {
+            let project = self.project.insert(Project::load(&self.world));
+            if blocks != self.world.source_blocks() || old.versions != project.versions {
                 self.world.forget_packages();
                 (self.caches, self.survey, self.results) = Default::default();
             }

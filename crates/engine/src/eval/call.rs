@@ -7,8 +7,8 @@ use crate::functions::{self, Dialect};
 use crate::reach::reads_content;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
-use crate::world::Read;
 use crate::versions::Behaviour;
+use crate::world::Read;
 
 impl Evaluator<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, range: Range) -> Result<Value> {

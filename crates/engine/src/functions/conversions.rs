@@ -10,8 +10,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function!(defaults(Rest<Nullable>) -> Any).only(OLD_TABLE).raw(),
     function!(ephemeralasnull(Nullable) -> Any).only(ONLY_TOFU).needs(Behaviour::Ephemeral).raw(),
     function!(issensitive(Nullable) -> Bool).only(ONLY_TOFU).needs(Behaviour::IsSensitive).raw(),
-    function!(list(Rest<Nullable>) -> Any).raw(),
-    function!(map(Rest<Nullable>) -> Any).raw(),
+    function!(list(cx, Rest<Nullable>) -> Any).raw(),
+    function!(map(cx, Rest<Nullable>) -> Any).raw(),
     function!(nonsensitive(cx, Nullable) -> Any).raw(),
     function!(sensitive(Nullable) -> Any).raw(),
     function!(tobool(cx, Nullable) -> Bool).raw(),
@@ -97,13 +97,23 @@ fn ephemeralasnull(value: Nullable) -> Value {
     }
 }
 
-/// Always fails.
-fn list(_: Rest<Nullable>) -> Result<Value> {
+fn has_list_and_map(cx: &mut dyn Context) -> bool {
+    cx.dialect() == Dialect::Tofu && cx.require(Behaviour::ListAndMap).is_ok()
+}
+
+/// A list of the arguments, in the versions that have it.
+fn list(cx: &mut dyn Context, items: Rest<Nullable>) -> Result<Value> {
+    if has_list_and_map(cx) {
+        return Value::tuple(items.0.to_vec()).convert(&Type::list(Type::Any), cx.limits());
+    }
     reject!("it was removed in Terraform 0.15; write `tolist([...])`")
 }
 
-/// Always fails.
-fn map(_: Rest<Nullable>) -> Result<Value> {
+/// Unknown in the versions that have it, which are older than the supported ones.
+fn map(cx: &mut dyn Context, _: Rest<Nullable>) -> Result<Value> {
+    if has_list_and_map(cx) {
+        return Err(super::call::unsupported("of Terraform 0.14 or older"));
+    }
     reject!("it was removed in Terraform 0.15; write `tomap({{...}})`")
 }
 

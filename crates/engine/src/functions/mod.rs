@@ -27,7 +27,6 @@ mod time;
 mod timestamp;
 mod versions;
 
-pub(crate) use versions::constraint_check;
 mod yaml;
 
 use std::collections::HashMap;
@@ -36,7 +35,7 @@ use std::sync::LazyLock;
 pub(crate) use call::Function;
 pub(crate) use context::{Context, Dialect, Hasher, Shared};
 use foldhash::fast::FixedState;
-pub(crate) use versions::highest_match;
+pub(crate) use versions::{constraint_check, highest_match};
 
 use crate::diagnostic::Result;
 use crate::value::{OriginKind, Type, Unknown, Value};

@@ -4,6 +4,7 @@ use super::{Action, Plan, Prior, holds_data};
 use crate::diagnostic::{codes, fault};
 use crate::terraform::{Instance, without_keys};
 use crate::value::{Str, Value};
+use crate::versions::{Behaviour, Versions};
 use crate::world::{HashMap, HashSet, Run};
 
 impl Plan {
@@ -29,15 +30,27 @@ impl Plan {
         for (instance, reference) in
             self.evaluation.instances.iter().flat_map(|it| it.references.iter().map(move |to| (it, to)))
         {
-            let stays = self
-                .step(&instance.address)
-                .is_some_and(|it| matches!(it.action, Action::NoOp | Action::Update | Action::Change));
+            let step =
+                self.step(&instance.address).filter(|it| it.comparison.is_some() && it.action != Action::Replace);
             let address = reference.address();
-            if !stays || !told.insert((instance.block(), address.clone())) {
+            if step.is_none() || !told.insert((instance.block(), address.clone())) {
                 continue;
             }
             let created =
                 self.steps_of(&address).find(|step| step.action == Action::Create).map(|step| (step, "created"));
+            if let Some((target, _)) = created.filter(|_| run.may_have(Behaviour::CreatedTriggers)) {
+                let (target, dependent) = (&target.address, &instance.address);
+                let tools = Versions::having(Behaviour::CreatedTriggers);
+                let fault = fault!(
+                    codes::VERSION_DEPENDENT,
+                    "{target} is created, which replaces {dependent} under {tools}, and not under other tools and versions"
+                );
+                run.may_lack(Behaviour::CreatedTriggers).then(|| run.report(fault.at(reference.span)));
+                continue;
+            }
+            if step.is_some_and(|step| step.action == Action::Unknown) {
+                continue;
+            }
             let deleted =
                 || prior.within(&address).find_map(|old| self.step(old).filter(|step| step.action == Action::Delete));
             if let Some((target, fate)) = created.or_else(|| deleted().map(|step| (step, "deleted"))) {

@@ -14,6 +14,7 @@ use crate::terraform::{
 };
 use crate::tree::Deployment;
 use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
+use crate::versions::Behaviour;
 use crate::versions::Tool;
 use crate::world::{HashSet, Run};
 
@@ -55,6 +56,9 @@ impl Resolver for Planner<'_> {
             self.prior.move_implicitly(address);
         }
         self.prior.apply_moves(run, prefix, module);
+        for resource in module.resources().filter(|resource| resource.lifecycle.forgets) {
+            self.forgotten.add_block(&[prefix, &resource.address].concat());
+        }
         for refactoring in module.refactorings().map(|refactoring| refactoring.under(prefix)) {
             let mut touch =
                 |address: &str| self.refactored.extend(modules_around(&without_keys(address)).map(String::from));
@@ -244,7 +248,13 @@ impl Planner<'_> {
         let is_vague = !reference.key.is_empty() && (reference.key == ANY_KEY || self.plan.step(&any).is_some());
         let (mut fired, mut first) = (Verdict::No, None);
         for target in self.plan.steps_of(&if is_vague { reference.block.clone() } else { reference.address() }) {
-            let fires = target.fires(&reference.path.0).min(if is_vague { Verdict::Maybe } else { Verdict::Yes });
+            let fires = match target.action {
+                Action::Create if !run.may_have(Behaviour::CreatedTriggers) => Verdict::No,
+                Action::Create if run.may_lack(Behaviour::CreatedTriggers) => Verdict::Maybe,
+                Action::Create => Verdict::Yes,
+                _ => target.fires(&reference.path.0),
+            };
+            let fires = fires.min(if is_vague { Verdict::Maybe } else { Verdict::Yes });
             if fires > fired {
                 (fired, first) = (fires, Some(&target.address));
             }

@@ -43,6 +43,28 @@ impl Providers {
         key.kind == SettingKind::Provider && rest(self).is_some() && rest(self) == rest(old)
     }
 
+    /// The block that configured the resource of type `kind` at `address`, if `new` has nothing in its place.
+    pub fn gone_from(&self, new: &Self, address: &str, kind: &str) -> Option<SettingKey> {
+        let key = |owner: &str, kind, name: &str| SettingKey::new(kind, name).owned_by(owner);
+        let chosen = self.0.get(&key(address, SettingKind::ChosenProvider, "")).and_then(Value::as_text);
+        let mut name = chosen.or(kind.split('_').next())?;
+        for module in address.rmatch_indices('.').map(|(end, _)| &address[..end]).chain([""]) {
+            let passed = self.0.get(&key(module, SettingKind::PassedProviders, "")).and_then(|all| all.get(name));
+            let own = key(module, SettingKind::Provider, name);
+            match (passed, self.0.get(&own)) {
+                (Some(passed), _) => name = passed.as_text()?,
+                // The root module has a default for each provider, and an empty block in a child only inherits.
+                (None, Some(block))
+                    if name.contains('.') || (!module.is_empty() && block.members().next().is_some()) =>
+                {
+                    return Some(own).filter(|own| !new.0.contains_key(own));
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
     /// The tags that the resource of type `kind` at `address` gets from its provider, with the provider's name.
     pub(super) fn tags(&self, address: &str, kind: &str) -> (Str, Value) {
         let setting = |owner: &str, kind, name: &str| self.0.get(&SettingKey::new(kind, name).owned_by(owner));

@@ -50,6 +50,8 @@ pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment)
                 if remote_state.generates() {
                     configured = remote_state.generate(run, deployment, &mut blocks)?;
                 } else {
+                    // Terragrunt looks for the block before it runs the hooks of `init`.
+                    let sees_all = module.is_complete() && !module.is_empty() && !deployment.has_early_hooks();
                     passed = remote_state.pass(run, deployment, loaded(&blocks)?, sees_all)?;
                 }
             }

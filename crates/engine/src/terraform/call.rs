@@ -44,6 +44,7 @@ impl Walk<'_> {
             check_arguments(run, call, &child.module);
         }
         let expansion = Expansion::of(run, frame, &call.repetition, self.room(run));
+        self.found.refusals.extend(expansion.refusal(frame, &call.repetition));
         self.module_instances += expansion.instances.len();
         let is_open = expansion.unknown_value().is_some();
         let mut results = Vec::with_capacity(expansion.instances.len());
@@ -158,6 +159,11 @@ fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Optio
         (path::join(&[&top, remote.subdir]), Some(package))
     };
     let module = folder.module_at(run, frame.request.caches, &path);
+    if folder.leaves_module_behind(run, frame.request.caches, &path) {
+        let fault = fault!(codes::MODULE_NOT_COPIED, "Terragrunt does not copy {source} to where it runs the unit");
+        let help = "put `//` in the unit's `source`, after a folder that holds both modules, and exclude neither";
+        run.report(value.marks().guard(fault.help(help.to_owned())).at(span));
+    }
     if module.is_empty() {
         let fault = match run.list(&path::resolve(folder.base(), &folder.relative(&path))) {
             Err(cause) if cause.is(&codes::UNAVAILABLE) => {

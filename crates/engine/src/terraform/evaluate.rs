@@ -7,8 +7,8 @@ use super::declaration::{Item, Name, Space};
 use super::expand::Each;
 use super::scope::{Frame, Slot};
 use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver, SettingKey};
-use crate::diagnostic::{Anchor, Result};
-use crate::syntax::Expr;
+use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Masking, OriginKind, Str, Value};
 use crate::world::Run;
 
@@ -46,6 +46,10 @@ pub(crate) struct Evaluation {
     /// Each after those that it refers to.
     pub instances: Vec<Instance>,
     pub unread: Vec<Unread>,
+    /// Each module instance after its caller, with what its addresses start with.
+    pub modules: Vec<(Str, Module)>,
+    /// What a plan would refuse, though it has a value here.
+    pub refusals: Vec<Fault>,
     /// Those of the root module, in name order.
     pub locals: Vec<(Str, Value)>,
     pub outputs: Vec<(Str, Value)>,
@@ -161,6 +165,7 @@ impl Walk<'_> {
         let (module, only) = (frame.module, Each::ONLY);
         module.graph.reference_faults.iter().for_each(|fault| run.report(fault.clone()));
         module.files().for_each(|file| run.require_all(&file.needs));
+        self.found.modules.push((frame.prefix.clone(), module.clone()));
         self.found.is_partial |= !module.is_complete();
         self.resolver.enter(run, &frame.prefix, module);
         if module.graph.has_call_cycle {
@@ -208,7 +213,11 @@ impl Walk<'_> {
                     let (value, feed) = names.tracked(run, |run| names.written(run, written));
                     Slot::new(run.bind(value, declaration.span).named(&declaration.name.name), feed)
                 }
-                Item::Output(declared) => output(run, frame, declared),
+                Item::Output(declared) => {
+                    let slot = output(run, frame, declared);
+                    self.found.refusals.extend(exposure(frame, declared, &slot.value));
+                    slot
+                }
                 Item::Resource(resource) => self.resource(run, frame, node, resource),
                 Item::Call(call) => self.call(run, frame, call),
                 Item::Variable(_) | Item::Fragment => continue,
@@ -237,4 +246,25 @@ fn output(run: &mut Run, frame: &Frame, output: &Output) -> Slot {
     let value = value.with_marks(if output.sensitive { Marks::SENSITIVE } else { Marks::NONE });
     run.record.has_secret |= value.holds_known_secret();
     Slot::new(run.bind(value, output.span).named(&output.name), feed)
+}
+
+/// The error for an output of the root module that would show a sensitive value.
+fn exposure(frame: &Frame, output: &Output, value: &Value) -> Option<Fault> {
+    // An unknown has the marks of all that it may be made from, which is more than the tool ends up with.
+    fn is_exposed(value: &Value, is_plain: bool) -> bool {
+        let is_input = || value.origins().iter().all(|origin| origin.kind == OriginKind::Input);
+        match value.marks().has(Marks::SENSITIVE) {
+            true => value.is_wholly_known() || (is_plain && is_input()),
+            false => value.deep_marks().has(Marks::SENSITIVE) && value.members().any(|it| is_exposed(it, false)),
+        }
+    }
+    let written = output.value.as_ref().filter(|_| frame.prefix.is_empty() && !output.sensitive)?;
+    let mut is_plain = matches!(written.expr.kind, ExprKind::Reference(..) | ExprKind::Template(_));
+    written.expr.references(&mut |used| is_plain &= used.root == "var");
+    written.expr.calls(&mut |_| is_plain = false);
+    is_exposed(value, is_plain).then(|| {
+        fault!(codes::SENSITIVE_OUTPUT, "the output `{}` is made from a sensitive value", output.name)
+            .help("set `sensitive = true` on it".to_owned())
+            .at(output.span)
+    })
 }

@@ -2,8 +2,8 @@
 
 use super::address::{ANY_KEY, spell_key};
 use super::scope::Frame;
-use super::{FeedId, Repetition};
-use crate::diagnostic::{At, Fault, Result, bail, codes};
+use super::{FeedId, Repetition, is_pending};
+use crate::diagnostic::{At, Fault, Result, bail, codes, fault};
 use crate::value::{Data, Marks, Str, Type, Value};
 use crate::world::Run;
 
@@ -115,6 +115,17 @@ impl Expansion {
     /// The `count` or `for_each`, if it is not known.
     pub fn unknown_value(&self) -> Option<&Value> {
         if let Shape::Unknown(value) = &self.shape { Some(value) } else { None }
+    }
+
+    /// The error for a `for_each` whose keys are certainly not known until apply.
+    pub fn refusal(&self, frame: &Frame, repetition: &Repetition) -> Option<Fault> {
+        let Repetition::ForEach(written) = repetition else { return None };
+        let value = self.unknown_value().filter(|value| !frame.is_speculative && is_pending(value))?;
+        let source = value.origins().iter().find(|it| it.kind == crate::value::OriginKind::Volatile)?.label.clone();
+        let fault = fault!(codes::UNKNOWN_KEYS, "the keys of this `for_each` are not known until apply")
+            .note(format!("they are made from {source}"))
+            .help("make the keys from names in the configuration, and keep what is computed in the values".to_owned());
+        Some(value.deep_marks().guard(fault).at(written.span()))
     }
 
     pub fn is_keyed(&self) -> bool {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::address::{spell_reference, without_keys};
 use super::config::{Arguments, Backend, Provider, Refactoring};
 use super::declaration::{Declaration, Name, Space};
+use super::moves::Move;
+use super::requirements::Requirement;
 use crate::diagnostic::{Anchor, Fault, Result, Severity, Span, codes, did_you_mean, fault};
 use crate::syntax::{self, Block, Body, Expr, ExprKind, Parsed, Shape};
 use crate::value::{Str, Value};
@@ -94,6 +96,9 @@ pub(super) struct File {
     pub required_versions: Vec<Str>,
     /// The entries of `required_providers`, by local name.
     pub required_providers: Vec<(Str, syntax::Expr)>,
+    /// The same, for setting against a lock file.
+    pub requirements: Vec<Requirement>,
+    pub moves: Vec<Move>,
     pub refactorings: Vec<Refactoring>,
     /// The blocks that only matter when two versions are compared, each under a name.
     pub settings: Vec<(Str, Arguments)>,
@@ -192,7 +197,11 @@ impl File {
             "terraform" => self.add_settings(block.body, anchor),
             "moved" | "removed" | "import" => {
                 let refactoring = refactoring(run, &block, anchor);
-                self.refactorings.extend(run.recover(refactoring).flatten());
+                let refactoring = run.recover(refactoring).flatten();
+                if let Some(Refactoring::Moved { from, to }) = refactoring.clone() {
+                    self.moves.push(Move { from, to, span });
+                }
+                self.refactorings.extend(refactoring);
                 if kind == "import" {
                     self.settings.push((block.kind, Arguments::new(block.body, anchor)));
                 }
@@ -214,6 +223,7 @@ impl File {
         self.required_versions.extend(version.cloned());
         for block in body.blocks.iter().filter(|block| block.kind == "required_providers") {
             self.required_providers.extend(block.body.attributes.iter().map(|it| (it.name.clone(), it.value.clone())));
+            self.requirements.extend(block.body.attributes.iter().map(|it| Requirement::read(it, anchor)));
         }
         for block in body.blocks.extract_if(.., |block| matches!(block.kind.as_str(), "backend" | "cloud")) {
             let is_cloud = block.kind == "cloud";

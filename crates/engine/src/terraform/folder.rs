@@ -279,6 +279,26 @@ impl Folder {
         self.finish(run, &base, own, relative)
     }
 
+    /// Whether a clean path from the working folder is a module in the repository, and surely none in the copy.
+    pub(super) fn leaves_module_behind(&self, run: &mut Run, caches: &Caches, relative: &str) -> bool {
+        let Some(copied) = self.copied.as_ref().filter(|_| !self.has_hooks && !self.may_run_in_place) else {
+            return false;
+        };
+        let relative = &self.relative(relative);
+        // Some remote addresses have a subfolder without `//`, and then the whole package is there.
+        let is_local = copied.package.as_text().is_some_and(|package| package.starts_with('/'));
+        let is_outside = climbs(relative) > depth(&copied.subdir);
+        if relative.starts_with('/') || !is_local || (!is_outside && copied.is_plain(relative)) {
+            return false;
+        }
+        let real = path::resolve(self.base(), relative);
+        let upper = self.upper(run, relative).map(|upper| self.files(run, caches, Layer::Own, &upper, relative));
+        !caches.files(run, &real).is_empty()
+            && upper.is_none_or(|files| files.is_empty())
+            && (is_outside || self.files(run, caches, Layer::Source, &real, relative).is_empty())
+            && !self.generated.iter().any(|file| below(&file.path, relative).is_some())
+    }
+
     /// The configuration files that arrive in the folder `relative` from `real`.
     fn files(&self, run: &mut Run, caches: &Caches, layer: Layer, real: &str, relative: &str) -> Vec<Arc<File>> {
         let mut files = caches.files(run, real);

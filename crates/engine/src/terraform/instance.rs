@@ -185,7 +185,8 @@ impl Instance {
 /// What references see of the `store` block of a `terraform_data`.
 fn stored(block: &Value) -> Value {
     let field = |name| block.get(name).cloned().unwrap_or(Value::NULL);
-    let (input, is_sensitive) = (field("input").unmarked_for_state(), field("sensitive"));
+    let (input, is_sensitive) =
+        (field("input").unmarked_for_state().without_marks(crate::value::Marks::EPHEMERAL), field("sensitive"));
     // With a `version`, the value is that of the apply in which the version last changed.
     let value = match field("version") {
         version if version.is_null() && is_sensitive.is_wholly_known() => input,

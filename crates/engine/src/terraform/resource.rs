@@ -16,6 +16,7 @@ use crate::world::Run;
 impl Walk<'_> {
     pub fn resource(&mut self, run: &mut Run, frame: &Frame, node: usize, resource: &Arc<Resource>) -> Slot {
         let expansion = Expansion::of(run, frame, &resource.repetition, self.room(run));
+        self.found.refusals.extend(expansion.refusal(frame, &resource.repetition));
         let is_deferred = resource.mode != Mode::Managed && must_wait(frame, node, resource);
         let (mut wholes, mut named, mut feeds, mut changes) = (Vec::new(), Vec::new(), Vec::new(), false);
         for each in &expansion.instances {

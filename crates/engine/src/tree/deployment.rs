@@ -2,6 +2,7 @@
 
 mod generate;
 mod given;
+mod refusals;
 mod unchosen;
 
 use std::cell::OnceCell;

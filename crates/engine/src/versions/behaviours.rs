@@ -87,6 +87,7 @@ behaviours! {
         YamlMergeLists "a list after `<<` in YAML": since(1, 12, 0), NEVER;
         LanguageBlock "a `language` block": since(1, 12, 0), NEVER;
         ForgetsFromState "keeping `destroy = false` after its block is gone": since(1, 12, 0), NEVER;
+        ListAndMap "the functions `list` and `map`": NEVER, before(0, 15, 0);
         S3Blocks "`assume_role`, `endpoints` or `use_path_style` in the s3 backend": ALWAYS, since(1, 6, 0);
         RemovedBlock "a `removed` block": since(1, 7, 0), since(1, 7, 0);
         RemovedDestroys "destroying what a `removed` block names, by default": NEVER, ALWAYS;

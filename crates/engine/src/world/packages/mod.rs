@@ -18,8 +18,9 @@ use serde::Serialize;
 use super::sharded::Sharded;
 use super::{Run, Source, World};
 use crate::diagnostic::{codes, fault};
-use crate::host::{Host, Setup, Tool};
+use crate::host::{Host, Setup};
 use crate::value::{Marks, Str};
+use crate::versions::Tool;
 use crate::vfs::{GitClone, Vfs, path};
 
 /// What names a source. Each `dir` is absolute.
@@ -140,7 +141,7 @@ impl World {
     }
 
     fn registry(&self) -> &'static str {
-        if self.setup.tool == Tool::Tofu { address::OPENTOFU_REGISTRY } else { address::TERRAFORM_REGISTRY }
+        if self.versions.tool() == Tool::Tofu { address::OPENTOFU_REGISTRY } else { address::TERRAFORM_REGISTRY }
     }
 
     /// Looks in every place that is the same for all callers.

@@ -1,0 +1,74 @@
+//! The `moved` blocks that the tools refuse, which only all modules of a unit together can show.
+
+use super::{ANY_KEY, Evaluation, is_within, without_keys};
+use crate::diagnostic::{Fault, Span, chain, codes, fault};
+use crate::eval::evaluation_order;
+use crate::value::Str;
+use crate::world::{HashMap, HashSet, Run};
+
+#[derive(Clone, Debug)]
+pub(super) struct Move {
+    pub from: Str,
+    pub to: Str,
+    pub span: Option<Span>,
+}
+
+impl Move {
+    fn invalid(&self, message: String) -> Fault {
+        fault!(codes::INVALID_MOVE, "{message}").at(self.span)
+    }
+
+    /// With a key on either side it moves one instance, and otherwise a whole block.
+    fn is_of_instance(&self) -> bool {
+        self.from.ends_with(']') || self.to.ends_with(']')
+    }
+}
+
+fn names_module(address: &str) -> bool {
+    without_keys(address).rsplit('.').nth(1) == Some("module")
+}
+
+impl Evaluation {
+    pub fn report_invalid_moves(&self, run: &mut Run) {
+        let mut moves: Vec<Move> = Vec::new();
+        for (prefix, module) in self.modules.iter().filter(|(prefix, _)| !prefix.contains(ANY_KEY)) {
+            let whole = |address: &Str| Str::from([prefix.as_str(), address].concat());
+            let declared = module.files().flat_map(|file| &file.moves);
+            moves.extend(declared.map(|it| Move { from: whole(&it.from), to: whole(&it.to), span: it.span }));
+        }
+        if moves.is_empty() {
+            return;
+        }
+        // Each instance, and each block or module that holds one.
+        let (mut instances, mut blocks) = (HashSet::<&str>::default(), HashSet::<&str>::default());
+        for address in self.instances.iter().filter(|it| !it.is_speculative).map(|it| it.address.as_str()) {
+            instances.extend(address.match_indices('.').map(|(end, _)| &address[..end]).chain([address]));
+            blocks.extend(address.match_indices('[').map(|(end, _)| &address[..end]));
+        }
+        let (mut by_source, mut by_target) = (HashMap::default(), HashMap::default());
+        for (index, block) in moves.iter().enumerate() {
+            let (Move { from, to, .. }, is_of_instance) = (block, block.is_of_instance());
+            let rival_target = &moves[*by_source.entry((from, is_of_instance)).or_insert(index)].to;
+            let rival_source = &moves[*by_target.entry((to, is_of_instance)).or_insert(index)].from;
+            let remains = instances.contains(from.as_str()) || (!is_of_instance && blocks.contains(from.as_str()));
+            let message = match () {
+                _ if from == to => format!("{from} is moved to itself"),
+                _ if names_module(from) != names_module(to) => {
+                    format!("{from} cannot be moved to {to}, since only one of them is a module")
+                }
+                _ if remains && !is_within(to, from) => format!("{from} is moved to {to}, but is still declared"),
+                _ if rival_target != to => format!("{from} is moved both to {rival_target} and to {to}"),
+                _ if rival_source != from => format!("both {rival_source} and {from} are moved to {to}"),
+                _ => continue,
+            };
+            run.report(block.invalid(message));
+        }
+        let next = |it: &Move| by_source.get(&(&it.to, it.is_of_instance())).copied().filter(|_| it.from != it.to);
+        let follows: Vec<Vec<usize>> = moves.iter().map(|it| Vec::from_iter(next(it))).collect();
+        for cycle in evaluation_order(&follows).cycles {
+            let names: Vec<&str> = cycle.iter().chain(cycle.first()).map(|index| moves[*index].from.as_str()).collect();
+            let message = || format!("these are moved in a cycle: {}", chain(&names));
+            cycle.first().into_iter().for_each(|first| run.report(moves[*first].invalid(message())));
+        }
+    }
+}
