@@ -187,12 +187,17 @@ impl Versions {
 
     /// The programs whose behaviour it may be, the assumed one first.
     fn programs(&self, behaviour: Behaviour) -> &'static [Program] {
-        let count = if self.is_tool_chosen() { 1 } else { 2 };
-        match self.is_terraform {
-            _ if behaviour.is_of_terragrunt() => &[Program::Terragrunt],
-            true => &[Program::Terraform, Program::OpenTofu][..count],
-            false => &[Program::OpenTofu, Program::Terraform][..count],
+        if behaviour.is_of_terragrunt() {
+            return &[Program::Terragrunt];
         }
+        let tools = if self.is_terraform {
+            &[Program::Terraform, Program::OpenTofu]
+        } else {
+            &[Program::OpenTofu, Program::Terraform]
+        };
+        // Whoever pins only the assumed tool does not run the other.
+        let is_pinned = tools.map(|tool| self.choice(tool).by > ChosenBy::Constraint);
+        if self.is_tool_chosen() || is_pinned == [true, false] { &tools[..1] } else { tools }
     }
 
     fn stance(&self, behaviour: Behaviour) -> Stance {
