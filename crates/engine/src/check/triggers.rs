@@ -13,7 +13,8 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) {
     let (caches, masking) = (&session.caches.terraform, Masking::SensitiveAndEnvironment);
     let evaluation = deployment.evaluate(run, caches, Detail::Values, masking, &mut Applied);
     triggers::report_missing_targets(run, &evaluation, &Prior::default());
-    deployment.report_refusals(run, caches, &evaluation);
+    deployment.report_missing_module(run, caches);
+    deployment.report_refusals(run, &evaluation);
     triggers::report_flaws(run, &evaluation);
     let Some(plan) = Plan::steady(run, caches, deployment, masking, &evaluation) else { return };
     let causes = plan.causes(run, &|_, _, _| None);

@@ -164,7 +164,7 @@ impl Footprint {
         let (caches, folder) = (&session.caches.terraform, deployment.folder());
         let address = state::comparable(run, caches, deployment);
         let evaluation = evaluate(run, deployment, address.as_ref());
-        deployment.report_refusals(run, caches, &evaluation);
+        deployment.report_refusals(run, &evaluation);
         let variables = deployment.variables(run, caches);
 
         let terraform = deployment.unit.config().and_then(|config| config.terraform.as_ref());

@@ -27,8 +27,7 @@ impl Deployment<'_> {
         self.hooks().any(|hook| may_hold(hook.field("commands"), |command| EARLY_COMMANDS.contains(&command)))
     }
 
-    pub fn report_refusals(&self, run: &mut Run, caches: &Caches, evaluation: &Evaluation) {
-        self.report_missing_module(run, caches);
+    pub fn report_refusals(&self, run: &mut Run, evaluation: &Evaluation) {
         evaluation.refusals.iter().for_each(|fault| run.report(fault.clone()));
         evaluation.report_invalid_moves(run);
         evaluation.encryption().into_iter().flat_map(|it| it.faults).for_each(|fault| run.report(fault));
@@ -45,7 +44,7 @@ impl Deployment<'_> {
             || self.hooks().any(|hook| may_hold(hook.field("execute"), |it| upgrades(it) || it.contains("lock")))
     }
 
-    fn report_missing_module(&self, run: &mut Run, caches: &Caches) {
+    pub fn report_missing_module(&self, run: &mut Run, caches: &Caches) {
         let (Some(config), Some(dir)) = (self.unit.config(), self.module_dir()) else { return };
         let generates_backend = config.remote_state.as_ref().is_some_and(|block| {
             block.is_unknown() || block.get("generate").is_some_and(|generate| !generate.is_null())
