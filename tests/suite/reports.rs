@@ -156,7 +156,7 @@ fn json_conflicts_with_a_format_wherever_it_stands() {
     for args in [["--json", "check", "--format", "sarif"], ["check", "--format", "sarif", "--json"]] {
         assert!(tree.gruntle(&args).run().exits(2).stderr.contains("cannot be used with"));
     }
-    tree.gruntle(&["--json", "check"]).run().exits(0);
+    tree.gruntle(&["--json", "check"]).unpinned().run().exits(0);
 }
 
 #[test]

@@ -111,7 +111,6 @@ fn what_a_version_lacks_is_an_error_only_if_it_is_pinned() {
         ("main.tf", lifecycle("enabled = true"), tofu, "1.10.9", "1.11.0"),
         ("main.tf", lifecycle("destroy = false"), terraform, "1.15.5", "1.16.0"),
         ("main.tf", local("element([1], -1)"), terraform, "1.9.8", "1.10.0"),
-        ("main.tf", local("list(1)"), terraform, "0.15.0", "0.14.7"),
         ("main.tf", local("issensitive(1)"), terraform, "1.7.5", "1.8.0"),
         ("main.tf", local("false && {}.a"), terraform, "1.11.4", "1.12.0"),
         ("main.tf", "variable \"v\" { deprecated = \"old\" }".into(), tofu, "1.9.4", "1.10.0"),
@@ -225,4 +224,12 @@ fn encryption_can_change_only_through_a_fallback() {
     assert_eq!(codes(KEEP, &encrypted("a", "")), ["state-locked-out"]);
     assert_eq!(codes(KEEP, &encrypted("a", "fallback { method = method.unencrypted.u }")), [""; 0]);
     assert_eq!(codes(&encrypted("a", ""), &encrypted("b", "")), ["state-locked-out"]);
+}
+
+#[test]
+fn a_pin_older_than_the_supported_ones_keeps_its_functions() {
+    let tree = Tree::new([("main.tf", "locals { x = list(1) }"), (".terraform-version", "0.14.7")]);
+    assert_eq!(errors(&tree), [""; 0]);
+    tree.remove(".terraform-version");
+    assert_eq!(errors(&tree).len(), 1);
 }

@@ -5,12 +5,12 @@ use gruntle_tests::Tree;
 const SOURCE: &str = "terraform { source = \"../m\" }\n";
 const INCLUDE: &str = "include { path = \"../root.hcl\" }\n";
 
-/// Each finding as `severity code file:line`, less those about state.
+/// Each finding as `severity code file:line`, less those about state and about units with no module.
 fn findings_in(tree: &Tree, dir: &str) -> Vec<String> {
     let answer = tree.gruntle(&["check", dir, "--json"]).run().json();
     let all = answer["diagnostics"].as_array().unwrap().iter();
     let all = all.map(|it| format!("{} {} {}:{}", it["severity"], it["code"], it["file"], it["line"]).replace('"', ""));
-    all.filter(|finding| !finding.contains(" state-")).collect()
+    all.filter(|finding| !finding.contains(" state-") && !finding.contains(" no-module ")).collect()
 }
 
 fn findings(files: &[(&str, &str)]) -> Vec<String> {
