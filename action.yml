@@ -15,7 +15,7 @@ inputs:
     default: ${{ github.token }}
 outputs:
   matrix:
-    description: The affected units, as the matrix of another job.
+    description: The affected units, as the matrix of another job. Without `since` it is empty text, which `fromJSON` refuses.
     value: ${{ steps.report.outputs.matrix }}
 runs:
   using: composite

@@ -31,6 +31,7 @@ dependencies:
   - zip
   # The workflows and the action.
   - actionlint=1.7
+  - jq
   - shellcheck
   # Python.
   - cffi=2

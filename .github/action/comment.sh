@@ -4,8 +4,7 @@ set -euo pipefail
 MARKER=$(head -n 1 "$COMMENT")
 export MARKER
 
-# Anyone can write the marker, so only a comment by this token counts.
-ours='[.comments[] | select(.viewerDidAuthor and (.body | startswith(env.MARKER)))][0].url // ""'
+ours=$(cat "$GITHUB_ACTION_PATH/.github/action/own-comment.jq")
 url=$(gh pr view "$PULL_REQUEST" --repo "$GITHUB_REPOSITORY" --json comments --jq "$ours")
 if [ -n "$url" ]; then
   target=(--method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/${url##*-}")

@@ -13,7 +13,8 @@ markdown() {
 gruntle check --format github -- "$DIR" || status=1
 markdown check --format markdown -- "$DIR"
 touch "$work/diff.md"
-matrix='{"include":[]}'
+# Where nothing is compared there is no matrix, since an empty one would say that nothing is affected.
+matrix=
 if [ -n "$SINCE" ]; then
   markdown diff --format markdown --since="$SINCE" -- "$DIR"
   matrix=$(gruntle diff --format matrix --since="$SINCE" -- "$DIR" 2>/dev/null) || status=1

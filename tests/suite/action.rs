@@ -89,6 +89,7 @@ fn an_error_fails_the_step_and_still_reaches_the_comment() {
     runner.checkout.write("-a $(b)/app/terragrunt.hcl", "inputs = { size = local.absent }");
     assert!(runner.report("").exits(1).stdout.starts_with("::error "));
     assert!(runner.comment().contains("undefined-name"));
+    assert_eq!(runner.output("matrix"), "");
 }
 
 #[test]

@@ -388,6 +388,22 @@ fn no_line_of_a_file_that_git_ignores_is_quoted() {
 }
 
 #[test]
+fn a_full_comment_still_shows_the_unit_that_destroys_most() {
+    let backend = "terraform {\n  backend \"local\" {}\n}\n";
+    let module = |count| format!("{backend}resource \"terraform_data\" \"a_rather_long_name\" {{ count = {count} }}");
+    let tree = Tree::new([("a/main.tf", module(0)), ("z/main.tf", module(1200))]);
+    tree.commit();
+    tree.write("a/main.tf", module(1200));
+    tree.write("z/main.tf", module(0));
+    let comment = tree.gruntle(&["diff", "--since", "HEAD", "--format", "markdown"]).run().stdout;
+    let (destroying, other) = comment.split_once("#### `z`").unwrap().1.split_once("#### `a`").unwrap();
+    assert!(
+        destroying.contains("\n-   ") && destroying.contains(" more lines\n") && other.contains("\n+   "),
+        "{comment}"
+    );
+}
+
+#[test]
 fn a_comment_puts_what_destroys_first() {
     let module =
         |name| format!("terraform {{\n  backend \"local\" {{}}\n}}\nresource \"terraform_data\" \"{name}\" {{}}");

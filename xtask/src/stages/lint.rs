@@ -1,4 +1,4 @@
-//! The form of the Rust code and the workflows, and the licences of what the code depends on.
+//! The form of the Rust code, and the licences of what it depends on.
 
 use anyhow::Result;
 use xtask::cargo::{self, cargo};
@@ -21,15 +21,6 @@ pub fn clippy() -> Result<()> {
     // Nothing is linked, so libFuzzer need not be built.
     fuzz.args(FUZZ).env("CUSTOM_LIBFUZZER_PATH", "./build.rs").env("CARGO_TARGET_DIR", cargo::target_dir());
     fuzz.args(["--", "-D", "warnings"]).run()
-}
-
-pub fn workflows() -> Result<()> {
-    let tools = Toolset::provide("actionlint", &["actionlint", "shellcheck"])?;
-    tools.command("actionlint").run()?;
-    tools
-        .command("shellcheck")
-        .args(["install", "report", "comment"].map(|name| format!(".github/action/{name}.sh")))
-        .run()
 }
 
 pub fn licences() -> Result<()> {

@@ -8,6 +8,7 @@ mod lint;
 pub mod python;
 mod rust;
 mod wasm32;
+mod workflows;
 
 use std::time::Instant;
 
@@ -22,7 +23,7 @@ pub const ALL: &[(&str, Stage)] = &[
     ("rust", rust::run),
     ("wasm32", wasm32::run),
     ("generated", generated::run),
-    ("workflows", lint::workflows),
+    ("workflows", workflows::run),
     ("licences", lint::licences),
     ("c", c::run),
     ("python", python::run),
