@@ -71,10 +71,19 @@ fn a_bump_is_read_from_a_clone_at_both_versions() {
         json!({ "module.db.terraform_data.first": "delete", "module.db.terraform_data.second": "create" })
     );
 
-    tree.write("app/terragrunt.hcl", unit("v3.0.0"));
-    assert_eq!(name_in(&tree, "app", &maps), Value::Null);
     let printed = tree.gruntle(&["list", "--json"]).args(&maps).run().stdout;
     assert!(!printed.contains("/-/packages"), "{printed}");
+    tree.write("app/terragrunt.hcl", unit("v3.0.0"));
+    assert_eq!(name_in(&tree, "app", &maps), Value::Null);
+}
+
+#[test]
+fn a_clone_gives_what_its_remote_would() {
+    let clone = modules();
+    clone.git(&["stash"]);
+    clone.git(&["update-ref", "refs/remotes/origin/main", "v1.0.0"]);
+    let tree = Tree::new([("a/terragrunt.hcl", unit("main")), ("b/terragrunt.hcl", unit("refs/stash"))]);
+    assert_eq!(["a", "b"].map(|unit| name_in(&tree, unit, &[&map(URL, &clone)])), [json!("first"), Value::Null]);
 }
 
 #[test]
@@ -87,6 +96,10 @@ fn a_bump_of_a_stack_s_unit_shows_in_the_files_that_it_opens() {
     assert_eq!(affected(), json!([]));
     tree.write("terragrunt.stack.hcl", stack("v2.0.0"));
     assert_eq!(affected(), json!([".terragrunt-stack/a"]));
+    clone.remove(".git");
+    assert_eq!(affected(), json!([".terragrunt-stack/a"]), "over a plain folder");
+    tree.commit();
+    assert_eq!(affected(), json!([]));
 }
 
 #[test]
@@ -145,11 +158,16 @@ fn copies_that_the_tools_left_are_read_if_they_are_of_that_version() {
     tree.git(&["-C", copy, "remote", "set-url", "origin", URL]);
     tree.write(format!("{copy}/db/main.tf"), module("dirty"));
     assert_eq!(name_in(&tree, "app", &[]), "first");
+    tree.git(&["-C", copy, "checkout", "--quiet", "--force", "v1.0.0"]);
+    tree.write("app/terragrunt.hcl", unit("HEAD"));
+    assert_eq!(name_in(&tree, "app", &[]), "second");
 
+    let other = json!({ "Key": "other", "Source": "acme/m/aws//db", "Version": "1.1.0", "Dir": "other/db" });
+    tree.write("root/other/db/main.tf", "output \"name\" { value = \"other\" }");
     let record = json!({
         "Key": "db", "Source": "registry.terraform.io/acme/m/aws//db", "Version": "1.2.0", "Dir": ".terraform/modules/db/db"
     });
-    tree.write("root/.terraform/modules/modules.json", json!({ "Modules": [record] }).to_string());
+    tree.write("root/.terraform/modules/modules.json", json!({ "Modules": [other, record] }).to_string());
     tree.write("root/.terraform/modules/db/db/main.tf", "output \"name\" { value = \"installed\" }");
     for (version, name) in [("~> 1.0", json!("installed")), ("1.3.0", Value::Null)] {
         tree.write("root/main.tf", call("acme/m/aws//db", version) + "\noutput \"name\" { value = module.db.name }");

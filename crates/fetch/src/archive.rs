@@ -1,24 +1,38 @@
 //! Unpacks zip and tar archives, which may be hostile.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha256};
 use tar::EntryType;
 
 use crate::http;
 use crate::job::Job;
 use crate::store::Entry;
 
+const LONGEST_NAME: usize = 4096;
+
 pub(crate) fn download(job: &Job, url: &str) -> Result<Entry> {
     // These two speak to the downloader and not to the server.
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let kept = query.split('&').filter(|pair| !pair.starts_with("archive=") && !pair.starts_with("checksum="));
+    let checksum = query.split('&').find_map(|pair| pair.strip_prefix("checksum="));
     let query = kept.collect::<Vec<_>>().join("&");
     let url = if query.is_empty() { address.to_owned() } else { format!("{address}?{query}") };
     let archive = http::get(job, &url, None)?.successful()?.body;
+    checksum.iter().try_for_each(|checksum| verify(&archive, checksum))?;
     Ok(Entry { files: unpack(job, &archive)?, subdir: String::new(), branch_commit: None })
+}
+
+fn verify(archive: &Path, checksum: &str) -> Result<()> {
+    let wanted = ["sha256:", "sha256%3A"].iter().find_map(|kind| checksum.strip_prefix(kind));
+    let wanted = wanted.context("only a checksum that starts with `sha256:` can be checked")?;
+    let found: String = Sha256::digest(fs::read(archive)?).iter().map(|byte| format!("{byte:02x}")).collect();
+    ensure!(found.eq_ignore_ascii_case(wanted), "the archive does not match its checksum");
+    Ok(())
 }
 
 /// The new folder with the files of an archive.
@@ -43,12 +57,32 @@ struct Folder<'a> {
     links: Vec<(PathBuf, PathBuf)>,
 }
 
+/// A stream that fails when it has given `left` bytes.
+struct Rationed<'a, R> {
+    stream: R,
+    left: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        let left =
+            self.left.get().checked_sub(count as u64).ok_or_else(|| io::Error::other("a header is too large"))?;
+        self.left.set(left);
+        Ok(count)
+    }
+}
+
 impl Folder<'_> {
     fn add_tar(&mut self, stream: impl Read) -> Result<()> {
-        // Long names and skipped entries are read too, and never reach `add`.
-        let mut archive = tar::Archive::new(stream.take(self.job.settings.max_size.saturating_mul(2)));
-        for entry in archive.entries()? {
+        // The reader holds a long name in memory, so what comes between two files has a bound of its own.
+        const LARGEST_HEADER: u64 = 1 << 20;
+        let left = Cell::new(LARGEST_HEADER);
+        // Skipped entries are read too, and never reach `add_file`.
+        let stream = stream.take(self.job.settings.max_size.saturating_mul(2));
+        for entry in tar::Archive::new(Rationed { stream, left: &left }).entries()? {
             let mut entry = entry.context("the archive is damaged")?;
+            left.set(u64::MAX);
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             match entry.header().entry_type() {
                 EntryType::Regular | EntryType::Continuous => self.add_file(&name, &mut entry)?,
@@ -56,19 +90,20 @@ impl Folder<'_> {
                 EntryType::Directory | EntryType::XGlobalHeader => _ = self.place(&name)?,
                 _ => bail!("the archive holds {name:.200}, which is no file, folder or symbolic link"),
             }
+            io::copy(&mut entry, &mut io::sink())?;
+            left.set(LARGEST_HEADER);
         }
         Ok(())
     }
 
     fn add_zip(&mut self, file: BufReader<File>) -> Result<()> {
-        const LONGEST_LINK: u64 = 4096;
         let mut archive = zip::ZipArchive::new(file).context("the archive is damaged")?;
         for index in 0..archive.len() {
             let mut entry = archive.by_index(index)?;
             // Some tools on Windows write its separator.
             let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
             if entry.is_symlink() {
-                self.add_link(&name, io::read_to_string(entry.take(LONGEST_LINK))?.into())?;
+                self.add_link(&name, io::read_to_string(entry.take(LONGEST_NAME as u64))?.into())?;
             } else if name.ends_with('/') {
                 self.place(&name)?;
             } else {
@@ -82,6 +117,7 @@ impl Folder<'_> {
     fn place(&mut self, name: &str) -> Result<Option<PathBuf>> {
         /// What a name takes on a disk, whatever it holds.
         const BLOCK: u64 = 4096;
+        ensure!(name.len() <= LONGEST_NAME, "the archive holds a name of more than {LONGEST_NAME} bytes");
         let names: Vec<&str> = name.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
         let leaves = |name: &&str| *name == ".." || (cfg!(windows) && name.contains(['\\', ':']));
         ensure!(
@@ -108,6 +144,7 @@ impl Folder<'_> {
     }
 
     fn add_link(&mut self, name: &str, target: PathBuf) -> Result<()> {
+        ensure!(target.as_os_str().len() <= LONGEST_NAME, "the archive holds a link of more than {LONGEST_NAME} bytes");
         let link = self.place(name)?.map(|path| (path, target));
         self.links.extend(link);
         Ok(())
@@ -192,6 +229,28 @@ mod tests {
         });
         assert_eq!(first, second);
         first
+    }
+
+    #[test]
+    fn a_long_name_is_refused() {
+        for (folders, words) in [(4000, "a name of more than"), (1 << 20, "a header is too large")] {
+            let (mut builder, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+            header.set_size(0);
+            builder.append_data(&mut header, "a/".repeat(folders) + "b", io::empty()).unwrap();
+            let settings = Settings::new(Tokens::default());
+            let job = Job::start(&settings, tempfile::tempdir().unwrap()).unwrap();
+            fs::write(job.download("archive"), builder.into_inner().unwrap()).unwrap();
+            assert!(format!("{:#}", unpack(&job, &job.download("archive")).unwrap_err()).contains(words));
+        }
+    }
+
+    #[test]
+    fn a_checksum_must_match() {
+        let empty = tempfile::NamedTempFile::new().unwrap();
+        let digest = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+        verify(empty.path(), &format!("sha256:{digest}")).unwrap();
+        assert!(verify(empty.path(), &format!("sha256:{}", digest.replace('e', "f"))).is_err());
+        assert!(verify(empty.path(), "md5:00").is_err());
     }
 
     #[test]

@@ -21,14 +21,22 @@ pub(crate) fn download(job: &Job, address: &PackageAddress) -> Result<Entry> {
     );
     let name = ["refs/tags/", "refs/heads/"].iter().find_map(|it| reference.strip_prefix(it)).unwrap_or(reference);
 
-    clone(job, &address.url, name).or_else(|error| match moved_to(job, &address.url, &error)? {
+    let scheme = clone(job, &address.url, name).or_else(|error| match moved_to(job, &address.url, &error)? {
         Some(url) => clone(job, &url, name),
         None => Err(error),
     })?;
     let commit_of =
         |name: &str| job.run(in_clone(job).args(["rev-parse", "--verify", &format!("{name}^{{commit}}")]), "");
-    let commit = commit_of(name).ok().context("the repository has no such ref")?;
-    let is_final = commit.starts_with(name) || commit_of(&format!("refs/tags/{name}")).is_ok();
+    let (tag, is_branch) = (format!("refs/tags/{name}"), name == "HEAD" || reference.starts_with("refs/heads/"));
+    // A clone prefers a branch to a tag of its name, and a checkout the tag.
+    if !is_branch && !is_commit_id(name) && commit_of(&tag).is_err() {
+        let remote = |args: &[&str]| job.run(connected(in_clone(job), &scheme).args(args), "");
+        if !remote(&["ls-remote", "origin", &tag])?.is_empty() {
+            remote(&["fetch", "--quiet", "--depth=1", "origin", &format!("{tag}:{tag}")])?;
+        }
+    }
+    let commit = commit_of(reference).ok().context("the repository has no such ref")?;
+    let is_final = !is_branch && ((is_commit_id(name) && commit.starts_with(name)) || commit_of(&tag).is_ok());
 
     // These outrank the package's own attributes, which could leave files out of an archive or run a filter on them.
     let (info, tar) = (job.download("clone/info"), job.download("files.tar"));
@@ -42,17 +50,27 @@ pub(crate) fn download(job: &Job, address: &PackageAddress) -> Result<Entry> {
     })
 }
 
-fn clone(job: &Job, url: &str, name: &str) -> Result<()> {
-    let origin = job.settings.hosts.check(url)?;
-    let mut git = git();
-    // The user's `insteadOf` may turn one safe protocol into the other.
-    git.env("GIT_ALLOW_PROTOCOL", format!("https:ssh:{}", origin.scheme));
+fn is_commit_id(name: &str) -> bool {
+    name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Gives the scheme that was allowed.
+fn clone(job: &Job, url: &str, name: &str) -> Result<String> {
+    let scheme = job.settings.hosts.check(url)?.scheme.to_string();
+    let mut git = connected(git(), &scheme);
     git.args(["clone", "--quiet", "--bare", "--template="]);
     // A server need not send a commit by its id, so that takes the whole history.
-    let is_commit = name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_commit = is_commit_id(name);
     git.args((!is_commit).then_some("--depth=1"))
         .args((!is_commit && name != "HEAD").then(|| format!("--branch={name}")));
-    job.run(git.args(["--", url]).arg(job.download("clone")), "").map(drop)
+    job.run(git.args(["--", url]).arg(job.download("clone")), "")?;
+    Ok(scheme)
+}
+
+fn connected(mut git: Command, scheme: &str) -> Command {
+    // The user's `insteadOf` may turn one safe protocol into the other.
+    git.env("GIT_ALLOW_PROTOCOL", format!("https:ssh:{scheme}"));
+    git
 }
 
 /// Where a renamed repository is now. Git follows no redirect itself, since it would not check the host.
@@ -69,7 +87,8 @@ fn git() -> Command {
     /// A hook that starts gruntle has these set for its own repository.
     const OF_A_REPOSITORY: [&str; 6] =
         ["GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE"];
-    const SETTINGS: [&str; 6] = [
+    const SETTINGS: [&str; 7] = [
+        "clone.defaultRemoteName=origin",
         "core.hooksPath=/dev/null",
         "http.followRedirects=false",
         "http.lowSpeedLimit=1",

@@ -81,7 +81,7 @@ impl<'a> Job<'a> {
     }
 }
 
-fn size_of(dir: &Path) -> u64 {
+pub(crate) fn size_of(dir: &Path) -> u64 {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let sizes =
         entries.filter_map(|it| it.metadata().ok().map(|is| if is.is_dir() { size_of(&it.path()) } else { is.len() }));

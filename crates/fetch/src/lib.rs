@@ -17,10 +17,11 @@ mod tokens;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use gruntle::api::{Getter, PackageAddress};
 pub use hosts::AllowedHosts;
 use job::Job;
@@ -66,14 +67,19 @@ pub struct Fetcher {
     settings: Settings,
     /// By the name in the store, so that a package is downloaded once however it is spelt.
     done: Mutex<HashMap<String, Arc<Download>>>,
+    /// The bytes that it has unpacked.
+    size: AtomicU64,
 }
 
 type Download = OnceLock<Result<Outcome, String>>;
 
 impl Fetcher {
+    /// How many packages of the largest size one run may fetch.
+    const LARGEST_PACKAGES: u64 = 16;
+
     /// A fetcher for the folder `store`, which is made if it is not there.
     pub fn new(store: &Path, settings: Settings) -> Result<Self> {
-        Ok(Self { store: Store::open(store)?, settings, done: Mutex::default() })
+        Ok(Self { store: Store::open(store)?, settings, done: Mutex::default(), size: AtomicU64::new(0) })
     }
 
     /// Makes the store hold a package. A branch or a range of versions is looked up again; anything else that the
@@ -90,7 +96,11 @@ impl Fetcher {
                 return Ok(Outcome::Current);
             }
             let job = job()?;
-            self.store.publish(&address, &download(&job, &address)?, job.dir())
+            let is_within_bound = self.size.load(Ordering::Relaxed) / Self::LARGEST_PACKAGES < self.settings.max_size;
+            ensure!(is_within_bound, "this run has fetched {} times `--max-size` already", Self::LARGEST_PACKAGES);
+            let entry = download(&job, &address)?;
+            self.size.fetch_add(job::size_of(&entry.files), Ordering::Relaxed);
+            self.store.publish(&address, &entry, job.dir())
         };
         let slot =
             self.done.lock().unwrap_or_else(PoisonError::into_inner).entry(address.store_name()).or_default().clone();

@@ -112,6 +112,7 @@ fn git_gives_each_ref_and_a_missing_tag_stops_nothing_else() {
         scene.server.repositories.write(".gitattributes", "* export-ignore");
         let first = scene.publish("v1", "");
         scene.publish("v2", "");
+        scene.server.repositories.git(&["branch", "v1"]);
         for (unit, reference) in
             [("tag", "v1"), ("twin", "v1"), ("id", &first[..10]), ("branch", "main"), ("gone", "v9")]
         {
@@ -124,14 +125,14 @@ fn git_gives_each_ref_and_a_missing_tag_stops_nothing_else() {
         says(&outcome["gone"], "v9 not found");
         assert_eq!([&outcome["tag"], &outcome["id"], &outcome["branch"]], ["fetched"; 3]);
         assert_eq!(["twin", "id", "branch"].map(|unit| scene.name_in(unit)), ["v1", "v1", "v2"]);
-        assert_eq!((scene.stored().len(), scene.server.count("info/refs")), (3, 4));
+        assert_eq!(scene.stored().len(), 3);
         assert_eq!(scene.command(&["fetch"]).output().unwrap().status.code(), Some(1));
 
         scene.tree.remove("gone");
         scene.publish("v3", "");
         scene.server.requests.lock().unwrap().clear();
         assert_eq!(scene.fetch(&[]), json!({ "tag": "current", "id": "current", "branch": "fetched" }));
-        assert_eq!((scene.name_in("branch"), scene.server.count("info/refs")), (json!("v3"), 1));
+        assert_eq!((scene.name_in("branch"), scene.server.count("info/refs")), (json!("v3"), 2));
     });
 }
 
@@ -215,6 +216,7 @@ fn a_hostile_tree_or_archive_gets_nowhere() {
             ("host", other.url("/a.zip"), "is not allowed"),
             ("away", format!("git::{}", server.url("/away")), "is not allowed"),
             ("renamed", format!("git::{}", server.url("/renamed")), "fetched"),
+            ("secret", server.url("/${sensitive(1)}.zip"), "--allow-secrets"),
             ("option", scene.git_source("--bare"), "not the name of a revision"),
             ("local", format!("git::file://{}", server.repositories.path().display()), "only HTTPS and SSH"),
             ("getter", format!("s3::{}", other.url("/b.zip")), "the getter `s3` is not supported"),
@@ -223,7 +225,7 @@ fn a_hostile_tree_or_archive_gets_nowhere() {
 
         let outcome = scene.fetch(&["--max-size=1", "--timeout=10"]);
         units.iter().for_each(|(unit, _, words)| says(&outcome[unit], words));
-        assert_eq!((other.count(""), scene.stored().len()), (0, 1));
+        assert_eq!((other.count(""), server.count("/1.zip"), scene.stored().len()), (0, 0, 1));
         assert!(!scene.home.path().join(".cache/gruntle/main.tf").exists());
     });
 }

@@ -29,6 +29,9 @@ pub struct Args {
     /// Also allow HOST[:PORT] over HTTPS and SSH, or http://HOST[:PORT]; may be repeated
     #[arg(long, value_name = "HOST")]
     allow_host: Vec<String>,
+    /// Also fetch a source that is made from a secret, which sends the secret to its host
+    #[arg(long)]
+    allow_secrets: bool,
     /// List what is missing, and open no connection
     #[arg(long)]
     dry_run: bool,
@@ -82,11 +85,11 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         ensure!(seen.len() <= MOST_PACKAGES, "the tree needs more than {MOST_PACKAGES} packages");
         let wanted: Vec<_> = wanted.into_values().collect();
         let rows = match &fetcher {
-            Some(fetcher) => fetch_all(fetcher, &wanted, options),
+            Some(fetcher) => fetch_all(fetcher, &wanted, args, options),
             None => wanted.iter().map(|package| unfetched(package, options)).collect(),
         };
         // Another run may have put a missing package there meanwhile.
-        let is_same = rows.iter().all(|row| row.state != State::Fetched) && wanted.iter().all(|it| it.found.is_some());
+        let is_same = rows.iter().all(|row| row.state != State::Fetched) && wanted.iter().all(is_stored);
         answer.packages.extend(rows);
         if is_same || args.dry_run {
             break;
@@ -119,7 +122,12 @@ fn wanted(
         packages.extend(Engine::new(files, options.setup(&args.dir)?).sources(&request).packages);
     }
     let mut wanted: BTreeMap<String, NeededPackage> = BTreeMap::new();
-    for package in packages.into_iter().filter(|it| matches!(it.found, None | Some(PackageOrigin::Store))) {
+    // A tool's copy of a branch or a range may be of any age.
+    let is_wanted = |it: &NeededPackage| match it.found {
+        Some(PackageOrigin::Copy) => it.approximate,
+        found => matches!(found, None | Some(PackageOrigin::Store)),
+    };
+    for package in packages.into_iter().filter(is_wanted) {
         let known = wanted.entry(package.address.store_name()).or_insert_with(|| package.clone());
         known.sensitive |= package.sensitive;
         known.needed_by.extend(package.needed_by);
@@ -129,6 +137,10 @@ fn wanted(
     Ok(wanted)
 }
 
+fn is_stored(package: &NeededPackage) -> bool {
+    package.found == Some(PackageOrigin::Store)
+}
+
 fn unfetched(package: &NeededPackage, options: &Options) -> Row {
     let address = &package.address;
     let name = match &address.version {
@@ -136,15 +148,23 @@ fn unfetched(package: &NeededPackage, options: &Options) -> Row {
         Some(version) if address.getter != Getter::Unsupported => format!("{} {version}", address.location()),
         _ => address.location(),
     };
-    let state = if package.found.is_some() { State::Current } else { State::Missing };
+    let state = if is_stored(package) { State::Current } else { State::Missing };
     Row { package: name, state, error: None, needed_by: package.needed_by.clone() }
 }
 
-fn fetch_all(fetcher: &Fetcher, packages: &[NeededPackage], options: &Options) -> Vec<Row> {
+fn fetch_all(fetcher: &Fetcher, packages: &[NeededPackage], args: &Args, options: &Options) -> Vec<Row> {
     const AT_ONCE: usize = 8;
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let fetch = |package: &NeededPackage| {
         let mut row = unfetched(package, options);
+        if package.sensitive && !args.allow_secrets {
+            let why = "its address is made from a secret, which only `--allow-secrets` sends";
+            return if row.state == State::Current {
+                row
+            } else {
+                Row { state: State::Failed, error: Some(why.to_owned()), ..row }
+            };
+        }
         (row.state, row.error) = match fetcher.fetch(&package.address) {
             Ok(Outcome::Fetched) => (State::Fetched, None),
             Ok(Outcome::Current) => (State::Current, None),

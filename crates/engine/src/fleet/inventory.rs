@@ -105,7 +105,7 @@ fn addressed(
 pub(crate) fn without_credentials(written: &str) -> String {
     let (address, query) = written.split_once('?').unwrap_or((written, ""));
     let rest = address.split_once("://").or(address.split_once("::")).map_or(address, |(_, rest)| rest);
-    let user = rest.split('/').next().and_then(|host| host.rfind('@')).map_or("", |at| &rest[..=at]);
+    let user = crate::world::credentials_in(rest);
     let address =
         if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
     let shown = |pair: &str| match pair.split_once('=') {

@@ -11,7 +11,8 @@ use crate::world::{Record, Run, World};
 /// The blind spots that a stack with this record passes on to its units.
 pub(super) fn spots(world: &World, record: &Record) -> Vec<BlindSpot> {
     // A stack's copies are made once, with the defaults. With other values, any of its text may matter.
-    let widened = |spot: &BlindSpot| match spot.cause.is_assumption() {
+    // So it may when one folder stands for every version of a remote source.
+    let widened = |spot: &BlindSpot| match spot.cause.is_assumption() || spot.cause == BlindSpotCause::RemoteModule {
         true => spot.clone().reaching(own_text(world, record)),
         false => spot.clone(),
     };

@@ -149,13 +149,14 @@ fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Optio
         (if source.starts_with('/') { path::clean(&source) } else { path::join(&[&frame.path, &source]) }, None)
     } else {
         let remote = Source { version: version.and_then(Value::as_text), site: span, ..Source::of(value)? };
-        let caller = Caller::Module { dir: &folder.unit_dir };
+        let key = format!("{}{}", frame.key, call.name);
+        let caller = Caller::Module { dir: &folder.unit_dir, key: &key };
         let package = if version.is_some_and(Value::is_unknown) { None } else { run.package(&remote, caller) };
         let Some(package) = package else {
             run.blind_spot(spot(BlindSpotCause::RemoteModule));
             return None;
         };
-        let top = folder.download(&format!("{}{}", frame.key, call.name), package.dir.clone());
+        let top = folder.download(&key, package.dir.clone());
         (path::join(&[&top, remote.subdir]), Some(package))
     };
     let module = folder.module_at(run, frame.request.caches, &path);

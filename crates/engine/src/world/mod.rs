@@ -34,7 +34,7 @@ pub(crate) use memo::Memo;
 pub(crate) use meter::Budget;
 pub(crate) use mounts::{Mount, Mounts};
 use packages::Shelf;
-pub(crate) use packages::{Caller, Lookup, Package, SourceFolders, package_around};
+pub(crate) use packages::{Caller, Lookup, Package, SourceFolders, credentials_in, package_around};
 pub use packages::{Getter, PackageAddress, PackageOrigin};
 pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;

@@ -11,6 +11,8 @@ use super::revision::Revision;
 use super::{GitVfs, lock, repository};
 use crate::native;
 
+const PUBLIC_REFS: [&str; 3] = ["refs/tags/", "refs/remotes/origin/", "refs/heads/"];
+
 pub(crate) struct ModuleClone {
     top: String,
     dir: PathBuf,
@@ -81,8 +83,11 @@ impl GitClone for ModuleClone {
 
     fn commit(&self, reference: &str) -> Option<String> {
         let repository = lock(&self.repository);
-        let by_name = ["refs/tags/", "refs/heads/", "refs/remotes/origin/", ""].into_iter().find_map(|prefix| {
-            let name = Some(format!("{prefix}{reference}")).filter(|_| prefix.is_empty() || reference != "HEAD")?;
+        // A stash and the like are no part of the remote, and a local branch may be behind it.
+        let is_public = reference == "HEAD" || PUBLIC_REFS.iter().any(|prefix| reference.starts_with(prefix));
+        let by_name = PUBLIC_REFS.into_iter().chain([""]).find_map(|prefix| {
+            let is_tried = if prefix.is_empty() { is_public } else { reference != "HEAD" };
+            let name = is_tried.then(|| format!("{prefix}{reference}"))?;
             repository.find_reference(&name).ok()?.peel_to_commit().ok()
         });
         let is_id = reference.len() >= 7 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::Component;
 use crate::diagnostic::{At, FileId, Result, Severity, Span, bail, codes, fault};
+use crate::reach::{BlindSpot, BlindSpotCause};
 use crate::terragrunt::{Invocation, STACK_FILE, UNIT_FILES, include};
 use crate::value::{Marks, Value};
 use crate::vfs::{FileKind, path};
@@ -144,6 +145,9 @@ impl Component {
                 "run `gruntle fetch`, or map it to a local folder with `--source-map SOURCE=FOLDER`".to_owned(),
             ));
         };
+        if package.is_unversioned && source.pin().is_some() {
+            run.blind_spot(BlindSpot::new(BlindSpotCause::RemoteModule, format!("{kind}.{name}")).at(source.site));
+        }
         let folder = path::join(&[&package.dir, source.subdir]);
         let shown = run.world.display(&folder);
         let Some((real, FileKind::Dir)) = run.follow(&folder)? else {

@@ -62,10 +62,13 @@ impl PackageAddress {
         let is_plain = forced.is_empty() && scheme.is_empty();
         let is_scp = is_plain && first.contains('@') && first.contains(':');
         let is_git_host = GIT_HOSTS.contains(&first);
+        let has_version = source.version.is_some() || source.query.split('&').any(|pair| pair.starts_with("version="));
         let whole = |url: &str| [url, if source.query.is_empty() { "" } else { "?" }, source.query].concat();
 
         let (getter, url) = match () {
             _ if is_http && is_archive => (Getter::Archive, whole(url)),
+            // GitLab has a registry too, and only a registry's module has a version.
+            _ if is_plain && first == "gitlab.com" && names == 4 && has_version => (Getter::Registry, rest.to_owned()),
             _ if is_git_host && scheme.is_empty() && matches!(forced, "" | "git") => {
                 (Getter::Git, format!("https://{url}"))
             }
@@ -103,7 +106,10 @@ impl PackageAddress {
     pub fn location(&self) -> String {
         let url = self.url.split('?').next().unwrap_or_default();
         let (host, path) = match url.split_once("://") {
-            Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+            Some((_, rest)) => {
+                let rest = &rest[credentials_in(rest).len()..];
+                rest.split_once('/').unwrap_or((rest, ""))
+            }
             None if self.getter == Getter::Git => url.split_once(':').unwrap_or(("", url)),
             None => url.split_once('/').unwrap_or((url, "")),
         };
@@ -138,6 +144,14 @@ impl PackageAddress {
     }
 }
 
+/// The start of what follows a URL's scheme, up to its `@`. A generated password may hold a slash that nobody escaped.
+pub(crate) fn credentials_in(rest: &str) -> &str {
+    let authority = rest.split('/').next().unwrap_or_default();
+    let is_cut =
+        !authority.contains('@') && authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    if is_cut { rest } else { authority }.rfind('@').map_or("", |at| &rest[..=at])
+}
+
 /// Text as part of one file name, from which it can be told.
 fn escaped(text: &str) -> String {
     let mut name = String::new();
@@ -168,6 +182,7 @@ mod tests {
                     "github.com/o/r//a?ref=v1",
                     "https://github.com/O/r?depth=1&ref=v1",
                     "git::https://x:token@github.com/o/r.git//a/b?ref=v1",
+                    "git::https://x:to/ken@github.com/o/r?ref=v1",
                     "git@github.com:o/r.git?ref=v1",
                     "git::git@github.com:o/r.git//a?ref=v1",
                     "git::ssh://git@github.com:22/o/r.git?ref=v1",
@@ -177,6 +192,7 @@ mod tests {
             ("git+h.example+..+r@..+..", &["git::https://h.example/../r?ref=../.."]),
             ("registry+r.example+a+b+c@1.0", &["a/b/c//d?version=1.0", "tfr:///a/b/c?version=1.0"]),
             ("registry+h.example+a+b+c@", &["h.example/a/b/c", "tfr://h.example/a/b/c//d"]),
+            ("registry+gitlab.com+a+b+c@1.0", &["gitlab.com/a/b/c?version=1.0"]),
             ("url+h.example+m.zip@", &["https://h.example/m.zip//a"]),
         ] {
             sources.iter().for_each(|source| assert_eq!(parse(source).store_name(), name, "{source}"));

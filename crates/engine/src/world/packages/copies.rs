@@ -10,6 +10,7 @@ use crate::vfs::{FileKind, Vfs, path};
 use crate::world::Run;
 
 const CACHE: &str = ".terragrunt-cache";
+const SHORTEST_COMMIT_ID: usize = 7;
 const STEPS_TO_OPEN_A_CLONE: u64 = 2000;
 
 /// `modules.json`.
@@ -22,6 +23,7 @@ struct Manifest {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Installed {
+    key: String,
     source: String,
     version: String,
     /// From the working folder, with the source's subfolder.
@@ -32,12 +34,12 @@ impl Run<'_> {
     pub(super) fn in_copy(&mut self, address: &PackageAddress, caller: Caller) -> Option<Package> {
         match caller {
             Caller::Unit { dir } => self.in_terragrunt_cache(address, dir),
-            Caller::Module { dir } => {
+            Caller::Module { dir, key } => {
                 let data_dir = self.env("TF_DATA_DIR");
                 let data_dir = data_dir.as_ref().and_then(|it| it.as_text()).filter(|it| !it.is_empty());
                 let data_dir = data_dir.unwrap_or(".terraform");
                 let working_dirs = [dir.to_owned()].into_iter().chain(self.cached_working_dirs(dir, data_dir));
-                working_dirs.collect::<Vec<_>>().iter().find_map(|dir| self.installed(address, dir, data_dir))
+                working_dirs.collect::<Vec<_>>().iter().find_map(|dir| self.installed(address, key, dir, data_dir))
             }
             Caller::Stack { .. } => None,
         }
@@ -50,14 +52,18 @@ impl Run<'_> {
         copies.iter().find_map(|copy| {
             self.spend(STEPS_TO_OPEN_A_CLONE).ok()?;
             let clone = files.vfs.git_clone(copy).filter(|it| is_clone_of(&**it, address) && it.is_self_contained())?;
-            let commit = clone.commit(address.version.as_deref().unwrap_or("HEAD"))?;
+            // The copy's own HEAD is whatever the source last asked for.
+            let reference = address.version.as_deref().filter(|it| *it != "HEAD").unwrap_or("refs/remotes/origin/HEAD");
+            let commit = clone.commit(reference)?;
+            let is_fixed = clone.commit(&format!("refs/tags/{reference}")).is_some()
+                || (reference.len() >= SHORTEST_COMMIT_ID && commit.starts_with(reference));
             // Two units may have cached a branch at different times.
             let dir = files.shelf.attached.attach(&address.at(&commit), || Ok((clone.files(&commit)?, "/".to_owned())));
-            Some(Package { dir: dir.ok()?, is_unversioned: false })
+            Some(Package { dir: dir.ok()?, is_unversioned: !is_fixed })
         })
     }
 
-    fn installed(&mut self, address: &PackageAddress, working_dir: &str, data_dir: &str) -> Option<Package> {
+    fn installed(&mut self, address: &PackageAddress, key: &str, working_dir: &str, data_dir: &str) -> Option<Package> {
         let file = path::join(&[&path::resolve(working_dir, data_dir), "modules/modules.json"]);
         // Looking first keeps an absent file from being listed as one that the unit reads.
         self.world.files.target(self.world.files.id(&file)).ok()?;
@@ -65,7 +71,9 @@ impl Run<'_> {
         self.spend(cost::copying(text.len() as u64)).ok()?;
         let manifest: Manifest = serde_json::from_slice(text).ok()?;
         let is_registry = address.getter == Getter::Registry;
-        manifest.modules.iter().find_map(|module| {
+        let is_range = is_registry && address.exact_version().is_none();
+        // Another call may have got another match of the range.
+        manifest.modules.iter().filter(|module| !is_range || module.key == key).find_map(|module| {
             let (installed, subdir) = PackageAddress::parse(&module.source, self.world.registry());
             let fits = match is_registry {
                 true => installed.package() == address.package() && address.choose([&*module.version]).is_some(),
@@ -74,8 +82,7 @@ impl Run<'_> {
             let folder = path::resolve(working_dir, &module.dir.replace('\\', "/"));
             let depth = subdir.split('/').filter(|name| !matches!(*name, "" | ".")).count();
             let dir = path::ancestors(&folder).nth(depth).filter(|_| fits)?.to_owned();
-            (self.kind(&dir) == Ok(Some(FileKind::Dir)))
-                .then(|| Package { dir, is_unversioned: is_registry && address.exact_version().is_none() })
+            (self.kind(&dir) == Ok(Some(FileKind::Dir))).then(|| Package { dir, is_unversioned: is_range })
         })
     }
 

@@ -9,6 +9,7 @@ mod store;
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+pub(crate) use address::credentials_in;
 pub use address::{Getter, PackageAddress};
 use attached::Attached;
 pub(crate) use attached::package_around;
@@ -30,8 +31,9 @@ pub(crate) enum Caller<'a> {
     Unit { dir: &'a str },
     /// A `unit` or `stack` block of the stack in `dir`.
     Stack { dir: &'a str },
-    /// A `module` block, at any depth below the unit in `dir`. Its source is not a path.
-    Module { dir: &'a str },
+    /// A `module` block, at any depth below the unit in `dir`. Its source is not a path. `key` is the names of the
+    /// calls that lead to it, joined by dots.
+    Module { dir: &'a str, key: &'a str },
 }
 
 /// A package that is at hand.

@@ -22,7 +22,7 @@ impl World {
             let clone = clone().filter(|clone| !is_pinned && clone.is_self_contained());
             return self.in_folder(address, folder.to_owned(), clone, is_pinned);
         }
-        // A tree may not widen its own reach. It gets no more than it would by naming the source and having it fetched.
+        // A tree may not widen its own reach. It gets only the commits of a clone of the source that it names.
         let may_look = shelf.repo_root.is_some() && !shelf.is_root_given;
         match may_look.then(clone).flatten().filter(|clone| is_clone_of(&**clone, address)) {
             Some(clone) => shelf.at_version(&*clone, address),
