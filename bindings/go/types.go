@@ -33,6 +33,24 @@ const ArgumentEffectUpdates ArgumentEffect = "updates"
 const ArgumentEffectMayReplace ArgumentEffect = "may-replace"
 const ArgumentEffectReplaces ArgumentEffect = "replaces"
 
+// A version of a program that some units are taken to be run with.
+type AssumedVersion struct {
+	// The program.
+	Program Program `json:"program"`
+
+	// A release such as `1.11.5`, or the newest of a series such as `1.12`.
+	Version string `json:"version"`
+
+	// What chose it.
+	ChosenBy ChosenBy `json:"chosen_by"`
+
+	// Whether some value or action would be another under a version that is not ruled out. A pin settles that.
+	Matters bool `json:"matters"`
+
+	// How many units.
+	Units int64 `json:"units"`
+}
+
 // The projects of an `atlantis.yaml`.
 type AtlantisAnswer struct {
 	// In path order.
@@ -193,6 +211,16 @@ type CheckRequest struct {
 	Report *ReportOptions `json:"report,omitzero"`
 }
 
+// What chose a version. Each gives way to those after it.
+type ChosenBy string
+
+const ChosenByDefault ChosenBy = "default"
+const ChosenByConstraint ChosenBy = "constraint"
+const ChosenByVersionFile ChosenBy = "version-file"
+const ChosenByProjectFile ChosenBy = "project-file"
+const ChosenByEnvironment ChosenBy = "environment"
+const ChosenBySetup ChosenBy = "setup"
+
 // One kind of finding.
 type CodeHelp struct {
 	// Its usual severity.
@@ -266,6 +294,9 @@ type Coverage struct {
 
 	// Why, most common first. A unit counts for each of its causes.
 	Causes []CoverageGap `json:"causes"`
+
+	// The versions that the units were read for.
+	Versions []AssumedVersion `json:"versions"`
 
 	// The same as one line for people.
 	Summary string `json:"summary"`
@@ -1027,6 +1058,13 @@ type PositionRequest struct {
 	Unit *string `json:"unit,omitzero"`
 }
 
+// A program whose version matters.
+type Program string
+
+const ProgramTerragrunt Program = "terragrunt"
+const ProgramOpentofu Program = "opentofu"
+const ProgramTerraform Program = "terraform"
+
 // The pack that answered for a provider.
 type ProviderPack struct {
 	// The version of the provider that the pack was made from.
@@ -1273,8 +1311,12 @@ type Setup struct {
 	// How many units are evaluated at once. The default is one per core.
 	Threads *int64 `json:"threads,omitzero"`
 
-	// The tool that Terragrunt runs.
+	// The tool that is run, by Terragrunt or directly.
 	Tool Tool `json:"tool,omitzero"`
+
+	// The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
+	// `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files.
+	Versions map[string]string `json:"versions,omitzero"`
 }
 
 // How bad a finding is.
@@ -1364,6 +1406,7 @@ type Tool string
 
 const ToolTofu Tool = "tofu"
 const ToolTerraform Tool = "terraform"
+const ToolAuto Tool = "auto"
 
 // A resource instance whose change replaces itself or others.
 type Trigger struct {

@@ -21,6 +21,20 @@ export interface ArgumentDiff {
 /** What changing an argument does to its resource. */
 export type ArgumentEffect = "updates" | "may-replace" | "replaces";
 
+/** A version of a program that some units are taken to be run with. */
+export interface AssumedVersion {
+  /** The program. */
+  program: Program;
+  /** A release such as `1.11.5`, or the newest of a series such as `1.12`. */
+  version: string;
+  /** What chose it. */
+  chosen_by: ChosenBy;
+  /** Whether some value or action would be another under a version that is not ruled out. A pin settles that. */
+  matters: boolean;
+  /** How many units. */
+  units: number;
+}
+
 /** The projects of an `atlantis.yaml`. */
 export interface AtlantisAnswer {
   /** In path order. */
@@ -119,6 +133,9 @@ export interface CheckRequest {
   report?: ReportOptions | null;
 }
 
+/** What chose a version. Each gives way to those after it. */
+export type ChosenBy = "default" | "constraint" | "version-file" | "project-file" | "environment" | "setup";
+
 /** One kind of finding. */
 export interface CodeHelp {
   /** Its usual severity. */
@@ -175,6 +192,8 @@ export interface Coverage {
   partial: number;
   /** Why, most common first. A unit counts for each of its causes. */
   causes: CoverageGap[];
+  /** The versions that the units were read for. */
+  versions: AssumedVersion[];
   /** The same as one line for people. */
   summary: string;
 }
@@ -775,6 +794,9 @@ export interface PositionRequest {
   unit?: string | null;
 }
 
+/** A program whose version matters. */
+export type Program = "terragrunt" | "opentofu" | "terraform";
+
 /** The pack that answered for a provider. */
 export interface ProviderPack {
   /** The version of the provider that the pack was made from. */
@@ -953,8 +975,13 @@ export interface Setup {
   store?: string | null;
   /** How many units are evaluated at once. The default is one per core. */
   threads?: number | null;
-  /** The tool that Terragrunt runs. */
+  /** The tool that is run, by Terragrunt or directly. */
   tool?: Tool;
+  /**
+   * The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
+   * `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files.
+   */
+  versions?: Record<string, string>;
 }
 
 /** How bad a finding is. */
@@ -1028,7 +1055,7 @@ export interface StateRequest {
 }
 
 /** The tool whose rules apply where OpenTofu and Terraform differ. */
-export type Tool = "tofu" | "terraform";
+export type Tool = "tofu" | "terraform" | "auto";
 
 /** A resource instance whose change replaces itself or others. */
 export interface Trigger {

@@ -31,6 +31,21 @@ ArgumentEffect: TypeAlias = Literal["updates", "may-replace", "replaces"]
 """What changing an argument does to its resource."""
 
 
+class AssumedVersion(TypedDict):
+    """A version of a program that some units are taken to be run with."""
+
+    program: "Program"
+    """The program."""
+    version: str
+    """A release such as `1.11.5`, or the newest of a series such as `1.12`."""
+    chosen_by: "ChosenBy"
+    """What chose it."""
+    matters: bool
+    """Whether some value or action would be another under a version that is not ruled out. A pin settles that."""
+    units: int
+    """How many units."""
+
+
 class AtlantisAnswer(TypedDict):
     """The projects of an `atlantis.yaml`."""
 
@@ -136,6 +151,10 @@ class CheckRequest(TypedDict):
     """Asks for the answer as text too."""
 
 
+ChosenBy: TypeAlias = Literal["default", "constraint", "version-file", "project-file", "environment", "setup"]
+"""What chose a version. Each gives way to those after it."""
+
+
 class CodeHelp(TypedDict):
     """One kind of finding."""
 
@@ -200,6 +219,8 @@ class Coverage(TypedDict):
     """How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each."""
     causes: "list[CoverageGap]"
     """Why, most common first. A unit counts for each of its causes."""
+    versions: "list[AssumedVersion]"
+    """The versions that the units were read for."""
     summary: str
     """The same as one line for people."""
 
@@ -816,6 +837,10 @@ class PositionRequest(TypedDict):
     first that uses it."""
 
 
+Program: TypeAlias = Literal["terragrunt", "opentofu", "terraform"]
+"""A program whose version matters."""
+
+
 class ProviderPack(TypedDict):
     """The pack that answered for a provider."""
 
@@ -1005,7 +1030,10 @@ class Setup(TypedDict):
     threads: NotRequired["int | None"]
     """How many units are evaluated at once. The default is one per core."""
     tool: NotRequired["Tool"]
-    """The tool that Terragrunt runs."""
+    """The tool that is run, by Terragrunt or directly."""
+    versions: NotRequired["dict[str, str]"]
+    """The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
+    `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files."""
 
 
 Severity: TypeAlias = Literal["error", "warning"]
@@ -1084,7 +1112,7 @@ class StateRequest(TypedDict):
     """Shows the parts of addresses that come from sensitive values."""
 
 
-Tool: TypeAlias = Literal["tofu", "terraform"]
+Tool: TypeAlias = Literal["tofu", "terraform", "auto"]
 """The tool whose rules apply where OpenTofu and Terraform differ."""
 
 
