@@ -242,7 +242,11 @@ fn an_update_spreads_nowhere() {
 #[test]
 fn what_cannot_be_followed_may_change() {
     let removed = fleet(("net/main.tf", NETWORK), ("net/main.tf", "\"vpc_id\"", "\"vpc\""));
-    assert_eq!(removed["affected"], json!(["app", "net"]));
+    assert_eq!((&removed["affected"], &removed["units"]["app"]["change"]), (&json!(["app", "net"]), &json!("changed")));
+    assert!(removed["units"]["app"]["diagnostics"][0]["message"].as_str().unwrap().contains("vpc_id"));
+    let network = format!("{NETWORK}provider \"aws\" {{ region = \"us-east-1\" }}");
+    let moved = fleet(("net/main.tf", &network), ("net/main.tf", "us-east-1", "us-west-2"));
+    assert_eq!(moved["affected"], json!(["app", "net", "other"]));
     let remote = "terraform { source = \"git::https://example.com/net.git?ref=v1\" }";
     let files = [("net/terragrunt.hcl", remote), ("app/terragrunt.hcl", &reader("vpc_id")), ("app/main.tf", GROUP)];
     assert_eq!(diff(&files, &[("net/terragrunt.hcl", "v1", "v2")])["affected"], json!(["app", "net"]));
@@ -354,4 +358,29 @@ fn of_two_outputs_that_may_change_the_one_that_is_read_is_named() {
     let answer = diff(&files, &[("net/main.tf", "v1", "v2")]);
     let explanation = answer["units"]["app"]["resources"]["aws_security_group.this"]["explanation"].as_str().unwrap();
     assert!(explanation.contains("may change because the output vpc_id of net may change"), "{explanation}");
+}
+
+#[test]
+fn an_output_reaches_a_generated_file() {
+    let app = r#"
+    dependency "net" { config_path = "../net" }
+    generate "queue" {
+      path      = "queue.tf"
+      if_exists = "overwrite"
+      contents  = "resource \"aws_sqs_queue\" \"this\" { name = \"${dependency.net.outputs.zone}\" }"
+    }"#;
+    let files =
+        [("net/terragrunt.hcl", ""), ("net/main.tf", NETWORK), ("app/terragrunt.hcl", app), ("app/main.tf", GROUP)];
+    let answer = diff(&files, &[("net/main.tf", "\"a\"", "\"b\"")]);
+    assert_eq!(answer["affected"], json!(["app", "net"]));
+}
+
+#[test]
+fn an_update_may_change_what_the_provider_computes() {
+    let net =
+        "resource \"aws_db_instance\" \"a\" { port = 5432 }\noutput \"vpc_id\" { value = aws_db_instance.a.endpoint }";
+    let net = format!("{net}\noutput \"zone\" {{ value = aws_db_instance.a.arn }}");
+    assert_eq!(fleet(("net/main.tf", &net), ("net/main.tf", "5432", "5433"))["affected"], json!(["app", "net"]));
+    let text = format!("{DATABASE}resource \"terraform_data\" \"copy\" {{ input = aws_db_instance.this.tags_all }}");
+    assert_eq!(actions(&module(&text, "web", "shop"))["terraform_data.copy"], "update");
 }

@@ -7,12 +7,13 @@ use std::sync::Mutex;
 
 use super::side::Evaluated;
 use super::{Compared, Comparison, Difference, MASKING, Side, Status};
+use crate::diagnostic::Fault;
 use crate::eval::evaluation_order;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::plan::{self, AfterApply, Cause, Knowledge, Reason, Upstream};
 use crate::schema::{Catalog, Schemas};
 use crate::state::{self, Owners};
-use crate::terraform::{Detail, Evaluation, Family};
+use crate::terraform::{Detail, Evaluation, Family, SettingKind};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::{Str, Value};
@@ -110,14 +111,14 @@ impl<'a> Fleet<'a> {
         batches
     }
 
-    /// Loads a unit, with the outputs of its dependencies if `is_fed`. None if it then has errors: they may come from
-    /// an output that only a mock has, and they would hide changes.
+    /// Loads a unit, with the outputs of its dependencies if `is_fed`. Fails with the errors that it then has: they may
+    /// come from an output that only a mock has, and they would hide changes.
     pub fn load<T>(
         &self,
         entry: &Entry,
         is_fed: bool,
         work: impl FnOnce(&mut Run, &Deployment, Knowledge) -> T,
-    ) -> Option<T> {
+    ) -> Result<T, Vec<Fault>> {
         let (world, is_fed) = (self.session.world, is_fed && !self.outputs.is_empty());
         let mut run = Run::new(world);
         run.outputs = Some(&self.outputs).filter(|_| is_fed);
@@ -138,7 +139,10 @@ impl<'a> Fleet<'a> {
         let knowledge =
             Knowledge { schemas: Some(&schemas), remote_state: Some(&remote_state), ..Knowledge::default() };
         let result = work(&mut run, &deployment, knowledge);
-        (!((reads_outputs || reads_state.get()) && run.record.has_errors())).then_some(result)
+        match (reads_outputs || reads_state.get()) && run.record.has_errors() {
+            true => Err(run.finish().faults.into_iter().filter(Fault::is_error).collect()),
+            false => Ok(result),
+        }
     }
 
     /// The outputs of a unit in which nothing has just changed. `unit` is its path in the old version.
@@ -150,7 +154,7 @@ impl<'a> Fleet<'a> {
                 exported(deployment, &deployment.evaluate(run, caches, Detail::Values, MASKING, resolver), unit, true)
             })
         };
-        outputs(true).or_else(|| outputs(false)).flatten()
+        outputs(true).or_else(|_| outputs(false)).ok().flatten()
     }
 }
 
@@ -247,5 +251,10 @@ impl Comparison<'_> {
 /// Whether a unit may change more of its outputs than its plan shows.
 fn is_hidden(difference: &Difference, outflow: &Outflow) -> bool {
     let is_followed = outflow.outputs.is_some() && difference.hits.is_empty() && difference.old_state.is_none();
-    difference.status != Status::Unchanged && !is_followed
+    // A doubt is cast after the plan, and so does not reach its outputs.
+    let kinds = [SettingKind::Provider, SettingKind::ChosenProvider, SettingKind::PassedProviders];
+    let causes = || difference.resources.iter().flat_map(|resource| &resource.causes);
+    let is_doubted = difference.settings.iter().any(|key| kinds.contains(&key.kind))
+        || causes().any(|cause| cause.reason == Reason::Unseen);
+    difference.status != Status::Unchanged && (is_doubted || !is_followed)
 }

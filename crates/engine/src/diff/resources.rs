@@ -1,10 +1,10 @@
 //! The plan of one unit, with the causes of each action.
 
-use super::flow::{ChangedOutput, Inflow, Outflow, exported};
+use super::flow::{ChangedOutput, Fleet, Inflow, Outflow, exported};
 use super::refusals::{self, Legacy};
 use super::side::digest_of_feed;
 use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
-use crate::diagnostic::{Fault, codes};
+use crate::diagnostic::{Fault, Severity, codes};
 use crate::plan::{
     Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Upstream,
     Verdict, compare,
@@ -63,42 +63,48 @@ struct Deployed {
     providers: Providers,
     variables: Value,
     legacy: Legacy,
+    blocks: Vec<Value>,
 }
 
 impl Forecast<'_> {
     pub fn make(&self, entry: &Entry, difference: &Difference) -> Planned {
-        let attempt = |is_fed| {
-            let old = self.inflow.old.filter(|_| !self.is_first);
-            let deployed = match old.and_then(|fleet| Some((fleet, fleet.entry(&self.old.path)?))) {
-                Some((fleet, entry)) => Some(fleet.load(entry, is_fed, |run, deployment, knowledge| {
-                    let knowledge = Knowledge { unit: Some(&self.old.path), ..knowledge };
-                    let (caches, resolver) =
-                        (&fleet.session.caches.terraform, &mut AfterApply { knowledge, plan: None });
-                    let evaluation = deployment.evaluate(run, caches, Detail::Settings, MASKING, resolver);
-                    let prior = Prior {
-                        is_partial: self.old.meaning.prior.is_partial || evaluation.is_partial,
-                        ..Prior::of(&evaluation)
-                    };
-                    let variables = deployment.variables(run, caches).clone();
-                    Deployed {
-                        prior,
-                        providers: Providers::of(&evaluation.settings),
-                        variables,
-                        legacy: Legacy::of(deployment, &evaluation),
-                    }
-                })?),
-                None => None,
-            };
-            let is_alike = deployed.is_some() || (self.is_first && self.inflow.old.is_some());
+        let old = self.inflow.old.filter(|_| !self.is_first);
+        let old = old.and_then(|fleet| Some((fleet, fleet.entry(&self.old.path)?)));
+        let is_alike = old.is_some() || (self.is_first && self.inflow.old.is_some());
+        let deployed = |is_fed| old.map(|(fleet, entry)| self.deployed(fleet, entry, is_fed)).transpose();
+        let planned = |deployed: Option<Deployed>, is_fed| {
             self.inflow.new.load(entry, is_fed && is_alike, |run, deployment, knowledge| {
                 let unit = Some(if self.is_first { &self.new.path } else { &self.old.path }).filter(|_| is_alike);
                 let knowledge = Knowledge { unit: unit.map(String::as_str), ..knowledge };
-                let mut planned = self.plan(run, deployment, knowledge, deployed.as_ref(), difference);
-                planned.outflow.is_cut_off |= !is_fed;
-                planned
+                self.plan(run, deployment, knowledge, deployed.as_ref(), difference)
             })
         };
-        attempt(true).or_else(|| attempt(false)).unwrap_or_default()
+        let new_errors = match deployed(true).map(|deployed| planned(deployed, true)) {
+            Ok(Ok(planned)) => return planned,
+            Ok(Err(errors)) if difference.status == Status::Unchanged && !self.inflow.changed.is_empty() => errors,
+            _ => Vec::new(),
+        };
+        let mut unfed = deployed(false).and_then(|deployed| planned(deployed, false)).unwrap_or_default();
+        (unfed.outflow.is_cut_off, unfed.is_reached) = (true, !new_errors.is_empty());
+        let note = "this happens once the units that it reads from are applied";
+        unfed.faults.extend(new_errors.into_iter().map(|fault| fault.with_severity(Severity::Warning).note(note)));
+        unfed
+    }
+
+    fn deployed(&self, fleet: &Fleet, entry: &Entry, is_fed: bool) -> Result<Deployed, Vec<Fault>> {
+        fleet.load(entry, is_fed, |run, deployment, knowledge| {
+            let knowledge = Knowledge { unit: Some(&self.old.path), ..knowledge };
+            let (caches, resolver) = (&fleet.session.caches.terraform, &mut AfterApply { knowledge, plan: None });
+            let evaluation = deployment.evaluate(run, caches, Detail::Settings, MASKING, resolver);
+            let is_partial = self.old.meaning.prior.is_partial || evaluation.is_partial;
+            Deployed {
+                prior: Prior { is_partial, ..Prior::of(&evaluation) },
+                providers: Providers::of(&evaluation.settings),
+                variables: deployment.variables(run, caches).clone(),
+                legacy: Legacy::of(deployment, &evaluation),
+                blocks: terragrunt_blocks(deployment),
+            }
+        })
     }
 
     fn plan(
@@ -171,7 +177,7 @@ impl Forecast<'_> {
         };
         let is_cut_off = deployment.variables(run, caches).comes_from(OriginKind::Output)
             || plan.evaluation.instances.iter().any(is_unread);
-        let mut outflow = Outflow { is_cut_off, ..Outflow::default() };
+        let mut outflow = Outflow { is_cut_off: is_cut_off || !reconfigured.is_empty(), ..Outflow::default() };
         if let Some(unit) = knowledge.unit.filter(|_| self.inflow.is_read) {
             let resolver = &mut AfterApply { knowledge, plan: Some(&plan) };
             outflow.outputs =
@@ -233,7 +239,12 @@ impl Forecast<'_> {
                 false => secret_variables(run, &plan, knowledge),
             },
             is_reached: fed.is_some()
-                && (!variables.is_empty() || !reconfigured.is_empty() || has_cause || comes_or_goes || passes_on),
+                && (fed.is_some_and(|old| old.blocks != terragrunt_blocks(deployment))
+                    || !variables.is_empty()
+                    || !reconfigured.is_empty()
+                    || has_cause
+                    || comes_or_goes
+                    || passes_on),
             variables,
             outflow,
             faults,
@@ -270,4 +281,14 @@ fn secret_variables(run: &mut Run, plan: &Plan, knowledge: Knowledge) -> HashSet
         }
     }
     names
+}
+
+/// Where an output can go in a unit's configuration, besides its inputs.
+fn terragrunt_blocks(deployment: &Deployment) -> Vec<Value> {
+    let Some(config) = deployment.unit.config() else { return Vec::new() };
+    let terraform = config.terraform.iter();
+    let blocks = terraform.flat_map(|it| [&it.extra_arguments, &it.before_hooks, &it.after_hooks, &it.error_hooks]);
+    let blocks = blocks.flatten().chain(&config.generate).map(|block| &block.fields);
+    let settings = config.settings.iter().map(|(_, value)| value);
+    blocks.chain(settings).chain(&config.remote_state).chain(&config.source).cloned().collect()
 }

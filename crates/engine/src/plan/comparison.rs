@@ -138,8 +138,9 @@ impl Comparison {
             let probed = schema.block.get(name).into_iter().flat_map(|it| it.recomputes.iter().map(Str::as_str));
             let recomputed = probed.chain(rules::recomputed(kind, name, &self.planned).iter().copied());
             renewal.attributes.extend(recomputed.map(|attribute| (attribute.into(), *verdict)));
-            if !matches!(name.as_str(), "tags" | "tags_all") {
-                renewal.content = renewal.content.max(*verdict);
+            match name.as_str() {
+                "tags" | "tags_all" => renewal.attributes.push(("tags_all".into(), *verdict)),
+                _ => renewal.content = renewal.content.max(*verdict),
             }
             renewal.rest = renewal.rest.max(Verdict::Maybe.min(*verdict));
         }

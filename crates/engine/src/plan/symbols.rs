@@ -8,7 +8,7 @@ use super::change::Renewal;
 use super::compare::{Verdict, compare};
 use super::identity::{self, Naming};
 use crate::limits::Limits;
-use crate::schema::{Attribute, Block, Flag, Nesting, Shape};
+use crate::schema::{Attribute, Block, Effect, Flag, Nesting, Shape};
 use crate::value::{Fact, Marks, OriginKind, Str, Type, Unknown, Value};
 
 /// When a resource is looked at.
@@ -88,7 +88,7 @@ impl Object {
             }
             Shape::Leaf(ty) if !attribute.is(Flag::Computed) => self.symbol(Verdict::No, label, &path, ty.clone()),
             shape => {
-                let changes = self.renewal.of(&attribute.name).max(recomputed);
+                let changes = self.renewal.of(&attribute.name).max(recomputed).max(self.by_update(attribute));
                 let is_certain = self.moment == Moment::Planning && attribute.is(Flag::Computed);
                 let changes = if is_certain { changes } else { changes.min(Verdict::Maybe) };
                 let ty = if let Shape::Leaf(ty) = shape { ty.clone() } else { Type::Any };
@@ -96,6 +96,12 @@ impl Object {
             }
         };
         value.with_marks(if attribute.is(Flag::Sensitive) { Marks::SECRET } else { Marks::NONE })
+    }
+
+    /// Whether an update changes a computed attribute that its plan showed as staying, as a new port does an endpoint.
+    fn by_update(&self, attribute: &Attribute) -> Verdict {
+        let is_fixed = attribute.effect == Effect::Replaces || identity::outlasts_updates(&attribute.name);
+        if self.moment == Moment::Planning || is_fixed { Verdict::No } else { self.renewal.content.min(Verdict::Maybe) }
     }
 
     fn computed(&self, attribute: &Attribute, ty: &Type, recomputed: Verdict, label: Str, path: &[Value]) -> Value {
@@ -126,7 +132,7 @@ impl Object {
             Naming::Named { .. } if identifies => renamed,
             Naming::Generated if identifies => self.renewal.id,
             _ if name.contains("version") => planned.min(recomputed.max(Verdict::Maybe)),
-            _ => planned.max(renamed).min(Verdict::Maybe),
+            _ => planned.max(renamed).max(self.by_update(attribute)).min(Verdict::Maybe),
         };
         let symbol = self.symbol(changes, label, path, ty.clone());
         let object = match naming {
