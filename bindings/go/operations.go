@@ -11,7 +11,7 @@ func (e *Engine) Atlantis(ctx context.Context, request AtlantisRequest) (*Atlant
 	return ask[AtlantisAnswer](ctx, e, "atlantis", request)
 }
 
-// Asks for every finding in the tree.
+// Asks for every finding in the tree, or with a `before_` field for those that an older version lacks.
 func (e *Engine) Check(ctx context.Context, request CheckRequest) (*CheckAnswer, error) {
 	return ask[CheckAnswer](ctx, e, "check", request)
 }
@@ -70,6 +70,11 @@ func (e *Engine) Ignore(ctx context.Context, request IgnoreRequest) (*IgnoreAnsw
 // Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply.
 func (e *Engine) IgnoreValues(ctx context.Context, request IgnoreValuesRequest) (*IgnoreValuesAnswer, error) {
 	return ask[IgnoreValuesAnswer](ctx, e, "ignore_values", request)
+}
+
+// Asks for a first `gruntle.hcl`.
+func (e *Engine) Init(ctx context.Context, request InitRequest) (*InitAnswer, error) {
+	return ask[InitAnswer](ctx, e, "init", request)
 }
 
 // Asks for the inventory.

@@ -83,11 +83,17 @@ type AtlantisProject struct {
 
 	// What is wrong with the unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// Its name, which it needs if its folder is run in several environments.
+	Name *string `json:"name,omitzero"`
+
+	// The workspace that its environment names.
+	Workspace *string `json:"workspace,omitzero"`
 }
 
 // Asks for the projects of an `atlantis.yaml`.
 type AtlantisRequest struct {
-	// The workflow that every Terragrunt unit is given.
+	// The workflow that a Terragrunt unit is given, unless it or its environment names another.
 	Workflow *string `json:"workflow,omitzero"`
 }
 
@@ -197,12 +203,24 @@ type CheckAnswer struct {
 	// Errors first, then by place. Each names the units that it concerns.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 
+	// How many findings are left out because the old version has them too.
+	EarlierCount *int64 `json:"earlier_count,omitzero"`
+
 	// The answer as text, if that was asked for.
 	Report *Report `json:"report,omitzero"`
 }
 
-// Asks for every finding in the tree.
+// Asks for every finding in the tree, or with a `before_` field for those that an older version lacks.
 type CheckRequest struct {
+	// Another folder of the same file system, absolute or from the evaluated one.
+	BeforeDir *string `json:"before_dir,omitzero"`
+
+	// The text of every file of the old version, by its path from the evaluated folder.
+	BeforeFiles map[string]string `json:"before_files,omitzero"`
+
+	// Those of its files that are not text, in base64.
+	BeforeFilesBase64 map[string]string `json:"before_files_base64,omitzero"`
+
 	// Withholds text that came from the environment, for an answer that will be posted. A report in any format but
 	// `text` does so too.
 	MaskEnvironment bool `json:"mask_environment,omitzero"`
@@ -292,7 +310,10 @@ type Coverage struct {
 	// How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each.
 	Partial int64 `json:"partial"`
 
-	// Why, most common first. A unit counts for each of its causes.
+	// How many were left out because they never run, or are not of the chosen environment.
+	Excluded int64 `json:"excluded"`
+
+	// Why some were read in part, most common first. A unit counts for each of its causes.
 	Causes []CoverageGap `json:"causes"`
 
 	// The versions that the units were read for.
@@ -384,6 +405,9 @@ type DiffAnswer struct {
 
 	// What is wrong outside any unit.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The environment of each affected unit that has one.
+	Environments map[string]string `json:"environments,omitzero"`
 
 	// In a browser, the provider packs that would make verdicts exact and have not been loaded.
 	MissingPacks []string `json:"missing_packs,omitzero"`
@@ -787,6 +811,24 @@ type IgnoredChange struct {
 	Note *string `json:"note,omitzero"`
 }
 
+// A first `gruntle.hcl`. Nothing is written.
+type InitAnswer struct {
+	// Where the text belongs: in the project file that is in use, or else in a new one in the evaluated folder.
+	File string `json:"file"`
+
+	// Blocks for the units that have no environment yet. What cannot be guessed is a comment to fill in.
+	Text string `json:"text"`
+
+	// The names of the environments that were guessed.
+	Environments []string `json:"environments"`
+
+	// What is wrong outside any unit, and is not mended by the text.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// Asks for a first `gruntle.hcl`.
+type InitRequest struct{}
+
 // How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error.
 type Limits struct {
 	// Bytes in one file.
@@ -873,6 +915,18 @@ type ListedComponent struct {
 	ToolVersions map[string]int64 `json:"tool_versions"`
 }
 
+// One `module` block.
+type ListedModule struct {
+	// As it is written. Null if it is computed inside a child module.
+	Source *string `json:"source"`
+
+	// The `ref` in the source, or the block's `version`.
+	Version *string `json:"version"`
+
+	// A remote source without protocol and version.
+	Component *string `json:"component"`
+}
+
 // One unit in the inventory.
 type ListedUnit struct {
 	// What makes it a unit.
@@ -900,6 +954,9 @@ type ListedUnit struct {
 	// The type of its backend, unless it would take a remote module to tell.
 	Backend *string `json:"backend"`
 
+	// The `module` blocks of its module and of the local modules below that, by address.
+	Modules map[string]ListedModule `json:"modules"`
+
 	// The units that it needs, and those whose state it reads.
 	Dependencies []string `json:"dependencies"`
 
@@ -908,6 +965,9 @@ type ListedUnit struct {
 
 	// Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them.
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// The `environment` block that it is run with.
+	Environment *string `json:"environment,omitzero"`
 }
 
 // A stretch of a file. Lines and columns count from 1, and the end is exclusive.
@@ -1259,6 +1319,7 @@ type Role string
 const RoleDeployment Role = "deployment"
 const RoleParent Role = "parent"
 const RoleTemplate Role = "template"
+const RoleExcluded Role = "excluded"
 
 // Where a rule was written.
 type RuleSource string
@@ -1278,8 +1339,11 @@ type Setup struct {
 	// The folder whose units are evaluated. Paths in answers are relative to it.
 	Dir string `json:"dir,omitzero"`
 
-	// The environment, for `get_env`, `TF_VAR_*` and the backends.
+	// The environment, for `get_env`, `TF_VAR_*`, the backends and Terragrunt's own settings.
 	Env map[string]string `json:"env,omitzero"`
+
+	// Only the deployments of this `environment` of the project file count.
+	Environment *string `json:"environment,omitzero"`
 
 	// Values for Terragrunt's `feature` flags, as on its command line.
 	Features map[string]string `json:"features,omitzero"`
@@ -1314,9 +1378,19 @@ type Setup struct {
 	// The tool that is run, by Terragrunt or directly.
 	Tool Tool `json:"tool,omitzero"`
 
+	// As `-var-file`, weakest first. Each is sought from a unit's folder and then from `dir`, and goes to every unit
+	// for which it is found.
+	VarFiles []string `json:"var_files,omitzero"`
+
+	// As `-var`, for every unit whose module declares the variable.
+	Vars map[string]string `json:"vars,omitzero"`
+
 	// The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
 	// `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files.
 	Versions map[string]string `json:"versions,omitzero"`
+
+	// The workspace of every unit whose `environment` names none.
+	Workspace *string `json:"workspace,omitzero"`
 }
 
 // How bad a finding is.

@@ -95,8 +95,23 @@ cases! {
         changed_arguments_with_values
         known_output_reaches_dependent;
     repository:
+        atlantis_nested_units
+        atlantis_odd_dirs
+        backend_tf_data_dir
+        catalog_stack_in_place
+        env_tg_config
+        env_tg_feature
+        env_tg_source
+        env_tg_tf_path
+        excluded_units
         folder_name_not_utf8
         git_formats
+        parent_with_tf_file
+        report_stack_generated_twice
+        report_workspace_hook
+        root_that_needs_a_var_file
+        roots_that_need_a_workspace
+        shared_tfvars_called_undeclared
         source_map_one_folder_two_refs
         source_map_outside_root
         source_map_reads_each_ref;

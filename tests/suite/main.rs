@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod action;
+mod adoption;
 mod blindness;
 mod checkouts;
 mod collisions;
@@ -10,6 +11,7 @@ mod copies;
 mod diff;
 mod docs;
 mod editor;
+mod environments;
 mod explain;
 mod expressions;
 mod faults;
@@ -34,6 +36,7 @@ mod secrets;
 mod sources;
 mod stability;
 mod state;
+mod terragrunt_settings;
 mod trees;
 mod triggers;
 mod versions;

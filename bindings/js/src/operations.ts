@@ -17,6 +17,7 @@ export interface OperationTypes {
   hover: { request: types.PositionRequest; answer: types.HoverAnswer };
   ignore: { request: types.IgnoreRequest; answer: types.IgnoreAnswer };
   ignore_values: { request: types.IgnoreValuesRequest; answer: types.IgnoreValuesAnswer };
+  init: { request: types.InitRequest; answer: types.InitAnswer };
   list: { request: types.ListRequest; answer: types.ListAnswer };
   list_overrides: { request: types.ListOverridesRequest; answer: types.ListOverridesAnswer };
   render: { request: types.RenderRequest; answer: types.RenderAnswer };
@@ -38,7 +39,7 @@ export abstract class Operations {
     return this.call({ ...request, operation: "atlantis" });
   }
 
-  /** Asks for every finding in the tree. */
+  /** Asks for every finding in the tree, or with a `before_` field for those that an older version lacks. */
   check(request: types.CheckRequest = {}): types.CheckAnswer {
     return this.call({ ...request, operation: "check" });
   }
@@ -99,6 +100,11 @@ export abstract class Operations {
   /** Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply. */
   ignoreValues(request: types.IgnoreValuesRequest = {}): types.IgnoreValuesAnswer {
     return this.call({ ...request, operation: "ignore_values" });
+  }
+
+  /** Asks for a first `gruntle.hcl`. */
+  init(request: types.InitRequest = {}): types.InitAnswer {
+    return this.call({ ...request, operation: "init" });
   }
 
   /** Asks for the inventory. */

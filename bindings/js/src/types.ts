@@ -62,11 +62,15 @@ export interface AtlantisProject {
   when_modified: string[];
   /** What is wrong with the unit. */
   diagnostics: Diagnostic[];
+  /** Its name, which it needs if its folder is run in several environments. */
+  name?: string | null;
+  /** The workspace that its environment names. */
+  workspace?: string | null;
 }
 
 /** Asks for the projects of an `atlantis.yaml`. */
 export interface AtlantisRequest {
-  /** The workflow that every Terragrunt unit is given. */
+  /** The workflow that a Terragrunt unit is given, unless it or its environment names another. */
   workflow?: string | null;
 }
 
@@ -118,12 +122,20 @@ export interface CheckAnswer {
   coverage: Coverage;
   /** Errors first, then by place. Each names the units that it concerns. */
   diagnostics: Diagnostic[];
+  /** How many findings are left out because the old version has them too. */
+  earlier_count?: number | null;
   /** The answer as text, if that was asked for. */
   report?: Report | null;
 }
 
-/** Asks for every finding in the tree. */
+/** Asks for every finding in the tree, or with a `before_` field for those that an older version lacks. */
 export interface CheckRequest {
+  /** Another folder of the same file system, absolute or from the evaluated one. */
+  before_dir?: string | null;
+  /** The text of every file of the old version, by its path from the evaluated folder. */
+  before_files?: Record<string, string> | null;
+  /** Those of its files that are not text, in base64. */
+  before_files_base64?: Record<string, string>;
   /**
    * Withholds text that came from the environment, for an answer that will be posted. A report in any format but
    * `text` does so too.
@@ -190,7 +202,9 @@ export interface Coverage {
   complete: number;
   /** How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each. */
   partial: number;
-  /** Why, most common first. A unit counts for each of its causes. */
+  /** How many were left out because they never run, or are not of the chosen environment. */
+  excluded: number;
+  /** Why some were read in part, most common first. A unit counts for each of its causes. */
   causes: CoverageGap[];
   /** The versions that the units were read for. */
   versions: AssumedVersion[];
@@ -260,6 +274,8 @@ export interface DiffAnswer {
   coverage: Coverage;
   /** What is wrong outside any unit. */
   diagnostics: Diagnostic[];
+  /** The environment of each affected unit that has one. */
+  environments?: Record<string, string>;
   /** In a browser, the provider packs that would make verdicts exact and have not been loaded. */
   missing_packs?: string[];
   /** The answer as text, if that was asked for. */
@@ -585,6 +601,22 @@ export interface IgnoredChange {
   note?: string | null;
 }
 
+/** A first `gruntle.hcl`. Nothing is written. */
+export interface InitAnswer {
+  /** Where the text belongs: in the project file that is in use, or else in a new one in the evaluated folder. */
+  file: string;
+  /** Blocks for the units that have no environment yet. What cannot be guessed is a comment to fill in. */
+  text: string;
+  /** The names of the environments that were guessed. */
+  environments: string[];
+  /** What is wrong outside any unit, and is not mended by the text. */
+  diagnostics: Diagnostic[];
+}
+
+/** Asks for a first `gruntle.hcl`. */
+export interface InitRequest {
+}
+
 /** How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error. */
 export interface Limits {
   /** Bytes in one file. */
@@ -659,6 +691,16 @@ export interface ListedComponent {
   tool_versions: Record<string, number>;
 }
 
+/** One `module` block. */
+export interface ListedModule {
+  /** As it is written. Null if it is computed inside a child module. */
+  source: string | null;
+  /** The `ref` in the source, or the block's `version`. */
+  version: string | null;
+  /** A remote source without protocol and version. */
+  component: string | null;
+}
+
 /** One unit in the inventory. */
 export interface ListedUnit {
   /** What makes it a unit. */
@@ -680,12 +722,16 @@ export interface ListedUnit {
   terragrunt_constraint: string | null;
   /** The type of its backend, unless it would take a remote module to tell. */
   backend: string | null;
+  /** The `module` blocks of its module and of the local modules below that, by address. */
+  modules: Record<string, ListedModule>;
   /** The units that it needs, and those whose state it reads. */
   dependencies: string[];
   /** The files that it and its modules read. */
   reads: string[];
   /** Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them. */
   diagnostics: Diagnostic[];
+  /** The `environment` block that it is run with. */
+  environment?: string | null;
 }
 
 /** A stretch of a file. Lines and columns count from 1, and the end is exclusive. */
@@ -933,7 +979,7 @@ export interface ResourcesRequest {
 }
 
 /** What a unit or stack is there for. */
-export type Role = "deployment" | "parent" | "template";
+export type Role = "deployment" | "parent" | "template" | "excluded";
 
 /** Where a rule was written. */
 export type RuleSource = "lifecycle" | "provider" | "rules";
@@ -946,8 +992,10 @@ export interface Setup {
   command?: string;
   /** The folder whose units are evaluated. Paths in answers are relative to it. */
   dir?: string;
-  /** The environment, for `get_env`, `TF_VAR_*` and the backends. */
+  /** The environment, for `get_env`, `TF_VAR_*`, the backends and Terragrunt's own settings. */
   env?: Record<string, string>;
+  /** Only the deployments of this `environment` of the project file count. */
+  environment?: string | null;
   /** Values for Terragrunt's `feature` flags, as on its command line. */
   features?: Record<string, string>;
   /** Bounds on the input. */
@@ -978,10 +1026,19 @@ export interface Setup {
   /** The tool that is run, by Terragrunt or directly. */
   tool?: Tool;
   /**
+   * As `-var-file`, weakest first. Each is sought from a unit's folder and then from `dir`, and goes to every unit
+   * for which it is found.
+   */
+  var_files?: string[];
+  /** As `-var`, for every unit whose module declares the variable. */
+  vars?: Record<string, string>;
+  /**
    * The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
    * `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files.
    */
   versions?: Record<string, string>;
+  /** The workspace of every unit whose `environment` names none. */
+  workspace?: string | null;
 }
 
 /** How bad a finding is. */

@@ -17,7 +17,7 @@ class Operations(ABC):
         return cast(types.AtlantisAnswer, self.call({"operation": "atlantis", **request}, timeout=timeout, cancel=cancel))
 
     def check(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.CheckRequest]) -> types.CheckAnswer:
-        """Asks for every finding in the tree."""
+        """Asks for every finding in the tree, or with a `before_` field for those that an older version lacks."""
         return cast(types.CheckAnswer, self.call({"operation": "check", **request}, timeout=timeout, cancel=cancel))
 
     def codes(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.CodesRequest]) -> types.CodesAnswer:
@@ -64,6 +64,10 @@ class Operations(ABC):
     def ignore_values(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.IgnoreValuesRequest]) -> types.IgnoreValuesAnswer:
         """Asks what ignore rules leave of one change. The `ignore` blocks of the project file always apply."""
         return cast(types.IgnoreValuesAnswer, self.call({"operation": "ignore_values", **request}, timeout=timeout, cancel=cancel))
+
+    def init(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.InitRequest]) -> types.InitAnswer:
+        """Asks for a first `gruntle.hcl`."""
+        return cast(types.InitAnswer, self.call({"operation": "init", **request}, timeout=timeout, cancel=cancel))
 
     def list(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.ListRequest]) -> types.ListAnswer:
         """Asks for the inventory."""

@@ -73,13 +73,17 @@ class AtlantisProject(TypedDict):
     read, or would see if they were added."""
     diagnostics: "list[Diagnostic]"
     """What is wrong with the unit."""
+    name: NotRequired["str | None"]
+    """Its name, which it needs if its folder is run in several environments."""
+    workspace: NotRequired["str | None"]
+    """The workspace that its environment names."""
 
 
 class AtlantisRequest(TypedDict):
     """Asks for the projects of an `atlantis.yaml`."""
 
     workflow: NotRequired["str | None"]
-    """The workflow that every Terragrunt unit is given."""
+    """The workflow that a Terragrunt unit is given, unless it or its environment names another."""
 
 
 class BlindSpot(TypedDict):
@@ -137,13 +141,21 @@ class CheckAnswer(TypedDict):
     """How much of the tree was read."""
     diagnostics: "list[Diagnostic]"
     """Errors first, then by place. Each names the units that it concerns."""
+    earlier_count: NotRequired["int | None"]
+    """How many findings are left out because the old version has them too."""
     report: NotRequired["Report | None"]
     """The answer as text, if that was asked for."""
 
 
 class CheckRequest(TypedDict):
-    """Asks for every finding in the tree."""
+    """Asks for every finding in the tree, or with a `before_` field for those that an older version lacks."""
 
+    before_dir: NotRequired["str | None"]
+    """Another folder of the same file system, absolute or from the evaluated one."""
+    before_files: NotRequired["dict[str, str] | None"]
+    """The text of every file of the old version, by its path from the evaluated folder."""
+    before_files_base64: NotRequired["dict[str, str]"]
+    """Those of its files that are not text, in base64."""
     mask_environment: NotRequired[bool]
     """Withholds text that came from the environment, for an answer that will be posted. A report in any format but
     `text` does so too."""
@@ -217,8 +229,10 @@ class Coverage(TypedDict):
     """How many units were read in full."""
     partial: int
     """How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each."""
+    excluded: int
+    """How many were left out because they never run, or are not of the chosen environment."""
     causes: "list[CoverageGap]"
-    """Why, most common first. A unit counts for each of its causes."""
+    """Why some were read in part, most common first. A unit counts for each of its causes."""
     versions: "list[AssumedVersion]"
     """The versions that the units were read for."""
     summary: str
@@ -291,6 +305,8 @@ class DiffAnswer(TypedDict):
     """How much of the new version was read."""
     diagnostics: "list[Diagnostic]"
     """What is wrong outside any unit."""
+    environments: NotRequired["dict[str, str]"]
+    """The environment of each affected unit that has one."""
     missing_packs: NotRequired["list[str]"]
     """In a browser, the provider packs that would make verdicts exact and have not been loaded."""
     report: NotRequired["Report | None"]
@@ -619,6 +635,24 @@ class IgnoredChange(TypedDict):
     """Why it is reverted, or on what condition it is kept."""
 
 
+class InitAnswer(TypedDict):
+    """A first `gruntle.hcl`. Nothing is written."""
+
+    file: str
+    """Where the text belongs: in the project file that is in use, or else in a new one in the evaluated folder."""
+    text: str
+    """Blocks for the units that have no environment yet. What cannot be guessed is a comment to fill in."""
+    environments: "list[str]"
+    """The names of the environments that were guessed."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit, and is not mended by the text."""
+
+
+class InitRequest(TypedDict):
+    """Asks for a first `gruntle.hcl`."""
+
+
+
 class Limits(TypedDict):
     """How much one file, one unit or one tree may ask of the engine. Past a limit, the unit gets a `limit-exceeded` error."""
 
@@ -695,6 +729,17 @@ class ListedComponent(TypedDict):
     counts those with neither."""
 
 
+class ListedModule(TypedDict):
+    """One `module` block."""
+
+    source: "str | None"
+    """As it is written. Null if it is computed inside a child module."""
+    version: "str | None"
+    """The `ref` in the source, or the block's `version`."""
+    component: "str | None"
+    """A remote source without protocol and version."""
+
+
 class ListedUnit(TypedDict):
     """One unit in the inventory."""
 
@@ -715,12 +760,16 @@ class ListedUnit(TypedDict):
     """Its `terragrunt_version_constraint`."""
     backend: "str | None"
     """The type of its backend, unless it would take a remote module to tell."""
+    modules: "dict[str, ListedModule]"
+    """The `module` blocks of its module and of the local modules below that, by address."""
     dependencies: "list[str]"
     """The units that it needs, and those whose state it reads."""
     reads: "list[str]"
     """The files that it and its modules read."""
     diagnostics: "list[Diagnostic]"
     """Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them."""
+    environment: NotRequired["str | None"]
+    """The `environment` block that it is run with."""
 
 
 class Location(TypedDict):
@@ -989,7 +1038,7 @@ class ResourcesRequest(TypedDict):
     """Only the unit at this path."""
 
 
-Role: TypeAlias = Literal["deployment", "parent", "template"]
+Role: TypeAlias = Literal["deployment", "parent", "template", "excluded"]
 """What a unit or stack is there for."""
 
 
@@ -1007,7 +1056,9 @@ class Setup(TypedDict):
     dir: NotRequired[str]
     """The folder whose units are evaluated. Paths in answers are relative to it."""
     env: NotRequired["dict[str, str]"]
-    """The environment, for `get_env`, `TF_VAR_*` and the backends."""
+    """The environment, for `get_env`, `TF_VAR_*`, the backends and Terragrunt's own settings."""
+    environment: NotRequired["str | None"]
+    """Only the deployments of this `environment` of the project file count."""
     features: NotRequired["dict[str, str]"]
     """Values for Terragrunt's `feature` flags, as on its command line."""
     limits: NotRequired["Limits"]
@@ -1031,9 +1082,16 @@ class Setup(TypedDict):
     """How many units are evaluated at once. The default is one per core."""
     tool: NotRequired["Tool"]
     """The tool that is run, by Terragrunt or directly."""
+    var_files: NotRequired["list[str]"]
+    """As `-var-file`, weakest first. Each is sought from a unit's folder and then from `dir`, and goes to every unit
+    for which it is found."""
+    vars: NotRequired["dict[str, str]"]
+    """As `-var`, for every unit whose module declares the variable."""
     versions: NotRequired["dict[str, str]"]
     """The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
     `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files."""
+    workspace: NotRequired["str | None"]
+    """The workspace of every unit whose `environment` names none."""
 
 
 Severity: TypeAlias = Literal["error", "warning"]

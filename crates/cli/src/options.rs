@@ -50,6 +50,18 @@ pub struct Options {
     /// The same for Terraform
     #[arg(long, global = true, value_name = "VERSION")]
     terraform_version: Option<String>,
+    /// Only the deployments of this environment of gruntle.hcl
+    #[arg(long, global = true, value_name = "NAME")]
+    environment: Option<String>,
+    /// A variable file, for each unit from whose folder it is found
+    #[arg(long, global = true, value_name = "FILE")]
+    var_file: Vec<PathBuf>,
+    /// Set a variable of every module that declares it
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = pair)]
+    var: Vec<(String, String)>,
+    /// The workspace of the units whose environment names none
+    #[arg(long, global = true, value_name = "NAME")]
+    workspace: Option<String>,
     /// Set a Terragrunt feature flag
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = pair)]
     feature: Vec<(String, String)>,
@@ -101,6 +113,15 @@ fn folder(path: &Path, flag: &str) -> Result<String> {
     Ok(locate(path).with_context(|| format!("cannot open the folder {} of {flag}", path.display()))?.dir)
 }
 
+/// A path that only leads to a file from the shell's folder is meant from there.
+fn var_file(dir: &Path, file: &Path) -> Result<String> {
+    if file.is_file() && (file.is_absolute() || !dir.join(file).exists()) {
+        let (above, name) = place::split_at_folder(file);
+        return Ok(format!("{}/{name}", folder(above, "--var-file")?));
+    }
+    Ok(place::from_outside(file, "."))
+}
+
 impl Options {
     /// How to evaluate `dir`.
     pub fn setup(&self, dir: &Path) -> Result<Setup> {
@@ -126,6 +147,9 @@ impl Options {
             let variable = program.variable();
             setup.env.extend(std::env::var(variable).ok().map(|version| (variable.to_owned(), version)));
         }
+        (setup.environment, setup.workspace) = (self.environment.clone(), self.workspace.clone());
+        setup.var_files = self.var_file.iter().map(|file| var_file(dir, file)).collect::<Result<_>>()?;
+        setup.vars = self.var.iter().cloned().collect();
         setup.platform = std::env::consts::OS.replace("macos", "darwin");
         setup.features = self.feature.iter().cloned().collect();
         if let Some(file) = &self.outputs {

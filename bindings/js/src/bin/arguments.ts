@@ -25,6 +25,10 @@ Options for every command:
   --no-env                 Hand no environment variables to get_env and the backends
   --command NAME           What get_terraform_command() returns
   --tool tofu|terraform    Whose rules apply where the tools differ
+  --environment NAME       Only the deployments of this environment of gruntle.hcl
+  --var-file FILE          A variable file, sought from each unit's folder and then from DIR
+  --var NAME=VALUE         Set a variable of every module that declares it
+  --workspace NAME         The workspace of the units whose environment names none
   --feature NAME=VALUE     Set a Terragrunt feature flag
   --outputs FILE           A JSON file of real outputs, as {UNIT: {NAME: VALUE}}
   --source-map SOURCE=DIR  Read a remote module or stack source from a local folder
@@ -46,6 +50,10 @@ const COMMON = {
   "no-env": flag,
   command: text,
   tool: text,
+  environment: text,
+  "var-file": texts,
+  var: texts,
+  workspace: text,
   feature: texts,
   outputs: text,
   "source-map": texts,
@@ -112,6 +120,10 @@ export function optionsOf(flags: Flags): Options {
     root: flags.root,
     command: flags.command,
     tool: flags.tool as Setup["tool"],
+    environment: flags.environment,
+    var_files: flags["var-file"],
+    vars: pairs(flags.var, /^([^=]*)=(.*)$/s, "--var takes NAME=VALUE"),
+    workspace: flags.workspace,
     features: pairs(flags.feature, /^([^=]*)=(.*)$/s, "--feature takes NAME=VALUE"),
     // A source may hold a `=` of its own, in its query.
     source_map: pairs(flags["source-map"], /^(.*)=(.*)$/s, "--source-map takes SOURCE=DIR"),

@@ -30,7 +30,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
         out.json(&*answer)?;
     } else {
         out.raw(&answer.yaml)?;
-        if answer.coverage.partial > 0 {
+        if answer.coverage.has_caveat() {
             writeln!(crate::output::stderr(), "{}", answer.coverage.summary)?;
         }
         crate::errors::tell(&args.dir, &diagnostics)?;

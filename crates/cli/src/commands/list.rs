@@ -56,6 +56,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
                 table(out, &answer, component)?;
             }
         }
+        child_modules(out, &answer)?;
         snippets::draw(out, &args.dir, diagnostics.iter().filter(|each| each.severity == Severity::Error))?;
         writeln!(out, "{} of {}.", count(answer.units.len(), "unit"), count(answer.components.len(), "component"))?;
         out.coverage(&answer.coverage)?;
@@ -72,8 +73,22 @@ fn absolute(dir: &Path, file: &Path) -> io::Result<String> {
     Ok(format!("{}/{rest}", gruntle_fs::vfs_path(folder)?))
 }
 
-fn headline(component: &ListedComponent) -> String {
-    let spread = |what: &str, versions: &BTreeMap<String, u32>| match versions.first_key_value() {
+/// A line for each remote module that `module` blocks call.
+fn child_modules(out: &mut Output, answer: &ListAnswer) -> io::Result<()> {
+    let mut called: BTreeMap<&str, BTreeMap<String, u32>> = BTreeMap::new();
+    for module in answer.units.values().flat_map(|unit| unit.modules.values()) {
+        if let Some(component) = &module.component {
+            *called.entry(component).or_default().entry(module.version.clone().unwrap_or_default()).or_default() += 1;
+        }
+    }
+    called.iter().try_for_each(|(name, versions)| {
+        let calls = count(versions.values().sum::<u32>() as usize, "call");
+        writeln!(out, "module {BOLD}{}{BOLD:#}: {calls}{}", visible(name), spread("version", versions))
+    })
+}
+
+fn spread(what: &str, versions: &BTreeMap<String, u32>) -> String {
+    match versions.first_key_value() {
         Some((only, _)) if versions.len() == 1 && only.is_empty() => String::new(),
         Some((only, _)) if versions.len() == 1 => format!("; {what} {}", visible(only)),
         _ => {
@@ -82,7 +97,10 @@ fn headline(component: &ListedComponent) -> String {
             });
             format!("; {YELLOW}{what}s differ{YELLOW:#}: {}", each.collect::<Vec<_>>().join(", "))
         }
-    };
+    }
+}
+
+fn headline(component: &ListedComponent) -> String {
     let (versions, tools) = (spread("version", &component.versions), spread("tool version", &component.tool_versions));
     format!("{}{versions}{tools}", count(component.units.len(), "instance"))
 }

@@ -11,6 +11,7 @@ mod files;
 mod graph;
 mod help;
 mod ignore;
+mod init;
 mod list;
 mod render;
 mod resources;
@@ -58,6 +59,7 @@ commands! {
     Graph => graph,
     Atlantis => atlantis,
     Ignore => ignore,
+    Init => init,
     Completions => completions,
     Help => help,
 }

@@ -1,16 +1,21 @@
 //! `check`: everything that is wrong with a tree, each thing once.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Coverage;
+use super::files::GivenFiles;
 use crate::api::{Report, ReportFormat, ReportOptions};
-use crate::diagnostic::Diagnostic;
+use crate::check::{Baseline, fold_by_place};
+use crate::diagnostic::{Diagnostic, Result, bail, codes};
 use crate::engine::Engine;
 use crate::terragrunt::Mocks;
 use crate::tree::Entry;
 use crate::value::Masking;
 
-/// Asks for every finding in the tree.
+/// Asks for every finding in the tree, or with a `before_` field for those that an older version lacks.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +24,12 @@ pub struct CheckRequest {
     /// Withholds text that came from the environment, for an answer that will be posted. A report in any format but
     /// `text` does so too.
     pub mask_environment: bool,
+    /// Another folder of the same file system, absolute or from the evaluated one.
+    pub before_dir: Option<String>,
+    /// The text of every file of the old version, by its path from the evaluated folder.
+    pub before_files: Option<BTreeMap<String, String>>,
+    /// Those of its files that are not text, in base64.
+    pub before_files_base64: BTreeMap<String, String>,
     /// Asks for the answer as text too.
     pub report: Option<ReportOptions>,
 }
@@ -34,6 +45,9 @@ pub struct CheckAnswer {
     pub is_unit: bool,
     /// How much of the tree was read.
     pub coverage: Coverage,
+    /// How many findings are left out because the old version has them too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_count: Option<u32>,
     /// Errors first, then by place. Each names the units that it concerns.
     pub diagnostics: Vec<Diagnostic>,
     /// The answer as text, if that was asked for.
@@ -44,6 +58,54 @@ pub struct CheckAnswer {
 impl Engine {
     /// Evaluates every unit and its module, and finds shared state and other faults.
     pub fn check(&mut self, request: &CheckRequest) -> CheckAnswer {
+        match self.old_version(request) {
+            Ok(old) => {
+                let baseline = old.map(|old| self.baseline(old));
+                self.check_beyond(baseline.as_ref(), request)
+            }
+            Err(fault) => {
+                let diagnostics = vec![self.world().diagnostic(&fault, Masking::Sensitive)];
+                let (unit_count, is_unit, earlier_count, report) = Default::default();
+                let answer =
+                    CheckAnswer { unit_count, is_unit, coverage: Coverage::of([]), earlier_count, diagnostics, report };
+                CheckAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
+            }
+        }
+    }
+
+    /// Finds only what the files of another engine lack, such as one over a git revision. Of that engine's setup only
+    /// the folders count, and the request's `before_` fields are not looked at.
+    pub fn check_against(&mut self, before: &Engine, request: &CheckRequest) -> CheckAnswer {
+        let baseline = self.baseline(self.over(Arc::new(before.world().files.vfs.clone()), &before.world().setup));
+        self.check_beyond(Some(&baseline), request)
+    }
+
+    fn old_version(&self, request: &CheckRequest) -> Result<Option<Self>> {
+        let world = self.world();
+        match (&request.before_dir, request.before_files.is_some() || !request.before_files_base64.is_empty()) {
+            (None, false) => Ok(None),
+            (Some(dir), false) => {
+                let Some(setup) = world.setup_for(dir)? else {
+                    bail!(codes::INVALID_REQUEST, "there is no folder {dir}");
+                };
+                Ok(Some(self.over(Arc::new(world.files.vfs.clone()), &setup)))
+            }
+            (None, true) => {
+                let files = GivenFiles::new(request.before_files.as_ref(), &request.before_files_base64)?;
+                Ok(Some(self.over(Arc::new(files.as_old_version(world)?), &world.setup)))
+            }
+            (Some(_), true) => bail!(codes::INVALID_REQUEST, "give only one of `before_dir` and `before_files`"),
+        }
+    }
+
+    fn baseline(&mut self, mut old: Self) -> Baseline {
+        old.adopt_environments(self);
+        old.with_checker(Mocks::Unknown, |session, tree, checker| {
+            Baseline::of(session.world, &checker.findings(session, tree))
+        })
+    }
+
+    fn check_beyond(&mut self, baseline: Option<&Baseline>, request: &CheckRequest) -> CheckAnswer {
         let has_posted_report = request.report.as_ref().is_some_and(|it| it.format != ReportFormat::Text);
         let is_posted = request.mask_environment || has_posted_report;
         let masking = if is_posted { Masking::SensitiveAndEnvironment } else { Masking::Sensitive };
@@ -52,14 +114,27 @@ impl Engine {
                 units: finding.units.iter().map(|unit| unit.path.clone()).collect(),
                 ..session.world.diagnostic(&finding.fault, masking)
             };
-            let mut diagnostics: Vec<Diagnostic> = checker.findings(session, tree).iter().map(describe).collect();
+            let mut findings = checker.findings(session, tree);
+            let earlier_count = baseline.map(|baseline| {
+                let count = findings.len();
+                baseline.clone().subtract(session.world, &mut findings);
+                (count - findings.len()) as u32
+            });
+            let mut diagnostics: Vec<Diagnostic> = fold_by_place(findings).iter().map(describe).collect();
             diagnostics.sort_by(|a, b| (a.severity, &a.location, a).cmp(&(b.severity, &b.location, b)));
             let is_unit = tree.entry(&session.world.setup.dir).is_some_and(Entry::is_deployed);
             let coverage = Coverage::of_tree(tree, checker.gaps());
-            CheckAnswer { unit_count: tree.deployed().count() as u32, is_unit, coverage, diagnostics, report: None }
+            CheckAnswer {
+                unit_count: tree.deployed().count() as u32,
+                is_unit,
+                coverage,
+                earlier_count,
+                diagnostics,
+                report: None,
+            }
         });
         if let Some(mut engine) = self.without_foreign_paths().filter(|_| is_posted) {
-            return engine.check(request);
+            return engine.check_beyond(baseline, request);
         }
         CheckAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }

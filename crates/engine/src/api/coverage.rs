@@ -17,7 +17,9 @@ pub struct Coverage {
     pub complete: u32,
     /// How many were read in part. What a stack cannot generate, and a folder that cannot be searched, count as one each.
     pub partial: u32,
-    /// Why, most common first. A unit counts for each of its causes.
+    /// How many were left out because they never run, or are not of the chosen environment.
+    pub excluded: u32,
+    /// Why some were read in part, most common first. A unit counts for each of its causes.
     pub causes: Vec<CoverageGap>,
     /// The versions that the units were read for.
     pub versions: Vec<AssumedVersion>,
@@ -57,8 +59,8 @@ pub struct AssumedVersion {
 
 impl Coverage {
     /// Whether the summary says more than that all is well.
-    pub(crate) fn has_caveat(&self) -> bool {
-        self.partial > 0 || self.versions.iter().any(|version| version.matters)
+    pub fn has_caveat(&self) -> bool {
+        self.partial > 0 || self.excluded > 0 || self.versions.iter().any(|version| version.matters)
     }
 
     fn add_versions(&mut self, gaps: &Gaps) {
@@ -90,7 +92,11 @@ impl Coverage {
 
     /// Of the `units` of a tree and of what it cannot list.
     pub(crate) fn of_tree(tree: &Tree, units: impl IntoIterator<Item = Gaps>) -> Self {
-        Self::of(units.into_iter().chain(Gaps::of_unlisted(tree)))
+        Self::of(units.into_iter().chain(Gaps::of_unlisted(tree))).excluding(tree.excluded().count())
+    }
+
+    pub(crate) fn excluding(self, units: usize) -> Self {
+        Self { excluded: units as u32, ..self }.finished()
     }
 
     /// Of one unit if a request names one, and else of the tree.
@@ -124,6 +130,9 @@ impl Coverage {
         guessed.dedup();
         if !guessed.is_empty() {
             self.summary += &format!(" Assumed {}; other versions differ here.", guessed.join(" and "));
+        }
+        if self.excluded > 0 {
+            self.summary += &format!(" Left out {} as excluded.", self.excluded);
         }
         self
     }

@@ -109,6 +109,7 @@ impl Engine {
         let placement = diff::fixed_placement(self.world()).for_other(setup, diff::declared_top(setup));
         let (mut before, new) = (self.mounted(vfs, &placement).for_posting(), || self.at_fixed_path().for_posting());
         let mut edits = Edits::between(before.fresh_world(), new().fresh_world());
+        before.adopt_environments(&mut new());
         edits.is_in_place = setup.dir == self.world().setup.dir;
         let (mut old, links) = before.with_surroundings(|around| Version::evaluate(around, &edits));
         let outside =

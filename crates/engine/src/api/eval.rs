@@ -89,6 +89,7 @@ fn answer(
 }
 
 fn in_unit(run: &mut Run, session: &Session, unit: &Unit, expr: &Expr, mut in_module: bool) -> Result<Value> {
+    unit.enter(run);
     expr.references(&mut |reference| in_module |= matches!(reference.root.as_str(), "var" | "path" | "terraform"));
     let Some((config, file)) = unit.config().zip(unit.file).filter(|_| !in_module) else {
         let caches = &session.caches.terraform;

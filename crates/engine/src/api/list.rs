@@ -9,7 +9,7 @@ use super::{UnitKind, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
-use crate::fleet::{Graph, Inventory};
+use crate::fleet::{ChildModule, Graph, Inventory};
 use crate::vfs::path;
 use crate::world::{Run, par_map};
 
@@ -48,6 +48,9 @@ pub struct ListAnswer {
 pub struct ListedUnit {
     /// What makes it a unit.
     pub kind: UnitKind,
+    /// The `environment` block that it is run with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment: Option<String>,
     /// What it is an instance of: its source without protocol and version. Without a source it is the layer called
     /// `component`, or else the name of its folder.
     pub component: String,
@@ -63,12 +66,27 @@ pub struct ListedUnit {
     pub terragrunt_constraint: Option<String>,
     /// The type of its backend, unless it would take a remote module to tell.
     pub backend: Option<String>,
+    /// The `module` blocks of its module and of the local modules below that, by address.
+    pub modules: BTreeMap<String, ListedModule>,
     /// The units that it needs, and those whose state it reads.
     pub dependencies: Vec<String>,
     /// The files that it and its modules read.
     pub reads: Vec<String>,
     /// Every error that fails the unit, and its warnings. The findings that only `check` makes are not among them.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One `module` block.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ListedModule {
+    /// As it is written. Null if it is computed inside a child module.
+    pub source: Option<String>,
+    /// The `ref` in the source, or the block's `version`.
+    pub version: Option<String>,
+    /// A remote source without protocol and version.
+    pub component: Option<String>,
 }
 
 /// The instances of one component.
@@ -107,6 +125,7 @@ impl Engine {
                 reads.sort();
                 let listed = ListedUnit {
                     kind: UnitKind::of(&entry.unit),
+                    environment: entry.unit.environment_name().map(ToString::to_string),
                     component: found.component,
                     source: found.source,
                     version: found.version,
@@ -114,6 +133,11 @@ impl Engine {
                     tool_version: found.tool_version,
                     terragrunt_constraint: found.terragrunt_constraint,
                     backend: found.backend,
+                    modules: by_name(found.modules.into_iter().map(
+                        |ChildModule { address, source, version, component }| {
+                            (address, ListedModule { source, version, component })
+                        },
+                    )),
                     dependencies: Vec::new(),
                     reads,
                     diagnostics: world.diagnostics(entry.faults().chain(&found.faults), masking),

@@ -54,6 +54,8 @@ pub enum Role {
     Parent,
     /// Only to be copied by a stack. Its errors, when evaluated alone, are harmless.
     Template,
+    /// Never to be run: Terragrunt's settings or the project file exclude it, or another environment is chosen.
+    Excluded,
 }
 
 impl Role {
@@ -62,6 +64,7 @@ impl Role {
             tree::Role::Deployment => Self::Deployment,
             tree::Role::Parent => Self::Parent,
             tree::Role::Template => Self::Template,
+            tree::Role::Excluded => Self::Excluded,
         }
     }
 }

@@ -77,7 +77,18 @@ pub(crate) fn masking(show_sensitive: bool) -> Masking {
 /// The unit that a request names by its path from the evaluated folder.
 pub(crate) fn find_unit<'a>(session: &Session, tree: &'a Tree, unit: &str) -> Result<&'a Entry, Fault> {
     let dir = path::resolve(&session.world.setup.dir, unit);
-    tree.entry(&dir).ok_or_else(|| {
+    let here = tree.entries_in(&dir);
+    if here.len() > 1 && here.iter().filter(|entry| entry.is_deployed()).count() != 1 {
+        let names: Vec<&str> = here.iter().map(|entry| entry.unit.path.as_str()).collect();
+        let fault = fault!(codes::INVALID_REQUEST, "{unit} is run in several environments");
+        return Err(fault.help(format!("pass `--environment`, or name one of {}", names.join(", "))));
+    }
+    let in_environment = || {
+        let (folder, name) = unit.rsplit_once('@')?;
+        let mut entries = tree.entries_in(&path::resolve(&session.world.setup.dir, folder)).iter();
+        entries.find(|entry| entry.unit.environment_name().is_some_and(|own| own == name))
+    };
+    tree.entry(&dir).or_else(in_environment).ok_or_else(|| {
         if dir == session.world.setup.dir {
             let example = tree.deployed().next().map(|entry| format!("name one in it, such as {}", entry.unit.path));
             return fault!(codes::INVALID_REQUEST, "the evaluated folder is not a unit").help(example);

@@ -42,8 +42,9 @@ impl Engine {
     }
 
     fn record(mut self, printer: &Printer) -> SnapshotAnswer {
-        let ((units, version), loose): (_, Vec<Fault>) =
-            self.with_surroundings(|around| (Recorded::all(around), around.tree.loose_faults().cloned().collect()));
+        let ((units, version), loose, excluded): (_, Vec<Fault>, _) = self.with_surroundings(|around| {
+            (Recorded::all(around), around.tree.loose_faults().cloned().collect(), around.tree.excluded().count())
+        });
         let (mut inside, links): (Vec<_>, Vec<_>) = units.into_iter().unzip();
         let outside =
             self.outside(&Vec::from_iter(&links), Recorded::outside).into_iter().map(|(unit, _)| unit).collect();
@@ -66,7 +67,7 @@ impl Engine {
             .help("pass `--key-file` to both `snapshot` and `diff`".to_owned());
             diagnostics.push(Diagnostic { units, ..world.diagnostic(&fault, masking) });
         }
-        let coverage = Coverage::of(inside.iter_mut().map(|unit| std::mem::take(&mut unit.gaps)));
+        let coverage = Coverage::of(inside.iter_mut().map(|unit| std::mem::take(&mut unit.gaps))).excluding(excluded);
         let unit_count = inside.len() as u32;
         SnapshotAnswer { snapshot: version.write(world, inside, outside, printer), unit_count, coverage, diagnostics }
     }

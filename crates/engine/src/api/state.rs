@@ -125,7 +125,7 @@ fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Opt
     let (world, caches) = (session.world, &session.caches.terraform);
     let mut run = Run::new(world);
     let deployment = Deployment::load(&mut run, &entry.unit);
-    let state::State { backend, address } = state::resolve(&mut run, caches, &deployment);
+    let state::State { backend, address } = state::claim(&mut run, caches, &deployment);
     let gaps = Gaps::of_deployment(&mut run, session, &deployment);
     let unit = UnitState {
         backend: backend.map(String::from),

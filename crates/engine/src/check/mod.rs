@@ -3,6 +3,7 @@
 //! Each deployment is examined once and leaves a small verdict, which is kept until something that it read changes.
 //! Findings that concern several units are made from the verdicts.
 
+mod baseline;
 mod findings;
 mod fleet;
 mod ignore;
@@ -11,7 +12,8 @@ mod triggers;
 
 use std::sync::Arc;
 
-pub(crate) use findings::Finding;
+pub(crate) use baseline::Baseline;
+pub(crate) use findings::{Finding, fold_by_place};
 pub(crate) use state::collision_findings;
 
 use crate::footprint::Gaps;
@@ -100,6 +102,6 @@ impl Checker {
         state::check_together(session, states, &mut findings);
         fleet::findings(session, &verdicts, &mut findings);
         ignore::project_faults(session).into_iter().for_each(|fault| findings.add_joint(fault, Vec::new()));
-        findings.under(session.project)
+        findings.of_whole_tree(session, tree)
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct StateVerdict {
 }
 
 pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -> Option<StateVerdict> {
-    let address = state::resolve(run, &session.caches.terraform, deployment).address;
+    let address = state::claim(run, &session.caches.terraform, deployment).address;
     // Whoever runs the tool selects the workspace, so the files are not at fault.
     run.record.faults.retain(|fault| !fault.is(&codes::STATE_NO_WORKSPACE));
     let address = address?;
@@ -83,7 +83,7 @@ pub(crate) fn collision_findings<'a>(
 ) -> Vec<Finding<'a>> {
     let mut findings = Findings::default();
     add_collisions(session, holders, collisions, &mut findings);
-    findings.under(session.project)
+    findings.under(session)
 }
 
 fn add_collisions<'a>(

@@ -24,6 +24,8 @@ pub(crate) struct Details {
     pub quotes_environment: bool,
     /// A limit stopped work that could have gone on to read any file.
     pub cuts_short: bool,
+    /// It is about a missing file that git ignores. `try` catches it, and otherwise it is no error.
+    pub is_of_ignored_file: bool,
     /// A syntax error in a file of configuration, which may therefore lack anything.
     pub leaves_gap: bool,
 }
@@ -54,6 +56,7 @@ impl Fault {
             suggestion: None,
             quotes_environment: false,
             cuts_short: false,
+            is_of_ignored_file: false,
             leaves_gap: false,
         }))
     }

@@ -50,11 +50,12 @@ pub(super) struct Fleet<'a> {
     pub session: &'a Session<'a>,
     catalog: &'a Catalog,
     entries: Vec<&'a Entry>,
+    positions: HashMap<&'a str, usize>,
     /// For each entry, those that it may read from.
     needs: Vec<Vec<usize>>,
     is_loose: Vec<bool>,
     owners: Owners<'a>,
-    /// By absolute folder.
+    /// By [`Self::key`].
     outputs: HashMap<Str, Value>,
 }
 
@@ -76,12 +77,17 @@ impl<'a> Fleet<'a> {
         let Ties { possible: needs, is_loose, .. } = Ties::between(links);
         let states = links.iter().enumerate().filter_map(|(index, links)| Some((index, links.state.as_ref()?)));
         let (owners, outputs) = (Owners::new(states), HashMap::default());
-        Self { session: around.session, catalog, entries, needs, is_loose, owners, outputs }
+        let positions = entries.iter().enumerate().map(|(index, entry)| (entry.unit.path.as_str(), index)).collect();
+        Self { session: around.session, catalog, entries, positions, needs, is_loose, owners, outputs }
     }
 
     fn position(&self, unit: &str) -> Option<usize> {
-        let dir = path::resolve(&self.session.world.setup.dir, unit);
-        self.entries.binary_search_by(|entry| entry.unit.dir.as_str().cmp(&dir)).ok()
+        self.positions.get(unit).copied()
+    }
+
+    /// The absolute folder of an entry, with its environment where its name has that.
+    fn key(&self, index: usize) -> Str {
+        path::resolve(&self.session.world.setup.dir, &self.entries[index].unit.path).into()
     }
 
     /// The unit at a path.
@@ -91,7 +97,7 @@ impl<'a> Fleet<'a> {
 
     /// The outputs of the unit at a path, if they are known.
     pub fn outputs_of(&self, unit: &str) -> Option<&Value> {
-        self.outputs.get(&self.entry(unit)?.unit.dir)
+        self.outputs.get(&self.key(self.position(unit)?))
     }
 
     /// All that `readers` read from, directly or not.
@@ -130,11 +136,7 @@ impl<'a> Fleet<'a> {
         let reads_state = std::cell::Cell::new(false);
         let remote_state = |arguments: &Value| {
             let [owner] = self.owners.of(&state::read_by(world, &deployment, arguments)?)[..] else { return None };
-            self.outputs
-                .get(&self.entries[owner].unit.dir)
-                .filter(|_| is_fed)
-                .inspect(|_| reads_state.set(true))
-                .cloned()
+            self.outputs.get(&self.key(owner)).filter(|_| is_fed).inspect(|_| reads_state.set(true)).cloned()
         };
         let knowledge =
             Knowledge { schemas: Some(&schemas), remote_state: Some(&remote_state), ..Knowledge::default() };
@@ -215,8 +217,8 @@ impl Comparison<'_> {
             let is_read = old.upstream_of(reached().filter_map(|index| old.position(old_paths[index])));
             for batch in old.batches(|index| is_read[index]) {
                 let outputs = par_map(&batch, |it| old.steady_outputs(old.entries[*it], &old.entries[*it].unit.path));
-                let dirs = batch.iter().map(|index| old.entries[*index].unit.dir.clone());
-                old.outputs.extend(dirs.zip(outputs).filter_map(|(dir, outputs)| Some((dir, outputs?))));
+                let keys: Vec<Str> = batch.iter().map(|index| old.key(*index)).collect();
+                old.outputs.extend(keys.into_iter().zip(outputs).filter_map(|(key, outputs)| Some((key, outputs?))));
             }
             old
         });
@@ -241,7 +243,8 @@ impl Comparison<'_> {
                 Some(if is_steady { steady() } else { outflow })
             });
             for (index, outflow) in batch.into_iter().zip(outflows.into_iter().map(Option::unwrap_or_default)) {
-                new.outputs.extend(outflow.outputs.map(|outputs| (new.entries[index].unit.dir.clone(), outputs)));
+                let key = new.key(index);
+                new.outputs.extend(outflow.outputs.map(|outputs| (key, outputs)));
                 changed[index] = outflow.changed;
             }
         }

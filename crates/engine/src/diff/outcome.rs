@@ -33,6 +33,8 @@ pub(crate) struct Outcome {
     pub faults: Vec<Fault>,
     /// One for each folder of the new version that cannot be searched for units.
     pub unsearched: Vec<Gaps>,
+    /// How many units of the new version never run.
+    pub excluded: usize,
 }
 
 /// Who is reached by the changes, by position in [`Outcome::units`].
@@ -56,14 +58,17 @@ impl Comparison<'_> {
         let old: HashMap<&str, &Side> = self.old.sides.iter().map(|side| (side.path.as_str(), side)).collect();
         let paths = entries.iter().map(|entry| &entry.unit.path).chain(stand_ins.iter().map(|it| &it.side.path));
         let paths: HashSet<String> = paths.cloned().collect();
-        let is_gone = |side: &&Side| !paths.contains(&side.path) && side.form != Form::RestOfStack;
+        let excluded: HashSet<&String> = tree.excluded().map(|entry| &entry.unit.path).collect();
+        let is_gone = |side: &&Side| {
+            !paths.contains(&side.path) && !excluded.contains(&side.path) && side.form != Form::RestOfStack
+        };
         let removed: Vec<&Side> = self.old.sides.iter().filter(is_gone).collect();
         let added: Vec<&Entry> =
             entries.iter().copied().filter(|it| !old.contains_key(it.unit.path.as_str())).collect();
         let renamed = renames::find(around, &added, &removed, &self.printer);
 
         let compared = par_map(&entries, |entry| {
-            let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.id)).copied();
+            let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.path)).copied();
             let (unit, listed) = self.unit(around, Some(entry), old, Side::evaluate(around, entry, old));
             (unit, (old, listed))
         });
@@ -81,6 +86,10 @@ impl Comparison<'_> {
             let dir = path::resolve(&world.setup.dir, &side.path);
             // Where one stand-in has given way to the units that it stood for, nothing is gone.
             if side.form == Form::Ungenerated && paths.iter().any(|it| path::is_within(it, &side.path)) {
+                continue;
+            }
+            // Nor is a unit gone that has become one for each of its environments.
+            if tree.entries_in(&dir).len() > 1 {
                 continue;
             }
             let hits = Vec::from_iter(doubt_of_absence(&unlisted, self.edits, &dir).map(Hit::new));
@@ -114,7 +123,7 @@ impl Comparison<'_> {
         let mut faults: Vec<Fault> = tree.loose_faults().filter(is_told).cloned().collect();
         self.old.errors.excuse(world, &Errors::of(world, &faults), &mut faults);
         faults.extend(run.finish().faults);
-        Outcome { units, old_ties, faults, unsearched: Gaps::of_unsearched(tree).collect() }
+        Outcome { units, old_ties, faults, unsearched: Gaps::of_unsearched(tree).collect(), excluded: excluded.len() }
     }
 
     /// Gives the new side back if the answer is to list the unit.
@@ -129,6 +138,7 @@ impl Comparison<'_> {
         let mut difference = Difference::between(self, around, old, &mut new);
         if old.is_none() {
             let doubt = doubt_of_absence(&self.old.unlisted, self.edits, &new.footprint.links.dir);
+            let doubt = doubt.or_else(|| self.doubt_of_environment(around.session.world, &entry?.unit));
             // Format 1 says nothing of what a stack cannot generate.
             let is_unrecorded = entry.is_none() && self.old.format == Format::One;
             let doubt = doubt.or((new.side.form == Form::RestOfStack).then_some(BlindSpotCause::UnlistedUnits));
@@ -139,6 +149,19 @@ impl Comparison<'_> {
         let links = std::mem::take(&mut new.footprint.links);
         let is_opaque = difference.status != Status::Unchanged;
         (Compared { path, difference, gaps: Some(gaps), links, is_opaque }, (self.all || is_opaque).then_some(new))
+    }
+
+    /// Why the old version cannot tell that it did not run the unit's folder in this environment.
+    fn doubt_of_environment(
+        &self,
+        world: &crate::world::World,
+        unit: &crate::tree::Unit,
+    ) -> Option<crate::reach::BlindSpotCause> {
+        unit.environment.as_ref()?;
+        let (folder, named) = (world.display(&unit.dir), path::resolve(&world.setup.dir, &unit.path));
+        let is_untold = self.old.sides.iter().any(|side| side.path == folder);
+        let was_excluded = self.old.unlisted.iter().any(|it| *it == named.as_str());
+        (is_untold || was_excluded).then_some(crate::reach::BlindSpotCause::UnlistedUnits)
     }
 
     /// The path of a unit outside the evaluated folder, if it is not known to be unchanged.

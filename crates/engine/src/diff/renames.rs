@@ -1,7 +1,6 @@
 //! Which added unit is a removed one in another folder.
 
 use super::Side;
-use crate::diagnostic::FileId;
 use crate::footprint::Surroundings;
 use crate::plan::Printer;
 use crate::tree::Entry;
@@ -22,13 +21,13 @@ const MARKS: [fn(&Side, &Printer) -> Option<Str>; 4] = [
     },
 ];
 
-/// The removed unit that each added one continues, by the id of its folder.
+/// The removed unit that each added one continues, by its name.
 pub(super) fn find<'a>(
     around: &Surroundings,
     added: &[&Entry],
     removed: &[&'a Side],
     printer: &Printer,
-) -> HashMap<FileId, &'a Side> {
+) -> HashMap<String, &'a Side> {
     let mut found = HashMap::default();
     if removed.is_empty() {
         return found;
@@ -39,14 +38,14 @@ pub(super) fn find<'a>(
         let mut groups: HashMap<Str, [Vec<usize>; 2]> = HashMap::default();
         let old = removed.iter().copied().enumerate().filter(|(index, _)| !is_taken[*index]).map(|it| (0, it));
         let new =
-            new.iter().enumerate().filter(|(index, _)| !found.contains_key(&added[*index].unit.id)).map(|it| (1, it));
+            new.iter().enumerate().filter(|(index, _)| !found.contains_key(&added[*index].unit.path)).map(|it| (1, it));
         for (version, (index, side)) in old.chain(new) {
             mark(side, printer).into_iter().for_each(|mark| groups.entry(mark).or_default()[version].push(index));
         }
         for [old, new] in groups.values() {
             if let ([old], [new]) = (&old[..], &new[..]) {
                 is_taken[*old] = true;
-                found.insert(added[*new].unit.id, removed[*old]);
+                found.insert(added[*new].unit.path.clone(), removed[*old]);
             }
         }
     }

@@ -86,7 +86,7 @@ impl Side {
             side.form = Form::Stopped;
         }
         side.meaning.prior.is_partial |= side.form == Form::Stopped || all_faults().any(hides_instances);
-        let faults = session.project.judged(&unit.dir, all_faults());
+        let faults = session.judged(unit, all_faults());
         side.errors = Errors::of(session.world, &faults);
         side.errors.add_codes(std::iter::repeat_n(codes::DESTROY_PREVENTED.name.into(), prevented));
         side.identity = identity(session, entry).map(Held::Value);

@@ -200,12 +200,7 @@ impl Difference {
             self.assumed = assumed::unknowns(&new.meaning, self, outflow.is_cut_off || inflow.old.is_none());
             found.extend(planned.faults);
             faults.extend(
-                session
-                    .project
-                    .judged(&entry.unit.dir, &found)
-                    .into_iter()
-                    .filter(|it| !faults.contains(it))
-                    .collect::<Vec<_>>(),
+                session.judged(&entry.unit, &found).into_iter().filter(|it| !faults.contains(it)).collect::<Vec<_>>(),
             );
         }
         old.iter().for_each(|old| old.errors.excuse(session.world, &new.errors, &mut faults));

@@ -56,7 +56,9 @@ impl Version {
             .collect();
         let (world, tree) = (around.session.world, around.tree);
         let stand_ins = sides.iter().filter(|side| side.form != Form::Unit && side.form != Form::Stopped);
-        let unlisted = unlisted_folders(world, tree, stand_ins.map(|side| side.path.as_str()));
+        // A unit that is excluded may have been applied before, so it is not new once it runs again.
+        let excluded = tree.excluded().map(|entry| entry.unit.path.as_str());
+        let unlisted = unlisted_folders(world, tree, stand_ins.map(|side| side.path.as_str()).chain(excluded));
         Self {
             errors: Errors::of(world, tree.loose_faults().filter(|it| !is_absence(it))),
             unlisted,

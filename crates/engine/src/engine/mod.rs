@@ -10,11 +10,11 @@ use crate::check::Checker;
 use crate::diff::fixed_placement;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::{Host, Setup};
-use crate::project::Project;
+use crate::project::{PROJECT_FILE, Project};
 use crate::terragrunt::Mocks;
 use crate::tree::{Caches, Entry, Session, Survey, Tree, is_version_file};
 use crate::vfs::{Shareable, Vfs, path};
-use crate::world::{Budget, Changes, Placement, World};
+use crate::world::{Budget, Changes, Placement, Run, World};
 
 /// Answers questions about one folder, and evaluates again only what an edit touches.
 ///
@@ -78,6 +78,13 @@ impl Engine {
         Self::in_pool(self.pool.clone(), placement.world(&self.world, vfs, setup))
     }
 
+    /// An engine on the same threads and host and with the same settings, over `vfs` and the folders of `other`.
+    pub(crate) fn over(&self, vfs: Arc<dyn Vfs>, other: &Setup) -> Self {
+        let Setup { dir, root, repo_root, .. } = other.clone();
+        let setup = Setup { dir, root, repo_root, ..self.world.setup.clone() };
+        Self::in_pool(self.pool.clone(), self.world.view(vfs, self.world.host.clone(), setup))
+    }
+
     /// An engine over the same files whose answers do not depend on where they are.
     pub(crate) fn at_fixed_path(&self) -> Self {
         self.mounted(Arc::new(self.world.files.vfs.clone()), &fixed_placement(&self.world))
@@ -87,6 +94,20 @@ impl Engine {
     pub(crate) fn for_posting(mut self) -> Self {
         self.world.is_posted = true;
         self
+    }
+
+    /// Gives this older version the project file of `new`, if that is the first to have environments. They only say how
+    /// the units have been run all along.
+    pub(crate) fn adopt_environments(&mut self, new: &mut Self) {
+        let described = new.with_session(|Session { world, project, .. }| {
+            let file = path::child(&project.dir, PROJECT_FILE);
+            let is_sound = !project.environments.is_empty() && !project.record.has_errors();
+            Some((world.display(&file), Run::new(world).read(&file).ok().filter(|_| is_sound)?.bytes().to_vec()))
+        });
+        let is_silent = |session: &Session| session.project.environments.is_empty() && session.project.layers.is_none();
+        if let Some((file, text)) = described.filter(|_| self.with_session(is_silent)) {
+            self.set_file(&file, text);
+        }
     }
 
     /// An engine for a posted answer, if this one has found units that such an answer may not name.

@@ -2,11 +2,13 @@
 
 use crate::diagnostic::Fault;
 use crate::footprint::{Footprint, Surroundings};
+use crate::ignore::load_modules;
 use crate::state;
+use crate::terraform::Written;
 use crate::tree::{Deployment, Session, Unit, UnitKind};
 use crate::value::{Masking, Value};
 use crate::vfs::path;
-use crate::world::{Run, Source};
+use crate::world::{HashSet, Run, Source};
 
 /// The files in which version managers such as tenv find the tool's version, strongest first.
 const VERSION_FILES: [&str; 2] = [".opentofu-version", ".terraform-version"];
@@ -19,9 +21,20 @@ pub(crate) struct Inventory {
     pub tool_version: Option<String>,
     pub terragrunt_constraint: Option<String>,
     pub backend: Option<String>,
+    pub modules: Vec<ChildModule>,
     pub footprint: Footprint,
     /// What went wrong beyond the unit's own configuration.
     pub faults: Vec<Fault>,
+}
+
+/// A `module` block.
+pub(crate) struct ChildModule {
+    /// Without instance keys.
+    pub address: String,
+    pub source: Option<String>,
+    pub version: Option<String>,
+    /// The source without its version and protocol, if it is remote.
+    pub component: Option<String>,
 }
 
 impl Inventory {
@@ -61,10 +74,35 @@ impl Inventory {
             tool_version,
             terragrunt_constraint: setting("terragrunt_version_constraint"),
             backend: backend.map(String::from),
+            modules: child_modules(session, &deployment, masking),
             footprint,
             faults: record.faults,
         }
     }
+}
+
+/// Those of the unit's module and of its local children. A folder that is called twice is looked into once.
+fn child_modules(session: &Session, deployment: &Deployment, masking: Masking) -> Vec<ChildModule> {
+    let (run, caches, mut seen) = (&mut Run::new(session.world), &session.caches.terraform, HashSet::default());
+    deployment.unit.enter(run);
+    let mut found = Vec::new();
+    for parent in load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
+        let mut shown = |written: Option<&Written>| {
+            let Written { anchor, expr } =
+                written.filter(|it| parent.prefix.is_empty() || it.expr.as_literal_str().is_some())?;
+            text(&deployment.evaluate_early(run, caches, *anchor, expr).ok()?.masked(masking))
+        };
+        for call in parent.module.calls() {
+            let (source, version, component) = match shown(call.source.as_ref()) {
+                Some(written) if !written.starts_with(['.', '$', '(']) => remote(&written, masking),
+                local => (local, None, None),
+            };
+            let (address, version) =
+                (format!("{}module.{}", parent.prefix, call.name), version.or(shown(call.version.as_ref())));
+            found.push(ChildModule { address, source, version, component });
+        }
+    }
+    found
 }
 
 /// The text of a string, with each unknown part as `${origin}`.
@@ -89,6 +127,13 @@ fn addressed(
         };
         return (Some(folder.clone()), version, Some(folder));
     }
+    remote(written, masking)
+}
+
+/// The same for a source that is no path.
+fn remote(written: &str, masking: Masking) -> (Option<String>, Option<String>, Option<String>) {
+    let source = Source::parse(written);
+    let version = source.pin().map(str::to_owned);
     let address = source.package.split_once("::").map_or(source.package, |(_, address)| address);
     let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
     let place = rest.split('/').next().and_then(|host| host.rfind('@')).map_or(rest, |at| &rest[at + 1..]);

@@ -100,19 +100,11 @@ pub(super) fn of_root_module(run: &mut Run, session: &Session, deployment: &Depl
     if !matches!(deployment.unit.kind, UnitKind::Root) {
         return None;
     }
-    let (dir, files) = (&deployment.unit.dir, deployment.unchosen_files(run));
-    let given = deployment.given(run, &session.caches.terraform);
-    let is_given = |file: &String| {
-        let id = run.world.files.id(file);
-        given.iter().any(|given| given.from == crate::terraform::Channel::File(id))
+    let cause = match deployment.lacks_var_file(run, &session.caches.terraform) {
+        true => BlindSpotCause::VariableFiles,
+        false if deployment.names_var_files(run) => return None,
+        false => BlindSpotCause::Variables,
     };
-    let cause = if files.is_empty() || files.iter().any(is_given) {
-        BlindSpotCause::Variables
-    } else {
-        BlindSpotCause::VariableFiles
-    };
-    Some(
-        BlindSpot::new(cause, "")
-            .reaching([dir].into_iter().chain(&run.loose_files).map(|it| Reach::new(it.clone(), Kind::Variables))),
-    )
+    let places = [&deployment.unit.dir].into_iter().chain(&run.loose_files);
+    Some(BlindSpot::new(cause, "").reaching(places.map(|it| Reach::new(it.clone(), Kind::Variables).sparing_units())))
 }

@@ -216,7 +216,10 @@ impl Footprint {
 
     /// Whether a required variable has no value, and no variable file is at hand to give it one.
     fn lacks_values(&self, run: &Run, deployment: &Deployment, variables: &Value) -> bool {
-        variables.comes_from(OriginKind::Input) && deployment.unchosen_files(&mut Run::new(run.world)).is_empty()
+        let aside = &mut run.aside();
+        variables.comes_from(OriginKind::Input)
+            && !deployment.names_var_files(aside)
+            && deployment.unchosen_files(aside).is_empty()
     }
 
     fn finish(mut self, around: &Surroundings, mut record: Record) -> Self {
@@ -225,6 +228,7 @@ impl Footprint {
         self.packages = std::mem::take(&mut record.packages);
         let world = around.session.world;
         self.has_foreign = record.variables.iter().any(|name| world.setup.env.contains_key(name.as_str()))
+            || !world.setup.vars.is_empty()
             || record.files().any(|file| world.is_private(file));
         let mut seen = HashSet::default();
         self.blind_spots.retain(|spot| {

@@ -22,6 +22,7 @@ impl Surroundings<'_> {
             let run = &mut Run::new(world);
             let deployment = Deployment::load(run, &entry.unit);
             Links::of_state(entry.unit.dir.clone(), state::comparable(run, caches, &deployment))
+                .in_environment_of(&entry.unit)
         });
         let mut results: Vec<Option<T>> = entries.iter().map(|_| None).collect();
         loop {

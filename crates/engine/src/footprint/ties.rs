@@ -11,6 +11,7 @@ use crate::world::{HashSet, Run, World};
 #[derive(Clone, Default)]
 pub(crate) struct Links {
     pub dir: Str,
+    pub environment: Option<Str>,
     /// The absolute folders of its dependencies.
     pub dependencies: Vec<Str>,
     pub(super) unknown_dependencies: Vec<Reach>,
@@ -24,9 +25,14 @@ pub(crate) struct Links {
 
 impl Links {
     pub(super) fn new(world: &World, unit: &Unit) -> Self {
-        let mut links = Self { dir: unit.dir.clone(), ..Self::default() };
+        let mut links =
+            Self { dir: unit.dir.clone(), environment: unit.environment_name().cloned(), ..Self::default() };
         links.add_possible(world, unit);
         links
+    }
+
+    pub(super) fn in_environment_of(self, unit: &Unit) -> Self {
+        Self { environment: unit.environment_name().cloned(), ..self }
     }
 
     /// Of a unit whose module has not been evaluated.
@@ -86,9 +92,16 @@ impl Ties {
             let (mut states, mut possible, mut is_loose) = (Vec::new(), Vec::new(), false);
             for dir in &unit.dependencies {
                 // A folder that is no unit may be a stack, which stands for all its units.
-                let exact = starting(dir.to_string()).next().filter(|index| units[*index].dir == *dir);
-                let found: Vec<usize> = exact.map_or_else(|| starting(path::child(dir, "")).collect(), |it| vec![it]);
-                is_loose |= found.is_empty();
+                let mut found: Vec<usize> = starting(dir.to_string()).take_while(|it| units[*it].dir == *dir).collect();
+                if found.is_empty() {
+                    found.extend(starting(path::child(dir, "")));
+                }
+                // Of a folder with several environments, the unit's own is meant if it is among them.
+                let is_alike = |index: &usize| units[*index].environment == unit.environment;
+                let matched: HashSet<&Str> = found.iter().filter(|it| is_alike(it)).map(|it| &units[*it].dir).collect();
+                found.retain(|index| is_alike(index) || !matched.contains(&units[*index].dir));
+                let is_ambiguous = found.windows(2).any(|pair| units[pair[0]].dir == units[pair[1]].dir);
+                is_loose |= found.is_empty() || is_ambiguous;
                 possible.extend(found);
             }
             for reach in &unit.unknown_dependencies {

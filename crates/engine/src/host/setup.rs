@@ -35,7 +35,7 @@ pub struct Setup {
     /// What `get_repo_root()` returns. The default is `root`, or else `/` for files in memory, or else the git work
     /// tree around `dir`. With none of these it is unknown.
     pub repo_root: Option<String>,
-    /// The environment, for `get_env`, `TF_VAR_*` and the backends.
+    /// The environment, for `get_env`, `TF_VAR_*`, the backends and Terragrunt's own settings.
     pub env: BTreeMap<String, String>,
     /// What `get_terraform_command()` returns.
     pub command: String,
@@ -44,6 +44,15 @@ pub struct Setup {
     /// The release of each program, such as `1.11.5`, or its series, such as `1.11`. It counts over
     /// `GRUNTLE_TERRAGRUNT_VERSION` and its kin in `env`, and those count over all files.
     pub versions: BTreeMap<Program, String>,
+    /// Only the deployments of this `environment` of the project file count.
+    pub environment: Option<String>,
+    /// As `-var-file`, weakest first. Each is sought from a unit's folder and then from `dir`, and goes to every unit
+    /// for which it is found.
+    pub var_files: Vec<String>,
+    /// As `-var`, for every unit whose module declares the variable.
+    pub vars: BTreeMap<String, String>,
+    /// The workspace of every unit whose `environment` names none.
+    pub workspace: Option<String>,
     /// What `get_platform()` returns.
     pub platform: String,
     /// Values for Terragrunt's `feature` flags, as on its command line.
@@ -80,6 +89,10 @@ impl Setup {
             command: "plan".to_owned(),
             tool: Tool::default(),
             versions: BTreeMap::new(),
+            environment: None,
+            var_files: Vec::new(),
+            vars: BTreeMap::new(),
+            workspace: None,
             platform: "linux".to_owned(),
             features: BTreeMap::new(),
             outputs: BTreeMap::new(),

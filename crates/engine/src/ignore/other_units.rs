@@ -105,7 +105,8 @@ impl<'a> OtherUnits<'a> {
         tree.update(&session, &survey, Mocks::Unknown);
 
         let run = &mut Run::new(&world);
-        let mut units: Vec<Arc<Unit>> = tree.deployed().map(|entry| entry.unit.clone()).collect();
+        let mut units: Vec<Arc<Unit>> =
+            tree.deployed().chain(tree.excluded()).map(|entry| entry.unit.clone()).collect();
         // Where one root module does without a `backend` block, its neighbours may too.
         if !self.is_deployed() {
             units.extend(roots_without_backend(run, &session, &tree).iter().map(|dir| Unit::alone(&session, dir)));

@@ -40,8 +40,7 @@ impl Layers {
         let relative = path::relative(&project.dir, dir);
         let folders = relative.split('/').filter(|name| *name != ".").map(Value::from);
         let level = Value::object(self.levels.iter().cloned().zip(folders).collect());
-        let unit = Value::record([("name", path::name(dir).into()), ("path", relative.as_str().into())]);
-        [("level".into(), level), ("unit".into(), unit)]
+        [("level".into(), level), ("unit".into(), super::unit_object(&project.dir, dir))]
     }
 }
 

@@ -1,29 +1,36 @@
 //! `gruntle.hcl`, the optional project file.
 
+mod environments;
+mod excluded;
 mod layers;
 mod policy;
 mod sources;
 mod versions;
 
+pub(crate) use environments::EnvironmentBlock;
 pub(crate) use layers::Layers;
-pub(crate) use policy::Policy;
+pub(crate) use policy::{Allowance, Policy};
 
 use crate::diagnostic::{Anchor, Result, codes, did_you_mean, fault};
-use crate::eval::{Nameless, evaluate};
+use crate::eval::{Nameless, evaluate_with};
 use crate::syntax::{self, Block, Body};
 use crate::value::{Str, Type, Value};
 use crate::versions::Versions;
 use crate::vfs::path;
+use crate::wildcard::Glob;
 use crate::world::{Record, Run, World};
 
 pub(crate) const PROJECT_FILE: &str = "gruntle.hcl";
-pub(crate) const BLOCKS: [&str; 6] = ["allow", "finding", "ignore", "layers", "source", "versions"];
+pub(crate) const BLOCKS: [&str; 8] =
+    ["allow", "environment", "exclude", "finding", "ignore", "layers", "source", "versions"];
 
 pub(crate) struct Project {
     /// The folder of the file, in which its unit paths start; the evaluated folder if there is no file.
     pub dir: String,
     pub anchor: Anchor,
     body: Body,
+    pub environments: Vec<EnvironmentBlock>,
+    excluded: Vec<UnitPatterns>,
     pub layers: Option<Layers>,
     pub policy: Policy,
     /// The paths of the project's own provider packs.
@@ -45,13 +52,26 @@ impl Project {
         });
         let (anchor, body) = parsed.unwrap_or((Anchor::Nowhere, Body::default()));
         let dir = found.unwrap_or(&world.setup.dir).to_owned();
-        let mut reader = Reader { run, anchor, dir: &dir };
+        let mut reader = Reader { run, anchor, dir: &dir, names: &[] };
         reader.expect(&body, &["provider_packs"], &BLOCKS);
         let provider_packs = reader.setting(&body, "provider_packs", &Type::list(Type::String)).unwrap_or(Value::NULL);
         world.set_source_blocks(sources::read(&mut reader, &body));
         let (layers, policy) = (Layers::read(&mut reader, &body), Policy::read(&mut reader, &body));
+        let environments = EnvironmentBlock::read_all(&mut reader, &body);
+        let excluded = excluded::read(&mut reader, &body);
         let versions = versions::read(&mut reader, &body);
-        Self { dir, anchor, body, layers, policy, provider_packs, versions, record: std::mem::take(&mut run.record) }
+        Self {
+            dir,
+            anchor,
+            body,
+            environments,
+            excluded,
+            layers,
+            policy,
+            provider_packs,
+            versions,
+            record: std::mem::take(&mut run.record),
+        }
     }
 
     pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
@@ -75,6 +95,8 @@ struct Reader<'a, 'w> {
     run: &'a mut Run<'w>,
     anchor: Anchor,
     dir: &'a str,
+    /// What the expressions can refer to.
+    names: &'a [(Str, Value)],
 }
 
 impl Reader<'_, '_> {
@@ -96,12 +118,14 @@ impl Reader<'_, '_> {
     fn setting(&mut self, body: &Body, name: &str, ty: &Type) -> Option<Value> {
         let attribute = body.attribute(name)?;
         let site = self.anchor.span(attribute.range);
-        let value = evaluate(self.run, &scope(self.dir), self.anchor, &attribute.value).and_then(|value| {
-            let converted = value.convert(ty, self.run.limits()).ok();
-            let usable = converted
-                .filter(|value| value.is_wholly_known() && !value.is_null() && !value.members().any(Value::is_null));
-            usable.ok_or_else(|| fault!(codes::INVALID_VALUE, "`{name}` must be a {ty}").at(site))
-        });
+        let value =
+            evaluate_with(self.run, &scope(self.dir), self.anchor, self.names, &attribute.value).and_then(|value| {
+                let converted = value.convert(ty, self.run.limits()).ok();
+                let usable = converted.filter(|value| {
+                    value.is_wholly_known() && !value.is_null() && !value.members().any(Value::is_null)
+                });
+                usable.ok_or_else(|| fault!(codes::INVALID_VALUE, "`{name}` must be a {ty}").at(site))
+            });
         self.run.recover(value).map(|value| value.with_site(site))
     }
 
@@ -127,4 +151,22 @@ impl Reader<'_, '_> {
 
 fn strings(list: Option<Value>) -> Vec<Str> {
     list.iter().flat_map(Value::members).filter_map(Value::as_str).cloned().collect()
+}
+
+/// The value of `unit` for the one in `dir`, where the project is in `top`.
+fn unit_object(top: &str, dir: &str) -> Value {
+    Value::record([("name", path::name(dir).into()), ("path", path::relative(top, dir).into())])
+}
+
+/// Paths from the project's folder, in which `*` is any text.
+struct UnitPatterns(Vec<Glob>);
+
+impl UnitPatterns {
+    fn new(list: Value) -> Self {
+        Self(strings(Some(list)).iter().map(|unit| Glob::parse(&path::clean(unit))).collect())
+    }
+
+    fn covers(&self, unit: &str) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(unit))
+    }
 }

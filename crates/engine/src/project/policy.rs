@@ -1,28 +1,26 @@
 //! The `allow` and `finding` blocks, which say what a team makes of each kind of finding.
 
-use super::{Reader, strings};
-use crate::diagnostic::{Code, Fault, Severity, codes, did_you_mean, fault};
+use super::{Reader, UnitPatterns};
+use crate::diagnostic::{Code, Severity, Span, codes, did_you_mean, fault};
 use crate::syntax::{Block, Body};
 use crate::value::Type;
-use crate::vfs::path;
-use crate::wildcard::Glob;
 
 #[derive(Default)]
 pub(crate) struct Policy {
-    allowances: Vec<Allowance>,
+    pub allowances: Vec<Allowance>,
     severities: Vec<(&'static Code, Severity)>,
 }
 
 /// One `allow` block.
 pub(crate) struct Allowance {
-    code: &'static Code,
-    /// Paths from the project's folder.
-    units: Vec<Glob>,
+    pub code: &'static Code,
+    pub span: Option<Span>,
+    units: UnitPatterns,
 }
 
 impl Allowance {
     pub fn covers(&self, unit: &str) -> bool {
-        self.units.iter().any(|pattern| pattern.matches(unit))
+        self.units.covers(unit)
     }
 }
 
@@ -32,10 +30,6 @@ impl Policy {
             allowances: body.blocks_of("allow").filter_map(|block| allowance(reader, block)).collect(),
             severities: body.blocks_of("finding").filter_map(|block| severity(reader, block)).collect(),
         }
-    }
-
-    pub fn allowances(&self, code: &Code) -> impl Iterator<Item = &Allowance> {
-        self.allowances.iter().filter(move |allowance| allowance.code.name == code.name)
     }
 
     pub fn severity(&self, code: &Code) -> Option<Severity> {
@@ -65,7 +59,7 @@ fn allowance(reader: &mut Reader, block: &Block) -> Option<Allowance> {
             .report(fault!(codes::INVALID_VALUE, "`reason` must say why the finding is allowed").at(reason.site()));
         return None;
     }
-    Some(Allowance { code: code?, units: strings(units).iter().map(|unit| Glob::parse(&path::clean(unit))).collect() })
+    Some(Allowance { code: code?, span: reader.anchor.span(block.range), units: UnitPatterns::new(units?) })
 }
 
 fn severity(reader: &mut Reader, block: &Block) -> Option<(&'static Code, Severity)> {
@@ -77,16 +71,5 @@ fn severity(reader: &mut Reader, block: &Block) -> Option<(&'static Code, Severi
         _ => reader
             .run
             .recover(Err(fault!(codes::INVALID_VALUE, "`severity` must be \"error\" or \"warning\"").at(level.site()))),
-    }
-}
-
-impl super::Project {
-    /// The faults of the unit in the absolute folder `dir` that are not allowed, with the project's severities.
-    pub fn judged<'a>(&self, dir: &str, faults: impl IntoIterator<Item = &'a Fault>) -> Vec<Fault> {
-        let is_allowed =
-            |fault: &&Fault| self.policy.allowances(fault.code).any(|it| it.covers(&path::relative(&self.dir, dir)));
-        let graded =
-            |fault: &Fault| fault.clone().with_severity(self.policy.severity(fault.code).unwrap_or(fault.severity));
-        faults.into_iter().filter(|fault| !is_allowed(fault)).map(graded).collect()
     }
 }

@@ -53,6 +53,16 @@ pub(crate) struct Address {
     pub(super) object_key: u128,
     pub(super) store: Vec<Part>,
     pub(super) selector: Selector,
+    pub(super) doubt: Option<Doubt>,
+}
+
+/// Why a real run may use another address than the one that the defaults give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Doubt {
+    /// The module is written for several workspaces, and none is selected.
+    Workspace,
+    /// Files that could override the backend's arguments lie beside the module.
+    Files,
 }
 
 impl Address {

@@ -41,7 +41,8 @@ pub(crate) fn collisions(holders: &[Holder]) -> Vec<Collision> {
         let members = std::iter::once(repeats[0].0).chain(repeats.iter().map(|(_, later)| *later));
         let members = members.filter(|index| is_comparable(addresses[*index])).collect();
         for members in by_store(addresses, members).into_iter().filter(|members| members.len() > 1) {
-            let known = members.iter().copied().filter(|index| addresses[*index].is_known());
+            let known =
+                members.iter().copied().filter(|it| addresses[*it].is_known() && addresses[*it].doubt.is_none());
             let proven = group(known, |index| addresses[index].digest(|_| true));
             if proven.first().is_none_or(|first| first.len() < members.len()) {
                 found.push(Collision { members, certain: false });

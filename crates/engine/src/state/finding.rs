@@ -1,6 +1,7 @@
 //! Collisions as findings: who shares what, what will happen, and what to paste.
 
 use super::Holder;
+use super::address::Doubt;
 use super::backends::Naming;
 use super::collisions::{Collision, group};
 use super::proposal::{Proposer, Target};
@@ -11,6 +12,7 @@ use crate::world::World;
 
 /// Longer lists in a message are folded.
 const MOST_NAMED: usize = 4;
+const DESCRIBE_RUNS: &str = "say how the units are run, in `environment` blocks that `gruntle init` starts for you";
 
 /// The findings for the collisions `found` among `holders`, each with the positions of its units.
 pub(crate) fn describe_collisions(world: &World, holders: &[Holder], found: &[Collision]) -> Vec<(Fault, Vec<usize>)> {
@@ -29,7 +31,12 @@ pub(crate) fn describe_collisions(world: &World, holders: &[Holder], found: &[Co
         members.sort_unstable();
         let mut fault = writer.describe(&found[alike[0]], alike.len() - 1);
         fault.quotes_environment = members.iter().any(|unit| holders[*unit].address.marks().has(Marks::FOREIGN));
-        (writer.advise(fault, &found[alike[0]].members, members.len()), members)
+        let first = &found[alike[0]];
+        let fault = match writer.doubt(first) {
+            Some(_) => fault.help(DESCRIBE_RUNS.to_owned()).at(holders[first.members[0]].address.site()),
+            None => writer.advise(fault, &first.members, members.len()),
+        };
+        (fault, members)
     };
     alike.iter().map(finding).collect()
 }
@@ -41,6 +48,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn doubt(&self, collision: &Collision) -> Option<Doubt> {
+        collision.members.iter().find_map(|unit| self.holders[*unit].address.doubt)
+    }
+
     fn describe(&self, collision: &Collision, more_objects: usize) -> Fault {
         let (members, count) = (&collision.members, collision.members.len());
         let address = |unit: usize| self.holders[unit].address.text(self.world, Masking::Sensitive);
@@ -57,7 +68,11 @@ impl Writer<'_> {
         if let Some(other) = other {
             fault = fault.note(format!("{} has {}", self.holders[other].unit.path, address(other)));
         }
-        let doubt = if members.iter().any(|unit| !self.holders[*unit].address.is_known()) {
+        let doubt = if self.doubt(collision) == Some(Doubt::Workspace) {
+            "they are run in the default workspace"
+        } else if self.doubt(collision) == Some(Doubt::Files) {
+            "no backend file or variable file keeps them apart"
+        } else if members.iter().any(|unit| !self.holders[*unit].address.is_known()) {
             "the unknown parts come out the same"
         } else if other.is_some() {
             "these lead to one store"
@@ -78,7 +93,9 @@ impl Writer<'_> {
         let unit = lines[0][0];
         let (address, users) = (self.holders[unit].address, self.proposer.line(unit).users.len());
         let (selector, name) = (&address.selector, address.selector.name);
-        let proposal = self.proposer.propose(unit);
+        // No path tells apart the environments of one folder.
+        let has_twins = members.windows(2).any(|it| self.holders[it[0]].unit.id == self.holders[it[1]].unit.id);
+        let proposal = self.proposer.propose(unit).filter(|_| !has_twins);
 
         let place = |units: &Vec<usize>| {
             let location = self.holders[units[0]].address.selector.site.and_then(|site| self.world.locate(site));
@@ -102,6 +119,7 @@ impl Writer<'_> {
         fault = fault.note("a new name is a new, empty state: migrate what exists before the next apply");
 
         let how = match proposal.as_ref().map(|proposal| proposal.target) {
+            None if has_twins => ", or each environment its own backend file or workspace",
             None => "",
             Some(Target::Line) if selector.value.is_none() => ", by adding this here",
             Some(Target::Line) if selector.route == Route::Flag => ", with this in place of the flag",

@@ -37,6 +37,17 @@ pub(super) fn from_extra_arguments(run: &mut Run, caches: &Caches, deployment: &
     flags.read(words);
 }
 
+/// What the unit's `environment` block passes.
+pub(super) fn from_project(run: &mut Run, caches: &Caches, deployment: &Deployment, layers: &mut Vec<Layer>) {
+    let Some(environment) = &deployment.unit.environment else { return };
+    let mut flags = Flags { run, caches, deployment, holes: Holes::default(), layers };
+    for file in environment.backend_files.iter().flatten() {
+        flags.holes.spell(file).iter().for_each(|file| flags.add_file(file));
+    }
+    let given = environment.backend_config.clone();
+    layers.extend(given.map(|fields| Layer { route: Route::Module, site: fields.site(), fields }));
+}
+
 struct Flags<'a, 'w> {
     run: &'a mut Run<'w>,
     caches: &'a Caches,
@@ -68,14 +79,16 @@ impl Flags<'_, '_> {
                 self.layers.push(Layer { route: Route::Flag, fields, site: setting.site });
             }
             None if setting.is_empty() => {}
-            None if setting.is_known() && !self.may_appear_later(setting) => {
-                let result = self.file(setting).map_err(|fault| setting.marks.guard(fault)).at(setting.site);
-                let (fields, site) = self.run.recover(result).unwrap_or_else(|| (Value::failed(), None));
-                let fields = fields.with_marks(setting.marks.without(Marks::ENVIRONMENT));
-                self.layers.push(Layer { route: Route::Module, fields, site: site.or(setting.site) });
-            }
+            None if setting.is_known() && !self.may_appear_later(setting) => self.add_file(setting),
             _ => self.add_unknown(setting),
         }
+    }
+
+    fn add_file(&mut self, name: &Text) {
+        let result = self.file(name).map_err(|fault| name.marks.guard(fault)).at(name.site);
+        let (fields, site) = self.run.recover(result).unwrap_or_else(|| (Value::failed(), None));
+        let fields = fields.with_marks(name.marks.without(Marks::ENVIRONMENT));
+        self.layers.push(Layer { route: Route::Module, fields, site: site.or(name.site) });
     }
 
     /// An argument that may set anything. What it sets is this unit's own, as far as anyone can tell.

@@ -14,7 +14,7 @@ mod text;
 mod url;
 
 pub(crate) use address::Address;
-use address::{Part, Selector};
+use address::{Doubt, Part, Selector};
 use backends::{Backend, Naming};
 pub(crate) use checkout::{SecondCheckout, may_depend_on_checkout};
 pub(crate) use collisions::{Collision, Owners, collisions};
@@ -24,8 +24,9 @@ use settings::{Layer, Route, Settings};
 use text::Holes;
 
 use crate::diagnostic::{At, Result, codes, fault};
-use crate::terraform::Caches;
-use crate::tree::{Deployment, Unit};
+use crate::syntax::ExprKind;
+use crate::terraform::{self, Caches};
+use crate::tree::{Deployment, Unit, UnitKind, is_backend_file};
 use crate::value::Value;
 use crate::world::{Run, World};
 
@@ -54,6 +55,31 @@ pub(crate) fn resolve(run: &mut Run, caches: &Caches, deployment: &Deployment) -
     state
 }
 
+/// As [`resolve`], for a search for collisions.
+pub(crate) fn claim(run: &mut Run, caches: &Caches, deployment: &Deployment) -> State {
+    let mut state = resolve(run, caches, deployment);
+    if let (Some(address), UnitKind::Root) = (&mut state.address, &deployment.unit.kind) {
+        address.doubt = doubt(run, caches, deployment);
+    }
+    state
+}
+
+fn doubt(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Doubt> {
+    let dir = deployment.unit.dir.as_str();
+    if deployment.selected_workspace(run).is_none() && terraform::reads_workspace(run, dir) {
+        return Some(Doubt::Workspace);
+    }
+    let blocks = deployment.visible_module(run, caches).backends();
+    let mut arguments = blocks.iter().flat_map(|block| &block.body.attributes);
+    let is_computed = arguments.any(|argument| !matches!(argument.value.kind, ExprKind::Literal(_)));
+    let is_passed = deployment.env(run, "init", "TF_CLI_ARGS_init").is_some();
+    let may_override = |file: &String| {
+        if is_backend_file(file.strip_prefix(dir).unwrap_or_default()) { !is_passed } else { is_computed }
+    };
+    let has_files = deployment.unchosen_files(run).iter().any(may_override);
+    (has_files && deployment.lacks_var_file(run, caches)).then_some(Doubt::Files)
+}
+
 /// The address that two revisions can compare. Only errors are reported.
 pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Address> {
     // Not the workspace that `.terraform` has selected, since a revision has no such folder.
@@ -73,7 +99,9 @@ pub(crate) fn read_by(world: &World, deployment: &Deployment, arguments: &Value)
     let configured = Configured::new(kind.clone(), Layer { route: Route::Module, fields, site: None });
     let workspace = arguments.get("workspace").cloned().filter(is_other_workspace);
     // What is wrong with the address is for the provider to report.
-    locate(&mut Run::new(world), deployment, backend, &configured, workspace).ok()
+    let aside = &mut Run::new(world);
+    deployment.unit.enter(aside);
+    locate(aside, deployment, backend, &configured, workspace).ok()
 }
 
 fn is_other_workspace(name: &Value) -> bool {
@@ -126,6 +154,7 @@ fn locate(
         object,
         store: store.collect(),
         selector,
+        doubt: None,
     })
 }
 

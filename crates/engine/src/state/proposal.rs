@@ -157,7 +157,8 @@ impl<'a> Proposer<'a> {
     }
 
     fn path_from_top(&self, unit: usize) -> String {
-        path::relative(self.world.top(), &self.holders[unit].unit.dir)
+        let unit = self.holders[unit].unit;
+        path::relative(self.world.top(), &path::resolve(&self.world.setup.dir, &unit.path))
     }
 
     fn plan(&self, unit: usize) -> &Plan {

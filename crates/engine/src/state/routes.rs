@@ -91,6 +91,7 @@ pub(super) fn configure(run: &mut Run, caches: &Caches, deployment: &Deployment)
     configured.layers.extend(passed.into_iter().flat_map(|passed| passed.layers));
     if takes_flags {
         flags::from_extra_arguments(run, caches, deployment, &mut configured.layers);
+        flags::from_project(run, caches, deployment, &mut configured.layers);
     }
     Ok(Some(configured))
 }

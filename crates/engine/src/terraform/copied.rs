@@ -15,6 +15,8 @@ pub(super) const CACHE: &str = ".terragrunt-cache";
 #[derive(Debug)]
 pub(crate) struct Copied {
     pub unit_dir: Str,
+    /// The absolute folder that takes the place of the unit's `.terragrunt-cache`, as a string that may be unknown.
+    pub download_dir: Option<Value>,
     /// The source before its `//`: an absolute folder, or else an address, which may be unknown.
     pub package: Value,
     pub subdir: Str,
@@ -33,7 +35,11 @@ impl Copied {
         let Self { unit_dir, package, subdir, .. } = self;
         let hash = |text: &str| base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(Sha1::digest(text));
         let mut dir = TextBuilder::default();
-        dir.push_str(&path::child(unit_dir, &format!("{CACHE}/{}/", hash(unit_dir))));
+        match &self.download_dir {
+            Some(download_dir) => drop(dir.push(download_dir)),
+            None => dir.push_str(&path::child(unit_dir, CACHE)),
+        }
+        dir.push_str(&format!("/{}/", hash(unit_dir)));
         match package.as_text().filter(|package| package.starts_with('/')) {
             Some(folder) => dir.push_str(&hash(&format!("file://{folder}"))),
             // Terragrunt rewrites a remote address by rules of its own before it hashes it.

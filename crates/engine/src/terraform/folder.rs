@@ -129,7 +129,7 @@ impl Folder {
     fn outside_cache(&self, clean: String) -> String {
         let working_dir = || self.working_dir().as_text();
         match &self.copied {
-            Some(copied) if clean.starts_with('/') && clean.contains(CACHE) => {
+            Some(copied) if clean.starts_with('/') && (clean.contains(CACHE) || copied.download_dir.is_some()) => {
                 let top = working_dir().and_then(|dir| path::ancestors(dir).nth(depth(&copied.subdir)));
                 match working_dir().zip(top) {
                     Some((dir, top)) if path::is_within(&clean, top) => path::relative(dir, &clean),
@@ -154,8 +154,9 @@ impl Folder {
             }
             // Out of the copy a path leads back to the unit. Before 1.0 there was not always a copy, so the
             // source's own surroundings count as well.
-            Some(Copied { unit_dir, subdir, .. }) if climbs > depth(subdir) => {
-                Some(path::resolve(&path::resolve(unit_dir, &format!("{CACHE}/-/-/{subdir}")), relative))
+            Some(Copied { unit_dir, download_dir, subdir, .. }) if climbs > depth(subdir) => {
+                let cache = download_dir.as_ref().map_or(Some(CACHE), Value::as_text)?;
+                Some(path::resolve(&path::resolve(unit_dir, &format!("{cache}/-/-/{subdir}")), relative))
             }
             _ => None,
         }

@@ -112,6 +112,11 @@ pub(crate) fn has_backend(run: &mut Run, caches: &Caches, dir: &str) -> bool {
     !module.backends().is_empty() || (!module.is_complete() && mentions(run, dir, &["backend \""]))
 }
 
+/// Whether the module in `dir` is written for more than one workspace.
+pub(crate) fn reads_workspace(run: &mut Run, dir: &str) -> bool {
+    mentions(run, dir, &["terraform.workspace", "tofu.workspace"])
+}
+
 /// The absolute folders that the `module` blocks in `dir` use.
 pub(crate) fn local_sources(run: &mut Run, caches: &Caches, dir: &str) -> Vec<String> {
     if !mentions(run, dir, &["source"]) {

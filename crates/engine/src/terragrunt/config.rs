@@ -61,6 +61,8 @@ pub(crate) struct Config {
     pub generate: Vec<Named>,
     pub inputs: Option<Value>,
     pub locals: Option<Value>,
+    /// The locals of those included files that have some for Atlantis, weakest first.
+    pub atlantis_locals: Vec<Value>,
     pub dependency: Vec<Dependency>,
     /// The `paths` of the `dependencies` block, as written.
     pub dependencies: Option<Vec<Value>>,

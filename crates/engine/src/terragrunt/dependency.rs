@@ -13,7 +13,7 @@ pub(super) fn config_file(run: &mut Run, path: String) -> Result<Option<String>>
     if run.kind(&path)? != Some(FileKind::Dir) {
         return Ok(run.kind(&path)?.map(|_| path));
     }
-    for name in UNIT_FILES.into_iter().chain([STACK_FILE]) {
+    for name in super::config_name(run).as_deref().into_iter().chain(UNIT_FILES).chain([STACK_FILE]) {
         let file = path::child(&path, name);
         if run.kind(&file)?.is_some() {
             return Ok(Some(file));
@@ -102,7 +102,9 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, invocation: In
     if let Some(real) = real_outputs(run, &place)?.filter(|_| undecided.is_empty()) {
         return Ok(Some(with_mocks(dependency, &real, mock)));
     }
-    let computed = run.outputs.zip(place.as_text()).and_then(|(all, dir)| all.get(dir));
+    let computed = run.outputs.zip(place.as_text()).and_then(|(all, dir)| {
+        run.environment.as_ref().and_then(|it| all.get(format!("{dir}@{}", it.name).as_str())).or(all.get(dir))
+    });
     if let Some(computed) = computed.filter(|_| undecided.is_empty()) {
         return Ok(Some(with_mocks(dependency, computed, mock)));
     }
@@ -159,9 +161,12 @@ pub(super) fn inputs(run: &mut Run, invocation: Invocation, dependency: &Depende
 }
 
 /// What the user or the host says that the unit in `dir` outputs. None at all means that it was never applied.
-fn real_outputs(run: &Run, dir: &Value) -> Result<Option<Value>> {
+fn real_outputs(run: &mut Run, dir: &Value) -> Result<Option<Value>> {
     let Some(unit) = dir.as_text().map(|dir| run.world.display(dir)) else { return Ok(None) };
-    let outputs = match run.world.setup.outputs.get(&unit) {
+    run.record.asks_outside = true;
+    let given = &run.world.setup.outputs;
+    let of_environment = run.environment.as_ref().and_then(|it| given.get(&format!("{unit}@{}", it.name)));
+    let outputs = match of_environment.or(given.get(&unit)) {
         Some(outputs) => Some(outputs.clone()),
         None => (run.world.host.outputs(&unit)).map_err(|error| {
             fault!(codes::FUNCTION_FAILED, "the host failed to give the outputs of {unit}: {error}")

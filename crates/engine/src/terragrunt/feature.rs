@@ -8,7 +8,7 @@ use super::config::Named;
 use crate::diagnostic::{Result, bail, codes};
 use crate::reach::{BlindSpot, BlindSpotCause};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
-use crate::world::Run;
+use crate::world::{Run, Setting};
 
 /// The merged defaults as command-line text.
 pub(super) fn fed_back(run: &mut Run, merged: &[Named]) -> Vec<(Str, Value)> {
@@ -24,14 +24,14 @@ pub(super) fn fed_back(run: &mut Run, merged: &[Named]) -> Vec<(Str, Value)> {
 
 /// The `feature` variable of a file that declares `own`.
 pub(super) fn variable(run: &mut Run, own: &[Named], fed_back: &[(Str, Value)]) -> Option<Value> {
-    if own.is_empty() && fed_back.is_empty() && run.world.setup.features.is_empty() {
+    let given = given(run);
+    if own.is_empty() && fed_back.is_empty() && given.is_empty() {
         return Some(Value::object(Vec::new()));
     }
-    let given = run.world.setup.features.iter().map(|(name, text)| (Str::from(name), Value::string(text.as_str())));
     let mut flags: Vec<(Str, Value)> =
         own.iter().filter_map(|flag| Some((flag.name.clone(), flag.fields.get("default")?.clone()))).collect();
     let declared = Value::object(flags.clone());
-    let command_line = Value::object(fed_back.iter().cloned().chain(given).collect());
+    let command_line = Value::object(fed_back.iter().cloned().chain(given.iter().cloned()).collect());
     for (name, text) in command_line.entries() {
         let value = match declared.get(name) {
             Some(default) if default.ty() == Type::Bool => {
@@ -42,7 +42,7 @@ pub(super) fn variable(run: &mut Run, own: &[Named], fed_back: &[(Str, Value)]) 
         };
         flags.push((name.into(), value));
     }
-    for (name, value) in flags.iter_mut().filter(|(name, _)| !run.world.setup.features.contains_key(name.as_str())) {
+    for (name, value) in flags.iter_mut().filter(|(name, _)| given.iter().all(|(known, _)| known != name)) {
         let label = format!("feature.{name}");
         run.blind_spot(BlindSpot::new(BlindSpotCause::Flags, label.as_str()));
         if run.is_open {
@@ -53,6 +53,15 @@ pub(super) fn variable(run: &mut Run, own: &[Named], fed_back: &[(Str, Value)]) 
         .into_iter()
         .map(|(name, value)| (name.clone(), Value::record([("name", Value::normal_string(name)), ("value", value)])));
     Some(Value::object(described.collect()))
+}
+
+/// The flags that the run is given, weakest first.
+fn given(run: &Run) -> Vec<(Str, Value)> {
+    let mut given = run.setting_pairs(Setting::Feature);
+    given.extend(run.world.setup.features.iter().map(|(name, text)| (name.into(), text.as_str().into())));
+    let described = run.environment.iter().flat_map(|environment| environment.features.entries());
+    given.extend(described.map(|(name, text)| (name.into(), text.clone())));
+    given
 }
 
 fn parse_bool(name: &str, text: &Value) -> Result<Value> {

@@ -231,7 +231,9 @@ impl Invocation<'_> {
         includes.iter().map(|include| &*include.file).chain([file]).for_each(|file| file.report_faults(run));
         let includes = includes.iter().map(|include| include.file.id).chain(config.includes).collect();
         let is_partial = !complete || config.is_partial;
-        Config { dependency: dependencies, includes, is_partial, early_fault, ..config }
+        let is_for_atlantis = |locals: &Value| locals.entries().any(|(name, _)| name.contains("atlantis"));
+        let atlantis_locals = layers.into_iter().filter_map(|layer| layer.local).filter(is_for_atlantis).collect();
+        Config { atlantis_locals, dependency: dependencies, includes, is_partial, early_fault, ..config }
     }
 }
 

@@ -4,8 +4,11 @@ mod generate;
 mod given;
 mod refusals;
 mod unchosen;
+mod workspace;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+
+pub(crate) use unchosen::is_backend_file;
 
 use super::{Unit, UnitKind, versions};
 use crate::diagnostic::{Anchor, Result, codes, fault};
@@ -16,7 +19,7 @@ use crate::terraform::{
     self, Applied, Caches, Copied, Detail, Evaluation, Folder, Given, Module, Request, Resolver, Selection,
 };
 use crate::terragrunt::{Config, Named};
-use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
+use crate::value::{Masking, Str, Value};
 use crate::versions::Behaviour;
 use crate::vfs::{FileKind, path};
 use crate::world::{Caller, Run, Source};
@@ -43,6 +46,10 @@ pub(crate) struct Deployment<'u> {
     pub place: Place,
     /// The module is read from a folder that stands for any version of its source.
     pub is_unversioned: bool,
+    /// The workspace and the variables that the files leave to the command line are unknown, not their defaults.
+    is_undecided: bool,
+    /// The module has failed for want of those alone.
+    needs_more_than_defaults: Cell<bool>,
     folder: Folder,
     module: OnceCell<Module>,
     given: OnceCell<given::Inputs>,
@@ -52,6 +59,7 @@ pub(crate) struct Deployment<'u> {
 impl<'u> Deployment<'u> {
     pub fn load(run: &mut Run, unit: &'u Unit) -> Self {
         run.record.follows_gap |= unit.record.has_gap();
+        unit.enter(run);
         let versions = versions::under_lock_file(run, unit.versions, &unit.dir);
         run.adopt(versions);
         let mut is_unversioned = false;
@@ -75,8 +83,8 @@ impl<'u> Deployment<'u> {
             }
         };
         folder.unit_dir = unit.dir.clone();
-        let (module, given, variables) = Default::default();
-        Self { unit, place, is_unversioned, folder, module, given, variables }
+        let (is_undecided, needs_more_than_defaults, module, given, variables) = Default::default();
+        Self { unit, place, is_unversioned, is_undecided, needs_more_than_defaults, folder, module, given, variables }
     }
 
     /// The absolute folder that the module comes from.
@@ -143,28 +151,6 @@ impl<'u> Deployment<'u> {
         set.last().or_else(|| run.env(name))
     }
 
-    pub fn workspace(&self, run: &mut Run) -> Value {
-        let chosen = self.env(run, &run.world.setup.command, "TF_WORKSPACE").filter(|name| name.as_text() != Some(""));
-        let selected = || {
-            let file = path::child(self.module_dir().filter(|_| !self.runs_in_cache())?, ".terraform/environment");
-            Some(run.read(&file).ok()?.text().ok()?.trim())
-                .filter(|name| !name.is_empty())
-                .map(|name| Value::from(name).with_marks(crate::value::Marks::IGNORED_FILE))
-        };
-        chosen.or_else(selected).unwrap_or_else(|| "default".into())
-    }
-
-    /// `terraform.workspace`. Only `TF_WORKSPACE` says which workspace every run is in.
-    fn workspace_in_module(&self, run: &mut Run) -> Value {
-        if self.env(run, &run.world.setup.command, "TF_WORKSPACE").is_none_or(|name| name.as_text() == Some("")) {
-            run.blind_spot(BlindSpot::new(BlindSpotCause::Workspace, "terraform.workspace"));
-            if run.is_open {
-                return Unknown::source(OriginKind::Input, "terraform.workspace", Type::String, &[]).not_null().into();
-            }
-        }
-        self.workspace(run)
-    }
-
     /// Every value that is given for a variable, weakest first, whether or not the module declares it.
     pub fn given(&self, run: &mut Run, caches: &Caches) -> &[Given] {
         &self.given.get_or_init(|| given::gather(run, caches, self)).given
@@ -190,6 +176,7 @@ impl<'u> Deployment<'u> {
         (detail, masking): (Detail, Masking),
         work: impl FnOnce(&mut Run<'w>, &Request) -> T,
     ) -> T {
+        self.unit.enter(run);
         let (module, variables) = (self.visible_module(run, caches), self.variables(run, caches));
         let workspace = |run: &mut Run| self.workspace_in_module(run);
         work(run, &Request { caches, folder: &self.folder, module, variables, workspace: &workspace, masking, detail })
@@ -204,7 +191,11 @@ impl<'u> Deployment<'u> {
         masking: Masking,
         resolver: &mut dyn Resolver,
     ) -> Evaluation {
-        self.with_request(run, caches, (detail, masking), |run, request| terraform::evaluate(run, request, resolver))
+        let reported = run.record.faults.len();
+        let evaluation = self
+            .with_request(run, caches, (detail, masking), |run, request| terraform::evaluate(run, request, resolver));
+        self.excuse_defaults(run, caches, detail, reported);
+        evaluation
     }
 
     /// The value of an expression that the tool needs before it plans, such as an attribute of the backend.
@@ -221,6 +212,10 @@ impl<'u> Deployment<'u> {
     pub fn render(&self, run: &mut Run, caches: &Caches) -> Value {
         let Evaluation { locals, outputs, .. } =
             self.evaluate(run, caches, Detail::Values, Masking::Sensitive, &mut Applied);
+        if self.needs_more_than_defaults.get() {
+            let aside = &mut run.aside();
+            return self.undecided(aside).render(aside, caches);
+        }
         let variables = self.variables(run, caches).clone();
         Value::record([
             ("locals", Value::object(locals)),
@@ -231,8 +226,8 @@ impl<'u> Deployment<'u> {
 }
 
 fn copied(run: &mut Run, unit: &Unit, config: &Config, is_unversioned: &mut bool) -> (Place, Folder) {
-    let written = config.source.as_ref().filter(|source| !source.is_null() && source.as_text() != Some(""));
-    let (place, source, package, subdir) = match written.map(|written| (written, Source::of(written))) {
+    let written = config.effective_source(run, &unit.dir);
+    let (place, source, package, subdir) = match written.as_ref().map(|written| (written, Source::of(written))) {
         None => (Place::Own, Some(unit.dir.clone()), Value::string(unit.dir.clone()), ""),
         Some((written, None)) => {
             let spot = BlindSpot::new(BlindSpotCause::UnknownSource, "").at(written.site());
@@ -263,7 +258,8 @@ fn copied(run: &mut Run, unit: &Unit, config: &Config, is_unversioned: &mut bool
     let block = config.terraform.as_ref();
     let selection = block.map(|it| Selection::new(it.include_in_copy.as_ref(), it.exclude_from_copy.as_ref()));
     let selection = selection.unwrap_or_default();
-    let copied = Copied { unit_dir: unit.dir.clone(), package, subdir: subdir.into(), selection };
+    let download_dir = config.download_dir(run, &unit.dir);
+    let copied = Copied { unit_dir: unit.dir.clone(), download_dir, package, subdir: subdir.into(), selection };
     // Most units would ask, so it is not recorded: `check` says where the answer matters.
     let is_copied = place != Place::Own || !run.versions.has(Behaviour::RunsInPlace);
     let mut folder = Folder::new(source, is_copied.then_some(copied));

@@ -15,8 +15,10 @@ use crate::world::{HashMap, World};
 fn targets<'a>(world: &'a World, unit: &'a Unit) -> impl Iterator<Item = Found> + 'a {
     unit.config().into_iter().flat_map(|config| &config.dependency).filter_map(|dependency| {
         let file = dependency.target.as_ref()?;
-        let name = UNIT_FILES.into_iter().find(|name| *name == path::name(file))?;
-        Some(Found::new(world, path::dir(file), Form::Terragrunt(name)))
+        let usual = UNIT_FILES.into_iter().find(|name| *name == path::name(file)).map(Form::Terragrunt);
+        let is_like_own = unit.file.is_some_and(|own| path::name(world.files.path(own)) == path::name(file));
+        let form = usual.or((is_like_own && unit.found.form == Form::Renamed).then_some(Form::Renamed))?;
+        Some(Found::new(world, path::dir(file), form))
     })
 }
 
@@ -48,13 +50,20 @@ impl Tree {
             return;
         }
         let mut units: Vec<Arc<Unit>> = self.entries.iter().map(|entry| entry.unit.clone()).collect();
-        let mut places: HashMap<FileId, usize> = self.by_folder.clone();
+        let mut places: HashMap<(FileId, Option<usize>), usize> = HashMap::default();
         let mut needs: Vec<Vec<usize>> = Vec::with_capacity(units.len());
         while needs.len() < units.len() {
             let mut outside = Vec::new();
             for unit in &units[needs.len()..] {
-                let place = |found: Found| {
-                    *places.entry(found.id).or_insert_with(|| {
+                let place = |mut found: Found| {
+                    if let Some(first) = self.by_folder.get(&found.id) {
+                        return self.deployments_for(unit, *first).start;
+                    }
+                    // One outside the evaluated folder is run as its dependent is.
+                    let blocks = session.project.environments_of(session.world.files.path(found.id));
+                    let is_same = |it: &usize| Some(&session.project.environments[*it].name) == unit.environment_name();
+                    found.environment = blocks.iter().copied().find(is_same).or(blocks.first().copied());
+                    *places.entry(found.key()).or_insert_with(|| {
                         outside.push(found);
                         units.len() + outside.len() - 1
                     })
@@ -86,8 +95,12 @@ impl Tree {
             for folder in &unit.needs {
                 let behind_link = || Some(crate::world::Run::new(world).follow(world.files.path(*folder)).ok()??.0);
                 match self.by_folder.get(folder).or_else(|| self.by_folder.get(&behind_link()?)) {
-                    Some(index) => needs.push(*index),
-                    None => needs.extend(self.stack_members(world, world.files.path(*folder))),
+                    Some(first) => needs.extend(self.deployments_for(unit, *first)),
+                    None => {
+                        let members = self.stack_members(world, world.files.path(*folder));
+                        let firsts = members.filter(|it| self.by_folder.get(&self.entries[*it].unit.id) == Some(it));
+                        needs.extend(firsts.flat_map(|first| self.deployments_for(unit, first)));
+                    }
                 }
             }
             needs.retain(|index| self.entries[*index].is_deployed());

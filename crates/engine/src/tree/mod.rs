@@ -2,7 +2,11 @@
 
 mod alone;
 mod deployment;
+mod environments;
+mod exclusion;
+mod filters;
 mod graph;
+mod policy;
 mod roles;
 mod submodules;
 mod survey;
@@ -13,7 +17,7 @@ mod walk;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use alone::is_unit_folder;
-pub(crate) use deployment::{Deployment, Place};
+pub(crate) use deployment::{Deployment, Place, is_backend_file};
 pub(crate) use roles::Role;
 pub(crate) use submodules::submodules;
 pub(crate) use survey::Survey;
@@ -82,21 +86,22 @@ pub(crate) struct StackEntry {
 
 #[derive(Default)]
 pub(crate) struct Tree {
-    /// In the order of their folders.
+    /// In the order of their folders, and then of their environments.
     pub entries: Vec<Entry>,
     pub stacks: Vec<StackEntry>,
     /// What is wrong outside any unit or stack.
     pub faults: Vec<Fault>,
     /// The absolute folders that cannot be listed, and so may hold units.
     pub unreadable: Vec<String>,
+    /// The first entry of each folder.
     by_folder: HashMap<FileId, usize>,
     /// Every unit evaluated so far that still holds, dependencies outside the evaluated folder included.
-    evaluated: HashMap<FileId, Arc<Unit>>,
+    evaluated: HashMap<(FileId, Option<usize>), Arc<Unit>>,
     /// What deciding the roles read.
     record: Record,
     ordering_cycles: OnceLock<Vec<Vec<usize>>>,
-    /// The folders of the units dropped since the last update.
-    forgotten: Vec<FileId>,
+    /// The units dropped since the last update.
+    forgotten: Vec<Found>,
     /// Whether the same units are still there, in the same roles, provided that the forgotten ones keep their ties.
     keeps_shape: bool,
 }
@@ -107,9 +112,20 @@ impl Tree {
         self.entries.iter().filter(|entry| entry.is_deployed())
     }
 
-    /// The unit in an absolute folder.
+    /// The units that something keeps from running.
+    pub fn excluded(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.role == Role::Excluded)
+    }
+
+    /// The units in an absolute folder, one for each of its environments.
+    pub fn entries_in(&self, dir: &str) -> &[Entry] {
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.unit.dir.as_str() < dir)..];
+        &rest[..rest.iter().take_while(|entry| entry.unit.dir == dir).count()]
+    }
+
+    /// A unit in an absolute folder, and a deployed one if there is any.
     pub fn entry(&self, dir: &str) -> Option<&Entry> {
-        self.entries.binary_search_by(|entry| entry.unit.dir.as_str().cmp(dir)).ok().map(|index| &self.entries[index])
+        self.entries_in(dir).iter().min_by_key(|entry| !entry.is_deployed())
     }
 
     /// The faults of the tree itself and of the stacks that are deployed.
@@ -123,7 +139,8 @@ impl Tree {
 
     /// Drops the units that read something that has changed.
     pub fn forget(&mut self, changes: &Changes, resurveyed: bool) {
-        self.forgotten.extend(self.evaluated.extract_if(|_, unit| changes.affect(&unit.record)).map(|(id, _)| id));
+        self.forgotten
+            .extend(self.evaluated.extract_if(|_, unit| changes.affect(&unit.record)).map(|(_, unit)| unit.found));
         self.keeps_shape &= !resurveyed && !changes.affect(&self.record);
     }
 
@@ -137,17 +154,14 @@ impl Tree {
 
     /// Puts new results in the places of the forgotten ones, which is all that the usual edit needs. False if that
     /// could change a role or the graph.
-    fn replace(&mut self, session: &Session, forgotten: &[FileId], mocks: Mocks) -> bool {
-        let Some(places) = forgotten.iter().map(|id| self.by_folder.get(id).copied()).collect::<Option<Vec<_>>>()
-        else {
-            return false;
+    fn replace(&mut self, session: &Session, forgotten: &[Found], mocks: Mocks) -> bool {
+        let place = |found: &Found| {
+            let first = *self.by_folder.get(&found.id)?;
+            let mut siblings = self.entries[first..].iter().take_while(|entry| entry.unit.id == found.id);
+            Some(first + siblings.position(|entry| entry.unit.found == *found)?)
         };
-        let found: Vec<Found> = places
-            .iter()
-            .map(|place| &self.entries[*place].unit)
-            .map(|unit| Found { id: unit.id, form: unit.form })
-            .collect();
-        places.into_iter().zip(self.evaluate(session, &found, mocks)).all(|(place, unit)| {
+        let Some(places) = forgotten.iter().map(place).collect::<Option<Vec<_>>>() else { return false };
+        places.into_iter().zip(self.evaluate(session, forgotten, mocks)).all(|(place, unit)| {
             let entry = &mut self.entries[place];
             let old = std::mem::replace(&mut entry.unit, unit);
             entry.inherited.is_none() && old.has_ties_of(&entry.unit)
@@ -155,42 +169,50 @@ impl Tree {
     }
 
     fn rebuild(&mut self, session: &Session, survey: &Survey, mocks: Mocks) {
-        let units = self.evaluate(session, &survey.units, mocks);
+        let units = self.evaluate(session, &environments::expand(session, &survey.units), mocks);
         let mut run = Run::new(session.world);
         (self.entries, self.stacks) = roles::assign(&mut run, session, survey, units);
         if self.entries.is_empty() && survey.own_module {
             let own = Found::new(session.world, &session.world.setup.dir, Form::Root);
             let entry = |unit| Entry { unit, role: Role::Deployment, inherited: None };
-            self.entries = self.evaluate(session, &[own], mocks).into_iter().map(entry).collect();
+            self.entries =
+                self.evaluate(session, &environments::expand(session, &[own]), mocks).into_iter().map(entry).collect();
         }
-        self.by_folder = self.entries.iter().enumerate().map(|(index, entry)| (entry.unit.id, index)).collect();
+        self.exclude(&mut run, session, survey);
+        self.by_folder = self.entries.iter().enumerate().rev().map(|(index, entry)| (entry.unit.id, index)).collect();
         self.inherit_faults(session, mocks);
         self.unreadable.clone_from(&survey.unreadable);
-        let stray = stray_outputs(&mut run);
+        let mut unused = self.unused_settings(&mut run, session);
+        unused.extend(stray_outputs(&mut run));
+        unused.append(&mut run.record.faults);
         self.record = run.finish();
-        self.faults = [&session.project.record.faults[..], &survey.record.faults, stray.as_slice()].concat();
+        self.faults = [&session.project.record.faults[..], &survey.record.faults, &unused].concat();
         if self.entries.is_empty() && self.stacks.is_empty() && !self.faults.iter().any(Fault::is_error) {
             self.faults.push(no_units(survey));
-        } else if session.project.layers.is_none() && self.entries.iter().all(|entry| entry.unit.form == Form::Root) {
+        } else if session.project.layers.is_none()
+            && self.entries.iter().all(|entry| entry.unit.found.form == Form::Root)
+        {
             self.faults.extend(undeclared_layers(survey));
         }
         (self.ordering_cycles, self.keeps_shape) = (OnceLock::new(), true);
     }
 
     fn evaluate(&mut self, session: &Session, found: &[Found], mocks: Mocks) -> Vec<Arc<Unit>> {
-        let is_new = |found: &&Found| self.evaluated.get(&found.id).is_none_or(|unit| unit.form != found.form);
+        let is_new = |found: &&Found| self.evaluated.get(&found.key()).is_none_or(|unit| unit.found != **found);
         let new: Vec<&Found> = found.iter().filter(is_new).collect();
         let units = par_batches(&new, |found| Unit::evaluate_all(session, found, mocks));
-        self.evaluated.extend(units.into_iter().map(|unit| (unit.id, unit)));
-        found.iter().filter_map(|found| self.evaluated.get(&found.id).cloned()).collect()
+        self.evaluated.extend(units.into_iter().map(|unit| (unit.found.key(), unit)));
+        found.iter().filter_map(|found| self.evaluated.get(&found.key()).cloned()).collect()
     }
 }
 
 /// A warning if outputs are given for paths that are no folder, which would otherwise go unused without a word.
 fn stray_outputs(run: &mut Run) -> Option<Fault> {
     let setup = &run.world.setup;
-    let is_absent =
-        |unit: &&String| matches!(run.kind(&path::resolve(&setup.dir, unit)), Ok(None | Some(FileKind::File)));
+    let is_absent = |unit: &&String| {
+        let mut folders = [unit.as_str()].into_iter().chain(unit.rsplit_once('@').map(|(folder, _)| folder));
+        folders.all(|it| matches!(run.kind(&path::resolve(&setup.dir, it)), Ok(None | Some(FileKind::File))))
+    };
     let mut absent = setup.outputs.keys().filter(is_absent);
     let fault = fault!(codes::INVALID_REQUEST, "outputs are given for {}, which is not a folder", absent.next()?);
     let fault = match absent.count() {

@@ -8,7 +8,7 @@ use crate::diagnostic::{Fault, FileId};
 use crate::terraform;
 use crate::terragrunt::is_missing_values;
 use crate::vfs::path;
-use crate::world::{Caller, HashSet, Run, Source};
+use crate::world::{Caller, HashSet, Run, Source, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -17,6 +17,8 @@ pub(crate) enum Role {
     Parent,
     /// It is there to be copied by a stack.
     Template,
+    /// It is a unit in its own right, and something keeps it from running.
+    Excluded,
 }
 
 pub(super) fn assign(
@@ -25,9 +27,9 @@ pub(super) fn assign(
     survey: &Survey,
     mut units: Vec<Arc<Unit>>,
 ) -> (Vec<Entry>, Vec<StackEntry>) {
-    if units.iter().any(|unit| unit.form == Form::Root) {
+    if units.iter().any(|unit| unit.found.form == Form::Root) {
         let sources = module_sources(run, session, survey, &units);
-        units.retain(|unit| unit.form != Form::Root || !sources.contains(unit.dir.as_str()));
+        units.retain(|unit| unit.found.form != Form::Root || !sources.contains(unit.dir.as_str()));
     }
     let mounts = session.world.files.mounts();
     let lacks_values = |dir: &str, faults: &[Fault]| faults.iter().any(is_missing_values) && !mounts.has(dir);
@@ -35,23 +37,60 @@ pub(super) fn assign(
     // A catalog's entries are templates even where no stack in this folder uses them.
     templates
         .extend(survey.stacks.iter().filter(|(dir, faults)| lacks_values(dir, faults)).map(|(dir, _)| dir.as_str()));
+    // Terragrunt generates every stack file below the one that it is started at. Outer folders come first.
+    let mut deployed_stacks: HashSet<&str> = HashSet::default();
+    for dir in survey.stacks.iter().map(|(dir, _)| dir.as_str()) {
+        if is_in_catalog(session.world, dir) {
+            templates.insert(dir);
+        } else if path::ancestors(dir).skip(1).any(|above| deployed_stacks.contains(above)) {
+            templates.remove(dir);
+        }
+        if !path::ancestors(dir).any(|above| templates.contains(above)) {
+            deployed_stacks.insert(dir);
+        }
+    }
     let is_template = |dir: &str| !templates.is_empty() && path::ancestors(dir).any(|above| templates.contains(above));
 
     let included: HashSet<FileId> =
         units.iter().filter_map(|unit| unit.config()).flat_map(|config| &config.includes).copied().collect();
     let modules: HashSet<&str> = survey.modules.iter().map(String::as_str).collect();
-    let role = |unit: &Unit| match unit.file {
+    let mut role = |unit: &Unit| match unit.file {
         _ if is_template(&unit.dir) || lacks_values(&unit.dir, &unit.record.faults) => Role::Template,
-        Some(file) if included.contains(&file) && !modules.contains(unit.dir.as_str()) => Role::Parent,
+        Some(file)
+            if included.contains(&file)
+                && !(modules.contains(unit.dir.as_str()) && has_own_module(run, session, unit, &units)) =>
+        {
+            Role::Parent
+        }
         _ => Role::Deployment,
     };
-    let entries = units.into_iter().map(|unit| Entry { role: role(&unit), unit, inherited: None }).collect();
+    let entries = units.iter().map(|unit| Entry { role: role(unit), unit: unit.clone(), inherited: None }).collect();
     let stacks = survey.stacks.iter().map(|(dir, faults)| StackEntry {
         path: session.world.display(dir),
         role: if is_template(dir) { Role::Template } else { Role::Deployment },
         faults: faults.clone(),
     });
     (entries, stacks.collect())
+}
+
+/// Whether a stack is under `catalog/stacks`, and is not itself what was asked about.
+fn is_in_catalog(world: &World, dir: &str) -> bool {
+    let is_catalog = |above: &str| above.ends_with("/catalog/stacks") && path::is_within(above, world.top());
+    path::ancestors(dir).skip(1).any(is_catalog) && !path::is_within(&world.setup.dir, dir)
+}
+
+/// Whether the Terraform files beside an included file are there to be applied, and not to be handed on to the units
+/// below it.
+fn has_own_module(run: &mut Run, session: &Session, parent: &Unit, units: &[Arc<Unit>]) -> bool {
+    let includes_it =
+        |unit: &&Arc<Unit>| unit.config().zip(parent.file).is_some_and(|(it, id)| it.includes.contains(&id));
+    let Some(child) = units.iter().filter(includes_it).find(|unit| path::is_within(&unit.dir, &parent.dir)) else {
+        return true;
+    };
+    let module = session.caches.terraform.module(run, &parent.dir);
+    let resources = module.resources().filter(|it| it.mode == terraform::Mode::Managed).map(|it| it.span);
+    let mut blocks = resources.chain(module.calls().map(|call| call.span)).flatten();
+    blocks.any(|block| !child.record.files().any(|file| file == block.file))
 }
 
 /// The folders that some unit or module uses as its source.

@@ -17,6 +17,7 @@ pub(crate) struct Survey {
     pub(super) stacks: Vec<(String, Vec<Fault>)>,
     pub(super) modules: Vec<String>,
     pub(super) unreadable: Vec<String>,
+    pub(super) filter_files: Vec<String>,
     /// Whether the evaluated folder itself holds Terraform files.
     pub(super) own_module: bool,
     variable_files: Vec<(Str, bool)>,
@@ -80,6 +81,7 @@ impl Survey {
             own_module: found.modules.contains(&world.setup.dir),
             modules: found.modules,
             unreadable: found.unreadable,
+            filter_files: found.filter_files,
             variable_files: found.variable_files,
             record: found.record,
         };

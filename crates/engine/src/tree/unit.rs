@@ -6,14 +6,14 @@ use super::walk::{Form, Found};
 use super::{Session, versions};
 use crate::diagnostic::{FileId, Result, codes, fault};
 use crate::project::Layers;
-use crate::terragrunt::{Config, File, Invocation, Mocks, Named};
+use crate::terragrunt::{Config, File, Invocation, Mocks, Named, UNIT_FILES, config_name};
 use crate::value::{Str, Value};
 use crate::versions::Versions;
 use crate::vfs::{FileKind, path};
-use crate::world::{Record, Run};
+use crate::world::{Environment, Record, Run};
 
 pub(crate) struct Unit {
-    /// Its folder, as answers show it.
+    /// Its name in answers: its folder, and after an `@` its environment if the folder has several.
     pub path: String,
     pub dir: Str,
     /// The id of `dir`.
@@ -26,7 +26,8 @@ pub(crate) struct Unit {
     /// As all but its module has them.
     pub versions: Versions,
     pub record: Record,
-    pub(super) form: Form,
+    pub environment: Option<Arc<Environment>>,
+    pub(super) found: Found,
 }
 
 pub(crate) enum UnitKind {
@@ -52,6 +53,15 @@ impl Unit {
         if let UnitKind::Terragrunt(config) = &self.kind { Some(config) } else { None }
     }
 
+    pub fn environment_name(&self) -> Option<&Str> {
+        self.environment.as_ref().map(|environment| &environment.name)
+    }
+
+    /// Makes `run` one in this unit's environment.
+    pub fn enter(&self, run: &mut Run) {
+        run.environment.clone_from(&self.environment);
+    }
+
     /// Whether both are sound Terragrunt units with the same includes, source and dependencies, so that one can take
     /// the other's place without any effect on other units.
     pub(super) fn has_ties_of(&self, other: &Self) -> bool {
@@ -61,6 +71,7 @@ impl Unit {
         self.config().zip(other.config()).is_some_and(|(own, others)| {
             !(self.record.has_errors() || other.record.has_errors())
                 && (&self.needs, &own.includes, &own.source) == (&other.needs, &others.includes, &others.source)
+                && !(own.never_runs(&self.versions, false) || others.never_runs(&other.versions, false))
                 && targets(own).eq(targets(others))
         })
     }
@@ -68,8 +79,10 @@ impl Unit {
     /// Reads all, then parses all, then evaluates all.
     pub(super) fn evaluate_all(session: &Session, found: &[&Found], mocks: Mocks) -> Vec<Arc<Self>> {
         let mut runs: Vec<Run> = found.iter().map(|_| Run::new(session.world)).collect();
+        runs.iter_mut().zip(found).for_each(|(run, found)| enter_environment(run, session, found));
         let is_wanted = !session.world.is_cancelled();
-        let ids: Vec<_> = found.iter().map(|found| own_file(session, found).filter(|_| is_wanted)).collect();
+        let ids: Vec<_> =
+            runs.iter().zip(found).map(|(run, found)| own_file(run, found).filter(|_| is_wanted)).collect();
         for (run, id) in runs.iter_mut().zip(&ids) {
             _ = id.map(|id| run.read_id(id));
         }
@@ -83,16 +96,17 @@ impl Unit {
 
     /// The unit evaluated again on `run`, which may be tracing. Its record is left on the run.
     pub fn reevaluate(&self, run: &mut Run, session: &Session, mocks: Mocks) -> Self {
-        Self::evaluate_in(run, session, &Found { id: self.id, form: self.form }, mocks)
+        Self::evaluate_in(run, session, &self.found, mocks)
     }
 
     /// As [`Self::reevaluate`], in a session whose files are the same but where the unit's folder is `dir`.
     pub fn evaluate_at(&self, run: &mut Run, session: &Session, dir: &str, mocks: Mocks) -> Self {
-        Self::evaluate_in(run, session, &Found::new(session.world, dir, self.form), mocks)
+        Self::evaluate_in(run, session, &Found { id: session.world.files.id(dir), ..self.found }, mocks)
     }
 
     fn evaluate_in(run: &mut Run, session: &Session, found: &Found, mocks: Mocks) -> Self {
-        let file = parse(run, session, own_file(session, found));
+        enter_environment(run, session, found);
+        let file = parse(run, session, own_file(run, found));
         Self::from_file(run, session, found, file, mocks)
     }
 
@@ -109,7 +123,7 @@ impl Unit {
                 let invocation = Invocation::new(&session.caches.terragrunt, mocks, dir);
                 let reported = run.record.faults.len();
                 let mut config = invocation.unit(run, id, file.clone(), &mut |_, _| ());
-                run.adopt(versions::under_config(pinned, &config));
+                run.adopt(versions::under_config(run, &config));
                 // The constraints are only known once the file is evaluated, and may change what it means.
                 if !run.versions.agrees_with(&pinned, run.record.behaviours) {
                     run.record.faults.truncate(reported);
@@ -129,28 +143,30 @@ impl Unit {
             let listed = config.dependencies.iter().flatten().filter_map(Value::as_text);
             needs.extend(listed.map(|written| files.id(&path::resolve(dir, written))));
         }
-        let path = session.world.display(dir);
-        let versions = run.versions;
-        Self {
-            path,
-            dir: dir.clone(),
-            id: found.id,
-            file,
-            kind,
-            needs,
-            versions,
-            record: Record::default(),
-            form: found.form,
+        let (mut path, environment) = (session.world.display(dir), run.environment.clone());
+        if let Some(environment) = environment.as_ref().filter(|_| session.project.environments_of(dir).len() > 1) {
+            path = format!("{path}@{}", environment.name);
         }
+        let (dir, id, record) = (dir.clone(), found.id, Record::default());
+        Self { path, dir, id, file, kind, needs, versions: run.versions, record, environment, found: *found }
     }
 }
 
 /// A unit's Terragrunt file, and what it holds.
 type Parsed = (FileId, Result<Arc<File>>);
 
-fn own_file(session: &Session, found: &Found) -> Option<FileId> {
-    let (Form::Terragrunt(name), files) = (found.form, &session.world.files) else { return None };
-    Some(files.id(&path::child(files.path(found.id), name)))
+fn enter_environment(run: &mut Run, session: &Session, found: &Found) {
+    let dir = session.world.files.path(found.id);
+    run.environment = found.environment.map(|index| Arc::new(session.project.environment(run, index, dir)));
+}
+
+fn own_file(run: &Run, found: &Found) -> Option<FileId> {
+    let name = match found.form {
+        Form::Terragrunt(name) => name.into(),
+        Form::Renamed => config_name(run).unwrap_or(UNIT_FILES[1].into()),
+        Form::Layered | Form::Root => return None,
+    };
+    Some(run.world.files.id(&path::child(run.world.files.path(found.id), &name)))
 }
 
 fn parse(run: &mut Run, session: &Session, file: Option<FileId>) -> Option<Parsed> {

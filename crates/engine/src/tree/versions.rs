@@ -6,7 +6,7 @@ use crate::terragrunt::Config;
 use crate::value::Value;
 use crate::versions::{ChosenBy, Program, Releases, Tool, Versions};
 use crate::vfs::path;
-use crate::world::{Read, Run};
+use crate::world::{Read, Run, Setting};
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -107,17 +107,19 @@ pub(super) fn of_folder(run: &mut Run, session: &Session, dir: &str) -> Versions
     versions
 }
 
-/// `versions` as a unit's Terragrunt settings narrow them.
-pub(super) fn under_config(mut versions: Versions, config: &Config) -> Versions {
+/// The versions of `run` as a unit's Terragrunt settings narrow them.
+pub(super) fn under_config(run: &Run, config: &Config) -> Versions {
+    let mut versions = run.versions;
     let text = |name| config.setting(name).and_then(Value::as_text);
     let allowed = |name| text(name).and_then(Releases::of_constraint);
     // It names the very program that runs, whatever else is installed.
-    let tool = match text("terraform_binary").map(|binary| path::name(binary).trim_end_matches(".exe")) {
+    let tool = |binary: Option<&str>| match binary.map(|binary| path::name(binary).trim_end_matches(".exe")) {
         Some("terraform") => Tool::Terraform,
         Some("tofu") => Tool::Tofu,
         _ => Tool::Auto,
     };
-    versions.choose_tool(tool, ChosenBy::VersionFile);
+    versions.choose_tool(tool(text("terraform_binary")), ChosenBy::VersionFile);
+    versions.choose_tool(tool(run.setting(Setting::ToolPath).as_ref().and_then(Value::as_text)), ChosenBy::Environment);
     allowed("terragrunt_version_constraint").into_iter().for_each(|it| versions.constrain(Program::Terragrunt, it));
     allowed("terraform_version_constraint").into_iter().for_each(|it| versions.constrain_tools(it));
     versions

@@ -1,12 +1,13 @@
 //! The search for units and stacks.
 
 use super::Session;
+use super::filters::FILTER_FILES;
 use crate::diagnostic::{FileId, Result, Severity, bail, codes};
 use crate::terraform;
-use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, is_legacy_unit};
+use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, config_name, is_legacy_unit};
 use crate::value::Str;
 use crate::vfs::{FileKind, path};
-use crate::world::{Record, Run, World, par_map};
+use crate::world::{Record, Run, Setting, World, par_map};
 
 const NEVER_ENTERED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 
@@ -15,20 +16,29 @@ const NEVER_ENTERED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 pub(super) enum Form {
     /// A file of this name.
     Terragrunt(&'static str),
+    /// A file of the name that `TG_CONFIG` gives.
+    Renamed,
     Layered,
     /// A backend block, unless something uses the folder as a module.
     Root,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Found {
     pub id: FileId,
     pub form: Form,
+    /// The position of its block among the project's environments.
+    pub environment: Option<usize>,
 }
 
 impl Found {
     pub fn new(world: &World, dir: &str, form: Form) -> Self {
-        Self { id: world.files.id(dir), form }
+        Self { id: world.files.id(dir), form, environment: None }
+    }
+
+    /// What tells one unit from another.
+    pub fn key(&self) -> (FileId, Option<usize>) {
+        (self.id, self.environment)
     }
 }
 
@@ -43,6 +53,8 @@ pub(super) struct Walk {
     pub variable_files: Vec<(Str, bool)>,
     /// The folders that cannot be listed.
     pub unreadable: Vec<String>,
+    /// The files in which Terragrunt is told which units to leave out.
+    pub filter_files: Vec<String>,
     pub record: Record,
     unvisited: Vec<String>,
 }
@@ -64,6 +76,7 @@ pub(super) fn walk(session: &Session, start: &str) -> Walk {
             all.modules.append(&mut part.modules);
             all.variable_files.append(&mut part.variable_files);
             all.unreadable.append(&mut part.unreadable);
+            all.filter_files.append(&mut part.filter_files);
             all.unvisited.append(&mut part.unvisited);
             all.record.extend(&part.record);
         }
@@ -91,17 +104,24 @@ impl Walk {
         let has_module = files().any(|name| terraform::is_config_file(name, world.setup.tool));
         let layers = session.project.layers.as_ref();
 
+        let (renamed, environments) = (config_name(run), session.project.environments_of(dir));
+        let of_blocks =
+            environments.iter().filter_map(|index| session.project.environments[*index].config_name.as_ref());
         let form = match UNIT_FILES.into_iter().find(|name| has(name)) {
-            Some(name) => Some(Form::Terragrunt(name)),
+            _ if of_blocks.chain(&renamed).any(|name| has(name)) => Some(Form::Renamed),
+            Some(name) => renamed.is_none().then_some(Form::Terragrunt(name)),
             None if has(LEGACY_FILE) && is_legacy_unit(run, dir) => Some(Form::Terragrunt(LEGACY_FILE)),
             None if layers.is_some_and(|layers| has(&layers.unit_file)) => Some(Form::Layered),
             None => (has_module && terraform::has_backend(run, &session.caches.terraform, dir)).then_some(Form::Root),
         };
         self.units.extend(form.map(|form| Found::new(world, dir, form)));
         self.stacks.extend(has(STACK_FILE).then(|| dir.to_owned()));
+        self.filter_files.extend(FILTER_FILES.into_iter().filter(|name| has(name)).map(|name| path::child(dir, name)));
         self.modules.extend(has_module.then(|| dir.to_owned()));
 
         let queued = self.unvisited.len();
+        let downloads = run.setting(Setting::DownloadDir);
+        let downloads = downloads.as_ref().and_then(|it| Some(path::resolve(&world.setup.dir, it.as_text()?)));
         // What an earlier `stack generate` left on disk may be stale, so there only the stack's own copies count.
         let regenerated = path::name(dir) == STACK_FOLDER
             && run.kind(&path::child(path::dir(dir), STACK_FILE)).is_ok_and(|kind| kind.is_some());
@@ -109,6 +129,9 @@ impl Walk {
             entries.iter().filter(|(name, kind)| *kind == FileKind::Dir && !NEVER_ENTERED.contains(&name.as_str()))
         {
             let folder = path::child(dir, name);
+            if Some(&folder) == downloads.as_ref() {
+                continue;
+            }
             if !(regenerated || is_between_copies(world, dir)) || world.files.mounts().leads_to_one(&folder) {
                 self.unvisited.push(folder);
             }

@@ -45,10 +45,13 @@ impl Run<'_> {
             return compute(self);
         }
         // What rests on a default is one thing in an open run and another elsewhere, and only the latter is kept.
-        // The same goes for what rests on the outputs of other units.
-        let (is_open, has_outputs) = (self.is_open, self.outputs.is_some());
-        let is_shareable =
-            |record: &Record| !((is_open && record.assumes()) || (has_outputs && !record.output_sources.is_empty()));
+        // The same goes for what rests on the outputs of other units, and for what an environment has a say in.
+        let (is_open, has_outputs, environment) = (self.is_open, self.outputs.is_some(), self.environment.clone());
+        let is_shareable = |record: &Record| {
+            !((is_open && record.assumes())
+                || (has_outputs && !record.output_sources.is_empty())
+                || environment.as_ref().is_some_and(|it| it.affects(record)))
+        };
         let versions = self.versions;
         let fits = |entry: &Entry<V>| versions.agrees_with(&entry.versions, entry.record.behaviours);
         if let Some(entry) = memo.0.read(&key).get(&key).filter(|entry| is_shareable(&entry.record) && fits(entry)) {

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::World;
+use super::{Setting, World};
 use crate::host::{Host, HostError, Setup};
 use crate::value::Value;
 use crate::vfs::{DirEntry, FileKind, GitClone, GitIgnore, Vfs, path};
@@ -62,6 +62,10 @@ impl Placement {
         for folder in shown.root.iter_mut().chain(&mut shown.repo_root) {
             *folder = self.shown(folder);
         }
+        for file in shown.var_files.iter_mut().filter(|file| file.starts_with('/')) {
+            *file = self.shown(file);
+        }
+        Setting::move_paths(&mut shown, |folder| self.shown(folder));
         shown
     }
 

@@ -20,6 +20,11 @@ impl World {
             && !self.is_ignored(self.files.id(&self.setup.dir))
     }
 
+    /// Whether git ignores a path, so that a real run may have a file there that no checkout has.
+    pub fn may_be_written_later(&self, file: FileId) -> bool {
+        self.is_ignored(file) && self.is_private(file)
+    }
+
     pub fn locate(&self, span: Span) -> Option<Location> {
         let node = self.files.nodes.get(span.file.0 as usize)?;
         let content = self.files.content(span.file).ok()?;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::files::{Listing, Refusal};
 use super::meter::Meter;
-use super::{Content, Lookup, Trace, World};
-use crate::diagnostic::{Fault, FileId, Result, Span, bail, codes, fault};
+use super::{Content, Environment, Lookup, Trace, WORKSPACE_VARIABLE, World};
+use crate::diagnostic::{Fault, FileId, Result, Severity, Span, bail, codes, fault};
 use crate::functions::Dialect;
 use crate::limits::Limits;
 use crate::reach::BlindSpot;
@@ -75,6 +75,8 @@ pub(crate) struct Record {
     pub behaviours: Behaviours,
     /// Those of them on which a value rests, and not only whether something is accepted.
     pub followed: Behaviours,
+    /// An impure function was called, or real outputs were sought.
+    pub asks_outside: bool,
     pub faults: Vec<Fault>,
     /// The evaluation builds on another that met a syntax error.
     pub follows_gap: bool,
@@ -120,6 +122,7 @@ impl Record {
         self.versions = other.versions.or(self.versions);
         self.behaviours.extend(other.behaviours);
         self.followed.extend(other.followed);
+        self.asks_outside |= other.asks_outside;
         self.faults.extend_from_slice(&other.faults);
     }
 
@@ -169,6 +172,8 @@ pub(crate) struct Run<'w> {
     pub is_open: bool,
     /// The variable files from elsewhere that a plain root module may be given.
     pub loose_files: Vec<Str>,
+    /// The environment that the unit at hand is run in.
+    pub environment: Option<Arc<Environment>>,
     pub watch: Option<Box<super::Watch>>,
     /// The outputs that the modules of other units compute, by their absolute folders. Without it they are unknown.
     pub outputs: Option<&'w super::HashMap<Str, Value>>,
@@ -201,6 +206,7 @@ impl<'w> Run<'w> {
             trace: None,
             is_open: false,
             loose_files: Vec::new(),
+            environment: None,
             watch: None,
             outputs: None,
             versions: world.versions,
@@ -213,6 +219,16 @@ impl<'w> Run<'w> {
             private: false,
             guarded: Vec::new(),
             last_marks: None,
+        }
+    }
+
+    /// A run for the same unit, whose reads and faults are not the unit's.
+    pub fn aside(&self) -> Self {
+        Self {
+            versions: self.versions,
+            environment: self.environment.clone(),
+            loose_files: self.loose_files.clone(),
+            ..Self::new(self.world)
         }
     }
 
@@ -296,6 +312,10 @@ impl<'w> Run<'w> {
     }
 
     pub fn report(&mut self, mut fault: Fault) {
+        if fault.is_of_ignored_file && fault.is(&codes::FILE_NOT_FOUND) {
+            (fault.code, fault.severity) = (&codes::UNAVAILABLE, Severity::Warning);
+            fault.notes.push("git ignores it, so it is taken to be written before the real run".to_owned());
+        }
         if let Some((_, marks)) = self.guarded.iter().find(|(place, _)| Some(*place) == fault.span) {
             fault = marks.guard(fault);
         }
@@ -459,7 +479,11 @@ impl<'w> Run<'w> {
         self.count_miss(id);
         let name = Some(self.name(id)).filter(|name| name != ".").unwrap_or_else(|| "the evaluated folder".to_owned());
         match refusal {
-            Refusal::Missing => fault!(codes::FILE_NOT_FOUND, "{name} does not exist"),
+            Refusal::Missing => {
+                let mut fault = fault!(codes::FILE_NOT_FOUND, "{name} does not exist");
+                fault.is_of_ignored_file = self.world.may_be_written_later(id);
+                fault
+            }
             Refusal::WrongKind(FileKind::Dir) => fault!(codes::FILE_NOT_FOUND, "{name} is a folder, not a file"),
             Refusal::WrongKind(FileKind::File) => fault!(codes::FILE_NOT_FOUND, "{name} is a file, not a folder"),
             Refusal::WrongKind(_) => fault!(codes::UNAVAILABLE, "{name} is a pipe or device, so it is not read"),
@@ -472,19 +496,28 @@ impl<'w> Run<'w> {
         }
     }
 
-    /// An environment variable, marked as one.
+    /// An environment variable. One of the shell is marked as such.
     pub fn env(&mut self, name: &str) -> Option<Value> {
         self.record.variables.push(name.into());
+        let described = self.environment.as_ref().and_then(|environment| environment.variables.get(name).cloned());
+        let selected = || self.world.setup.workspace.as_deref().filter(|_| name == WORKSPACE_VARIABLE).map(Value::from);
+        if let Some(value) = described.or_else(selected) {
+            return Some(value);
+        }
         let text = self.world.setup.env.get(name).cloned().or_else(|| self.world.host.env(name))?;
         let value = Value::string(text).with_marks(Marks::ENVIRONMENT).named(name);
         self.record.has_secret |= value.holds_known_secret();
         Some(value)
     }
 
-    /// The host's answer to an impure call made in the folder `dir`.
+    /// The environment's or the host's answer to an impure call made in the folder `dir`.
     pub fn ask_host(&mut self, function: &str, args: &[Value], dir: &str) -> Result<Option<Value>> {
         if !args.iter().all(Value::is_wholly_known) {
             return Ok(None);
+        }
+        self.record.asks_outside = true;
+        if let Some(answer) = self.environment.as_ref().and_then(|environment| environment.answer(function, args)) {
+            return Ok(Some(answer));
         }
         let answer = self.world.host.call(function, args, dir);
         answer.map_err(|error| fault!(codes::FUNCTION_FAILED, "the host failed to answer {function}: {error}"))

@@ -26,6 +26,9 @@ pub struct DiffAnswer {
     /// In a browser, the provider packs that would make verdicts exact and have not been loaded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing_packs: Vec<String>,
+    /// The environment of each affected unit that has one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub environments: BTreeMap<String, String>,
     /// How many units are unchanged.
     pub unchanged_count: u32,
     /// The units outside the evaluated folder that changed, or may have, and on which some inside it depend.
@@ -210,12 +213,13 @@ pub struct Cause {
 
 impl DiffAnswer {
     pub(super) fn of_nothing(diagnostics: Vec<Diagnostic>) -> Self {
-        let (units, affected, changed_outside, unread_files, missing_packs) = Default::default();
+        let (units, affected, changed_outside, unread_files, missing_packs, environments) = Default::default();
         let coverage = Coverage::of([]);
         Self {
             units,
             affected,
             missing_packs,
+            environments,
             unchanged_count: 0,
             changed_outside,
             unread_files,
@@ -228,12 +232,16 @@ impl DiffAnswer {
     pub(super) fn of(world: &World, mut outcome: Outcome, spread: Spread, request: &DiffRequest) -> Self {
         let mut answer = Self::of_nothing(world.diagnostics(&outcome.faults, request.masking()));
         answer.coverage =
-            Coverage::of(outcome.units.iter_mut().filter_map(|unit| unit.gaps.take()).chain(outcome.unsearched));
+            Coverage::of(outcome.units.iter_mut().filter_map(|unit| unit.gaps.take()).chain(outcome.unsearched))
+                .excluding(outcome.excluded);
         answer.changed_outside = spread.changed_outside;
         let paths: Vec<String> = outcome.units.iter().map(|unit| unit.path.clone()).collect();
-        for (index, Compared { path, difference, .. }) in outcome.units.into_iter().enumerate() {
+        for (index, Compared { path, difference, links, .. }) in outcome.units.into_iter().enumerate() {
             let is_affected = if request.narrow { spread.may_change[index] } else { spread.is_affected[index] };
             answer.affected.extend(is_affected.then(|| path.clone()));
+            answer
+                .environments
+                .extend(links.environment.filter(|_| is_affected).map(|it| (path.clone(), it.to_string())));
             answer.missing_packs.extend(difference.packs.iter().filter_map(|pack| pack.missing).map(String::from));
             answer.unchanged_count += u32::from(difference.status == Status::Unchanged);
             if difference.status != Status::Unchanged || request.all {

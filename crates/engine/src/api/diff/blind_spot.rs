@@ -66,13 +66,20 @@ fn words(cause: BlindSpotCause, subjects: &str) -> (String, &'static str) {
         BlindSpotCause::UnknownInclude => ("the path of an include is not known".into(), give_inputs),
         BlindSpotCause::UnknownPath => (format!("the path for {} is not known", or("a file")), give_inputs),
         BlindSpotCause::UnknownDependency => ("the path of a dependency is not known".into(), give_inputs),
-        BlindSpotCause::Environment => {
-            (format!("the environment lacks {}", or("a variable")), "set it for gruntle as for the real run")
+        BlindSpotCause::Environment => (
+            format!("the environment lacks {}", or("a variable")),
+            "set it for gruntle, or in `env` of an `environment` block",
+        ),
+        BlindSpotCause::Workspace => {
+            ("no workspace is chosen".into(), "pass `--workspace`, or name the workspaces in `environment` blocks")
         }
-        BlindSpotCause::Workspace => ("no workspace is chosen".into(), "set `TF_WORKSPACE`"),
         BlindSpotCause::VariableFiles | BlindSpotCause::Variables => (
             "the files do not say which variables and backend settings the command line gives".into(),
-            "name the variable file in `TF_CLI_ARGS`, and the backend file in `TF_CLI_ARGS_init`",
+            "pass `--var-file`, or let `gruntle init` write an `environment` block for each set of files",
+        ),
+        BlindSpotCause::Command => (
+            "the command of `run_cmd` may read any file".into(),
+            "plan the unit, or give its output in an `environment` block",
         ),
         BlindSpotCause::Flags => {
             (format!("{} may be another in a real run", or("a flag")), "pass `--feature` or `--command`")
@@ -83,15 +90,14 @@ fn words(cause: BlindSpotCause, subjects: &str) -> (String, &'static str) {
         BlindSpotCause::NoBackend => {
             ("the folder is no unit, since it has no `backend` block".into(), "add one, even an empty one")
         }
-        BlindSpotCause::Command => ("the command of `run_cmd` may read any file".into(), "plan the unit"),
         BlindSpotCause::Speculative => {
             ("an expression fails in a branch or instance that may not exist".into(), "plan the unit")
         }
         BlindSpotCause::OpenedFiles => (format!("{} may open files there", or("a provider")), "plan the unit"),
         BlindSpotCause::MarkedFiles => ("the unit marks that as read".into(), "plan the unit"),
         BlindSpotCause::UnlistedUnits => (
-            "one version cannot list its units here".into(),
-            "check out submodules, clone without `--filter`, or correct the stack or `gruntle.hcl`",
+            "one version cannot list its units here, excludes this one, or does not name its environment".into(),
+            "check out submodules, clone without `--filter`, correct the stack or `gruntle.hcl`, or plan the unit",
         ),
         BlindSpotCause::SnapshotKey => (
             "the snapshot has no key, so it leaves out what is sensitive or not from the repository".into(),

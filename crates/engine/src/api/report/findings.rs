@@ -69,7 +69,10 @@ pub(super) fn draw_findings(
         let quoted = first.location.as_ref().filter(|_| !first.message.contains("sensitive"));
         let lines = quoted.map(|at| excerpt(at, &read(&at.file), columns)).unwrap_or_default();
         let _ = draw(&mut text, first, first.location.as_ref().map(name), &lines);
-        text.extend(others.into_iter().map(|at| format!("  also at {}\n", name(at))));
+        text.extend(others.iter().take(MOST_OF_A_KIND).map(|at| format!("  also at {}\n", name(at))));
+        if others.len() > MOST_OF_A_KIND {
+            text += &format!("  and at {}; --json lists all\n", count(others.len() - MOST_OF_A_KIND, "more place"));
+        }
         text.push('\n');
     }
     for (code, more) in left_out {

@@ -48,7 +48,7 @@ fn is_secret(name: &str) -> bool {
 
 /// A plain root module is usually given a `-var-file`, unless all its variable files are those that load by themselves.
 fn shows_its_values(run: &mut Run, deployment: &Deployment, given: &[Given]) -> bool {
-    if !matches!(deployment.unit.kind, UnitKind::Root) {
+    if !matches!(deployment.unit.kind, UnitKind::Root) || deployment.names_var_files(run) {
         return true;
     }
     let is_passed = |name: &str| {

@@ -36,10 +36,15 @@ pub(super) fn links(run: &Run, unit: &Unit) -> Vec<Link> {
 }
 
 pub(super) fn findings<'a>(session: &Session, verdicts: &[&'a Verdict], findings: &mut Findings<'a>) {
-    let mut modules: Option<HashMap<FileId, &Module>> = None;
+    let mut modules: Option<HashMap<(FileId, Option<&Str>), &Module>> = None;
     for (verdict, link) in verdicts.iter().flat_map(|&it| it.wiring.links.iter().map(move |link| (it, link))) {
-        let all = || verdicts.iter().filter_map(|it| Some((it.unit.id, it.wiring.module.as_ref()?))).collect();
-        let Some(module) = modules.get_or_insert_with(all).get(&link.target) else { continue };
+        let modules = modules.get_or_insert_with(|| {
+            let known = verdicts.iter().filter_map(|it| Some((&it.unit, it.wiring.module.as_ref()?)));
+            // Any environment of a folder answers for a dependent that is in none of them.
+            known.flat_map(|(unit, module)| [None, unit.environment_name()].map(|it| ((unit.id, it), module))).collect()
+        });
+        let in_own_environment = modules.get(&(link.target, verdict.unit.environment_name()));
+        let Some(module) = in_own_environment.or(modules.get(&(link.target, None))) else { continue };
         for fault in link.faults(session, &verdict.unit, module) {
             findings.add(&fault, Some(&verdict.unit));
         }

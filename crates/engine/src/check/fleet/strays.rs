@@ -105,20 +105,28 @@ pub(super) fn findings<'a>(session: &Session, verdicts: &[&'a Verdict], findings
     }
     let mut unused: Vec<usize> = unused.into_values().flatten().collect();
     unused.sort_unstable();
-    let mut written = Written { session, by_file: HashMap::default() };
+    let mut written = Written { session, verdicts, by_file: HashMap::default(), declared: None };
     for (stray, given_to) in unused.into_iter().map(|place| &all[place]) {
         let Some(fault) = describe(&mut written, stray, given_to) else { continue };
         given_to.iter().for_each(|verdict| findings.add(&fault, Some(&verdict.unit)));
     }
 }
 
-/// The keys of each file's `inputs`, found once.
+/// The keys of each file's `inputs` and the variables of all modules, each found once.
 struct Written<'a> {
     session: &'a Session<'a>,
+    verdicts: &'a [&'a Verdict],
     by_file: HashMap<FileId, HashSet<Span>>,
+    declared: Option<HashSet<&'a Str>>,
 }
 
 impl Written<'_> {
+    fn is_declared(&mut self, name: &Str) -> bool {
+        let modules = self.verdicts.iter().filter_map(|verdict| verdict.wiring.module.as_ref());
+        let all = || modules.flat_map(Module::variables).map(|variable| &variable.name).collect();
+        self.declared.get_or_insert_with(all).contains(name)
+    }
+
     fn has(&mut self, site: Span) -> bool {
         let keys = self.by_file.entry(site.file).or_insert_with(|| {
             let mut keys = HashSet::default();
@@ -144,7 +152,11 @@ fn describe(written: &mut Written, Stray { name, site, in_var_file }: &Stray, gi
         [format!(".{name}"), format!("\"{name}\"")].iter().any(|it| memchr::memmem::find(text, it.as_bytes()).is_some())
     };
     let could_be_old_name = || !wiring.missing.is_empty() && !unit.record.files().any(is_read);
-    if !(*in_var_file || hint.is_some() || written.has(*site) || could_be_old_name()) {
+    // A value that has lost its place came in a shared document, and is meant for whichever module declares it.
+    let is_shared = |written: &mut Written| {
+        unit.config().and_then(|it| it.inputs.as_ref()?.site()) == Some(*site) && written.is_declared(name)
+    };
+    if !(*in_var_file || written.has(*site) || ((hint.is_some() || could_be_old_name()) && !is_shared(written))) {
         return None;
     }
     let fault = fault!(codes::UNDECLARED_INPUT, "`{name}` is set, but no module that is given it has such a variable");

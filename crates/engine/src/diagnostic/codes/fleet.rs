@@ -16,6 +16,14 @@ codes! {
     STALE_MOCK = Warning "stale-mock", "a mock stands for an output that does not exist",
         "The dependency's module declares no output of this name, so a plan made with the mock says nothing about \
          the real one. Rename or remove the mock.";
+    ATLANTIS_FOLDER = Error "atlantis-folder", "Atlantis cannot take this folder as a project",
+        "Atlantis refuses the whole of `atlantis.yaml` if a `dir` holds `..`, and reads one with `*`, `?` or `[` as a \
+         pattern. The unit gets no project, so nothing plans it. Rename the folder, or set the local \
+         `atlantis_skip = true` in the unit.";
+    UNUSED_ALLOW = Warning "unused-allow", "an `allow` block allows nothing",
+        "The finding is gone, or `units` no longer names the units that have it. Left in place, the block would hide \
+         the next such finding. It is reported only when the whole project is checked. For a finding that `diff` \
+         makes, it is enough that the block names some unit.";
     INPUT_DRIFT = Warning "input-drift", "one instance lacks an input that all the others set",
         "The module is remote, so gruntle cannot tell whether the variable is required. Three or more units have \
          the same source and version, and all but this one set it. Set it, or pass `--source-map SOURCE=FOLDER` to \

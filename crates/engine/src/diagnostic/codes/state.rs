@@ -14,7 +14,7 @@ codes! {
          message says. OpenTofu and Terraform differ in a few rules, so name yours with `--tool`.";
     STATE_NO_WORKSPACE = Error "state-no-workspace", "the backend needs a workspace, and none is selected",
         "With `workspaces.prefix` the `remote` backend has no default workspace, so the unit has no address until \
-         one is selected. Set `TF_WORKSPACE`. Only `gruntle state` reports this, since the files are not at fault.";
+         one is selected. Pass `--workspace`. Only `gruntle state` reports this, since the files are not at fault.";
     STATE_ODD_KEY = Warning "state-odd-key", "a state key holds `.`, `..` or `//`",
         "Such a key is seldom meant. Some backends, versions and proxies clean it and others keep it, so it can name \
          another object after an upgrade, or that of another unit. Build the key from a path that starts above the \

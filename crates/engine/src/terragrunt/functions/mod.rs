@@ -13,7 +13,7 @@ use crate::reach::{self, Reach};
 use crate::syntax::{self, ExprKind};
 use crate::value::{Marks, Type, Value};
 use crate::versions::Behaviour;
-use crate::world::Run;
+use crate::world::{Run, Setting};
 
 /// A call whose string arguments are known.
 struct Call<'a, 'w> {
@@ -54,7 +54,9 @@ const FUNCTIONS: &[Function] = &[
     ("get_platform", 0..=0, ANY, |call| Ok(call.run.world.setup.platform.as_str().into())),
     ("get_terraform_command", 0..=0, ANY, impure::get_terraform_command),
     ("get_terraform_cli_args", 0..=0, ANY, impure::get_terraform_cli_args),
-    ("get_terragrunt_source_cli_flag", 0..=0, ANY, |call| Ok(call.run.env("TG_SOURCE").unwrap_or_else(|| "".into()))),
+    ("get_terragrunt_source_cli_flag", 0..=0, ANY, |call| {
+        Ok(Setting::Source.names().into_iter().find_map(|name| call.run.env(name)).unwrap_or_else(|| "".into()))
+    }),
     ("get_working_dir", 0..=0, ANY, impure::get_working_dir),
     ("run_cmd", 1..=ANY, ANY, impure::run_cmd),
     ("sops_decrypt_file", 1..=1, ANY, impure::sops_decrypt_file),

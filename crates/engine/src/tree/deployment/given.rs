@@ -7,7 +7,7 @@ use crate::reach::{BlindSpot, BlindSpotCause, Kind, possible_texts};
 use crate::terraform::{Caches, Channel, Given, Module, read_var_file};
 use crate::terragrunt::Named;
 use crate::tree::UnitKind;
-use crate::value::{OriginKind, Piece, Str, TextBuilder, Type, Unknown, Value};
+use crate::value::{Marks, OriginKind, Piece, Str, TextBuilder, Type, Unknown, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -22,6 +22,7 @@ pub(super) struct Inputs {
 }
 
 pub(super) fn gather(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Inputs {
+    deployment.unit.enter(run);
     let (module, command) = (deployment.visible_module(run, caches), run.world.setup.command.as_str());
     let mut sources = Sources { run, caches, deployment, module, given: Vec::with_capacity(16), unknown: Vec::new() };
     let inputs = deployment.unit.config().and_then(|config| config.inputs.clone()).unwrap_or(Value::NULL);
@@ -38,8 +39,10 @@ pub(super) fn gather(run: &mut Run, caches: &Caches, deployment: &Deployment) ->
     if let UnitKind::Layered(layered) = &deployment.unit.kind {
         layered.var_files.iter().for_each(|file| sources.file(&Located::Path(file.clone()), None));
     }
+    sources.described();
+    sources.requested();
     let Sources { mut given, unknown, .. } = sources;
-    if run.is_open && matches!(deployment.unit.kind, UnitKind::Root) {
+    if (run.is_open || deployment.is_undecided) && matches!(deployment.unit.kind, UnitKind::Root) {
         given.extend(super::unchosen::overrides(run, caches, deployment, &given));
     }
     Inputs { given, unknown }
@@ -85,6 +88,8 @@ impl Sources<'_, '_> {
         let (from, shell) = (Channel::Environment, &self.run.world.setup.env);
         // The host can only be asked by name, and a variable that is listed may not be declared.
         let listed = shell.range(PREFIX.to_owned()..).map_while(|(name, _)| name.strip_prefix(PREFIX));
+        let described = self.deployment.unit.environment.iter().flat_map(|it| it.variables.entries());
+        let listed = listed.chain(described.filter_map(|(name, _)| name.strip_prefix(PREFIX)));
         let undeclared = listed.filter(|name| self.module.variable(name).is_none());
         let mut full_name = PREFIX.to_owned();
         for name in self.module.variables().map(|variable| variable.name.as_str()).chain(undeclared) {
@@ -96,6 +101,33 @@ impl Sources<'_, '_> {
                 let value = value.clone().with_marks(variables.marks());
                 self.given.extend(name.strip_prefix(PREFIX).map(|name| Given { name: name.into(), value, from }));
             }
+        }
+    }
+
+    /// What the unit's `environment` block gives.
+    fn described(&mut self) {
+        let Some(environment) = &self.deployment.unit.environment else { return };
+        for file in environment.var_files.iter().flatten() {
+            self.file(&Located::Path(file.as_text().unwrap_or_default().to_owned()), file.site());
+        }
+        if let Some(vars) = &environment.vars {
+            self.object(vars, vars.site().map_or(Channel::GeneratedFile, |site| Channel::File(site.file)), |_| true);
+        }
+    }
+
+    /// What the setup gives.
+    fn requested(&mut self) {
+        let (setup, unit) = (&self.run.world.setup, self.deployment.unit);
+        for written in &setup.var_files {
+            unit.find_var_file(self.run, written).into_iter().for_each(|file| self.file(&Located::Path(file), None));
+        }
+        // Among several units, a variable is meant for those that declare it.
+        let from = if unit.dir == setup.dir.as_str() { Channel::Argument } else { Channel::Environment };
+        for (name, text) in &setup.vars {
+            // A command line is no more fit to be posted than the environment is.
+            let value = Value::from(text.as_str()).with_marks(Marks::ENVIRONMENT).named(name);
+            self.run.record.has_secret |= value.holds_known_secret();
+            self.given.push(Given { name: name.into(), value, from });
         }
     }
 

@@ -1,14 +1,73 @@
-//! What a plain root module may be given on the command line, which its files do not choose.
+//! What a module may be given on the command line, which its files do not choose.
 
 use super::Deployment;
+use crate::diagnostic::Fault;
 use crate::eval::Located;
-use crate::reach::{Kind, is_module_file, is_variable_file};
-use crate::terraform::{Caches, Channel, Given, read_var_file};
-use crate::value::{Marks, OriginKind, Type, Unknown, Value};
+use crate::reach::{BlindSpotCause, Kind, is_module_file, is_variable_file};
+use crate::terraform::{Applied, Caches, Channel, Detail, Given, read_var_file};
+use crate::tree::UnitKind;
+use crate::value::{Marks, Masking, OriginKind, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
+/// Whether a path from a root module is that of a file for `-backend-config`, by the names that people give those.
+pub(crate) fn is_backend_file(relative: &str) -> bool {
+    relative.contains("backend") && Kind::Variables.includes(relative)
+}
+
 impl Deployment<'_> {
+    /// Whether the environment or the setup says which variable files the unit is run with.
+    pub fn names_var_files(&self, run: &mut Run) -> bool {
+        self.unit.environment.as_ref().is_some_and(|environment| environment.var_files.is_some())
+            || run.world.setup.var_files.iter().any(|file| self.unit.find_var_file(run, file).is_some())
+    }
+
+    /// Whether it is a root module with files for the command line beside it, of which it is given none.
+    pub fn lacks_var_file(&self, run: &mut Run, caches: &Caches) -> bool {
+        if !matches!(self.unit.kind, UnitKind::Root) {
+            return false;
+        }
+        let (files, given) = (self.unchosen_files(run), self.given(run, caches));
+        let is_given = |file: &String| {
+            let id = run.world.files.id(file);
+            given.iter().any(|given| given.from == Channel::File(id))
+        };
+        !files.is_empty() && !files.iter().any(is_given)
+    }
+
+    /// The same deployment with nothing taken for what the command line would give.
+    pub(super) fn undecided(&self, run: &mut Run) -> Self {
+        Self { is_undecided: true, ..Self::load(run, self.unit) }
+    }
+
+    /// Drops each error after the first `reported` that is gone once the workspace and the values of the variable files
+    /// are unknown. It only shows that nobody runs the module with its defaults.
+    pub(super) fn excuse_defaults(&self, run: &mut Run, caches: &Caches, detail: Detail, reported: usize) {
+        let is_doubtful = |fault: &Fault| fault.is_error() && fault.is_recoverable();
+        if run.is_open || self.is_undecided || !run.record.faults.iter().skip(reported).any(is_doubtful) {
+            return;
+        }
+        let aside = &mut run.aside();
+        if self.lacks_var_file(aside, caches) {
+            // The verdict changes with them.
+            self.unchosen_files(aside).iter().for_each(|file| _ = run.read(file));
+        } else if !run.record.blind_spots.iter().any(|spot| spot.cause == BlindSpotCause::Workspace) {
+            return;
+        }
+        self.undecided(aside).evaluate(aside, caches, detail, Masking::Sensitive, &mut Applied);
+        let lasting = &aside.record.faults;
+        // One that was cut short has not met all the errors.
+        if lasting.iter().any(|fault| fault.is_error() && !fault.is_recoverable()) {
+            return;
+        }
+        let is_excused = |fault: &mut Fault| {
+            is_doubtful(fault) && !lasting.iter().any(|it| it.is(fault.code) && it.span == fault.span)
+        };
+        if run.record.faults.extract_if(reported.., is_excused).count() > 0 {
+            self.needs_more_than_defaults.set(true);
+        }
+    }
+
     /// The variable files and backend files at or below the unit that nothing is seen to load.
     pub fn unchosen_files(&self, run: &mut Run) -> Vec<String> {
         let is_automatic = |name: &str| {
@@ -27,7 +86,7 @@ impl Deployment<'_> {
                 let file = path::child(&dir, name);
                 let is_wanted = || match is_variable_file(name) {
                     true => dir != top || !is_automatic(name),
-                    false => file[top.len()..].contains("backend") && Kind::Variables.includes(&file[top.len()..]),
+                    false => is_backend_file(&file[top.len()..]),
                 };
                 match kind {
                     FileKind::Dir => open.push(file),
@@ -36,7 +95,11 @@ impl Deployment<'_> {
                 }
             }
         }
-        files.extend(run.loose_files.iter().map(|file| file.to_string()));
+        let names_backend =
+            self.unit.environment.as_ref().is_some_and(|it| it.backend_files.is_some() || it.backend_config.is_some());
+        let names_variables = self.names_var_files(run);
+        files.retain(|file| !if is_backend_file(&file[top.len()..]) { names_backend } else { names_variables });
+        files.extend(run.loose_files.iter().filter(|_| !names_variables).map(|file| file.to_string()));
         files.sort_unstable();
         files
     }
@@ -45,8 +108,10 @@ impl Deployment<'_> {
 /// An unknown for each variable that a real run may override, stronger than all that is `given`.
 pub(super) fn overrides(run: &mut Run, caches: &Caches, deployment: &Deployment, given: &[Given]) -> Vec<Given> {
     // Nothing loads these files, so they are neither read by the unit nor able to fail it.
-    let aside = &mut Run::new(run.world);
-    aside.loose_files.clone_from(&run.loose_files);
+    let aside = &mut run.aside();
+    if deployment.names_var_files(aside) {
+        return Vec::new();
+    }
     let files = deployment.unchosen_files(aside).into_iter().filter(|file| is_variable_file(file));
     let files: Vec<Value> = files.filter_map(|file| read_var_file(aside, caches, &Located::Path(file))).collect();
     let module = deployment.visible_module(run, caches);
@@ -56,7 +121,7 @@ pub(super) fn overrides(run: &mut Run, caches: &Caches, deployment: &Deployment,
         let mut choices: Vec<Value> = files.iter().filter_map(|file| file.get(name).cloned()).collect();
         let kind = match (choices.is_empty(), present, &variable.default) {
             (false, ..) => OriginKind::Input,
-            (true, None, Some(_)) => OriginKind::Overridable,
+            (true, None, Some(_)) if run.is_open => OriginKind::Overridable,
             (true, ..) => return None,
         };
         run.record.has_secret |= variable.sensitive && !choices.is_empty();

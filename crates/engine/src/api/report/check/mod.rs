@@ -46,10 +46,15 @@ fn checked(answer: &CheckAnswer) -> String {
 
 fn tally(answer: &CheckAnswer) -> String {
     let errors = answer.diagnostics.iter().filter(|each| each.severity == Severity::Error).count();
-    match (errors, answer.diagnostics.len() - errors) {
+    let found = match (errors, answer.diagnostics.len() - errors) {
+        (0, 0) if answer.earlier_count.is_some() => "nothing new".to_owned(),
         (0, 0) if answer.coverage.partial > 0 => "nothing wrong in what could be read".to_owned(),
         (0, 0) => "nothing wrong".to_owned(),
         (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+    };
+    match answer.earlier_count {
+        None | Some(0) => found,
+        Some(earlier) => format!("{found}, besides {} from before", count(earlier as usize, "finding")),
     }
 }
 

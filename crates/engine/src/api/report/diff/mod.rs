@@ -29,7 +29,7 @@ impl Reported for DiffAnswer {
         match out.options.format {
             ReportFormat::Text => text(out, self, &diagnostics),
             ReportFormat::Markdown => out.plain(&comment::markdown(self, &diagnostics)),
-            ReportFormat::Matrix => out.plain(&format!("{}\n", matrix::of(&out.options.dir, &self.affected))),
+            ReportFormat::Matrix => out.plain(&format!("{}\n", matrix::of(&out.options.dir, self))),
             ReportFormat::Github | ReportFormat::Sarif => return None,
         }
         Some(status)
