@@ -82,7 +82,7 @@ impl Run<'_> {
             let folder = path::resolve(working_dir, &module.dir.replace('\\', "/"));
             let depth = subdir.split('/').filter(|name| !matches!(*name, "" | ".")).count();
             let dir = path::ancestors(&folder).nth(depth).filter(|_| fits)?.to_owned();
-            (self.kind(&dir) == Ok(Some(FileKind::Dir))).then(|| Package { dir, is_unversioned: is_range })
+            (self.kind(&dir) == Ok(Some(FileKind::Dir))).then_some(Package { dir, is_unversioned: is_range })
         })
     }
 
