@@ -56,7 +56,7 @@ fn no_command_prints_a_shared_value_at_its_expanded_size() {
 #[test]
 fn large_trees_are_checked_in_a_few_screens() {
     for (name, size, expected, make) in hostile::GROWING {
-        let printed = tree(|files| make(files, size / 10)).gruntle(&["check"]).run().stdout;
+        let printed = tree(|files| make(files, size / 10)).gruntle(&["check"]).unpinned().run().stdout;
         assert!(printed.contains(expected), "{name}: {printed:.2000}");
         assert!(printed.lines().count() < 400 && printed.len() < 30_000, "{name} prints {} bytes", printed.len());
     }
