@@ -25,7 +25,8 @@ def replay(binary: Path, clone: Path, commits: int) -> Counter[str]:
         answer = json.loads(subprocess.run(command, cwd=clone, env={}, capture_output=True, text=True).stdout)
         changes = Counter(unit["change"] for unit in answer["units"].values())
         counts.update(commits=1, affected=len(answer["affected"]), unknown=changes["unknown"])
-        files = [file for file in git(clone, "diff", "--name-only", f"{commit}~1", commit) if file.endswith(CONFIGURATION)]
+        touched = git(clone, "diff", "--name-only", f"{commit}~1", commit)
+        files = [file for file in touched if file.endswith(CONFIGURATION)]
         if files and not answer["affected"] and not changes["removed"]:
             counts.update(silent=1)
             print(f"{clone.name} {commit[:12]} affects nothing: {' '.join(files)}", flush=True)
