@@ -71,7 +71,10 @@ impl Evaluator<'_, '_> {
         let marks = marks.without(Marks::SENSITIVE | Marks::MOCK);
         self.names.extend(head.key.iter().map(|name| (name.clone(), key().with_marks(marks))));
         self.names.push((head.value.clone(), value.clone().with_marks(marks)));
+        // A round takes as much of the stack again as the expression around it.
+        self.run.depth += 1;
         let result = self.run.spend(cost::ROUND).and_then(|()| body(self));
+        self.run.depth -= 1;
         self.names.truncate(outer);
         self.run.guard_reports(reported, collection.marks());
         result.map_err(|fault| collection.marks().guard(fault))
