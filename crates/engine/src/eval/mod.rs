@@ -137,8 +137,8 @@ struct Evaluator<'a, 'w> {
 }
 
 impl Evaluator<'_, '_> {
-    /// Expressions nest more deeply than the values that they build.
-    const DEPTH_PER_NESTING_LEVEL: u32 = 4;
+    /// Expressions nest more deeply than the values that they build. A browser's worker has stack for little more.
+    const DEPTH_PER_NESTING_LEVEL: u32 = 2;
 
     fn span(&self, range: Range) -> Option<Span> {
         self.anchor.span(range)
