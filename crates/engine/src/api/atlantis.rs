@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::Coverage;
 use crate::diagnostic::{Diagnostic, Span, codes, fault};
 use crate::engine::Engine;
-use crate::fleet::{self, AtlantisEntry, AtlantisLocals, Graph, Watched};
 use crate::footprint::{self, Footprint, Gaps, Links, Surroundings, Ties};
+use crate::inventory::{self, AtlantisEntry, AtlantisLocals, Graph, Watched};
+use crate::threads::par_map;
 use crate::tree::Unit;
 use crate::value::Masking;
 use crate::vfs::path;
-use crate::world::{World, par_map};
+use crate::world::World;
 
 /// Asks for the projects of an `atlantis.yaml`.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -92,7 +93,7 @@ impl Engine {
         let projects =
             projects.filter_map(|(unit, when_modified)| Some(AtlantisProject { when_modified, ..unit.project? }));
         let projects: Vec<AtlantisProject> = projects.collect();
-        let yaml = fleet::atlantis_yaml(projects.iter().map(|project| AtlantisEntry {
+        let yaml = inventory::atlantis_yaml(projects.iter().map(|project| AtlantisEntry {
             dir: &project.dir,
             name: project.name.as_deref(),
             workspace: project.workspace.as_deref(),

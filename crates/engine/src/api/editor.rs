@@ -7,7 +7,7 @@ use super::{ExplainedValue, UnknownPart, find_unit, masking};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::editor::{self, Caret, Completions, NameKind};
 use crate::engine::Engine;
-use crate::fleet::Subject;
+use crate::explain::Subject;
 use crate::terragrunt::Mocks;
 use crate::value::{Key, Masking, ValuePath};
 use crate::vfs::Shareable;

@@ -6,7 +6,7 @@ use super::{UnknownPart, find_unit, masking};
 use crate::diagnostic::{Anchor, Diagnostic, Result};
 use crate::engine::Engine;
 use crate::eval::{Nameless, evaluate, evaluate_with};
-use crate::fleet::concealed;
+use crate::explain::concealed;
 use crate::syntax::{self, Expr};
 use crate::terragrunt::{File, Invocation, Mocks};
 use crate::tree::{Deployment, Session, Unit, is_unit_folder};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{UnknownPart, find_unit, masking};
 use crate::diagnostic::{Diagnostic, Fault, Location, Span};
 use crate::engine::Engine;
-use crate::fleet::{Provenance, Setting, Subject};
+use crate::explain::{Provenance, Setting, Subject};
 use crate::terragrunt::Mocks;
 use crate::value::{Marks, Masking, Value, ValuePath};
 use crate::world::{Run, World};

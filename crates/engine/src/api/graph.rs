@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::Coverage;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
-use crate::fleet::{self, Graph};
 use crate::footprint::Footprint;
+use crate::inventory::{self, Graph};
+use crate::threads::par_map;
 use crate::value::Masking;
-use crate::world::par_map;
 
 /// Asks for the dependency graph.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -87,8 +87,8 @@ impl Engine {
                 units.get_mut(needed).into_iter().for_each(|unit| unit.dependents.push(node.entry.unit.path.clone()));
             }
             let drawing = request.format.map(|format| match format {
-                GraphFormat::Dot => fleet::dot(&graph),
-                GraphFormat::Mermaid => fleet::mermaid(&graph),
+                GraphFormat::Dot => inventory::dot(&graph),
+                GraphFormat::Mermaid => inventory::mermaid(&graph),
             });
             let cycles = tree.ordering_cycles(world);
             let faults = tree.loose_faults().chain(cycles.iter().map(|(fault, _)| fault));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
-use crate::fleet::Starter;
+use crate::inventory::Starter;
 use crate::project::PROJECT_FILE;
 use crate::value::Masking;
 use crate::vfs::path;

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
-use super::{UnitKind, masking};
+use super::{Coverage, UnitKind, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
-use crate::fleet::{ChildModule, Graph, Inventory};
+use crate::inventory::{ChildModule, Graph, Inventory};
+use crate::threads::par_map;
 use crate::vfs::path;
-use crate::world::{Run, par_map};
+use crate::world::Run;
 
 /// Asks for the inventory.
 #[derive(Clone, Debug, Default, Deserialize)]

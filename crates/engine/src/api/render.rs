@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
-use super::{UnitKind, UnknownPart, chosen_units, masking};
+use super::{Coverage, UnitKind, UnknownPart, chosen_units, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::footprint::Gaps;
 use crate::terragrunt::{Mocks, conceal_credentials};
+use crate::threads::par_map;
 use crate::tree::{self, Deployment, Entry, Session};
 use crate::value::{Marks, Masking, Value, ValuePath};
-use crate::world::{Run, par_map};
+use crate::world::Run;
 
 /// Asks for resolved configurations.
 #[derive(Clone, Debug, Default, Deserialize)]

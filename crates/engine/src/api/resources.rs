@@ -12,10 +12,11 @@ use crate::plan::{self, AfterApply, Knowledge};
 use crate::schema::{Catalog, Schemas};
 use crate::terraform::{Detail, Instance, Mode, without_keys};
 use crate::terragrunt::Mocks;
+use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::{Marks, Masking, Value};
 use crate::wildcard::Glob;
-use crate::world::{Run, par_map};
+use crate::world::Run;
 
 /// Asks for resource instances.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::footprint::Footprint;
+use crate::sources::Lookup;
+pub use crate::sources::{Getter, PackageAddress, PackageOrigin};
 use crate::terragrunt::{Invocation, Mocks};
+use crate::threads::par_map;
 use crate::value::Masking;
 use crate::vfs::path;
-pub use crate::world::{Getter, PackageAddress, PackageOrigin};
-use crate::world::{Lookup, Run, par_map};
+use crate::world::Run;
 
 /// Asks which remote packages the units, stacks and modules need.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -87,7 +89,7 @@ fn needed(lookup: &Lookup, mut needed_by: Vec<String>, request: &SourcesRequest)
     let shown = |text: &str| match (request.show_sensitive, lookup.is_sensitive) {
         (true, _) => text.to_owned(),
         (false, true) => "(sensitive)".to_owned(),
-        (false, false) => crate::fleet::without_credentials(text),
+        (false, false) => crate::inventory::without_credentials(text),
     };
     let mut address = lookup.address.clone();
     (address.url, address.version) = (shown(&address.url), address.version.as_deref().map(shown));

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
-use super::masking;
+use super::{Coverage, masking};
 use crate::api::{Report, ReportOptions, by_name};
 use crate::check::collision_findings;
 use crate::diagnostic::Diagnostic;
@@ -13,9 +12,10 @@ use crate::engine::Engine;
 use crate::footprint::Gaps;
 use crate::state::{self, Address, Holder};
 use crate::terragrunt::Mocks;
+use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::Masking;
-use crate::world::{Run, par_map};
+use crate::world::Run;
 
 /// Asks for the state addresses of all deployments.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
-use super::{chosen_units, masking};
+use super::{Coverage, chosen_units, masking};
 use crate::api::{Report, ReportOptions, by_name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
@@ -13,10 +12,11 @@ use crate::footprint::Gaps;
 use crate::plan::{Plan, Prior};
 use crate::terraform::{Applied, Detail};
 use crate::terragrunt::Mocks;
+use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers::{self, Stability};
 use crate::value::{Masking, Value};
-use crate::world::{Placement, Run, World, par_map};
+use crate::world::{Placement, Run, World};
 
 /// Asks for replacement triggers.
 #[derive(Clone, Debug, Default, Deserialize)]

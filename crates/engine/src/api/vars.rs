@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
-use super::{UnknownPart, chosen_units, masking};
+use super::{Coverage, UnknownPart, chosen_units, masking};
 use crate::api::by_name;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::footprint::{Gaps, Suspects, hide};
 use crate::terragrunt::Mocks;
+use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::{Marks, Masking, Value, is_variable_name};
-use crate::world::{Run, par_map};
+use crate::world::Run;
 
 /// Asks for effective variables.
 #[derive(Clone, Debug, Default, Deserialize)]

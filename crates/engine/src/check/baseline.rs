@@ -2,9 +2,10 @@
 
 use super::Finding;
 use crate::diagnostic::{Severity, codes};
+use crate::hashing::{HashMap, HashSet};
 use crate::project::PROJECT_FILE;
 use crate::vfs::path;
-use crate::world::{HashMap, HashSet, World};
+use crate::world::World;
 
 /// A finding without its line, which any edit can move.
 #[derive(Clone, PartialEq, Eq, Hash)]

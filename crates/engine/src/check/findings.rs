@@ -1,9 +1,9 @@
 //! Faults folded into findings, and the project's say on them.
 
 use crate::diagnostic::{Code, Fault, codes, fault};
+use crate::hashing::{HashMap, HashSet};
 use crate::project::Allowance;
 use crate::tree::{Session, Tree, Unit};
-use crate::world::{HashMap, HashSet};
 
 /// An `allow` for one of these may be at work in `diff`, though `check` finds nothing.
 static ONLY_IN_OTHER_COMMANDS: [&Code; 4] =

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::diagnostic::{Fault, codes, fault};
+use crate::hashing::HashSet;
 use crate::ignore::{
     self, ExistingOverride, LoadedModule, OVERRIDE_FILE, Rule, Segment, Target, is_dynamic, is_map_name, type_at,
 };
@@ -11,13 +12,13 @@ use crate::terraform::{Ignored, Resource};
 use crate::tree::{Deployment, Session};
 use crate::value::{ExactPath, ExactStep, Type, quote_hcl};
 use crate::vfs::path;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 /// What is wrong with the project's `ignore` blocks.
 pub(super) fn project_faults(session: &Session) -> Vec<Fault> {
     let mut run = Run::new(session.world);
     ignore::read_project(&mut run, session.project, ".");
-    run.record.faults
+    run.record.faults.into_vec()
 }
 
 pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) {

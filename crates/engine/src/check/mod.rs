@@ -5,29 +5,25 @@
 
 mod baseline;
 mod findings;
-mod fleet;
 mod ignore;
 mod state;
 mod triggers;
+mod verdict;
+mod wiring;
 
 use std::sync::Arc;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use findings::{Finding, fold_by_place};
 pub(crate) use state::collision_findings;
+use verdict::Verdict;
 
+use crate::files::Changes;
 use crate::footprint::Gaps;
+use crate::hashing::HashMap;
+use crate::threads::par_batches;
 use crate::tree::{Deployment, Session, Tree, Unit};
-use crate::world::{Changes, HashMap, Record, Run, par_batches};
-
-/// What is known of one deployment once its module has been examined.
-struct Verdict {
-    unit: Arc<Unit>,
-    record: Record,
-    gaps: Gaps,
-    wiring: fleet::Wiring,
-    state: Option<state::StateVerdict>,
-}
+use crate::world::Run;
 
 impl Verdict {
     fn reach_all(session: &Session, units: &[&Arc<Unit>]) -> Vec<Self> {
@@ -40,7 +36,7 @@ impl Verdict {
             loaded.iter_mut().map(|(deployment, run)| state::check(run, session, deployment)).collect();
         loaded.iter_mut().for_each(|(deployment, run)| triggers::check(run, session, deployment));
         let conclude = |(((deployment, mut run), state), unit): (((Deployment, Run), _), &&Arc<Unit>)| {
-            let wiring = fleet::check(&mut run, session, &deployment);
+            let wiring = wiring::check(&mut run, session, &deployment);
             ignore::check(&mut run, session, &deployment);
             let gaps = Gaps::of_deployment(&mut run, session, &deployment);
             Self { unit: Arc::clone(unit), record: run.finish(), gaps, wiring, state }
@@ -100,7 +96,7 @@ impl Checker {
         }
         let states = verdicts.iter().filter_map(|verdict| Some((&*verdict.unit, verdict.state.as_ref()?)));
         state::check_together(session, states, &mut findings);
-        fleet::findings(session, &verdicts, &mut findings);
+        wiring::findings(session, &verdicts, &mut findings);
         ignore::project_faults(session).into_iter().for_each(|fault| findings.add_joint(fault, Vec::new()));
         findings.of_whole_tree(session, tree)
     }

@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 
 use super::findings::{Finding, Findings};
 use crate::diagnostic::{Fault, codes};
+use crate::hashing::HashMap;
 use crate::state::{self, Address, Collision, Holder, SecondCheckout};
 use crate::tree::{Deployment, Session, Unit};
 use crate::versions::{Behaviour, Versions};
-use crate::world::{HashMap, Run};
+use crate::world::Run;
 
 /// What the tree-wide findings need of a unit that has an address.
 pub(super) struct StateVerdict {
@@ -20,9 +21,10 @@ pub(super) struct StateVerdict {
 }
 
 pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -> Option<StateVerdict> {
+    let reported = run.record.faults.capture();
     let address = state::claim(run, &session.caches.terraform, deployment).address;
     // Whoever runs the tool selects the workspace, so the files are not at fault.
-    run.record.faults.retain(|fault| !fault.is(&codes::STATE_NO_WORKSPACE));
+    run.record.faults.settle(reported, |fault| (!fault.is(&codes::STATE_NO_WORKSPACE)).then_some(fault));
     let address = address?;
     let depends_on_checkout = state::may_depend_on_checkout(session.world, &address).then(OnceLock::new);
     let aside = &mut Run::new(session.world);

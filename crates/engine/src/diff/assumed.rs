@@ -2,10 +2,10 @@
 
 use super::meaning::Meaning;
 use super::{Difference, Held};
+use crate::hashing::HashSet;
 use crate::plan::Action;
 use crate::terraform::{SettingKind, without_keys};
 use crate::value::{Marks, OriginKind, Str};
-use crate::world::HashSet;
 
 /// Their labels, without those of the data sources and modules that `difference` says to differ, and without
 /// the outputs of other units unless the plan `lacks_outputs`.

@@ -3,12 +3,12 @@
 use super::Difference;
 use super::resources::Forecast;
 use super::side::Side;
+use crate::hashing::{HashMap, HashSet};
 use crate::plan::{Action, Cause, Plan, Reason};
 use crate::reach::BlindSpotCause;
 use crate::terraform::{Family, Instance, SettingKey, SettingKind, is_within, without_keys};
 use crate::tree::Deployment;
 use crate::value::Str;
-use crate::world::{HashMap, HashSet};
 
 /// Whether the plan has already followed what the change of a provider does to an instance.
 type Spared<'a> = &'a dyn Fn(&SettingKey, &Instance) -> bool;

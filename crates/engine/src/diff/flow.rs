@@ -10,15 +10,17 @@ use super::{Compared, Comparison, Difference, MASKING, Side, Status};
 use crate::diagnostic::Fault;
 use crate::eval::evaluation_order;
 use crate::footprint::{Links, Surroundings, Ties};
+use crate::hashing::HashMap;
 use crate::plan::{self, AfterApply, Cause, Knowledge, Reason, Upstream};
 use crate::schema::{Catalog, Schemas};
 use crate::state::{self, Owners};
 use crate::terraform::{Detail, Evaluation, Family, SettingKind};
 use crate::terragrunt::Mocks;
+use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
 use crate::value::{Str, Value};
 use crate::vfs::path;
-use crate::world::{HashMap, Run, par_map};
+use crate::world::Run;
 
 /// The old version, where its files are at hand.
 #[derive(Clone, Copy)]

@@ -7,11 +7,12 @@ use super::moves::Moves;
 use crate::plan::{Printer, Prior};
 use crate::reach::Kind;
 use crate::state::Address;
-use crate::terraform::{Evaluation, LOCK_FILE, Resolver, SettingKey, SettingKind, file_digest, is_config_file};
+use crate::terraform::{Evaluation, Resolver, SettingKey, SettingKind, file_digest, is_config_file};
 use crate::terragrunt::Config;
 use crate::tree::{Deployment, Place, Session, UnitKind};
 use crate::value::{Marks, Str, Type, Value};
 use crate::vfs::path;
+use crate::workdir::LOCK_FILE;
 use crate::world::Run;
 
 /// A value, or what a snapshot has left of it.

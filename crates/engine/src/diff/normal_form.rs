@@ -1,8 +1,8 @@
 //! Digests of configuration that is not evaluated, which no comment, layout or harmless rename changes.
 
+use crate::hashing::HashMap;
 use crate::syntax::{Block, Body, Expr, ExprKind, Loop, Part, Step, StepKind};
 use crate::value::{Digest, Fingerprinter, Str};
-use crate::world::HashMap;
 
 const DOMAIN: &str = "gruntle normal form v1";
 

@@ -7,11 +7,13 @@ use super::version::{Format, doubt_of_absence, unlisted_folders};
 use super::{Comparison, Difference, Side, Status, renames};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{self, Gaps, Links, Surroundings, Ties};
+use crate::hashing::{HashMap, HashSet};
 use crate::reach::BlindSpotCause;
 use crate::schema::Catalog;
+use crate::threads::par_map;
 use crate::tree::Entry;
 use crate::vfs::path;
-use crate::world::{HashMap, HashSet, Run, par_map};
+use crate::world::Run;
 
 /// One unit of either version.
 pub(crate) struct Compared {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use crate::footprint::{Reads, Surroundings};
 use crate::reach::{BlindSpot, Kind, Reach, is_code};
+use crate::sources::package_around;
 use crate::terraform::file_digest;
 use crate::value::Value;
 use crate::vfs::{FileKind, path};
-use crate::world::{Run, package_around};
+use crate::world::Run;
 
 /// The files in reach that differ between the old packages and the new, each with the blind spot that reaches it.
 pub(super) fn edits<'a>(

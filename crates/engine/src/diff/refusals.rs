@@ -1,12 +1,13 @@
 //! What the old version's state makes of the new configuration: failures and outcomes that take both sides to see.
 
 use crate::diagnostic::{codes, fault};
+use crate::hashing::HashSet;
 use crate::plan::{Action, Plan, Providers};
 use crate::terraform::{Encryption, Evaluation, Refactoring, is_within, without_keys};
 use crate::tree::Deployment;
 use crate::value::Str;
 use crate::versions::{Behaviour, Versions};
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 /// What an apply leaves in the state besides the objects.
 pub(super) struct Legacy {

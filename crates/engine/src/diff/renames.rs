@@ -2,10 +2,11 @@
 
 use super::Side;
 use crate::footprint::Surroundings;
+use crate::hashing::HashMap;
 use crate::plan::Printer;
+use crate::threads::par_map;
 use crate::tree::Entry;
 use crate::value::Str;
-use crate::world::{HashMap, par_map};
 
 /// Ways to recognise a unit, surest first. Each counts only where it picks one unit on either side.
 const MARKS: [fn(&Side, &Printer) -> Option<Str>; 4] = [

@@ -5,6 +5,7 @@ use super::refusals::{self, Legacy};
 use super::side::digest_of_feed;
 use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
 use crate::diagnostic::{Fault, Severity, codes};
+use crate::hashing::HashSet;
 use crate::plan::{
     Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Upstream,
     Verdict, compare,
@@ -13,7 +14,7 @@ use crate::terraform::{Detail, Feed, Instance, SettingKey};
 use crate::tree::{Deployment, Entry};
 use crate::value::{Marks, OriginKind, Str, Value};
 use crate::vfs::path;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 pub(crate) struct Explained {
     pub address: Str,
@@ -209,7 +210,7 @@ impl Forecast<'_> {
         plan.report_silent_triggers(aside, prior);
         plan.report_lost_data(aside, &|index| plan.explain(index, &causes));
         plan.report_unmoved(aside, prior);
-        faults.append(&mut aside.record.faults);
+        faults.extend(aside.record.faults.iter().cloned());
 
         let is_acted_on = |step: &ResourceChange| step.action != Action::NoOp || step.moved_from.is_some();
         let shown = plan.steps.iter().enumerate().filter(|(_, step)| self.comparison.all || is_acted_on(step));

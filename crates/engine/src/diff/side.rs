@@ -8,13 +8,14 @@ use super::moves::Moves;
 use super::{Held, MASKING};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{Footprint, Surroundings, Suspects, Unlisted};
+use crate::hashing::HashSet;
 use crate::plan::{Plan, Prior};
 use crate::reach::{BlindSpot, BlindSpotCause};
 use crate::terraform::{Detail, Evaluation, Feed, Refactoring, file_digest};
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers;
 use crate::value::{Fingerprinter, Marks, Str, Value};
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -6,10 +6,11 @@ use super::{Edits, Side};
 use crate::diagnostic::{Fault, codes};
 use crate::footprint::{self, Links, Surroundings, Ties};
 use crate::reach::BlindSpotCause;
+use crate::threads::par_map;
 use crate::tree::{Entry, Tree};
 use crate::value::Str;
 use crate::vfs::path;
-use crate::world::{World, par_map};
+use crate::world::World;
 
 /// Where a version comes from, which says what it can tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,20 +1,18 @@
 //! The long-lived engine: it owns every cache, and keeps them true as files change.
 
-mod pool;
-
 use std::sync::Arc;
-
-use pool::Pool;
 
 use crate::check::Checker;
 use crate::diff::fixed_placement;
+use crate::files::Changes;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::{Host, Setup};
 use crate::project::{PROJECT_FILE, Project};
 use crate::terragrunt::Mocks;
+use crate::threads::Pool;
 use crate::tree::{Caches, Entry, Session, Survey, Tree, is_version_file};
 use crate::vfs::{Shareable, Vfs, path};
-use crate::world::{Budget, Changes, Placement, Run, World};
+use crate::world::{Budget, Placement, Run, World};
 
 /// Answers questions about one folder, and evaluates again only what an edit touches.
 ///

@@ -3,12 +3,12 @@
 use super::context::Caller;
 use super::{DROPPED_ERROR, Evaluator, Mode, ScopeCall, cost};
 use crate::diagnostic::{Fault, Range, Result, Severity, bail, codes, did_you_mean, fault};
+use crate::files::Read;
 use crate::functions::{self, Dialect};
 use crate::reach::reads_content;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
 use crate::versions::Behaviour;
-use crate::world::Read;
 
 impl Evaluator<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, range: Range) -> Result<Value> {

@@ -71,9 +71,9 @@ impl Evaluator<'_, '_> {
     }
 
     pub(super) fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let reported = self.run.record.faults.len();
+        let reported = self.run.record.faults.capture();
         let result = self.in_mode(Mode::Lenient, work);
-        self.run.record.faults.truncate(reported);
+        self.run.record.faults.take(reported);
         result
     }
 

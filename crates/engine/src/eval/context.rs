@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::{Located, Scope, ScopeCall, evaluate};
 use crate::diagnostic::{Anchor, Fault, Result, Span, bail, codes, did_you_mean, fault};
+use crate::files::Content;
 use crate::functions::{Context, Dialect, Hasher, Shared};
 use crate::limits::Limits;
 use crate::syntax::{self, Expr, Step};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
 use crate::versions::Behaviour;
 use crate::vfs::FileKind;
-use crate::world::{Content, Run};
+use crate::world::Run;
 
 pub(super) struct Caller<'a, 'w> {
     pub run: &'a mut Run<'w>,

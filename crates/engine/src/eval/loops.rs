@@ -63,7 +63,7 @@ impl Evaluator<'_, '_> {
         value: &Value,
         body: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let (outer, reported) = (self.names.len(), self.run.record.faults.len());
+        let (outer, reported) = (self.names.len(), self.run.record.faults.capture());
         // In the tools, the members of a sensitive collection are not sensitive inside the loop. The marks that only
         // gruntle has must still follow them, or a secret would show.
         // So must all of them for an editor, which looks inside the loop.

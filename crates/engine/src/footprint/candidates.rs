@@ -2,8 +2,8 @@
 
 use super::code::named_paths;
 use super::{Reads, Surroundings};
+use crate::hashing::HashSet;
 use crate::reach::{BlindSpot, Kind, Reach, is_code};
-use crate::world::HashSet;
 
 /// Adds to a blind spot all that is named by the configuration within its reach.
 pub(super) fn widen(around: &Surroundings, reads: &Reads, spot: &mut BlindSpot) {

@@ -1,11 +1,12 @@
 //! Configuration that is not evaluated, and the paths that are written in it.
 
 use crate::diagnostic::Anchor;
+use crate::files::Content;
 use crate::reach::{Kind, Reach, is_code, of_glob};
 use crate::syntax::{self, Body, Expr, ExprKind, Part, Shape};
 use crate::value::Value;
 use crate::vfs::{FileKind, path};
-use crate::world::{Content, Run, World};
+use crate::world::{Run, World};
 
 /// The syntax of a file in any of the tools' languages. JSON is read without knowing which objects are blocks.
 pub(crate) fn parse_code(world: &World, content: &Content) -> Option<Body> {

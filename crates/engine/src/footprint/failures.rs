@@ -3,10 +3,11 @@
 use super::code::named_paths;
 use super::gaps::cause_of;
 use crate::diagnostic::{Fault, codes};
+use crate::files::Read;
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_code};
 use crate::tree::Unit;
 use crate::vfs::{FileKind, path};
-use crate::world::{Read, Record, Run, World};
+use crate::world::{Record, Run, World};
 
 /// One for each kind of failure in `record`, which is all that was done for `unit`.
 pub(super) fn spots(world: &World, unit: &Unit, record: &Record) -> Vec<BlindSpot> {

@@ -24,14 +24,16 @@ pub(crate) use stacks::{Unlisted, unlisted};
 pub(crate) use ties::{Links, Ties};
 
 use crate::diagnostic::Fault;
+use crate::hashing::HashSet;
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_code, is_variable_file};
+use crate::sources::Lookup;
 use crate::state::{self, Address};
 use crate::terraform::{Applied, Detail, Evaluation, Mode};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Session, Tree, Unit, UnitKind};
 use crate::value::{Masking, OriginKind, Str, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{HashSet, Lookup, Record, Run, all_files};
+use crate::world::{Record, Run, all_files};
 
 /// What the footprints of one tree have in common.
 pub(crate) struct Surroundings<'a> {
@@ -134,7 +136,7 @@ impl Footprint {
         let mut record = unit.record.clone();
         record.extend(&module);
         footprint.gaps = Gaps::of(&record);
-        footprint.faults = module.faults;
+        footprint.faults = module.faults.into_vec();
         footprint.blind_spots.extend(failures::spots(world, unit, &record));
 
         if record.assumes() {

@@ -2,9 +2,10 @@
 
 use super::{Links, Surroundings, Ties};
 use crate::state;
+use crate::threads::par_map;
 use crate::tree::{Deployment, Entry};
 use crate::vfs::{Shareable, path};
-use crate::world::{Run, par_map};
+use crate::world::Run;
 
 impl Surroundings<'_> {
     /// What `examine` makes of each unit outside the evaluated folder that one of `inside` takes from, directly or not.

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::files::Read;
+use crate::sources::package_around;
 use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
 use crate::tree::Session;
 use crate::value::Str;
 use crate::vfs::{FileKind, path};
-use crate::world::{Read, Record, Run, World, package_around};
+use crate::world::{Record, Run, World};
 
 /// Absolute paths.
 #[derive(Default)]

@@ -46,7 +46,7 @@ pub(crate) fn unlisted(around: &Surroundings) -> Vec<Unlisted> {
         let blocks = Invocation::new(caches, Mocks::Unknown, &dir).ungenerated(&mut run, &dir);
         let mut record = run.finish();
         let is_stopped = record.has_errors();
-        record.faults.clone_from(&stack.faults);
+        record.faults = stack.faults.iter().cloned().collect();
         // A limit on all stacks together is among the faults of none of its blocks.
         let has_failed_whole = blocks.is_empty() && record.has_errors();
         let (placed, unplaced): (Vec<_>, Vec<_>) = blocks.iter().partition(|block| block.destination.is_some());
@@ -78,7 +78,7 @@ impl Footprint {
         let mut blind_spots = spots(world, record);
         for block in blocks {
             let source = block.fields.get("source").cloned().unwrap_or_else(Value::failed);
-            let local = source.as_text().and_then(|text| crate::world::Source::parse(text).local_path());
+            let local = source.as_text().and_then(|text| crate::sources::Source::parse(text).local_path());
             let is_remote = source.as_text().is_some() && local.is_none();
             let cause = if is_remote { BlindSpotCause::RemoteModule } else { BlindSpotCause::UnknownSource };
             let mut spot = BlindSpot::new(cause, "").at(block.span);

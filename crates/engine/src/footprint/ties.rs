@@ -1,11 +1,12 @@
 //! Which units take something from which others: through a dependency, or by reading their state.
 
+use crate::hashing::HashSet;
 use crate::reach::Reach;
 use crate::state::{Address, Owners};
 use crate::tree::Unit;
 use crate::value::Str;
 use crate::vfs::path;
-use crate::world::{HashSet, Run, World};
+use crate::world::{Run, World};
 
 /// One unit's ends of its ties.
 #[derive(Clone, Default)]

@@ -8,11 +8,12 @@ use super::plan::PlanJson;
 use super::rules::{PROVIDER_ARGUMENTS, Rule, read_provider};
 use super::schema::is_dynamic;
 use crate::diagnostic::{Fault, Span, codes, fault};
+use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Caches, Mode, Provider, Resource, is_override_file, without_keys};
 use crate::tree::Deployment;
 use crate::value::{ExactPath, Key, Str, Type, Value};
 use crate::vfs::path;
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 /// A `resource` block, as it is without gruntle's override.
 pub(super) struct Declared {

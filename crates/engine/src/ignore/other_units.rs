@@ -6,14 +6,16 @@ use std::sync::Arc;
 use super::folders::{TOOL_FOLDERS, checkout, folders_below, real_dir};
 use super::modules::{LoadedModule, load_modules};
 use super::rules::{Rule, read_rules_file};
+use crate::hashing::{HashMap, HashSet};
 use crate::host::Host;
 use crate::project::{PROJECT_FILE, Project};
 use crate::terraform::{self, has_backend, is_config_file};
 use crate::terragrunt::{Mocks, STACK_FOLDER};
+use crate::threads::par_map;
 use crate::tree::{Caches, Deployment, Place, Session, Survey, Tree, Unit, UnitKind};
 use crate::value::ExactPath;
 use crate::vfs::path;
-use crate::world::{HashMap, HashSet, Run, World, par_map};
+use crate::world::{Run, World};
 
 /// One place at which a unit loads a module folder.
 pub(super) struct Caller {

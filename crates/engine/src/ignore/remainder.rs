@@ -6,8 +6,8 @@ use super::answer::{OnApply, PlanAction, PlannedResource, Remainder};
 use super::changes::{Change, differences};
 use super::plan::{OutputChange, PlanJson};
 use super::verdict::Verdict;
+use crate::hashing::HashSet;
 use crate::value::Value;
-use crate::world::HashSet;
 
 type Resources = BTreeMap<String, PlannedResource>;
 

@@ -7,9 +7,10 @@ use super::modules::{LoadedModule, installed_dirs, load_modules};
 use super::other_units::OtherUnits;
 use super::override_file::{ExistingOverride, OVERRIDE_FILE, is_temporary_file, not_ours, read_override};
 use crate::diagnostic::Fault;
+use crate::hashing::HashSet;
 use crate::tree::{Deployment, Session, Unit};
 use crate::vfs::path;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 /// Paths are absolute.
 #[derive(Default)]

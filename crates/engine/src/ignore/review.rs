@@ -15,9 +15,11 @@ use super::usage::{tally, warnings};
 use super::verdict::{ByAttribute, Verdict};
 use super::{advice, overrides};
 use crate::diagnostic::{Diagnostic, Fault, Result};
+use crate::hashing::HashMap;
 use crate::terraform::without_keys;
+use crate::threads::par_map;
 use crate::value::Value;
-use crate::world::{HashMap, World, par_map};
+use crate::world::World;
 
 #[derive(Default)]
 pub(crate) struct Review {

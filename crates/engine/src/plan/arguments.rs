@@ -149,7 +149,7 @@ fn names(old: &Value, new: &Value) -> Vec<Str> {
 
 /// The positions in `items` of those that `others` lacks.
 fn unmatched(items: &[Value], others: &[Value]) -> Vec<usize> {
-    let others: crate::world::HashSet<_> = others.iter().map(Value::fingerprint).collect();
+    let others: crate::hashing::HashSet<_> = others.iter().map(Value::fingerprint).collect();
     (0..items.len()).filter(|&at| is_pending(&items[at]) || !others.contains(&items[at].fingerprint())).collect()
 }
 

@@ -3,9 +3,10 @@
 use super::compare::Verdict;
 use super::prior::UNREAD;
 use super::{Action, Plan, ResourceChange};
+use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Feed, FeedId, NAMED_FILES};
 use crate::value::{OriginKind, Str, Value};
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reason {

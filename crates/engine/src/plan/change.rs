@@ -5,10 +5,11 @@ use super::compare::Verdict;
 use super::comparison::Comparison;
 use super::{ArgumentChange, Knowledge, Printer, Prior, identity};
 use crate::diagnostic::Span;
+use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Caches, Detail, Evaluation, Family, without_keys};
 use crate::tree::Deployment;
 use crate::value::{ExactStep, Masking, Str, Value};
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {

@@ -1,8 +1,8 @@
 //! Whether a value changed, when either side may be partly unknown.
 
+use crate::hashing::HashSet;
 use crate::terraform::{Family, is_fresh, is_pending};
 use crate::value::{Data, Digest, ExactStep, Fingerprinter, MapKind, Marks, Piece, Type, Unknown, Value, ValuePath};
-use crate::world::HashSet;
 
 /// Whether something is so: that a value changes, that a trigger fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

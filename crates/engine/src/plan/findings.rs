@@ -2,10 +2,11 @@
 
 use super::{Action, Plan, Prior, holds_data};
 use crate::diagnostic::{codes, fault};
+use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Instance, without_keys};
 use crate::value::{Str, Value};
 use crate::versions::{Behaviour, Versions};
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 impl Plan {
     /// Reports what `prevent_destroy` would refuse. `why` explains a step by its index.

@@ -6,9 +6,10 @@ use super::change::Renewal;
 use super::symbols::{Moment, Object};
 use super::{Providers, arguments, policy_document};
 use crate::schema::{Requirements, ResourceSchema, Schemas};
-use crate::terraform::{Attributes, Caches, Family, Instance, LOCK_FILE, is_pending};
+use crate::terraform::{Attributes, Caches, Family, Instance, is_pending};
 use crate::tree::Deployment;
 use crate::value::{Fact, Unknown, Value};
+use crate::workdir::LOCK_FILE;
 use crate::world::Run;
 
 type RemoteState<'a> = &'a dyn Fn(&Value) -> Option<Value>;

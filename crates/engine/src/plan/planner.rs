@@ -7,6 +7,7 @@ use super::comparison::{Basis, Comparison, Difference, as_terraform_data, attrib
 use super::prior::{UNREAD, Unlisted};
 use super::symbols::Moment;
 use super::{Action, Knowledge, Plan, Printer, Prior, ResourceChange, Stored, arguments, providers};
+use crate::hashing::HashSet;
 use crate::schema::{Effect, ResourceSchema};
 use crate::terraform::{
     ANY_KEY, Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference,
@@ -14,9 +15,8 @@ use crate::terraform::{
 };
 use crate::tree::Deployment;
 use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
-use crate::versions::Behaviour;
-use crate::versions::Tool;
-use crate::world::{HashSet, Run};
+use crate::versions::{Behaviour, Tool};
+use crate::world::Run;
 
 impl Plan {
     pub fn make(

@@ -46,7 +46,7 @@ fn items<'a>(block: &'a Value, name: &str) -> Option<&'a [Value]> {
 
 /// The members of a set, or the unknown that stands for them.
 fn strings(value: &Value) -> Vec<Value> {
-    let mut seen = crate::world::HashSet::default();
+    let mut seen = crate::hashing::HashSet::default();
     let all = value.as_slice().unwrap_or(std::slice::from_ref(value));
     all.iter().filter(|member| seen.insert(member.fingerprint())).cloned().collect()
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::{Print, Printer};
+use crate::hashing::HashSet;
 use crate::terraform::{ANY_KEY, Evaluation, Family, Mode, Module, Refactoring, is_within, settled, without_keys};
 use crate::value::{Str, Value};
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 /// The type under which a module that is not analysed stands among the resources.
 pub(super) const UNREAD: &str = "module";

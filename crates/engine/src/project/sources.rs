@@ -1,10 +1,10 @@
 //! `source` blocks, which name the folder that holds a remote package.
 
 use super::Reader;
+use crate::sources::SourceFolders;
 use crate::syntax::Body;
 use crate::value::Type;
 use crate::vfs::path;
-use crate::world::SourceFolders;
 
 pub(super) fn read(reader: &mut Reader, body: &Body) -> SourceFolders {
     let mut folders = SourceFolders::default();

@@ -1,25 +1,12 @@
 //! Where one unit's state is: an object in a store.
 
-use super::backends::{Backend, Naming, hide_query};
+use super::backends::{Backend, Naming, Role, hide_query};
 use super::settings::Route;
 use super::text::rewrite;
 use crate::diagnostic::Span;
 use crate::value::{Digest, Fingerprinter, Marks, Masking, OriginKind, TextBuilder, Value};
 use crate::vfs::path;
 use crate::world::World;
-
-/// What a part of an address says about its store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// Another name is another store: a bucket, a namespace.
-    Name,
-    /// Where the names hold, such as a region. It is shown unless `usual`, and empty leaves it to the server.
-    Realm { usual: &'static str },
-    /// How the store is reached. Two ways may lead to one store.
-    Way,
-    /// Who reaches it, which matters to a few servers. It is never shown and is no part of the id.
-    Access,
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct Part {

@@ -7,12 +7,13 @@ use super::backends::Naming;
 use super::text::Holes;
 use super::{Holder, resolve};
 use crate::diagnostic::{Fault, codes, fault};
+use crate::files::{Mount, Mounts};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::tree::{Caches, Deployment, Session};
 use crate::value::OriginKind;
 use crate::vfs::path;
-use crate::world::{Mount, Mounts, Placement, Run, World};
+use crate::world::{Placement, Run, World};
 
 /// The shortest stretch of hex digits that is taken for a digest of something.
 const SHORTEST_DIGEST: usize = 6;

@@ -2,11 +2,17 @@
 
 use std::hash::Hash;
 
-use super::Holder;
 use super::address::{Address, Part};
 use super::backends::Naming;
+use crate::hashing::HashMap;
+use crate::tree::Unit;
 use crate::value::{Digest, Fingerprinter, OriginKind, Piece, Value};
-use crate::world::HashMap;
+
+/// A unit and where its state is.
+pub(crate) struct Holder<'a> {
+    pub unit: &'a Unit,
+    pub address: &'a Address,
+}
 
 /// Within the units of one object name, this many stores with unknown names are compared with all the others.
 /// Beyond that, stores are grouped only by being written alike, which keeps the work linear.

@@ -1,6 +1,6 @@
 //! `-backend-config` among the arguments of `init`.
 
-use super::routes::evaluate;
+use super::blocks::evaluate;
 use super::settings::{Layer, Route};
 use super::text::{Holes, Text, has_holes, is_hole};
 use crate::diagnostic::{Anchor, At, Result, Span};

@@ -2,6 +2,7 @@
 
 mod address;
 mod backends;
+mod blocks;
 mod checkout;
 mod collisions;
 mod finding;
@@ -16,17 +17,17 @@ mod url;
 pub(crate) use address::Address;
 use address::{Doubt, Part, Selector};
 use backends::{Backend, Naming};
+use blocks::Configured;
 pub(crate) use checkout::{SecondCheckout, may_depend_on_checkout};
-pub(crate) use collisions::{Collision, Owners, collisions};
+pub(crate) use collisions::{Collision, Holder, Owners, collisions};
 pub(crate) use finding::describe_collisions;
-use routes::Configured;
 use settings::{Layer, Route, Settings};
 use text::Holes;
 
 use crate::diagnostic::{At, Result, codes, fault};
 use crate::syntax::ExprKind;
 use crate::terraform::{self, Caches};
-use crate::tree::{Deployment, Unit, UnitKind, is_backend_file};
+use crate::tree::{Deployment, UnitKind, is_backend_file};
 use crate::value::Value;
 use crate::world::{Run, World};
 
@@ -37,12 +38,6 @@ pub(crate) struct State {
     pub backend: Option<&'static str>,
     /// None without a backend, or when the backend would reject its settings.
     pub address: Option<Address>,
-}
-
-/// A unit and where its state is.
-pub(crate) struct Holder<'a> {
-    pub unit: &'a Unit,
-    pub address: &'a Address,
 }
 
 /// Finds a unit's state, and reports what is wrong with it.
@@ -84,10 +79,10 @@ fn doubt(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Doub
 pub(crate) fn comparable(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Address> {
     // Not the workspace that `.terraform` has selected, since a revision has no such folder.
     let workspace = deployment.env(run, &run.world.setup.command, "TF_WORKSPACE").unwrap_or(Value::NULL);
-    let start = run.record.faults.len();
+    let start = run.record.faults.capture();
     let state = in_workspace(run, caches, deployment, workspace);
     let ours = [&codes::STATE_ODD_KEY, &codes::STATE_UNUSED, &codes::STATE_NO_WORKSPACE];
-    run.record.faults.extract_if(start.., |fault| ours.iter().any(|code| fault.is(code))).for_each(drop);
+    run.record.faults.settle(start, |fault| (!ours.iter().any(|code| fault.is(code))).then_some(fault));
     state.address
 }
 

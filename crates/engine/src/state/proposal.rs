@@ -9,10 +9,11 @@ use super::backends::Naming;
 use super::collisions::group;
 use super::settings::Route;
 use crate::diagnostic::{FileId, Span};
+use crate::hashing::HashMap;
 use crate::tree::UnitKind;
 use crate::value::{Marks, quote_hcl};
 use crate::vfs::path;
-use crate::world::{HashMap, Run, World};
+use crate::world::{Run, World};
 
 const FROM_REPO_ROOT: &str = "get_path_from_repo_root()";
 

@@ -1,16 +1,18 @@
 //! Terragrunt's `remote_state`, and the ways in which it can fail to reach the tool.
 
 use super::backends;
-use super::routes::{Configured, file_of, loaded};
+use super::blocks::{Configured, file_of, loaded};
 use super::settings::{Layer, Route, member};
 use crate::diagnostic::{At, Fault, Result, Span, codes, fault};
 use crate::eval::Located;
-use crate::terraform::{Backend, Generated, is_config_file, is_override_file};
+use crate::hashing::HashSet;
+use crate::terraform::{Backend, is_config_file, is_override_file};
 use crate::tree::Deployment;
 use crate::value::{Str, Value};
 use crate::versions::Tool;
 use crate::vfs::{FileKind, path};
-use crate::world::{HashSet, Run};
+use crate::workdir::Generated;
+use crate::world::Run;
 
 pub(super) struct RemoteState<'a> {
     backend: &'a Str,

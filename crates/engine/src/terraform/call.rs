@@ -9,9 +9,10 @@ use super::scope::{Frame, Names, Slot, quietly};
 use super::{Call, Feed, FeedId, Module};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
 use crate::reach::{self, BlindSpot, BlindSpotCause, Kind};
+use crate::sources::{Caller, Package, Source};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::path;
-use crate::world::{Caller, Package, Run, Source};
+use crate::world::Run;
 
 /// A module that could be read.
 struct Child {
@@ -193,7 +194,7 @@ fn check_arguments(run: &mut Run, call: &Call, module: &Module) {
         let hint = if count < MOST_HINTS { did_you_mean(&attribute.name, names) } else { None };
         run.report(fault.help(hint).at(anchor.span(attribute.range)));
     }
-    let given: crate::world::HashSet<&Str> = call.arguments.attributes.iter().map(|(_, it)| &it.name).collect();
+    let given: crate::hashing::HashSet<&Str> = call.arguments.attributes.iter().map(|(_, it)| &it.name).collect();
     for variable in module.variables().filter(|variable| variable.default.is_none() && !given.contains(&variable.name))
     {
         let fault = fault!(codes::INVALID_BLOCK, "`module.{}` needs a value for `{}`", call.name, variable.name);

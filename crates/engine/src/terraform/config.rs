@@ -62,7 +62,7 @@ impl Arguments {
     /// An override replaces arguments one by one, and all blocks of a kind at once. `lifecycle` is merged later.
     pub(super) fn overridden(&self, over: &Self) -> Self {
         let attributes = over.attributes.iter().map(|(_, attribute)| &attribute.name);
-        let replaced: crate::world::HashSet<&Str> =
+        let replaced: crate::hashing::HashSet<&Str> =
             attributes.chain(over.blocks.iter().map(|(_, block)| block_name(block))).collect();
         let mut merged = self.clone();
         merged.attributes.retain(|(_, attribute)| !replaced.contains(&attribute.name));

@@ -6,10 +6,11 @@ use super::conversions::Conversions;
 use super::declaration::{Item, Name, Space};
 use super::expand::Each;
 use super::scope::{Frame, Slot};
-use super::{Caches, Feed, FeedId, Feeds, Folder, Instance, Module, Output, Resolver, SettingKey};
+use super::{Caches, Feed, FeedId, Feeds, Instance, Module, Output, Resolver, SettingKey};
 use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Masking, OriginKind, Str, Value};
+use crate::workdir::Folder;
 use crate::world::Run;
 
 /// How much an evaluation gathers besides the instances. Each level includes the one before.
@@ -77,10 +78,10 @@ pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Reso
     let mut frame = root_frame(request, Some(&feeds).filter(|_| request.detail >= Detail::Feeds));
     let mut walk =
         Walk { resolver, found: Evaluation::default(), module_instances: 0, conversions: Conversions::default() };
-    let start = run.record.faults.len();
+    let start = run.record.faults.capture();
     walk.module(run, &mut frame);
     // What a limit cuts off may hold any instance.
-    walk.found.is_partial |= run.record.faults.iter().skip(start).any(|it| it.is_error() && !it.is_recoverable());
+    walk.found.is_partial |= run.record.faults.since(start).iter().any(|it| it.is_error() && !it.is_recoverable());
     let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
     let output_feeds = frame.slots_of(Space::Output).map(|(_, slot)| slot.feed).collect();
     Evaluation { locals, outputs, output_feeds, feeds: feeds.take(), ..walk.found }
@@ -188,13 +189,13 @@ impl Walk<'_> {
 
     fn rehearse(&mut self, run: &mut Run, frame: &mut Frame) {
         let (found, instances, faults) =
-            (std::mem::take(&mut self.found), self.module_instances, run.record.faults.len());
+            (std::mem::take(&mut self.found), self.module_instances, run.record.faults.capture());
         for _ in 0..Self::ROUNDS_OF_A_CYCLE {
             self.declarations(run, frame);
             (self.found, self.module_instances) = Default::default();
         }
         (self.found, self.module_instances) = (found, instances);
-        run.record.faults.truncate(faults);
+        run.record.faults.take(faults);
     }
 
     fn declarations(&mut self, run: &mut Run, frame: &mut Frame) {

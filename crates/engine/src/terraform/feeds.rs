@@ -1,8 +1,9 @@
 //! What each value of a module is computed from, as a graph that shares what values have in common.
 
 use crate::diagnostic::FileId;
+use crate::hashing::HashSet;
 use crate::value::Str;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Feed {

@@ -131,13 +131,13 @@ impl File {
         let mut file = Self { name: name.into(), overrides: is_override_file(name), ..Self::default() };
         match parsed {
             Ok((Parsed { body, errors }, anchor)) => {
-                let start = run.record.faults.len();
+                let start = run.record.faults.capture();
                 for attribute in &body.attributes {
                     let fault = fault!(codes::INVALID_BLOCK, "`{}` cannot be set outside a block", attribute.name);
                     run.report(fault.at(anchor.span(attribute.range)));
                 }
                 body.blocks.into_iter().for_each(|block| file.add(run, block, anchor));
-                file.faults.extend(run.record.faults.drain(start..));
+                file.faults.extend(run.record.faults.take(start));
                 if !errors.is_empty() {
                     // Half a backend would name another state.
                     file.backends.clear();

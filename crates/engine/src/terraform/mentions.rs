@@ -1,16 +1,18 @@
 //! Files that a configuration names by path and leaves to a provider, a script or a remote module to read.
 
 use super::scope::Names;
-use super::{Caches, Detail, FeedId, Folder, Request, is_config_file};
+use super::{Caches, Detail, FeedId, Request, is_config_file};
 use crate::diagnostic::codes;
 use crate::eval::Located;
+use crate::files::Content;
 use crate::functions::Hasher;
 use crate::mentions::Mentions;
 use crate::reach::{BlindSpot, BlindSpotCause, Reach};
 use crate::value::{Fingerprinter, Str, Value};
 use crate::versions::Tool;
 use crate::vfs::{FileKind, path};
-use crate::world::{Content, Run};
+use crate::workdir::Folder;
+use crate::world::Run;
 
 /// The name of an extra argument, which holds a digest for each file or folder that the others name.
 pub(crate) const NAMED_FILES: &str = "(named files)";

@@ -7,15 +7,14 @@ mod config;
 mod constant;
 mod constraint;
 mod conversions;
-mod copied;
 mod declaration;
 mod encryption;
 mod evaluate;
 mod expand;
 mod feeds;
 mod file;
-mod folder;
 mod instance;
+mod loading;
 mod lower;
 mod mentions;
 mod module;
@@ -25,7 +24,6 @@ mod releases;
 mod requirements;
 mod resource;
 mod scope;
-mod selection;
 mod setting_key;
 mod settings;
 mod variables;
@@ -34,24 +32,22 @@ use std::sync::Arc;
 
 pub(crate) use address::{ANY_KEY, is_within, without_keys};
 pub(crate) use config::*;
-pub(crate) use copied::Copied;
 pub(crate) use encryption::Encryption;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
 pub(crate) use feeds::{Feed, FeedId, Feeds};
 use file::File;
 pub(crate) use file::{is_config_file, is_override_file};
-pub(crate) use folder::{Folder, Generated};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
 pub(crate) use mentions::{NAMED_FILES, file_digest};
 pub(crate) use module::Module;
-pub(crate) use selection::{LOCK_FILE, Selection};
 pub(crate) use setting_key::{SettingKey, SettingKind};
 pub(crate) use variables::{Channel, Given, read_var_file, receive};
 
 use crate::diagnostic::FileId;
+use crate::files::Changes;
 use crate::value::{Str, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{Changes, Memo, Run};
+use crate::world::{Memo, Run};
 
 #[derive(Default)]
 pub(crate) struct Caches {

@@ -10,8 +10,9 @@ use super::file::{File, hidden_by};
 use super::scope::is_reserved;
 use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
+use crate::hashing::HashSet;
 use crate::value::Str;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 /// The part of a module that is costly to work out, and that units share.
 #[derive(Debug, Default)]
@@ -189,10 +190,10 @@ impl Graph {
         let hidden: HashSet<String> = listed.iter().filter_map(|file| hidden_by(&file.name)).collect();
         let files: Vec<_> = listed.iter().filter(|file| !hidden.contains(file.name.as_str())).cloned().collect();
         let is_partial = files.iter().any(|file| file.is_partial);
-        let start = run.record.faults.len();
+        let start = run.record.faults.capture();
         let nodes = merge(run, &files, is_partial);
         let own_faults = files.iter().flat_map(|file| file.faults.iter().cloned());
-        let load_faults = own_faults.chain(run.record.faults.drain(start..)).collect();
+        let load_faults = own_faults.chain(run.record.faults.take(start)).collect();
         let mut graph = Self { listed, files, nodes, is_partial, load_faults, ..Self::default() };
         graph.link();
         graph

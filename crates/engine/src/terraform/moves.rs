@@ -3,8 +3,9 @@
 use super::{ANY_KEY, Evaluation, is_within, without_keys};
 use crate::diagnostic::{Fault, Span, chain, codes, fault};
 use crate::eval::evaluation_order;
+use crate::hashing::{HashMap, HashSet};
 use crate::value::Str;
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 #[derive(Clone, Debug)]
 pub(super) struct Move {

@@ -8,12 +8,13 @@ use super::expand::Each;
 use super::{Feed, FeedId, Feeds, Module, Written};
 use crate::diagnostic::{Anchor, Result, bail, codes, fault};
 use crate::eval::{self, Located, Scope};
+use crate::files::Read;
 use crate::functions::Dialect;
 use crate::reach;
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::value::{Data, OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::FileKind;
-use crate::world::{Read, Run};
+use crate::world::Run;
 
 pub(super) fn is_reserved(root: &str) -> bool {
     matches!(root, "path" | "terraform" | "tofu" | "count" | "each" | "self")
@@ -278,10 +279,10 @@ impl Scope for Names<'_> {
 
 /// Runs `work`, dropping the faults that the real tool might never meet.
 pub(super) fn quietly<'w, T>(run: &mut Run<'w>, is_quiet: bool, work: impl FnOnce(&mut Run<'w>) -> T) -> T {
-    let start = run.record.faults.len();
+    let start = run.record.faults.capture();
     let result = work(run);
     if is_quiet {
-        run.record.faults.extract_if(start.., |fault| fault.is_recoverable() && fault.is_error()).for_each(drop);
+        run.record.faults.settle(start, |fault| (!(fault.is_recoverable() && fault.is_error())).then_some(fault));
     }
     result
 }

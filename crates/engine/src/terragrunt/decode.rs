@@ -229,7 +229,7 @@ impl Decoder<'_, '_> {
     }
 
     fn refuse_repeated_names(&mut self, generate: &[Named]) {
-        let mut seen = crate::world::HashSet::default();
+        let mut seen = crate::hashing::HashSet::default();
         for block in generate.iter().filter(|block| generate.len() > 1 && !seen.insert(&block.name)) {
             self.run.report(repeated_generate(&block.name, block.span));
         }

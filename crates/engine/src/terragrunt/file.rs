@@ -6,10 +6,11 @@ use super::locals::Locals;
 use super::releases::Needs;
 use super::{Caches, LEGACY_FILE, schema};
 use crate::diagnostic::{Anchor, Fault, FileId, Range, Result, Span, codes, fault};
+use crate::files::Content;
 use crate::limits::Limits;
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Parsed};
 use crate::vfs::path;
-use crate::world::{Content, Run};
+use crate::world::Run;
 
 pub(crate) struct File {
     /// The file that holds the text, which for a stack's copy is in its source.

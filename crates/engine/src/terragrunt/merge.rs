@@ -3,8 +3,9 @@
 use super::config::{Config, Dependency, Errors, Named, Terraform};
 use super::decode::repeated_generate;
 use crate::diagnostic::{Result, codes, fault};
+use crate::hashing::{HashMap, HashSet};
 use crate::value::{Data, MapKind, Str, Type, Value};
-use crate::world::{HashMap, HashSet, Run};
+use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Strategy {

@@ -33,8 +33,9 @@ pub(crate) use stack::Ungenerated;
 pub(crate) use values::is_missing_values;
 
 use crate::diagnostic::{FileId, Result};
+use crate::files::Changes;
 use crate::value::{Str, Value};
-use crate::world::{Changes, Memo};
+use crate::world::Memo;
 
 /// The files that make a folder a unit. The first that exists wins.
 pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];

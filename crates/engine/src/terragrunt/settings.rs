@@ -1,9 +1,10 @@
 //! What Terragrunt's own settings do to a unit: which file it has, which source it runs, and where.
 
 use super::Config;
+use crate::sources::Source;
 use crate::value::{Str, Value};
 use crate::vfs::path;
-use crate::world::{Run, Setting, Source};
+use crate::world::{Run, Setting};
 
 /// The name that `TG_CONFIG` gives to the files of units.
 pub(crate) fn config_name(run: &Run) -> Option<Str> {

@@ -12,7 +12,7 @@ use super::merge::{Merger, Strategy};
 use super::scope::{FileScope, LocalValues};
 use super::stack::Autoinclude;
 use super::{Invocation, dependency, feature, schema};
-use crate::diagnostic::{Anchor, FileId, Result, codes};
+use crate::diagnostic::{Anchor, Capture, FileId, Result, codes};
 use crate::eval::{Scope, evaluate_attribute};
 use crate::syntax::Body;
 use crate::value::{OriginKind, Str, Value};
@@ -155,7 +155,7 @@ impl Invocation<'_> {
     }
 
     pub(super) fn evaluate(self, run: &mut Run, path: &str, file: &File, purpose: Purpose, inspect: Inspect) -> Config {
-        let first_fault = run.record.faults.len();
+        let first_fault = run.record.faults.capture();
         let bare = FileScope { legacy: file.legacy_variables.is_some(), ..FileScope::new(self, path) };
         let written_in = if let Purpose::Declared(scope) = purpose { Some(*scope) } else { None };
         let (includes, complete) = include::load_all(run, &written_in.unwrap_or(bare), file, path::dir(path));
@@ -193,7 +193,7 @@ impl Invocation<'_> {
         }
         let include = Exposed::new(&includes, complete, layers.iter().map(|layer| layer.early.as_ref()), None);
         own.evaluate_head(run, &fed_back, include.as_ref());
-        let errors = run.record.faults[first_fault..].iter().filter(|fault| fault.is_error());
+        let errors = run.record.faults.since(first_fault).iter().filter(|fault| fault.is_error());
         let early_fault = errors.min_by_key(|fault| !fault.leaves_gap).cloned();
 
         // An autoinclude is merged into the unit before any include is.
@@ -211,7 +211,7 @@ impl Invocation<'_> {
             layers.iter_mut().map(|layer| layer.decode(run, None, dependency.as_ref(), &dependencies)).collect();
         let resolved = waits_for_outputs.then_some(&dependencies[..]);
         let include = Exposed::new(&includes, complete, parents.iter().map(Some), resolved);
-        let reported = run.record.faults.len();
+        let reported = run.record.faults.capture();
         let mut config = own.decode(run, include.as_ref(), dependency.as_ref(), &dependencies);
         if let Some(autoinclude) = autoinclude {
             config = overridden(run, config, autoinclude.clone(), reported);
@@ -237,13 +237,13 @@ impl Invocation<'_> {
     }
 }
 
-/// A unit's own configuration under its autoinclude. `reported` is how many faults there were before it was decoded.
-fn overridden(run: &mut Run, own: Config, autoinclude: Config, reported: usize) -> Config {
+/// A unit's own configuration under its autoinclude. `reported` has the faults of decoding it.
+fn overridden(run: &mut Run, own: Config, autoinclude: Config, reported: Capture) -> Config {
     let has_failed = |config: &Config| config.to_value().comes_from(OriginKind::Error);
-    let (locals, failed) = (own.locals.clone(), run.record.faults.len() > reported && has_failed(&own));
+    let (locals, failed) = (own.locals.clone(), !run.record.faults.since(reported).is_empty() && has_failed(&own));
     let merged = Config { locals, ..Merger { run, deep: false }.configs(own, autoinclude) };
     if failed && !has_failed(&merged) && run.may_have(Behaviour::OverriddenInputs) {
-        run.record.faults.extract_if(reported.., |fault| fault.is(&codes::INVALID_VALUE)).for_each(drop);
+        run.record.faults.settle(reported, |fault| (!fault.is(&codes::INVALID_VALUE)).then_some(fault));
     }
     merged
 }

@@ -14,15 +14,15 @@ use super::{Unit, UnitKind, versions};
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
 use crate::reach::{self, BlindSpot, BlindSpotCause, Kind, Reach};
+use crate::sources::{Caller, Source};
 use crate::syntax::{Expr, ExprKind};
-use crate::terraform::{
-    self, Applied, Caches, Copied, Detail, Evaluation, Folder, Given, Module, Request, Resolver, Selection,
-};
+use crate::terraform::{self, Applied, Caches, Detail, Evaluation, Given, Module, Request, Resolver};
 use crate::terragrunt::{Config, Named};
 use crate::value::{Masking, Str, Value};
 use crate::versions::Behaviour;
 use crate::vfs::{FileKind, path};
-use crate::world::{Caller, Run, Source};
+use crate::workdir::{Copied, Folder, Selection};
+use crate::world::Run;
 
 /// Where a unit's module is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -191,7 +191,7 @@ impl<'u> Deployment<'u> {
         masking: Masking,
         resolver: &mut dyn Resolver,
     ) -> Evaluation {
-        let reported = run.record.faults.len();
+        let reported = run.record.faults.capture();
         let evaluation = self
             .with_request(run, caches, (detail, masking), |run, request| terraform::evaluate(run, request, resolver));
         self.excuse_defaults(run, caches, detail, reported);

@@ -2,8 +2,9 @@
 
 use super::filters::Filters;
 use super::{Role, Session, Survey, Tree, Unit};
+use crate::hashing::HashSet;
 use crate::terragrunt::Mocks;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 impl Tree {
     pub(super) fn exclude(&mut self, run: &mut Run, session: &Session, survey: &Survey) {

@@ -6,10 +6,11 @@ use super::walk::{Form, Found};
 use super::{Session, Tree, Unit};
 use crate::diagnostic::{Fault, FileId, Span, chain, codes, fault};
 use crate::eval::evaluation_order;
+use crate::hashing::HashMap;
 use crate::terragrunt::{Mocks, UNIT_FILES};
 use crate::value::Value;
 use crate::vfs::path;
-use crate::world::{HashMap, World};
+use crate::world::World;
 
 /// The units that `unit`'s `dependency` blocks lead to.
 fn targets<'a>(world: &'a World, unit: &'a Unit) -> impl Iterator<Item = Found> + 'a {

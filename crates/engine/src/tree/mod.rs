@@ -26,10 +26,13 @@ pub(crate) use versions::is_version_file;
 use walk::{Form, Found};
 
 use crate::diagnostic::{Fault, FileId, Severity, codes, fault};
+use crate::files::Changes;
+use crate::hashing::HashMap;
 use crate::project::Project;
 use crate::terragrunt::Mocks;
+use crate::threads::par_batches;
 use crate::vfs::{FileKind, path};
-use crate::world::{Changes, HashMap, Memo, Record, Run, World, par_batches};
+use crate::world::{Memo, Record, Run, World};
 use crate::{terraform, terragrunt};
 
 #[derive(Default)]
@@ -184,7 +187,7 @@ impl Tree {
         self.unreadable.clone_from(&survey.unreadable);
         let mut unused = self.unused_settings(&mut run, session);
         unused.extend(stray_outputs(&mut run));
-        unused.append(&mut run.record.faults);
+        unused.extend(std::mem::take(&mut run.record.faults));
         self.record = run.finish();
         self.faults = [&session.project.record.faults[..], &survey.record.faults, &unused].concat();
         if self.entries.is_empty() && self.stacks.is_empty() && !self.faults.iter().any(Fault::is_error) {

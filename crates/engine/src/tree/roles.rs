@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::walk::Form;
 use super::{Entry, Session, StackEntry, Survey, Unit, UnitKind};
 use crate::diagnostic::{Fault, FileId};
+use crate::hashing::HashSet;
+use crate::sources::{Caller, Source};
 use crate::terraform;
 use crate::terragrunt::is_missing_values;
 use crate::vfs::path;
-use crate::world::{Caller, HashSet, Run, Source, World};
+use crate::world::{Run, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

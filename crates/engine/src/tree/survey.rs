@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use super::walk::{Found, walk};
 use super::{Caches, Session};
 use crate::diagnostic::Fault;
+use crate::files::{Changes, Mounts};
+use crate::hashing::{HashMap, HashSet};
 use crate::project::Project;
 use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
+use crate::threads::par_map;
 use crate::value::{Str, quote_hcl};
 use crate::vfs::path;
-use crate::world::{Changes, HashMap, HashSet, Mounts, Record, Run, World, par_map};
+use crate::world::{Record, Run, World};
 
 pub(crate) struct Survey {
     pub(super) units: Vec<Found>,
@@ -151,7 +154,7 @@ fn expand(
             total += blocks;
             copies.into_iter().for_each(|(at, mount)| mounts.insert(&at, mount));
             record.reads.append(&mut own.reads);
-            faults.push(own.faults);
+            faults.push(own.faults.into_vec());
         }
         if total > limits.instances as usize {
             let most = counts.values().copied().max().unwrap_or_default();

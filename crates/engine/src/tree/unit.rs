@@ -121,12 +121,12 @@ impl Unit {
             _ if run.recover(proceed).is_none() => (None, UnitKind::Terragrunt(Box::default())),
             (Some((id, file)), ..) => {
                 let invocation = Invocation::new(&session.caches.terragrunt, mocks, dir);
-                let reported = run.record.faults.len();
+                let reported = run.record.faults.capture();
                 let mut config = invocation.unit(run, id, file.clone(), &mut |_, _| ());
                 run.adopt(versions::under_config(run, &config));
                 // The constraints are only known once the file is evaluated, and may change what it means.
                 if !run.versions.agrees_with(&pinned, run.record.behaviours) {
-                    run.record.faults.truncate(reported);
+                    run.record.faults.take(reported);
                     config = invocation.unit(run, id, file, &mut |_, _| ());
                 }
                 (Some(id), UnitKind::Terragrunt(Box::new(config)))

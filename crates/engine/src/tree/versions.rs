@@ -1,12 +1,14 @@
 //! What a unit's own surroundings say of the programs that run it.
 
 use super::Session;
-use crate::terraform::{LOCK_FILE, Module};
+use crate::files::Read;
+use crate::terraform::Module;
 use crate::terragrunt::Config;
 use crate::value::Value;
 use crate::versions::{ChosenBy, Program, Releases, Tool, Versions};
 use crate::vfs::path;
-use crate::world::{Read, Run, Setting};
+use crate::workdir::LOCK_FILE;
+use crate::world::{Run, Setting};
 
 #[derive(Clone, Copy)]
 enum Format {

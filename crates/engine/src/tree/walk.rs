@@ -5,9 +5,10 @@ use super::filters::FILTER_FILES;
 use crate::diagnostic::{FileId, Result, Severity, bail, codes};
 use crate::terraform;
 use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, config_name, is_legacy_unit};
+use crate::threads::par_map;
 use crate::value::Str;
 use crate::vfs::{FileKind, path};
-use crate::world::{Record, Run, Setting, World, par_map};
+use crate::world::{Record, Run, Setting, World};
 
 const NEVER_ENTERED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 

@@ -1,10 +1,11 @@
 //! What is wrong with a module's triggers.
 
 use crate::diagnostic::{Fault, codes, fault};
+use crate::hashing::HashMap;
 use crate::plan::{Prior, follow};
 use crate::terraform::{ANY_KEY, Evaluation, Family, Instance, Mode, Reference};
 use crate::value::{ExactStep, MapKind, Value, quote_hcl};
-use crate::world::{HashMap, Run};
+use crate::world::Run;
 
 /// The first instance of each block and each instance by its own address; empty if nothing refers to any.
 fn targets(evaluation: &Evaluation) -> HashMap<&str, &Instance> {

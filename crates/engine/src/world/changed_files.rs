@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::files::is_plain_name;
-use super::{World, par_map};
+use super::World;
+use crate::files::is_plain_name;
+use crate::threads::par_map;
 use crate::value::Str;
 use crate::vfs::{FileKind, Vfs, path};
 

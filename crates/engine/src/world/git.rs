@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::sharded::Sharded;
-use super::{Changes, Read, World};
+use super::World;
 use crate::diagnostic::FileId;
+use crate::files::{Changes, Read};
+use crate::threads::Sharded;
 use crate::vfs::{FileKind, GitIgnore, Vfs, path};
 
 const IGNORE_FILE: &str = ".gitignore";
@@ -31,7 +32,7 @@ impl World {
         let path = self.files.path(real);
         let is_folder = self.files.target(real).is_ok_and(|target| target.kind == FileKind::Dir);
         let is_inside = path::strip(path, self.work_tree()).is_some_and(|inside| !inside.is_empty());
-        let answer = is_inside && super::package_around(path).is_none() && {
+        let answer = is_inside && crate::sources::package_around(path).is_none() && {
             let matches = self.ignore_rules(path::dir(path)).matches(path, is_folder);
             self.git_vfs().is_git_ignored(path, matches).unwrap_or(matches)
         };

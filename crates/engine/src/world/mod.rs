@@ -1,59 +1,29 @@
 //! The engine's view of its surroundings: each file fetched once, and a record of who looked at what.
 
 mod changed_files;
-mod changes;
-mod content;
-mod data_sites;
-mod environment;
-mod files;
 mod git;
-mod memo;
-mod meter;
-mod mounts;
 mod once;
 mod packages;
-mod parallel;
 mod placement;
 mod report;
 mod root;
 mod run;
-mod settings;
-mod sharded;
-mod source;
-mod streams;
-mod trace;
-mod versions;
-mod watch;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use changed_files::{all_files, changed_files};
-pub(crate) use changes::Changes;
-pub(crate) use content::Content;
-pub(crate) use environment::{Environment, WORKSPACE_VARIABLE};
-pub(crate) use files::Files;
-pub(crate) use memo::Memo;
-pub(crate) use meter::Budget;
-pub(crate) use mounts::{Mount, Mounts};
-use packages::Shelf;
-pub(crate) use packages::{Caller, Lookup, Package, SourceFolders, credentials_in, package_around};
-pub use packages::{Getter, PackageAddress, PackageOrigin};
-pub(crate) use parallel::{par_batches, par_map};
 pub(crate) use placement::Placement;
-pub(crate) use run::{Operation, OutputUse, Read, Record, Run};
-pub(crate) use settings::Setting;
-pub(crate) use source::Source;
-pub(crate) use trace::{Binding, Trace, Use};
-pub(crate) use watch::Watch;
+pub(crate) use run::{
+    Binding, Budget, Environment, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use, WORKSPACE_VARIABLE,
+    Watch,
+};
 
+use crate::files::{Changes, Files};
 use crate::host::{Host, Setup};
+use crate::sources::{Shelf, package_around};
 use crate::versions::Versions;
 use crate::vfs::{FileKind, Vfs, path};
-
-/// Hash maps need no random seed here, and never decide the order of an answer.
-pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
-pub(crate) type HashSet<K> = std::collections::HashSet<K, foldhash::fast::FixedState>;
 
 pub(crate) struct World {
     /// With clean absolute paths and its defaults filled in.

@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::World;
-use super::sharded::Sharded;
 use crate::diagnostic::Result;
 use crate::limits::cost;
+use crate::threads::Sharded;
 use crate::value::Str;
 
 type Shared = Arc<dyn Any + Send + Sync>;

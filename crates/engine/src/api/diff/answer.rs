@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{ArgumentDiff, BlindSpot, DiffRequest, ProviderPack};
-use crate::api::Report;
-use crate::api::{Coverage, UnknownPart, by_name};
+use crate::api::{Coverage, Report, UnknownPart, by_name};
 use crate::diagnostic::Diagnostic;
 use crate::diff::{ChangedVariable, Compared, Difference, Explained, Held, Outcome, Spread, Status};
 use crate::footprint::hide;

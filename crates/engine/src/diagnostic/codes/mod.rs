@@ -25,24 +25,24 @@ macro_rules! codes {
     };
 }
 
-mod fleet;
 mod ignore;
 mod language;
 mod state;
 mod terraform;
 mod terragrunt;
 mod triggers;
+mod wiring;
 
-pub(crate) use fleet::*;
 pub(crate) use ignore::*;
 pub(crate) use language::*;
 pub(crate) use state::*;
 pub(crate) use terraform::*;
 pub(crate) use terragrunt::*;
 pub(crate) use triggers::*;
+pub(crate) use wiring::*;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Code> {
-    let groups = [language::ALL, terragrunt::ALL, terraform::ALL, state::ALL, triggers::ALL, ignore::ALL, fleet::ALL];
+    let groups = [language::ALL, terragrunt::ALL, terraform::ALL, state::ALL, triggers::ALL, ignore::ALL, wiring::ALL];
     groups.into_iter().flatten().copied()
 }
 

@@ -18,9 +18,10 @@ use crate::diagnostic::{Fault, Result, bail, codes, fault};
 use crate::footprint::{Gaps, Links, Surroundings};
 use crate::plan::Printer;
 use crate::reach::is_variable_file;
+use crate::threads::par_map;
 use crate::tree::Entry;
 use crate::value::Str;
-use crate::world::{World, par_map};
+use crate::world::World;
 
 const FORMAT: &str = "gruntle-snapshot";
 const VERSION: u64 = 2;
@@ -84,7 +85,7 @@ impl Version {
     pub fn write(&self, world: &World, inside: Vec<Recorded>, outside: Vec<Recorded>, printer: &Printer) -> String {
         let key = printer.key_check();
         let all = || inside.iter().chain(&outside);
-        let secret_files: crate::world::HashSet<Str> =
+        let secret_files: crate::hashing::HashSet<Str> =
             all().flat_map(|it| &it.secret_files).filter(|_| key.is_none()).cloned().collect();
         let mut reached: Vec<Str> =
             all().filter(|it| key.is_some() || !it.has_secret()).flat_map(|it| &it.reached).cloned().collect();
@@ -94,7 +95,8 @@ impl Version {
             true => Some((file.clone(), None)),
             false => Some((file.clone(), Some(FilePrint::of(world, file, printer)?))),
         });
-        let secret_names: crate::world::HashSet<String> = secret_files.iter().map(|file| world.display(file)).collect();
+        let secret_names: crate::hashing::HashSet<String> =
+            secret_files.iter().map(|file| world.display(file)).collect();
         let unit = |Recorded { mut side, .. }: Recorded| {
             side.fold_foreign_names();
             side.files.retain(|name, _| !secret_names.contains(name.as_str()));

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use crate::hashing::HashMap;
 use crate::value::{Digest, Str, Value};
-use crate::world::HashMap;
 
 /// An element's position before and after.
 pub(super) type Pair = (Option<usize>, Option<usize>);

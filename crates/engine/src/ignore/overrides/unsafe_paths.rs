@@ -1,9 +1,9 @@
 //! The paths at which `ignore_changes` would hide a real change, or corrupt a list.
 
+use crate::hashing::HashSet;
 use crate::ignore::changes::{identity, members, same};
 use crate::ignore::verdict::{Verdict, key_of};
 use crate::value::{ExactPath, Key, Value};
-use crate::world::HashSet;
 
 /// Paths as keys, since `.name` and `["name"]` are one place.
 #[derive(Default)]

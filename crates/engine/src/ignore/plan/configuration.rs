@@ -1,8 +1,8 @@
 //! The plan's summary of the configuration: which arguments are set, and which provider a resource uses.
 
 use super::masks::unknown;
+use crate::hashing::HashMap;
 use crate::value::Value;
-use crate::world::HashMap;
 
 pub(crate) struct Configuration(pub(super) Value);
 

@@ -11,11 +11,11 @@ use super::configuration::Configuration;
 use super::masks::{with_marks, with_unknowns};
 use super::mistaken;
 use crate::diagnostic::{Result, bail, codes, fault};
+use crate::hashing::HashSet;
 use crate::ignore::answer::PlanAction;
 use crate::ignore::schema::COPIES;
 use crate::limits::Limits;
 use crate::value::{Marks, Value};
-use crate::world::HashSet;
 
 type Raw<'a> = Option<&'a RawValue>;
 

@@ -1,9 +1,9 @@
 //! The paths of Terraform 0.11: prefixes of flattened keys, such as `"metadata.0.annotations.example.com/"`.
 
 use super::path::Segment;
+use crate::hashing::HashSet;
 use crate::value::{Str, is_identifier};
 use crate::wildcard::Glob;
-use crate::world::HashSet;
 
 /// The quoted paths of one list. `"tags.%"` was the size of the map, which had to be named beside a prefix such as
 /// `"tags.kubernetes.io/"`. There it adds nothing, and only on its own does it mean every key.

@@ -1,7 +1,7 @@
 //! The rules in force, indexed by the resources that they apply to.
 
 use super::rule::{Rule, Target};
-use crate::world::HashMap;
+use crate::hashing::HashMap;
 
 /// Rules, arranged so that a resource is tried only against those that can apply to it.
 #[derive(Default)]

@@ -1,8 +1,7 @@
 //! Azure Blob Storage.
 
-use super::{KEPT, Place};
+use super::place::{KEPT, Place, Role};
 use crate::diagnostic::Result;
-use crate::state::address::Role;
 use crate::state::settings::Settings;
 use crate::state::text::Text;
 use crate::state::url;

@@ -1,8 +1,8 @@
 //! The object stores of Google, Tencent, Alibaba and Oracle.
 
-use super::{CLEANED, Place, refuse_outer_slash, s3};
+use super::place::{CLEANED, Place, Role, refuse_outer_slash};
+use super::s3;
 use crate::diagnostic::Result;
-use crate::state::address::Role;
 use crate::state::settings::Settings;
 use crate::state::text::Text;
 use crate::state::url;

@@ -1,8 +1,7 @@
 //! A key in Consul.
 
-use super::Place;
+use super::place::{Place, Role};
 use crate::diagnostic::Result;
-use crate::state::address::Role;
 use crate::state::settings::Settings;
 use crate::state::text::Text;
 use crate::state::url;
@@ -12,7 +11,7 @@ pub(super) fn locate(settings: &mut Settings) -> Result<Place> {
     let unclean = path.split_terminator('/').any(|segment| matches!(segment, "" | "."));
     let reason = "with a leading `/`, a `//` or a `.` segment, `init` passes and the state is never read back";
     settings.refuse(unclean, "path", &path, reason)?;
-    settings.doubt_segments("path", &path, super::KEPT);
+    settings.doubt_segments("path", &path, super::place::KEPT);
     let object = match settings.workspace() {
         Some(workspace) => Text::concat(&[&path, &"-env:".into(), &workspace]),
         None => path,

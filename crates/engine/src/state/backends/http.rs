@@ -1,6 +1,6 @@
 //! A URL that takes and returns the state.
 
-use super::Place;
+use super::place::Place;
 use crate::diagnostic::Result;
 use crate::state::settings::Settings;
 use crate::state::text::is_hole;

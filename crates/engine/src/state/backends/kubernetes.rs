@@ -1,8 +1,7 @@
 //! A Secret in a Kubernetes cluster.
 
-use super::Place;
+use super::place::{Place, Role};
 use crate::diagnostic::Result;
-use crate::state::address::Role;
 use crate::state::settings::Settings;
 use crate::state::text::Text;
 use crate::state::url;

@@ -1,6 +1,6 @@
 //! A file.
 
-use super::Place;
+use super::place::Place;
 use crate::diagnostic::Result;
 use crate::state::settings::Settings;
 use crate::state::text::Text;

@@ -6,17 +6,18 @@ mod consul;
 mod http;
 mod kubernetes;
 mod local;
+mod place;
 mod postgres;
 mod releases;
 mod remote;
 mod s3;
 
 pub(super) use http::hide_query;
+use place::Place;
+pub(super) use place::Role;
 pub(super) use releases::{check_arguments, check_expression};
 
-use super::address::Role;
 use super::settings::{Layer, Route, Settings};
-use super::text::Text;
 use crate::diagnostic::{Result, codes, did_you_mean, fault};
 use crate::versions::Tool;
 
@@ -44,26 +45,6 @@ pub(super) enum Naming {
     Label,
     File,
     Url,
-}
-
-/// A backend's answer.
-pub(super) struct Place {
-    pub object: Text,
-    /// The argument that a user would change to get another object.
-    pub selector: &'static str,
-    /// What tells its store from others, each part with a label for people.
-    pub store: Vec<(Role, &'static str, Text)>,
-}
-
-impl Place {
-    fn new(selector: &'static str, object: Text) -> Self {
-        Self { object, selector, store: Vec::new() }
-    }
-
-    fn with(mut self, role: Role, label: &'static str, text: impl Into<Option<Text>>) -> Self {
-        self.store.extend(text.into().map(|text| (role, label, text)));
-        self
-    }
 }
 
 /// Arguments that name the state in some backend. Full lists would go stale with each release and raise false
@@ -137,12 +118,4 @@ impl Backend {
         }
         Ok(())
     }
-}
-
-const KEPT: &str =
-    "the backend keeps it as written, while proxies and other clients may clean it and reach another object";
-const CLEANED: &str = "the backend cleans the name, so it may be that of another unit's state";
-
-fn refuse_outer_slash(settings: &Settings, name: &str, text: &Text) -> Result<()> {
-    settings.refuse(text.starts_with('/') || text.ends_with('/'), name, text, "it starts or ends with `/`")
 }

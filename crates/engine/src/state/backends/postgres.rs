@@ -2,9 +2,8 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::Place;
+use super::place::{Place, Role};
 use crate::diagnostic::Result;
-use crate::state::address::Role;
 use crate::state::settings::Settings;
 use crate::state::text::{Text, is_hole};
 use crate::state::url::Url;

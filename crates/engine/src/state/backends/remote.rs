@@ -1,8 +1,7 @@
 //! A workspace of HCP Terraform or a server like it, through the `remote` backend or the `cloud` block.
 
-use super::Place;
+use super::place::{Place, Role};
 use crate::diagnostic::{Result, codes, fault};
-use crate::state::address::Role;
 use crate::state::settings::{Route, Settings};
 use crate::state::text::Text;
 use crate::state::url;

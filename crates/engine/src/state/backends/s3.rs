@@ -1,8 +1,7 @@
 //! Amazon S3, and servers that speak its protocol.
 
-use super::{CLEANED, KEPT, Place, refuse_outer_slash};
+use super::place::{CLEANED, KEPT, Place, Role, refuse_outer_slash};
 use crate::diagnostic::Result;
-use crate::state::address::Role;
 use crate::state::settings::Settings;
 use crate::state::text::{Text, is_hole};
 use crate::state::url;

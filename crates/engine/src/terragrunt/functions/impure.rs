@@ -2,12 +2,13 @@
 
 use super::Call;
 use crate::diagnostic::{Result, bail, codes};
+use crate::files::Content;
 use crate::mentions::Mentions;
 use crate::reach::{BlindSpot, BlindSpotCause};
 use crate::terragrunt::scope::FileScope;
 use crate::value::{Marks, OriginKind, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{Content, Run};
+use crate::world::Run;
 
 impl Call<'_, '_> {
     /// The host's answer, or an unknown that is the same for the same `identity`.

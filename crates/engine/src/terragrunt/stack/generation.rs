@@ -4,11 +4,14 @@ use std::sync::atomic::Ordering;
 
 use super::Component;
 use crate::diagnostic::{At, FileId, Result, Severity, Span, bail, codes, fault};
+use crate::files::Mount;
+use crate::hashing::HashSet;
 use crate::reach::{BlindSpot, BlindSpotCause};
+use crate::sources::{Caller, Source};
 use crate::terragrunt::{Invocation, STACK_FILE, UNIT_FILES, include};
 use crate::value::{Marks, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{Caller, HashSet, Mount, Run, Source};
+use crate::world::Run;
 
 impl Invocation<'_> {
     /// The copies that `terragrunt stack generate` would make for the stack in `dir`, by destination.

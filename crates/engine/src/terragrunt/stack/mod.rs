@@ -16,10 +16,11 @@ use super::schema::{self, COMPONENT_FIELDS};
 use super::scope::{FileScope, LocalValues};
 use super::{Invocation, STACK_FOLDER, include};
 use crate::diagnostic::{At, Result, Span, codes, fault};
+use crate::hashing::HashSet;
 use crate::syntax::Block;
 use crate::value::{Str, Value};
 use crate::vfs::path;
-use crate::world::{HashSet, Run};
+use crate::world::Run;
 
 /// What the expressions of one stack file see.
 struct Names {
@@ -94,9 +95,9 @@ impl Invocation<'_> {
 impl Invocation<'_> {
     /// The same for a unit that uses the stack, whose faults are the stack's own and are reported there.
     fn stack_quietly(self, run: &mut Run, path: &str) -> Arc<Stack> {
-        let reported = run.record.faults.len();
+        let reported = run.record.faults.capture();
         let stack = self.stack(run, path);
-        run.record.faults.truncate(reported);
+        run.record.faults.take(reported);
         stack
     }
 

@@ -1,10 +1,10 @@
 //! Which `generate` blocks write their file.
 
 use crate::diagnostic::{Anchor, codes, fault};
-use crate::terraform::{Folder, Generated};
 use crate::terragrunt::Named;
 use crate::value::{Marks, Str, Type, Value};
 use crate::vfs::path;
+use crate::workdir::{Folder, Generated};
 use crate::world::Run;
 
 pub(super) fn write_all(run: &mut Run, folder: &mut Folder, blocks: &[Named]) {

@@ -74,7 +74,7 @@ impl Sources<'_, '_> {
     /// A source that cannot be read may set any variable, or leave it as it was.
     fn anything(&mut self, source: &Value, from: Channel) {
         self.unknown.push(source.clone());
-        let before: crate::world::HashMap<Str, Value> =
+        let before: crate::hashing::HashMap<Str, Value> =
             self.given.iter().map(|given| (given.name.clone(), given.value.clone())).collect();
         for variable in self.module.variables() {
             let (name, earlier) = (Value::string(variable.name.clone()), before.get(&variable.name));
@@ -197,7 +197,7 @@ impl Sources<'_, '_> {
             possible_texts(name).iter().for_each(|pattern| self.unknown_path(pattern, name.site()));
             return self.anything(name, Channel::GeneratedFile);
         };
-        let (start, located) = (self.run.record.faults.len(), self.deployment.locate(self.run, written));
+        let (start, located) = (self.run.record.faults.capture(), self.deployment.locate(self.run, written));
         // A relative path may name a file of a module that is not here, or one that a hook writes.
         let is_hidden =
             self.deployment.folder().has_hooks || (self.deployment.module_dir().is_none() && !written.starts_with('/'));
@@ -213,8 +213,7 @@ impl Sources<'_, '_> {
                 }
             }
         }
-        let guarded: Vec<_> = self.run.record.faults.drain(start..).map(|it| name.marks().guard(it)).collect();
-        self.run.record.faults.extend(guarded);
+        self.run.guard_reports(start, name.marks());
     }
 
     fn unknown_path(&mut self, pattern: &str, site: Option<Span>) {
@@ -224,9 +223,9 @@ impl Sources<'_, '_> {
     }
 
     fn file(&mut self, file: &Located, named_at: Option<Span>) {
-        let start = self.run.record.faults.len();
+        let start = self.run.record.faults.capture();
         let values = read_var_file(self.run, self.caches, file);
-        self.run.record.faults[start..].iter_mut().for_each(|fault| fault.span = fault.span.or(named_at));
+        self.run.record.faults.settle(start, |fault| Some(fault.at(named_at)));
         let from = match file {
             Located::Path(path) => Channel::File(self.run.world.files.id(path)),
             Located::Generated(_) => Channel::GeneratedFile,

@@ -2,10 +2,11 @@
 
 use super::{Deployment, Place};
 use crate::diagnostic::{Anchor, codes, fault};
-use crate::terraform::{Caches, Evaluation, LOCK_FILE};
+use crate::terraform::{Caches, Evaluation};
 use crate::terragrunt::Named;
 use crate::value::Value;
 use crate::versions::Behaviour;
+use crate::workdir::LOCK_FILE;
 use crate::world::Run;
 
 /// The names under which a hook runs before Terragrunt looks at the module's files.

@@ -1,7 +1,7 @@
 //! What a module may be given on the command line, which its files do not choose.
 
 use super::Deployment;
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Capture, Fault};
 use crate::eval::Located;
 use crate::reach::{BlindSpotCause, Kind, is_module_file, is_variable_file};
 use crate::terraform::{Applied, Caches, Channel, Detail, Given, read_var_file};
@@ -40,11 +40,11 @@ impl Deployment<'_> {
         Self { is_undecided: true, ..Self::load(run, self.unit) }
     }
 
-    /// Drops each error after the first `reported` that is gone once the workspace and the values of the variable files
+    /// Drops each error since `reported` that is gone once the workspace and the values of the variable files
     /// are unknown. It only shows that nobody runs the module with its defaults.
-    pub(super) fn excuse_defaults(&self, run: &mut Run, caches: &Caches, detail: Detail, reported: usize) {
+    pub(super) fn excuse_defaults(&self, run: &mut Run, caches: &Caches, detail: Detail, reported: Capture) {
         let is_doubtful = |fault: &Fault| fault.is_error() && fault.is_recoverable();
-        if run.is_open || self.is_undecided || !run.record.faults.iter().skip(reported).any(is_doubtful) {
+        if run.is_open || self.is_undecided || !run.record.faults.since(reported).iter().any(is_doubtful) {
             return;
         }
         let aside = &mut run.aside();
@@ -60,10 +60,10 @@ impl Deployment<'_> {
         if lasting.iter().any(|fault| fault.is_error() && !fault.is_recoverable()) {
             return;
         }
-        let is_excused = |fault: &mut Fault| {
-            is_doubtful(fault) && !lasting.iter().any(|it| it.is(fault.code) && it.span == fault.span)
-        };
-        if run.record.faults.extract_if(reported.., is_excused).count() > 0 {
+        let is_excused =
+            |fault: &Fault| is_doubtful(fault) && !lasting.iter().any(|it| it.is(fault.code) && it.span == fault.span);
+        if run.record.faults.since(reported).iter().any(is_excused) {
+            run.record.faults.settle(reported, |fault| (!is_excused(&fault)).then_some(fault));
             self.needs_more_than_defaults.set(true);
         }
     }

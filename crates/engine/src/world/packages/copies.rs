@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use super::offered::is_clone_of;
-use super::{Caller, Getter, Package, PackageAddress};
 use crate::limits::cost;
+use crate::sources::{Caller, Getter, Package, PackageAddress, is_clone_of};
 use crate::value::Str;
 use crate::vfs::{FileKind, Vfs, path};
 use crate::world::Run;

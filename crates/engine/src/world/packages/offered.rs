@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Found, Getter, Package, PackageAddress, Shelf};
-use crate::vfs::{FileKind, GitClone, Vfs, path};
-use crate::world::{Source, World};
+use crate::sources::{Found, Getter, Package, PackageAddress, Source, is_clone_of};
+use crate::vfs::{GitClone, Vfs, path};
+use crate::world::World;
 
 impl World {
     pub(super) fn in_mapped_folder(&self, address: &PackageAddress) -> Found {
@@ -86,31 +86,6 @@ impl World {
         let shelf = &self.files.shelf;
         Some(path::resolve(&self.files.root, path::strip(folder, &shelf.root)?))
     }
-}
-
-impl Shelf {
-    /// A registry's versions are the tags of the module's repository.
-    fn at_version(&self, clone: &dyn GitClone, address: &PackageAddress) -> Found {
-        let is_registry = address.getter == Getter::Registry;
-        let tags = if is_registry { clone.tags() } else { Vec::new() };
-        let wanted = address.version.as_deref().unwrap_or("HEAD");
-        let reference = if is_registry { address.choose(tags.iter().map(String::as_str)) } else { Some(wanted) };
-        let (reference, commit) = reference
-            .and_then(|reference| Some((reference, clone.commit(reference)?)))
-            .ok_or("the clone lacks this version: fetch its tags and history")?;
-        let dir = self.attached.attach(&address.at(reference), || Ok((clone.files(&commit)?, "/".to_owned())));
-        let is_unversioned = is_registry && address.exact_version().is_none();
-        Ok(Some(Package { dir: dir.map_err(|error| error.to_string())?, is_unversioned }))
-    }
-
-    pub(super) fn is_folder(&self, path: &str) -> bool {
-        self.vfs.kind(path).is_ok_and(|kind| kind == FileKind::Dir)
-    }
-}
-
-pub(super) fn is_clone_of(clone: &dyn GitClone, address: &PackageAddress) -> bool {
-    let as_address = |url| PackageAddress { getter: Getter::Git, url, version: None };
-    clone.remotes().into_iter().any(|url| as_address(url).package() == address.package())
 }
 
 /// Whether the source will get the files of the work tree once those are merged. Reading it at the branch's commit

@@ -5,7 +5,7 @@ use super::summary::{footnotes, summary};
 use crate::api::report::{count, markdown, name_units, visible};
 use crate::api::{Change, DiffAnswer, ResourceAction, UnitDiff};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::world::HashMap;
+use crate::hashing::HashMap;
 
 /// One large unit must neither be left out whole nor crowd out the others.
 const MOST_BYTES_OF_A_UNIT: usize = 8000;

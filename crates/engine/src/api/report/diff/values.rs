@@ -78,7 +78,7 @@ fn differing_lines(old: &str, new: &str) -> Vec<String> {
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
     let only = |lines: &[&str], others: &[&str]| {
-        let others: crate::world::HashSet<&str> = others.iter().copied().collect();
+        let others: crate::hashing::HashSet<&str> = others.iter().copied().collect();
         lines.iter().filter(|line| !others.contains(*line)).map(|line| (*line).to_owned()).collect::<Vec<_>>()
     };
     let (mut gone, mut come) = (only(old, new), only(new, old));

@@ -1,0 +1,7 @@
+//! Where a value came from.
+
+mod provenance;
+mod subject;
+
+pub(crate) use provenance::{Provenance, Setting};
+pub(crate) use subject::{Subject, concealed};

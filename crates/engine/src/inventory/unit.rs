@@ -1,0 +1,182 @@
+//! What one unit deploys, with what, and from which files.
+
+use crate::diagnostic::Fault;
+use crate::footprint::{Footprint, Surroundings};
+use crate::hashing::HashSet;
+use crate::ignore::load_modules;
+use crate::sources::Source;
+use crate::state;
+use crate::terraform::Written;
+use crate::tree::{Deployment, Session, Unit, UnitKind};
+use crate::value::{Masking, Value};
+use crate::vfs::path;
+use crate::world::Run;
+
+/// The files in which version managers such as tenv find the tool's version, strongest first.
+const VERSION_FILES: [&str; 2] = [".opentofu-version", ".terraform-version"];
+
+pub(crate) struct Inventory {
+    pub source: Option<String>,
+    pub version: Option<String>,
+    pub component: String,
+    pub tool_constraints: Vec<String>,
+    pub tool_version: Option<String>,
+    pub terragrunt_constraint: Option<String>,
+    pub backend: Option<String>,
+    pub modules: Vec<ChildModule>,
+    pub footprint: Footprint,
+    /// What went wrong beyond the unit's own configuration.
+    pub faults: Vec<Fault>,
+}
+
+/// A `module` block.
+pub(crate) struct ChildModule {
+    /// Without instance keys.
+    pub address: String,
+    pub source: Option<String>,
+    pub version: Option<String>,
+    /// The source without its version and protocol, if it is remote.
+    pub component: Option<String>,
+}
+
+impl Inventory {
+    pub fn take(around: &Surroundings, unit: &Unit, masking: Masking) -> Self {
+        let (session, mut footprint) = (around.session, Footprint::of(around, unit));
+        let (world, caches) = (session.world, &session.caches.terraform);
+        let mut run = Run::new(world);
+        let deployment = Deployment::load(&mut run, unit);
+        let backend = state::resolve(&mut run, caches, &deployment).backend;
+        let required = deployment.visible_module(&mut run, caches).required_versions();
+
+        let tool_version = tool_version(&mut run, unit);
+
+        let shown = |value: &Value| text(&value.masked(masking));
+        let setting = |name| unit.config()?.setting(name).and_then(shown);
+        let mut tool_constraints: Vec<String> =
+            required.iter().map(|each| each.to_string()).chain(setting("terraform_version_constraint")).collect();
+        tool_constraints.sort();
+        tool_constraints.dedup();
+        let written = unit.config().and_then(|config| shown(config.source.as_ref()?));
+        let (source, version, component) = match (&unit.kind, written) {
+            (_, Some(written)) => addressed(session, unit, &written, masking),
+            (UnitKind::Layered(layered), _) => {
+                let source = layered.source.as_ref().map(|dir| world.display(dir));
+                (source.clone(), None, source.or_else(|| component_level(session, unit)))
+            }
+            _ => (None, None, None),
+        };
+        run.record.faults.extend(std::mem::take(&mut footprint.faults));
+        let record = run.finish();
+        footprint.reads.extend(world, &record);
+        Self {
+            source,
+            version,
+            component: component.unwrap_or_else(|| path::name(&unit.dir).to_owned()),
+            tool_constraints,
+            tool_version,
+            terragrunt_constraint: setting("terragrunt_version_constraint"),
+            backend: backend.map(String::from),
+            modules: child_modules(session, &deployment, masking),
+            footprint,
+            faults: record.faults.into_vec(),
+        }
+    }
+}
+
+/// Those of the unit's module and of its local children. A folder that is called twice is looked into once.
+fn child_modules(session: &Session, deployment: &Deployment, masking: Masking) -> Vec<ChildModule> {
+    let (run, caches, mut seen) = (&mut Run::new(session.world), &session.caches.terraform, HashSet::default());
+    deployment.unit.enter(run);
+    let mut found = Vec::new();
+    for parent in load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
+        let mut shown = |written: Option<&Written>| {
+            let Written { anchor, expr } =
+                written.filter(|it| parent.prefix.is_empty() || it.expr.as_literal_str().is_some())?;
+            text(&deployment.evaluate_early(run, caches, *anchor, expr).ok()?.masked(masking))
+        };
+        for call in parent.module.calls() {
+            let (source, version, component) = match shown(call.source.as_ref()) {
+                Some(written) if !written.starts_with(['.', '$', '(']) => remote(&written, masking),
+                local => (local, None, None),
+            };
+            let (address, version) =
+                (format!("{}module.{}", parent.prefix, call.name), version.or(shown(call.version.as_ref())));
+            found.push(ChildModule { address, source, version, component });
+        }
+    }
+    found
+}
+
+/// The text of a string, with each unknown part as `${origin}`.
+fn text(value: &Value) -> Option<String> {
+    let known = value.as_text().filter(|text| !text.is_empty()).map(str::to_owned);
+    known.or_else(|| Some(value.as_unknown()?.to_string()))
+}
+
+/// The source as it is shown, its version, and the source without what tells one version or protocol from another.
+fn addressed(
+    session: &Session,
+    unit: &Unit,
+    written: &str,
+    masking: Masking,
+) -> (Option<String>, Option<String>, Option<String>) {
+    let source = Source::parse(written);
+    let version = source.pin().map(str::to_owned);
+    if let Some(local) = source.local_path() {
+        let folder = match local.starts_with(['$', '(']) {
+            true => path::join(&[local, source.subdir]),
+            false => session.world.display(&path::join(&[&path::resolve(&unit.dir, local), source.subdir])),
+        };
+        return (Some(folder.clone()), version, Some(folder));
+    }
+    remote(written, masking)
+}
+
+/// The same for a source that is no path.
+fn remote(written: &str, masking: Masking) -> (Option<String>, Option<String>, Option<String>) {
+    let source = Source::parse(written);
+    let version = source.pin().map(str::to_owned);
+    let address = source.package.split_once("::").map_or(source.package, |(_, address)| address);
+    let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
+    let place = rest.split('/').next().and_then(|host| host.rfind('@')).map_or(rest, |at| &rest[at + 1..]);
+    let place = if scheme.is_empty() { place.replacen(':', "/", 1) } else { place.to_owned() };
+    let mut component = place.trim_matches('/').trim_end_matches(".git").to_owned();
+    if path::clean(source.subdir) != "." {
+        component = format!("{component}//{}", path::clean(source.subdir));
+    }
+    let shown = if masking == Masking::Nothing { written.to_owned() } else { without_credentials(written) };
+    (Some(shown), version, Some(component))
+}
+
+/// A token may stand where the user's name does, or in the query.
+pub(crate) fn without_credentials(written: &str) -> String {
+    let (address, query) = written.split_once('?').unwrap_or((written, ""));
+    let rest = address.split_once("://").or(address.split_once("::")).map_or(address, |(_, rest)| rest);
+    let user = crate::sources::credentials_in(rest);
+    let address =
+        if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
+    let shown = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if !matches!(name, "ref" | "version" | "depth" | "archive") => format!("{name}=(sensitive)"),
+        _ => pair.to_owned(),
+    };
+    if query.is_empty() {
+        address
+    } else {
+        format!("{address}?{}", query.split('&').map(shown).collect::<Vec<_>>().join("&"))
+    }
+}
+
+fn component_level(session: &Session, unit: &Unit) -> Option<String> {
+    let [(_, level), _] = session.project.layers.as_ref()?.names(session.project, &unit.dir);
+    text(level.get("component")?)
+}
+
+fn tool_version(run: &mut Run, unit: &Unit) -> Option<String> {
+    let top = run.world.top();
+    let folders = path::ancestors(&unit.dir).take_while(|dir| path::is_within(dir, top));
+    let mut files = folders.flat_map(|dir| VERSION_FILES.map(|name| path::child(dir, name)));
+    // Looking in vain is kept out of the record, or every folder above would seem to matter.
+    let file = files.find(|file| Run::new(run.world).kind(file).is_ok_and(|kind| kind.is_some()))?;
+    let line = run.read(&file).ok()?.text().ok()?.trim_start_matches('\u{feff}').lines().next()?.trim();
+    (!line.is_empty()).then(|| line.to_owned())
+}

@@ -1,0 +1,9 @@
+//! The folder that OpenTofu or Terraform runs in, and what Terragrunt copies and generates there.
+
+mod copied;
+mod folder;
+mod selection;
+
+pub(crate) use copied::{Copied, Layer, climbs, depth};
+pub(crate) use folder::{Folder, Generated, below};
+pub(crate) use selection::{LOCK_FILE, Selection};
