@@ -18,7 +18,7 @@ use crate::diagnostic::{Fault, Result, bail, codes};
 use crate::diff::{self, Comparison, Earlier, Edits, Version};
 use crate::engine::Engine;
 use crate::host::Setup;
-use crate::plan::Printer;
+use crate::plan::KeyedHasher;
 use crate::value::Masking;
 use crate::vfs::Vfs;
 
@@ -81,12 +81,12 @@ impl Engine {
         let has_files = request.before_files.is_some() || !request.before_files_base64.is_empty();
         match (&request.before_snapshot, &request.before_dir, has_files) {
             (Some(snapshot), None, false) => {
-                let printer = Printer::new(request.key.as_deref());
-                let ((old, prints), new) =
-                    (diff::read_snapshot(snapshot, &printer)?, self.at_fixed_path().for_posting());
-                let edits = Edits::since(prints, new.fresh_world(), printer);
+                let hasher = KeyedHasher::new(request.key.as_deref());
+                let ((old, digests), new) =
+                    (diff::read_snapshot(snapshot, &hasher)?, self.at_fixed_path().for_posting());
+                let edits = Edits::since(digests, new.fresh_world(), hasher);
                 Ok(new.compare(
-                    &Comparison { old: &old, earlier: None, edits: &edits, printer, all: request.all },
+                    &Comparison { old: &old, earlier: None, edits: &edits, hasher, all: request.all },
                     request,
                 ))
             }
@@ -116,8 +116,8 @@ impl Engine {
             before.outside(&Vec::from_iter(&links), |around, entry| Version::evaluate_outside(around, entry, &edits));
         old.outside = outside.into_iter().map(|(side, _)| side).collect();
         before.with_surroundings(|around| {
-            let (earlier, printer) = (Some(Earlier { around, links: &links }), Printer::default());
-            new().compare(&Comparison { old: &old, earlier, edits: &edits, printer, all: request.all }, request)
+            let (earlier, hasher) = (Some(Earlier { around, links: &links }), KeyedHasher::default());
+            new().compare(&Comparison { old: &old, earlier, edits: &edits, hasher, all: request.all }, request)
         })
     }
 

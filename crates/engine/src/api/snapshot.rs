@@ -6,7 +6,7 @@ use super::Coverage;
 use crate::diagnostic::{Diagnostic, Fault, codes, fault};
 use crate::diff::Recorded;
 use crate::engine::Engine;
-use crate::plan::Printer;
+use crate::plan::KeyedHasher;
 use crate::value::Masking;
 
 /// Asks for a snapshot.
@@ -38,10 +38,10 @@ pub struct SnapshotAnswer {
 impl Engine {
     /// Records state addresses, and fingerprints of all else. The text is the same wherever the tree is checked out.
     pub fn snapshot(&mut self, request: &SnapshotRequest) -> SnapshotAnswer {
-        self.run(|engine| engine.at_fixed_path().for_posting().record(&Printer::new(request.key.as_deref())))
+        self.run(|engine| engine.at_fixed_path().for_posting().record(&KeyedHasher::new(request.key.as_deref())))
     }
 
-    fn record(mut self, printer: &Printer) -> SnapshotAnswer {
+    fn record(mut self, hasher: &KeyedHasher) -> SnapshotAnswer {
         let ((units, version), loose, excluded): (_, Vec<Fault>, _) = self.with_surroundings(|around| {
             (Recorded::all(around), around.tree.loose_faults().cloned().collect(), around.tree.excluded().count())
         });
@@ -56,7 +56,7 @@ impl Engine {
                 |fault| Diagnostic { units: vec![unit.path().to_owned()], ..world.diagnostic(fault, masking) };
             diagnostics.extend(unit.faults.iter().map(of_unit));
         }
-        let withheld = inside.iter().filter(|unit| unit.has_secret() && printer.key_check().is_none());
+        let withheld = inside.iter().filter(|unit| unit.has_secret() && hasher.key_check().is_none());
         let units: Vec<String> = withheld.map(|unit| unit.path().to_owned()).collect();
         if !units.is_empty() {
             let fault = fault!(
@@ -69,6 +69,6 @@ impl Engine {
         }
         let coverage = Coverage::of(inside.iter_mut().map(|unit| std::mem::take(&mut unit.gaps))).excluding(excluded);
         let unit_count = inside.len() as u32;
-        SnapshotAnswer { snapshot: version.write(world, inside, outside, printer), unit_count, coverage, diagnostics }
+        SnapshotAnswer { snapshot: version.write(world, inside, outside, hasher), unit_count, coverage, diagnostics }
     }
 }

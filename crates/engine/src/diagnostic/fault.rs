@@ -28,6 +28,8 @@ pub(crate) struct Details {
     pub is_of_ignored_file: bool,
     /// A syntax error in a file of configuration, which may therefore lack anything.
     pub leaves_gap: bool,
+    /// It is that of a catalog entry which reads `values` outside any stack.
+    pub lacks_values: bool,
 }
 
 /// A [`Fault`] from a code and a format string.
@@ -58,6 +60,7 @@ impl Fault {
             cuts_short: false,
             is_of_ignored_file: false,
             leaves_gap: false,
+            lacks_values: false,
         }))
     }
 

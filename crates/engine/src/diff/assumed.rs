@@ -5,7 +5,7 @@ use super::{Difference, Held};
 use crate::hashing::HashSet;
 use crate::plan::Action;
 use crate::terraform::{SettingKind, without_keys};
-use crate::value::{Marks, OriginKind, Str};
+use crate::value::{Marks, OriginKind, Str, Subject};
 
 /// Their labels, without those of the data sources and modules that `difference` says to differ, and without
 /// the outputs of other units unless the plan `lacks_outputs`.
@@ -22,9 +22,9 @@ pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs
             };
             let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind));
             // A loop over a marked collection can put one of its members into a label.
-            labels.extend(outside.map(|origin| match origin.label.split_once("(\"").filter(|_| is_hidden) {
-                Some((function, _)) => ecow::eco_format!("{function}(…)"),
-                None => origin.label.clone(),
+            labels.extend(outside.map(|origin| match &origin.subject {
+                Subject::QuotedCall(function) if is_hidden => ecow::eco_format!("{function}(…)"),
+                _ => origin.label.clone(),
             }));
         });
     }

@@ -99,7 +99,7 @@ impl Forecast<'_> {
             let mut doubted: HashSet<String> = HashSet::default();
             if hit.cause.is_assumption() && hit.files.is_empty() {
                 let (old, new) = (&self.old.meaning_in(true).prior, &self.new.meaning_in(true).prior);
-                let differing: Vec<&Str> = old.differing(new, &self.comparison.printer).collect();
+                let differing: Vec<&Str> = old.differing(new, &self.comparison.hasher).collect();
                 doubted.extend(differing.iter().map(|address| without_keys(address)));
                 plan.add_unlisted(differing, &Cause::new(Reason::Unseen, name));
             }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::snapshot::starts_like_snapshot;
 use super::{Hit, normal_form};
 use crate::footprint::{Footprint, Reads, Surroundings, parse_code};
-use crate::plan::Printer;
+use crate::plan::KeyedHasher;
 use crate::reach::{BlindSpotCause, Kind, Reach, is_code, is_module_file};
 use crate::syntax::Body;
 use crate::value::{Digest, Fingerprinter, Str, Value};
@@ -30,7 +30,7 @@ enum Depth {
 
 /// What is kept of a file to tell later how it was edited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct FilePrint {
+pub(crate) struct FileDigest {
     /// Of its bytes and its mode.
     content: Str,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -40,23 +40,23 @@ pub(crate) struct FilePrint {
     meaning: Option<Str>,
 }
 
-impl FilePrint {
+impl FileDigest {
     /// None for what does not exist, and for a snapshot, which no unit reads.
-    pub(super) fn of(world: &World, file: &str, printer: &Printer) -> Option<Self> {
-        let print = |digest: Digest| printer.value(&Value::from(digest.to_string()));
-        let (vfs, mut hasher, mut is_snapshot) = (&world.files.vfs, blake3::Hasher::new(), None);
+    pub(super) fn of(world: &World, file: &str, hasher: &KeyedHasher) -> Option<Self> {
+        let keyed = |digest: Digest| hasher.value(&Value::from(digest.to_string()));
+        let (vfs, mut bytes, mut is_snapshot) = (&world.files.vfs, blake3::Hasher::new(), None);
         let read = match vfs.kind(file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
-            Ok(FileKind::Symlink) => vfs.read_link(file).map(|target| _ = hasher.update(target.as_bytes())),
+            Ok(FileKind::Symlink) => vfs.read_link(file).map(|target| _ = bytes.update(target.as_bytes())),
             Ok(FileKind::File) => vfs.read_chunks(file, u64::MAX, &mut |chunk| {
                 is_snapshot.get_or_insert_with(|| starts_like_snapshot(chunk));
-                hasher.update(chunk);
+                bytes.update(chunk);
             }),
             Ok(_) => vfs.list(file).map(drop),
             Err(error) => Err(error),
         };
         let mut content = Fingerprinter::new("gruntle file and mode v1");
-        content.bytes(hasher.finalize().as_bytes()).count(vfs.is_executable(file).into());
+        content.bytes(bytes.finalize().as_bytes()).count(vfs.is_executable(file).into());
         read.err().iter().for_each(|error| _ = content.text(&error.to_string()));
         let code =
             Run::new(world).read(file).ok().filter(|_| is_code(file)).map(|code| match parse_code(world, code) {
@@ -64,8 +64,8 @@ impl FilePrint {
                 None => [normal_form::of_text(&String::from_utf8_lossy(code.bytes())); 2],
             });
         let meaning = code.map(|[_, own]| module_digest(world, file).unwrap_or(own));
-        let (names, meaning) = (code.map(|[names, _]| print(names)), meaning.map(print));
-        (is_snapshot != Some(true)).then(|| Self { content: print(content.finish()), names, meaning })
+        let (names, meaning) = (code.map(|[names, _]| keyed(names)), meaning.map(keyed));
+        (is_snapshot != Some(true)).then(|| Self { content: keyed(content.finish()), names, meaning })
     }
 }
 
@@ -92,8 +92,8 @@ fn module_digest(world: &World, file: &str) -> Option<Digest> {
 
 enum Earlier {
     Files(Box<World>),
-    /// The files that were in reach, by their absolute paths. One that could give a secret away has no print.
-    Prints(BTreeMap<Str, Option<FilePrint>>),
+    /// The files that were in reach, by their absolute paths. One that could give a secret away has no digest.
+    Digests(BTreeMap<Str, Option<FileDigest>>),
 }
 
 struct Edit {
@@ -107,7 +107,7 @@ pub(crate) struct Edits {
     earlier: Earlier,
     /// A view of the new files that no evaluation shares.
     world: World,
-    printer: Printer,
+    hasher: KeyedHasher,
     /// Both versions are of one checkout, so that what is around them is the same.
     pub is_in_place: bool,
     /// In path order. Against a snapshot it holds every file, of which few are ever looked at.
@@ -117,20 +117,20 @@ pub(crate) struct Edits {
 impl Edits {
     pub fn between(old: World, new: World) -> Self {
         let files = changed_files(&old, &new);
-        Self::new(Earlier::Files(Box::new(old)), new, Printer::default(), files)
+        Self::new(Earlier::Files(Box::new(old)), new, KeyedHasher::default(), files)
     }
 
-    pub fn since(prints: BTreeMap<Str, Option<FilePrint>>, new: World, printer: Printer) -> Self {
+    pub fn since(digests: BTreeMap<Str, Option<FileDigest>>, new: World, hasher: KeyedHasher) -> Self {
         let mut files = all_files(&new);
-        files.extend(prints.keys().cloned());
+        files.extend(digests.keys().cloned());
         files.sort_unstable();
         files.dedup();
-        Self::new(Earlier::Prints(prints), new, printer, files)
+        Self::new(Earlier::Digests(digests), new, hasher, files)
     }
 
-    fn new(earlier: Earlier, world: World, printer: Printer, files: Vec<Str>) -> Self {
+    fn new(earlier: Earlier, world: World, hasher: KeyedHasher, files: Vec<Str>) -> Self {
         let edit = |path| Edit { path, depth: OnceLock::new(), is_read: AtomicBool::new(false) };
-        Self { earlier, world, printer, is_in_place: false, edits: files.into_iter().map(edit).collect() }
+        Self { earlier, world, hasher, is_in_place: false, edits: files.into_iter().map(edit).collect() }
     }
 
     fn starting_with<'a, 'p>(&'a self, prefix: &'p str) -> impl Iterator<Item = &'a Edit> + use<'a, 'p> {
@@ -149,10 +149,10 @@ impl Edits {
                 // That it differs is known, and only configuration or a snapshot can differ to no effect.
                 Earlier::Files(_) if !is_code(file) && !file.ends_with(".json") => return Depth::Meaning,
                 Earlier::Files(old) => module_digest(old, file),
-                Earlier::Prints(_) if self.is_withheld(file) => return Depth::Meaning,
-                Earlier::Prints(_) => None,
+                Earlier::Digests(_) if self.is_withheld(file) => return Depth::Meaning,
+                Earlier::Digests(_) => None,
             };
-            match (self.old_print(file), FilePrint::of(&self.world, file, &self.printer)) {
+            match (self.old_digest(file), FileDigest::of(&self.world, file, &self.hasher)) {
                 (old, new)
                     if old == new || old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| a.content == b.content) =>
                 {
@@ -200,25 +200,25 @@ impl Edits {
     /// Whether the edited files within the old reaches are those within the new ones, but for where the reaches start.
     pub(super) fn are_moved(&self, around: &Surroundings, (old, new): (&[Reach], &[Reach]), reads: &Reads) -> bool {
         let contents =
-            |reaches: &[Reach], print: &dyn Fn(&str) -> Option<FilePrint>| {
+            |reaches: &[Reach], digest: &dyn Fn(&str) -> Option<FileDigest>| {
                 let mut contents = Vec::new();
                 for reach in reaches {
                     let files = self.within(around, reach, reads).into_iter();
                     contents.extend(files.filter_map(|file| {
-                        Some((file.get(reach.prefix().len()..).map(Str::from), print(file)?.content))
+                        Some((file.get(reach.prefix().len()..).map(Str::from), digest(file)?.content))
                     }));
                 }
                 contents.sort_unstable();
                 contents
             };
-        let after = contents(new, &|file| FilePrint::of(&self.world, file, &self.printer));
-        !after.is_empty() && contents(old, &|file| self.old_print(file)) == after
+        let after = contents(new, &|file| FileDigest::of(&self.world, file, &self.hasher));
+        !after.is_empty() && contents(old, &|file| self.old_digest(file)) == after
     }
 
-    fn old_print(&self, file: &str) -> Option<FilePrint> {
+    fn old_digest(&self, file: &str) -> Option<FileDigest> {
         match &self.earlier {
-            Earlier::Files(old) => FilePrint::of(old, file, &self.printer),
-            Earlier::Prints(prints) => prints.get(file)?.clone(),
+            Earlier::Files(old) => FileDigest::of(old, file, &self.hasher),
+            Earlier::Digests(digests) => digests.get(file)?.clone(),
         }
     }
 
@@ -229,7 +229,7 @@ impl Edits {
     }
 
     pub(super) fn is_withheld(&self, file: &str) -> bool {
-        matches!(&self.earlier, Earlier::Prints(prints) if prints.get(file) == Some(&None))
+        matches!(&self.earlier, Earlier::Digests(digests) if digests.get(file) == Some(&None))
     }
 
     /// The changed configuration in `dir` that one version cannot read, so that it cannot tell whether a unit is there.
@@ -243,7 +243,7 @@ impl Edits {
 
     /// Notes the edited files that a unit of either version reads or may read.
     pub(super) fn note_reader(&self, around: &Surroundings, footprint: &Footprint) {
-        if matches!(self.earlier, Earlier::Prints(_)) {
+        if matches!(self.earlier, Earlier::Digests(_)) {
             return;
         }
         let note = |edit: &Edit| edit.is_read.store(true, Ordering::Relaxed);

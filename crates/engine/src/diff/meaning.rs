@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::MASKING;
 use super::moves::Moves;
-use crate::plan::{Printer, Prior};
+use crate::plan::{KeyedHasher, Prior};
 use crate::reach::Kind;
 use crate::state::Address;
 use crate::terraform::{Evaluation, Resolver, SettingKey, SettingKind, file_digest, is_config_file};
@@ -19,7 +19,7 @@ use crate::world::Run;
 #[derive(Clone, Debug)]
 pub(crate) enum Held {
     Value(Value),
-    Print(Str),
+    Digest(Str),
     /// Its fingerprint could give a secret away.
     Withheld,
 }
@@ -29,19 +29,19 @@ impl Held {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
 
-    pub fn print(&self, printer: &Printer) -> Option<Str> {
+    pub fn digest(&self, hasher: &KeyedHasher) -> Option<Str> {
         match self {
-            Self::Value(value) => Some(printer.value(value)),
-            Self::Print(print) => Some(print.clone()),
+            Self::Value(value) => Some(hasher.value(value)),
+            Self::Digest(digest) => Some(digest.clone()),
             Self::Withheld => None,
         }
     }
 
     /// Whether the two are known to differ.
-    pub fn differs(&self, other: &Self, printer: &Printer) -> bool {
+    pub fn differs(&self, other: &Self, hasher: &KeyedHasher) -> bool {
         match (self, other) {
             (Self::Value(a), Self::Value(b)) => !a.is_identical(b),
-            _ => self.print(printer).zip(other.print(printer)).is_some_and(|(a, b)| a != b),
+            _ => self.digest(hasher).zip(other.digest(hasher)).is_some_and(|(a, b)| a != b),
         }
     }
 }
@@ -50,9 +50,9 @@ impl Held {
 pub(super) fn differing<'a, K: Ord>(
     old: &'a BTreeMap<K, Held>,
     new: &'a BTreeMap<K, Held>,
-    printer: &'a Printer,
+    hasher: &'a KeyedHasher,
 ) -> impl Iterator<Item = &'a K> {
-    let changed = new.iter().filter(|(key, held)| old.get(*key).is_none_or(|old| old.differs(held, printer)));
+    let changed = new.iter().filter(|(key, held)| old.get(*key).is_none_or(|old| old.differs(held, hasher)));
     changed.map(|(key, _)| key).chain(old.keys().filter(|key| !new.contains_key(*key)))
 }
 
@@ -114,22 +114,22 @@ impl Meaning {
     }
 
     /// Whether anything differs. `new` holds values.
-    pub(super) fn differs(&self, new: &Self, printer: &Printer) -> bool {
-        self.state.as_ref().zip(new.state.as_ref()).is_some_and(|(old, new)| old.held.differs(&new.held, printer))
-            || differing(&self.variables, &new.variables, printer).next().is_some()
-            || differing(&self.settings, &new.settings, printer).next().is_some()
-            || self.prior.differing(&new.prior, printer).next().is_some()
+    pub(super) fn differs(&self, new: &Self, hasher: &KeyedHasher) -> bool {
+        self.state.as_ref().zip(new.state.as_ref()).is_some_and(|(old, new)| old.held.differs(&new.held, hasher))
+            || differing(&self.variables, &new.variables, hasher).next().is_some()
+            || differing(&self.settings, &new.settings, hasher).next().is_some()
+            || self.prior.differing(&new.prior, hasher).next().is_some()
     }
 
     /// Several blocks of one name count as a set, since their order is that of their files' names.
     pub(super) fn set(&mut self, key: SettingKey, value: Value) {
-        let print = |value: &Value| Value::from(value.fingerprint().to_string());
+        let digest = |value: &Value| Value::from(value.fingerprint().to_string());
         let merged = match self.settings.get(&key).and_then(Held::value) {
             None => value,
             Some(earlier) => {
-                let mut prints = earlier.as_slice().map_or_else(|| vec![print(earlier)], <[_]>::to_vec);
-                prints.push(print(&value));
-                Value::set(Type::String, prints).with_marks(earlier.deep_marks() | value.deep_marks())
+                let mut digests = earlier.as_slice().map_or_else(|| vec![digest(earlier)], <[_]>::to_vec);
+                digests.push(digest(&value));
+                Value::set(Type::String, digests).with_marks(earlier.deep_marks() | value.deep_marks())
             }
         };
         self.settings.insert(key, Held::Value(merged));

@@ -67,7 +67,7 @@ impl Comparison<'_> {
         let removed: Vec<&Side> = self.old.sides.iter().filter(is_gone).collect();
         let added: Vec<&Entry> =
             entries.iter().copied().filter(|it| !old.contains_key(it.unit.path.as_str())).collect();
-        let renamed = renames::find(around, &added, &removed, &self.printer);
+        let renamed = renames::find(around, &added, &removed, &self.hasher);
 
         let compared = par_map(&entries, |entry| {
             let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.path)).copied();

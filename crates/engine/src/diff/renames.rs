@@ -3,19 +3,19 @@
 use super::Side;
 use crate::footprint::Surroundings;
 use crate::hashing::HashMap;
-use crate::plan::Printer;
+use crate::plan::KeyedHasher;
 use crate::threads::par_map;
 use crate::tree::Entry;
 use crate::value::Str;
 
 /// Ways to recognise a unit, surest first. Each counts only where it picks one unit on either side.
-const MARKS: [fn(&Side, &Printer) -> Option<Str>; 4] = [
-    |side, printer| side.meaning.state.as_ref().filter(|state| state.is_known)?.held.print(printer),
-    |side, printer| side.identity.as_ref()?.print(printer),
+const MARKS: [fn(&Side, &KeyedHasher) -> Option<Str>; 4] = [
+    |side, hasher| side.meaning.state.as_ref().filter(|state| state.is_known)?.held.digest(hasher),
+    |side, hasher| side.identity.as_ref()?.digest(hasher),
     // A folder above was renamed, and the units below it are written alike.
-    |side, printer| Some(side.identity.as_ref()?.print(printer)? + side.path.rsplit('/').next()?),
-    |Side { meaning, .. }, printer| {
-        let variables = meaning.variables.iter().flat_map(|(name, held)| [Some(name.clone()), held.print(printer)]);
+    |side, hasher| Some(side.identity.as_ref()?.digest(hasher)? + side.path.rsplit('/').next()?),
+    |Side { meaning, .. }, hasher| {
+        let variables = meaning.variables.iter().flat_map(|(name, held)| [Some(name.clone()), held.digest(hasher)]);
         let parts: Vec<Str> =
             variables.chain(meaning.prior.objects.keys().cloned().map(Some)).collect::<Option<_>>()?;
         (!meaning.variables.is_empty()).then(|| parts.join("\n").into())
@@ -27,7 +27,7 @@ pub(super) fn find<'a>(
     around: &Surroundings,
     added: &[&Entry],
     removed: &[&'a Side],
-    printer: &Printer,
+    hasher: &KeyedHasher,
 ) -> HashMap<String, &'a Side> {
     let mut found = HashMap::default();
     if removed.is_empty() {
@@ -41,7 +41,7 @@ pub(super) fn find<'a>(
         let new =
             new.iter().enumerate().filter(|(index, _)| !found.contains_key(&added[*index].unit.path)).map(|it| (1, it));
         for (version, (index, side)) in old.chain(new) {
-            mark(side, printer).into_iter().for_each(|mark| groups.entry(mark).or_default()[version].push(index));
+            mark(side, hasher).into_iter().for_each(|mark| groups.entry(mark).or_default()[version].push(index));
         }
         for [old, new] in groups.values() {
             if let ([old], [new]) = (&old[..], &new[..]) {

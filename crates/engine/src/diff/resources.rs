@@ -119,7 +119,7 @@ impl Forecast<'_> {
         let (caches, prior) =
             (&self.inflow.new.session.caches.terraform, old.map_or(&self.old.meaning.prior, |it| &it.prior));
         let make = |run: &mut Run, knowledge| {
-            let start = (prior.clone(), self.comparison.printer);
+            let start = (prior.clone(), self.comparison.hasher);
             Plan::make(run, caches, deployment, (Detail::Settings, MASKING), start, knowledge)
         };
         let mut plan = make(run, knowledge);
@@ -258,7 +258,7 @@ impl Forecast<'_> {
         let old = |absolute: &str| self.old.files.get(run.world.display(absolute).as_str());
         let (was, was_sought) = (old(absolute), path::ancestors(absolute).skip(1).any(|dir| old(dir).is_some()));
         match (was, digest_of_feed(run, feed)) {
-            (Some(was), Some((_, digest))) => was.differs(&Held::Value(digest), &self.comparison.printer),
+            (Some(was), Some((_, digest))) => was.differs(&Held::Value(digest), &self.comparison.hasher),
             (was, None) => was.is_some(),
             // A file that the old version did not read may well have been there.
             (None, Some(_)) => was_sought || self.comparison.edits.is_edited(absolute),

@@ -10,7 +10,7 @@ use super::version::Format;
 use super::{Edits, Held, Side, Version, assumed, snapshot};
 use crate::diagnostic::{Fault, Severity, codes, fault};
 use crate::footprint::Surroundings;
-use crate::plan::{self, Printer, Verdict};
+use crate::plan::{self, KeyedHasher, Verdict};
 use crate::reach::BlindSpotCause;
 use crate::terraform::{Refactoring, SettingKey, SettingKind};
 use crate::tree::Entry;
@@ -21,7 +21,7 @@ pub(crate) struct Comparison<'a> {
     pub old: &'a Version,
     pub earlier: Option<Earlier<'a>>,
     pub edits: &'a Edits,
-    pub printer: Printer,
+    pub hasher: KeyedHasher,
     /// Plans the units that are unchanged too.
     pub all: bool,
 }
@@ -77,19 +77,19 @@ impl Difference {
         let Some(old) = old else { return Self { status: Status::Added, ..Self::default() } };
         match comparison.old.format {
             Format::Files => {}
-            Format::One => snapshot::align_with_format_1(around.session.world, old, &mut new.side, &comparison.printer),
+            Format::One => snapshot::align_with_format_1(around.session.world, old, &mut new.side, &comparison.hasher),
             Format::Two { .. } => new.side.fold_foreign_names(),
         }
-        let (Evaluated { side: new, footprint, .. }, printer) = (&*new, &comparison.printer);
+        let (Evaluated { side: new, footprint, .. }, hasher) = (&*new, &comparison.hasher);
         let mut difference =
             Self { moved_from: Some(old.path.clone()).filter(|old| *old != new.path), ..Self::default() };
         let is_comparable = old.form == new.form && new.form != Form::Stopped;
         let trend = if old.is_uneven_with(new) { Trend::Unclear } else { old.errors.trend(&new.errors) };
         let mut hits = Hits::default();
         if is_comparable {
-            difference.list(old, new, printer);
+            difference.list(old, new, hasher);
         }
-        let differs = old.meaning.differs(&new.meaning, printer);
+        let differs = old.meaning.differs(&new.meaning, hasher);
         if !differs && comparison.old.format != Format::One {
             difference.settings.extend(pending_refactorings(old, new));
         }
@@ -99,7 +99,7 @@ impl Difference {
 
         hits.add_edits(comparison, around, old, footprint, is_changed);
         if !is_changed && (old.open.is_some() || new.open.is_some()) && comparison.old.has_open_meaning(old) {
-            let is_hidden = trend == Trend::Same && old.meaning_in(true).differs(new.meaning_in(true), printer);
+            let is_hidden = trend == Trend::Same && old.meaning_in(true).differs(new.meaning_in(true), hasher);
             is_hidden.then(|| hits.add_assumptions(old, footprint));
         }
         if comparison.old.withholds(old) {
@@ -123,7 +123,7 @@ impl Difference {
     }
 
     /// Lists the variables and settings that differ, short of those that one side may merely have failed to reach.
-    fn list(&mut self, old: &Side, new: &Side, printer: &Printer) {
+    fn list(&mut self, old: &Side, new: &Side, hasher: &KeyedHasher) {
         let is_cut = |side: &Side| {
             let is_failure =
                 |cause| matches!(cause, BlindSpotCause::Error | BlindSpotCause::Limit | BlindSpotCause::Unavailable);
@@ -134,7 +134,7 @@ impl Difference {
         let (old_is_cut, new_is_cut) = (is_cut(old), is_cut(new));
         let is_sure = |in_old: bool, in_new: bool| (in_old || !old_is_cut) && (in_new || !new_is_cut);
         let (old, new) = (&old.meaning, &new.meaning);
-        for name in differing(&old.variables, &new.variables, printer) {
+        for name in differing(&old.variables, &new.variables, hasher) {
             let (before, after) =
                 (old.variables.get(name).cloned(), new.variables.get(name).and_then(Held::value).cloned());
             if is_sure(before.is_some(), after.is_some()) {
@@ -145,7 +145,7 @@ impl Difference {
             key.kind == SettingKind::UnknownInputs
                 || is_sure(old.settings.contains_key(*key), new.settings.contains_key(*key))
         };
-        self.settings = differing(&old.settings, &new.settings, printer).filter(is_listed).cloned().collect();
+        self.settings = differing(&old.settings, &new.settings, hasher).filter(is_listed).cloned().collect();
         let is_source = |key: &&SettingKey| {
             key.kind == SettingKind::ModuleSource || **key == SettingKey::new(SettingKind::Block, "source")
         };
@@ -167,14 +167,14 @@ impl Difference {
     ) -> Outflow {
         let mut outflow = Outflow::default();
         let (Evaluated { side: new, mut faults, .. }, nothing) = (new, Side::default());
-        let (session, printer) = (around.session, &comparison.printer);
+        let (session, hasher) = (around.session, &comparison.hasher);
         self.state = new.meaning.state.as_ref().filter(|_| new.form == Form::Unit).map(|state| state.text.clone());
         self.foreign_words = [&new.foreign_words[..], old.map_or(&[], |old| &old.foreign_words)].concat();
         let is_comparable =
             new.form == Form::Unit && old.map_or(self.status == Status::Added, |old| old.form != Form::Stopped);
         if let Some((entry, inflow)) = entry.filter(|_| is_comparable) {
             let mut found = Vec::new();
-            let moved = old.and_then(|old| state_move(old, &new, printer));
+            let moved = old.and_then(|old| state_move(old, &new, hasher));
             // In another folder with another address, the unit starts from nothing.
             let start = old.filter(|old| old.path == new.path || moved.is_none());
             if let Some((was, fault)) = moved {
@@ -226,14 +226,14 @@ fn pending_refactorings(old: &Side, new: &Side) -> Vec<SettingKey> {
 }
 
 /// The old state and the finding, if the unit no longer looks there.
-fn state_move<'a>(old: &'a Side, new: &Side, printer: &Printer) -> Option<(&'a State, Fault)> {
+fn state_move<'a>(old: &'a Side, new: &Side, hasher: &KeyedHasher) -> Option<(&'a State, Fault)> {
     let (was, is) = old.meaning.state.as_ref().zip(new.meaning.state.as_ref())?;
     // A state file in the unit's own folder moves with the folder.
     let in_folder =
         |state: &'_ State, side: &'_ Side| state.text.strip_prefix(&format!("{}/", side.path)).map(str::to_owned);
     let has_moved_along =
         old.path != new.path && in_folder(was, old).is_some_and(|file| Some(file) == in_folder(is, new));
-    if !was.held.differs(&is.held, printer) || has_moved_along {
+    if !was.held.differs(&is.held, hasher) || has_moved_along {
         return None;
     }
     let values = was.held.value().zip(is.held.value());

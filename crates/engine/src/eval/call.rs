@@ -1,13 +1,13 @@
 //! Function calls, and the two functions that take their arguments unevaluated.
 
 use super::context::Caller;
-use super::{DROPPED_ERROR, Evaluator, Mode, ScopeCall, cost};
+use super::{Evaluator, Mode, ScopeCall, cost};
 use crate::diagnostic::{Fault, Range, Result, Severity, bail, codes, did_you_mean, fault};
 use crate::files::Read;
 use crate::functions::{self, Dialect};
 use crate::reach::reads_content;
 use crate::syntax::{Call, Expr};
-use crate::value::{Marks, OriginKind, Type, Unknown, Value};
+use crate::value::{Marks, OriginKind, Subject, Type, Unknown, Value};
 use crate::versions::Behaviour;
 
 impl Evaluator<'_, '_> {
@@ -165,7 +165,7 @@ impl Evaluator<'_, '_> {
 }
 
 fn holds_dropped_error(value: &Value) -> bool {
-    value.origins().iter().any(|origin| origin.label == DROPPED_ERROR)
+    value.origins().iter().any(|origin| origin.subject == Subject::DroppedError)
 }
 
 /// Replaces the last argument with its members; false if they are not known.

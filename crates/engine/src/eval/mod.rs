@@ -20,7 +20,7 @@ pub(crate) use order::evaluation_order;
 use crate::diagnostic::{Anchor, At, Fault, Range, Result, Span, bail, codes};
 use crate::functions::Dialect;
 use crate::syntax::{Attribute, BinaryOp, Expr, ExprKind, Step, UnaryOp};
-use crate::value::{Marks, OriginKind, Str, Type, Unknown, Value};
+use crate::value::{Marks, OriginKind, Str, Subject, Type, Unknown, Value};
 use crate::vfs::FileKind;
 use crate::world::Run;
 
@@ -199,7 +199,8 @@ impl Evaluator<'_, '_> {
     fn dropped(&mut self, fault: &Fault, ty: Type) -> Value {
         self.run.count(fault.cost());
         self.has_dropped = true;
-        Unknown::source(OriginKind::Error, DROPPED_ERROR, ty, &[]).into()
+        Unknown::of(Subject::DroppedError, OriginKind::Error, "an error in a branch that may not be taken", ty, &[])
+            .into()
     }
 
     fn compute(&mut self, expr: &Expr) -> Result<Value> {
@@ -315,6 +316,3 @@ impl Evaluator<'_, '_> {
 
 /// A step stands for this much memory, or for the time that it takes to work on as much.
 const BYTES_PER_STEP: u64 = 32;
-
-/// The label of what an error in an untaken branch leaves behind.
-const DROPPED_ERROR: &str = "an error in a branch that may not be taken";

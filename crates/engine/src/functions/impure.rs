@@ -5,7 +5,7 @@ use super::encodings::from_base64;
 use super::signature::{Text, function, reject};
 use super::{Context, Function, ONLY_TOFU};
 use crate::diagnostic::Result;
-use crate::value::{OriginKind, Type, Unknown, Value};
+use crate::value::{OriginKind, Subject, Type, Unknown, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function!(bcrypt(cx, Text, Option<&Value>) -> String).unknown_arguments(),
@@ -17,7 +17,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn volatile(cx: &mut dyn Context, name: &str, args: &[Value]) -> Result<Value> {
     let answer = if args.iter().all(Value::is_wholly_known) { cx.ask_host(name, args)? } else { None };
-    let unknown = || Unknown::source(OriginKind::Volatile, format!("{name}()"), Type::String, args).not_null().into();
+    let unknown =
+        || Unknown::of(Subject::Call, OriginKind::Volatile, format!("{name}()"), Type::String, args).not_null().into();
     Ok(answer.unwrap_or_else(unknown))
 }
 

@@ -4,8 +4,8 @@ use super::compare::Verdict;
 use super::prior::UNREAD;
 use super::{Action, Plan, ResourceChange};
 use crate::hashing::{HashMap, HashSet};
-use crate::terraform::{Feed, FeedId, NAMED_FILES};
-use crate::value::{OriginKind, Str, Value};
+use crate::terraform::{Feed, FeedId, NamedFiles};
+use crate::value::{OriginKind, Str, Subject, Value};
 use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +21,8 @@ pub(crate) enum Reason {
     Volatile,
     /// An argument differs though nothing that feeds it does, so its expression or a local has been edited.
     Argument,
+    /// The files that the arguments name are other ones, or are in a folder that has changed.
+    NamedFiles,
     Provider,
     Added,
     Removed,
@@ -34,7 +36,7 @@ pub(crate) enum Reason {
     Unseen,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cause {
     pub reason: Reason,
     /// An address, a path, or the name of a variable, function, argument or provider.
@@ -45,7 +47,7 @@ pub(crate) struct Cause {
 }
 
 /// Where a changed output comes from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct Upstream {
     pub unit: Str,
     pub is_certain: bool,
@@ -70,19 +72,29 @@ impl Cause {
 /// The cause, if a file, folder, variable or data source is not what it was. The value is the one that it feeds.
 pub(crate) type Changed<'a> = &'a dyn Fn(&mut Run, &Feed, &Value) -> Option<Cause>;
 
+/// What feeds each argument of a block, and the files that they name.
+type BlockFeeds<'a> = (&'a [(Str, FeedId)], Option<&'a NamedFiles>);
+
 impl Plan {
     /// The direct causes of each step.
     pub fn causes(&self, run: &mut Run, changed: Changed) -> Vec<Vec<Cause>> {
-        let instances = self.evaluation.instances.iter().map(|it| (it.address.as_str(), &it.feeds[..]));
-        let modules = self.evaluation.unread.iter().map(|it| (it.address.as_str(), &it.feeds[..]));
-        let feeds: HashMap<&str, &[(Str, FeedId)]> = instances.chain(modules).collect();
+        let instances =
+            self.evaluation.instances.iter().map(|it| (&it.address, (&it.feeds[..], it.named_files.as_ref())));
+        let modules = self.evaluation.unread.iter().map(|it| (&it.address, (&it.feeds[..], it.named_files.as_ref())));
+        let feeds: HashMap<&Str, BlockFeeds> = instances.chain(modules).collect();
         let of = |step: &ResourceChange| {
-            self.causes_of(run, step, feeds.get(step.address.as_str()).unwrap_or(&&[][..]), changed)
+            self.causes_of(run, step, feeds.get(&step.address).copied().unwrap_or_default(), changed)
         };
         self.steps.iter().map(of).collect()
     }
 
-    fn causes_of(&self, run: &mut Run, step: &ResourceChange, feeds: &[(Str, FeedId)], changed: Changed) -> Vec<Cause> {
+    fn causes_of(
+        &self,
+        run: &mut Run,
+        step: &ResourceChange,
+        (feeds, files): BlockFeeds,
+        changed: Changed,
+    ) -> Vec<Cause> {
         let causes = step.causes.clone();
         let Some(comparison) = &step.comparison else { return causes };
         // What replaces comes first, and then it alone explains a replacement.
@@ -97,8 +109,12 @@ impl Plan {
             let feed = feeds.iter().find(|(fed, _)| fed == name).map_or(FeedId::NOTHING, |(_, feed)| *feed);
             let mut own = self.causes_in(run, feed, comparison.planned.get(name).unwrap_or(&Value::NULL), changed);
             own.extend(own.is_empty().then(|| Cause::new(Reason::Argument, name)));
-            let argument = Some(name.clone()).filter(|it| it != NAMED_FILES);
-            causes.extend(own.into_iter().map(|cause| Cause { argument: argument.clone(), ..cause }));
+            causes.extend(own.into_iter().map(|cause| Cause { argument: Some(name.clone()), ..cause }));
+        }
+        if comparison.by_files != Verdict::No {
+            let mut own = self.causes_in(run, files.map_or(FeedId::NOTHING, |it| it.feed), &Value::NULL, changed);
+            own.extend(own.is_empty().then(|| Cause::new(Reason::NamedFiles, "")));
+            causes.extend(own);
         }
         causes
     }
@@ -106,7 +122,7 @@ impl Plan {
     /// The direct causes of a change in `value`, which `feed` feeds.
     pub fn causes_in(&self, run: &mut Run, feed: FeedId, value: &Value, changed: Changed) -> Vec<Cause> {
         let origins = value.origins();
-        let volatile = origins.iter().filter(|it| it.kind == OriginKind::Volatile && it.label.ends_with("()"));
+        let volatile = origins.iter().filter(|it| it.kind == OriginKind::Volatile && it.subject == Subject::Call);
         let mut causes: Vec<Cause> = volatile.map(|origin| Cause::new(Reason::Volatile, &origin.label)).collect();
         let (is_unplanned, mut seen) = (|address: &str| self.steps_of(address).next().is_none(), HashSet::default());
         for feed in self.evaluation.feeds.of(run, feed, &is_unplanned) {
@@ -117,7 +133,8 @@ impl Plan {
                     .map(|source| Cause::new(Reason::Resource, &source.address)),
                 _ => changed(run, feed, value),
             };
-            causes.extend(cause.filter(|cause| seen.insert(cause.clone())));
+            let unit = cause.as_ref().and_then(|cause| Some(cause.upstream.as_ref()?.unit.clone()));
+            causes.extend(cause.filter(|cause| seen.insert((cause.reason, cause.name.clone(), unit))));
         }
         causes
     }
@@ -166,7 +183,7 @@ fn phrase(Cause { reason, name, upstream, .. }: &Cause, step: Option<&ResourceCh
             format!("the output {name} of {unit} {}{why}", if *is_certain { "changes" } else { "may change" })
         }
         Reason::Volatile => format!("{name} differs in every run"),
-        Reason::Argument if name == NAMED_FILES => "a file that it names changed".to_owned(),
+        Reason::NamedFiles => "a file that it names changed".to_owned(),
         Reason::Argument if step.is_some_and(|it| it.action == Action::Unknown && it.kind != UNREAD) => {
             format!("its `{name}` may differ")
         }

@@ -3,7 +3,7 @@
 use super::causes::{Cause, Reason};
 use super::compare::Verdict;
 use super::comparison::Comparison;
-use super::{ArgumentChange, Knowledge, Printer, Prior, identity};
+use super::{ArgumentChange, KeyedHasher, Knowledge, Prior, identity};
 use crate::diagnostic::Span;
 use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Caches, Detail, Evaluation, Family, without_keys};
@@ -161,7 +161,7 @@ impl Plan {
                 caches,
                 deployment,
                 (Detail::Feeds, masking),
-                (Prior::of(applied), Printer::default()),
+                (Prior::of(applied), KeyedHasher::default()),
                 Knowledge::default(),
             )
         };

@@ -3,10 +3,10 @@
 use super::arguments::{self, ArgumentChange};
 use super::change::Renewal;
 use super::compare::{Verdict, compare, follow, form, normal_form};
-use super::{Old, Printer, Stored, rules};
+use super::{KeyedHasher, Old, Stored, rules};
 use crate::limits::Limits;
 use crate::schema::{Effect, Flag, ResourceSchema, Shape};
-use crate::terraform::{Attributes, Family, Instance, Lifecycle, NAMED_FILES, is_pending, settled};
+use crate::terraform::{Attributes, Family, Instance, Lifecycle, NamedFiles, is_pending, settled};
 use crate::value::{ExactPath, ExactStep, Fact, OriginKind, Str, Type, Typing, Unknown, Value};
 
 /// An argument that may differ, in meaning or at least in form.
@@ -38,7 +38,7 @@ pub(super) struct Basis<'a> {
     pub family: Family,
     pub schema: Option<&'a ResourceSchema>,
     pub lifecycle: &'a Lifecycle,
-    pub printer: &'a Printer,
+    pub hasher: &'a KeyedHasher,
     pub limits: &'a Limits,
 }
 
@@ -48,11 +48,10 @@ impl Basis<'_> {
         let attribute = self.schema.and_then(|schema| schema.block.get(name));
         let effect = match attribute {
             _ if verdict == Verdict::No => return Difference::of(name.clone(), Vec::new()),
-            // Only the provider knows whether it reads the files, and an unknown `for_each` is no argument at all.
-            _ if matches!(name.as_str(), NAMED_FILES | "for_each") => {
-                let is_harmless = name == NAMED_FILES && self.schema.is_some();
-                let replaces = if is_harmless { Verdict::No } else { Verdict::Maybe };
-                return Difference { verdict: Verdict::Maybe, replaces, ..Difference::of(name.clone(), Vec::new()) };
+            // An unknown `for_each` is no argument at all.
+            _ if name == "for_each" => {
+                let (verdict, replaces) = (Verdict::Maybe, Verdict::Maybe);
+                return Difference { verdict, replaces, ..Difference::of(name.clone(), Vec::new()) };
             }
             _ if self.family.replacing_argument() == Some(name) => Effect::Replaces,
             _ if self.family.knows_type_of(name) => Effect::Updates,
@@ -76,17 +75,19 @@ impl Basis<'_> {
 
 #[derive(Clone, Debug)]
 pub(super) struct Comparison {
-    /// An object of the old arguments, with an unknown for each that only a print is left of.
+    /// An object of the old arguments, with an unknown for each that only a digest is left of.
     pub old: Value,
     /// The configured arguments once `ignore_changes` has put old values back.
     pub planned: Value,
     pub differences: Vec<Difference>,
+    /// Whether the files that it names change it. Never certain, since only the provider knows whether it reads them.
+    pub by_files: Verdict,
 }
 
 impl Comparison {
     /// `stored` has arguments of the same family.
-    pub fn new(basis: Basis, stored: &Stored, configured: &Value) -> Self {
-        let Basis { family, lifecycle, printer, .. } = basis;
+    pub fn new(basis: Basis, stored: &Stored, configured: &Value, files: Option<&NamedFiles>) -> Self {
+        let Basis { family, lifecycle, hasher, .. } = basis;
         let mut names: Vec<Str> = stored.arguments.iter().map(|(name, _)| name.clone()).collect();
         names.extend(
             configured.entries().map(|(name, _)| name).filter(|name| stored.get(name).is_none()).map(Str::from),
@@ -100,7 +101,7 @@ impl Comparison {
             ignored.extend(lifecycle.ignore_all.then(ExactPath::default));
             let argument = Argument { family, name: &name, new, ignored };
             let (before, mut after, verdict, in_form) = match stored.get(&name) {
-                Some(Old::Print(print)) => argument.against_print(print, &stored.address, printer),
+                Some(Old::Digest(digest)) => argument.against_digest(digest, &stored.address, hasher),
                 Some(Old::Value(value)) => argument.against(value.clone()),
                 Some(Old::Withheld) => {
                     let opaque = argument.opaque(&stored.address);
@@ -128,12 +129,13 @@ impl Comparison {
             *difference = Difference { in_form: difference.in_form, ..Difference::of(difference.name.clone(), parts) };
         }
         differences.retain(|difference| difference.verdict != Verdict::No || difference.in_form);
-        Self { old, planned, differences }
+        let by_files = Verdict::from(!lifecycle.ignore_all && stored.names_other_files(files, hasher));
+        Self { old, planned, differences, by_files: by_files.min(Verdict::Maybe) }
     }
 
     /// What an update computes anew in a resource of type `kind`.
     pub fn renewal(&self, kind: &str, schema: &ResourceSchema, id: Verdict) -> Renewal {
-        let mut renewal = Renewal { content: Verdict::No, ..Renewal::all(id) };
+        let mut renewal = Renewal { content: self.by_files, rest: id.max(self.by_files), ..Renewal::all(id) };
         for Difference { name, verdict, .. } in &self.differences {
             let probed = schema.block.get(name).into_iter().flat_map(|it| it.recomputes.iter().map(Str::as_str));
             let recomputed = probed.chain(rules::recomputed(kind, name, &self.planned).iter().copied());
@@ -207,14 +209,14 @@ impl Argument<'_> {
         Unknown::source(OriginKind::Unavailable, format!("the old `{}` of {address}", self.name), Type::Any, &[]).into()
     }
 
-    fn against_print(&self, old: &super::Print, address: &str, printer: &Printer) -> Outcome {
-        let print = |value: &Value| printer.argument(self.family, self.name, value);
+    fn against_digest(&self, old: &super::ArgumentDigest, address: &str, hasher: &KeyedHasher) -> Outcome {
+        let digest = |value: &Value| hasher.argument(self.family, self.name, value);
         let as_stored = settled(&self.new, address);
-        if print(&as_stored) == *old {
+        if digest(&as_stored) == *old {
             return self.against(as_stored);
         }
         let opaque = self.opaque(address);
-        let (verdict, in_form) = old.compare(&print(&self.new), &self.new);
+        let (verdict, in_form) = old.compare(&digest(&self.new), &self.new);
         if self.ignored.iter().any(|path| path.0.is_empty()) {
             (opaque.clone(), opaque, Verdict::No, false)
         } else if !self.ignored.is_empty() {
@@ -281,20 +283,20 @@ pub(super) fn attributes(instance: &Instance, origin: &str, arguments: &Value, r
 }
 
 /// The arguments of a `null_resource` as those of the `terraform_data` that it is moved to; none if they are needed
-/// and only prints are left.
-pub(super) fn as_terraform_data(stored: &Stored, configured: &Value, printer: &Printer) -> Option<Stored> {
+/// and only digests are left.
+pub(super) fn as_terraform_data(stored: &Stored, configured: &Value, hasher: &KeyedHasher) -> Option<Stored> {
     let as_object = |map: &Value| Value::record(map.entries().map(|(key, value)| (key, value.clone())));
     let triggers = match stored.get("triggers") {
         None => None,
         Some(Old::Withheld) => return None,
         Some(Old::Value(unknown)) if unknown.is_unknown() => return None,
         Some(Old::Value(map)) => Some(as_object(map)),
-        Some(Old::Print(print)) => {
+        Some(Old::Digest(digest)) => {
             let new =
                 configured.get("triggers_replace").filter(|new| new.members().all(|it| it.ty() == Type::String))?;
-            Some(as_object(Some(new).filter(|new| printer.argument(Family::Null, "triggers", new) == *print)?))
+            Some(as_object(Some(new).filter(|new| hasher.argument(Family::Null, "triggers", new) == *digest)?))
         }
     };
     let arguments = Vec::from_iter(triggers.map(|triggers| ("triggers_replace".into(), Old::Value(triggers))));
-    Some(Stored { address: stored.address.clone(), kind: "terraform_data".into(), arguments })
+    Some(Stored { address: stored.address.clone(), kind: "terraform_data".into(), arguments, named_files: None })
 }

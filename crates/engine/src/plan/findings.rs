@@ -1,6 +1,6 @@
 //! What a plan would fail on, destroy, or silently pass over.
 
-use super::{Action, Plan, Prior, holds_data};
+use super::{Action, Plan, Prior, Stored, holds_data};
 use crate::diagnostic::{codes, fault};
 use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Instance, without_keys};
@@ -91,10 +91,10 @@ impl Plan {
         };
         let mut alike: HashMap<_, (Vec<&Str>, Vec<&Instance>)> = HashMap::default();
         for step in self.steps.iter().filter(|step| step.action == Action::Delete) {
-            if let Some(stored) =
-                prior.objects.get(&step.address).filter(|it| it.values().count() == it.arguments.len())
-            {
-                let mut arguments = stored.arguments.iter().map(|(name, _)| name.as_str()).zip(stored.values());
+            let has_values = |it: &&Stored| it.arguments.iter().all(|(_, old)| old.value().is_some());
+            if let Some(stored) = prior.objects.get(&step.address).filter(has_values) {
+                let mut arguments =
+                    stored.arguments.iter().filter_map(|(name, old)| Some((name.as_str(), old.value()?)));
                 alike.entry(likeness(&stored.kind, &mut arguments)).or_default().0.push(&step.address);
             }
         }

@@ -6,7 +6,7 @@ use super::compare::Verdict;
 use super::comparison::{Basis, Comparison, Difference, as_terraform_data, attributes};
 use super::prior::{UNREAD, Unlisted};
 use super::symbols::Moment;
-use super::{Action, Knowledge, Plan, Printer, Prior, ResourceChange, Stored, arguments, providers};
+use super::{Action, KeyedHasher, Knowledge, Plan, Prior, ResourceChange, Stored, arguments, providers};
 use crate::hashing::HashSet;
 use crate::schema::{Effect, ResourceSchema};
 use crate::terraform::{
@@ -24,14 +24,14 @@ impl Plan {
         caches: &Caches,
         deployment: &Deployment,
         (detail, masking): (Detail, Masking),
-        (prior, printer): (Prior, Printer),
+        (prior, hasher): (Prior, KeyedHasher),
         knowledge: Knowledge,
     ) -> Self {
         run.start_pass();
         let mut unlisted = Unlisted::default();
         prior.objects.iter().for_each(|(address, object)| unlisted.add(address, object.kind == UNREAD));
         let (plan, forgotten, imported, refactored) = Default::default();
-        let mut planner = Planner { plan, prior, unlisted, forgotten, imported, refactored, printer, knowledge };
+        let mut planner = Planner { plan, prior, unlisted, forgotten, imported, refactored, hasher, knowledge };
         let evaluation = deployment.evaluate(run, caches, detail, masking, &mut planner);
         planner.finish(run, evaluation)
     }
@@ -46,7 +46,7 @@ struct Planner<'a> {
     imported: Unlisted,
     /// The modules from or into which a `moved`, `removed` or `import` block takes something, without their keys.
     refactored: HashSet<String>,
-    printer: Printer,
+    hasher: KeyedHasher,
     knowledge: Knowledge<'a>,
 }
 
@@ -150,9 +150,7 @@ impl Planner<'_> {
         let moved_from = Some(stored.address.clone()).filter(|old| *old != instance.address);
         let converted = match (stored.family(), family) {
             _ if stored.kind == resource.kind => None,
-            (Family::Null, Family::TerraformData) => {
-                Some(as_terraform_data(stored, &instance.arguments, &self.printer))
-            }
+            (Family::Null, Family::TerraformData) => Some(as_terraform_data(stored, &instance.arguments, &self.hasher)),
             _ => Some(None),
         };
         let Some(stored) = converted.as_ref().map_or(Some(stored), Option::as_ref) else {
@@ -162,9 +160,8 @@ impl Planner<'_> {
             };
         };
         let (schema, lifecycle) = (self.knowledge.schema(instance), &resource.lifecycle);
-        let basis =
-            Basis { family, schema: schema.as_deref(), lifecycle, printer: &self.printer, limits: run.limits() };
-        let mut comparison = Comparison::new(basis, stored, &instance.arguments);
+        let basis = Basis { family, schema: schema.as_deref(), lifecycle, hasher: &self.hasher, limits: run.limits() };
+        let mut comparison = Comparison::new(basis, stored, &instance.arguments, instance.named_files.as_ref());
         let (mut causes, mut replaced) = (Vec::new(), Verdict::No);
         for reference in &instance.references {
             replaced = replaced.max(self.fired(run, reference, &mut causes));
@@ -177,11 +174,15 @@ impl Planner<'_> {
         }
         let differences = || comparison.differences.iter();
         replaced = differences().map(|difference| difference.replaces).fold(replaced, Verdict::max);
+        if schema.is_none() {
+            replaced = replaced.max(comparison.by_files);
+        }
         let in_form = Verdict::from(differences().any(|difference| difference.in_form));
         let is_beyond_us = |name: &str| !family.knows_type_of(name);
         let others =
             differences().filter(|it| is_beyond_us(&it.name)).map(|it| it.verdict).max().unwrap_or(Verdict::No);
         let acts = differences().map(|difference| difference.verdict).fold(replaced.max(in_form), Verdict::max);
+        let acts = acts.max(comparison.by_files);
         let action = match (replaced, others, acts) {
             (Verdict::Yes, ..) => Action::Replace,
             (Verdict::No, _, Verdict::Yes) => Action::Update,
@@ -274,10 +275,11 @@ impl Planner<'_> {
             unlisted.add(&module.address, true);
             let mut step = self.new_step(&module.address, UNREAD);
             if let Some(stored) = self.prior.objects.get(&module.address) {
-                let (lifecycle, printer, limits) = (&Lifecycle::default(), &self.printer, run.limits());
-                let basis = Basis { family: Family::Other, schema: None, lifecycle, printer, limits };
-                let comparison = Comparison::new(basis, stored, &module.arguments);
-                let acts = Verdict::from(!comparison.differences.is_empty()).min(Verdict::Maybe);
+                let (lifecycle, hasher, limits) = (&Lifecycle::default(), &self.hasher, run.limits());
+                let basis = Basis { family: Family::Other, schema: None, lifecycle, hasher, limits };
+                let comparison = Comparison::new(basis, stored, &module.arguments, module.named_files.as_ref());
+                let acts =
+                    Verdict::from(!comparison.differences.is_empty()).min(Verdict::Maybe).max(comparison.by_files);
                 let action = if acts == Verdict::No { Action::NoOp } else { Action::Unknown };
                 let moved_from = Some(stored.address.clone()).filter(|old| *old != module.address);
                 let (renewal, comparison) = (Renewal::all(acts), Some(comparison));

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::{Print, Printer};
+use super::{ArgumentDigest, KeyedHasher};
 use crate::hashing::HashSet;
-use crate::terraform::{ANY_KEY, Evaluation, Family, Mode, Module, Refactoring, is_within, settled, without_keys};
+use crate::terraform::{
+    ANY_KEY, Evaluation, Family, Mode, Module, NamedFiles, Refactoring, is_within, settled, without_keys,
+};
 use crate::value::{Str, Value};
 use crate::world::Run;
 
@@ -16,9 +18,15 @@ pub(super) const UNREAD: &str = "module";
 #[derive(Clone, Debug)]
 pub(crate) enum Old {
     Value(Value),
-    Print(Print),
+    Digest(ArgumentDigest),
     /// A snapshot has left it out.
     Withheld,
+}
+
+impl Old {
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +37,8 @@ pub(crate) struct Stored {
     pub kind: Str,
     /// In name order, without those that are not set.
     pub arguments: Vec<(Str, Old)>,
+    /// The digests of the files that they name.
+    pub named_files: Option<Old>,
 }
 
 impl Stored {
@@ -41,20 +51,29 @@ impl Stored {
         Some(&self.arguments[index].1)
     }
 
-    pub fn print(&self, printer: &Printer, name: &str, old: &Old) -> Option<Print> {
+    pub fn digest(&self, hasher: &KeyedHasher, name: &str, old: &Old) -> Option<ArgumentDigest> {
         match old {
-            Old::Value(value) => Some(printer.argument(self.family(), name, value)),
-            Old::Print(print) => Some(print.clone()),
+            Old::Value(value) => Some(hasher.argument(self.family(), name, value)),
+            Old::Digest(digest) => Some(digest.clone()),
             Old::Withheld => None,
         }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        self.arguments.iter().filter_map(|(_, old)| if let Old::Value(value) = old { Some(value) } else { None })
+        self.named_files.iter().chain(self.arguments.iter().map(|(_, old)| old)).filter_map(Old::value)
+    }
+
+    /// Whether the files that it names may be other than `new`.
+    pub(super) fn names_other_files(&self, new: Option<&NamedFiles>, hasher: &KeyedHasher) -> bool {
+        match (&self.named_files, new) {
+            (Some(Old::Value(old)), Some(new)) => !old.is_identical(&new.digests),
+            (Some(Old::Digest(old)), Some(new)) => *old != hasher.argument(self.family(), "", &new.digests),
+            (old, new) => old.is_some() || new.is_some(),
+        }
     }
 
     /// Whether the two are known to differ.
-    fn differs(&self, other: &Self, printer: &Printer) -> bool {
+    fn differs(&self, other: &Self, hasher: &KeyedHasher) -> bool {
         let differs = |((name, old), (other_name, new)): (&(Str, Old), &(Str, Old))| match (old, new) {
             _ if name != other_name => true,
             (Old::Value(old), Old::Value(new))
@@ -62,9 +81,14 @@ impl Stored {
             {
                 false
             }
-            _ => self.print(printer, name, old).zip(other.print(printer, name, new)).is_some_and(|(a, b)| a != b),
+            _ => self.digest(hasher, name, old).zip(other.digest(hasher, name, new)).is_some_and(|(a, b)| a != b),
         };
+        let files = [self, other].map(|it| it.named_files.as_ref().map(|files| it.digest(hasher, "", files)));
         self.kind != other.kind
+            || match files {
+                [Some(old), Some(new)] => old.zip(new).is_some_and(|(old, new)| old != new),
+                [old, new] => old.is_some() != new.is_some(),
+            }
             || self.arguments.len() != other.arguments.len()
             || self.arguments.iter().zip(&other.arguments).any(differs)
     }
@@ -88,9 +112,9 @@ impl Prior {
     pub fn renamed(evaluation: &Evaluation, rename: &dyn Fn(&str) -> Str) -> Self {
         let mut prior = Self { objects: BTreeMap::new(), is_partial: evaluation.is_partial };
         let managed = evaluation.instances.iter().filter(|instance| instance.resource.mode == Mode::Managed);
-        let resources = managed.map(|it| (&it.address, it.resource.kind.clone(), &it.arguments));
-        let modules = evaluation.unread.iter().map(|it| (&it.address, UNREAD.into(), &it.arguments));
-        for (address, kind, arguments) in resources.chain(modules) {
+        let resources = managed.map(|it| (&it.address, it.resource.kind.clone(), &it.arguments, &it.named_files));
+        let modules = evaluation.unread.iter().map(|it| (&it.address, UNREAD.into(), &it.arguments, &it.named_files));
+        for (address, kind, arguments, files) in resources.chain(modules) {
             let mut address = rename(address);
             if prior.objects.contains_key(&address) {
                 address.push_str(ANY_KEY);
@@ -100,15 +124,16 @@ impl Prior {
                 .entries()
                 .filter(|(name, value)| !value.is_null() || super::compare::form(family, name, value).is_some());
             let arguments = set.map(|(name, value)| (name.into(), Old::Value(value.clone()))).collect();
-            prior.objects.insert(address.clone(), Stored { address, kind, arguments });
+            let named_files = files.as_ref().map(|files| Old::Value(files.digests.clone()));
+            prior.objects.insert(address.clone(), Stored { address, kind, arguments, named_files });
         }
         prior
     }
 
     /// The addresses of the objects that only one has, or that have different arguments.
-    pub fn differing<'a>(&'a self, new: &'a Self, printer: &'a Printer) -> impl Iterator<Item = &'a Str> {
+    pub fn differing<'a>(&'a self, new: &'a Self, hasher: &'a KeyedHasher) -> impl Iterator<Item = &'a Str> {
         let is_new =
-            |(address, new): &(&Str, &Stored)| self.objects.get(*address).is_none_or(|old| old.differs(new, printer));
+            |(address, new): &(&Str, &Stored)| self.objects.get(*address).is_none_or(|old| old.differs(new, hasher));
         let gone = self.objects.keys().filter(|address| !new.objects.contains_key(*address));
         new.objects.iter().filter(is_new).map(|(address, _)| address).chain(gone)
     }

@@ -6,7 +6,7 @@ use super::evaluate::{Detail, Unread, Walk};
 use super::expand::{Each, Expansion};
 use super::mentions::Opener;
 use super::scope::{Frame, Names, Slot, quietly};
-use super::{Call, Feed, FeedId, Module};
+use super::{Call, Feed, FeedId, Module, NamedFiles};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
 use crate::reach::{self, BlindSpot, BlindSpotCause, Kind};
 use crate::sources::{Caller, Package, Source};
@@ -57,7 +57,7 @@ impl Walk<'_> {
             results.push(quietly(run, is_open, |run| {
                 let names = frame.names(each);
                 let evaluate = if child.is_some() { Names::passed_on } else { Names::arguments };
-                let (mut arguments, mut feeds) = evaluate(&names, run, &call.arguments);
+                let (mut arguments, feeds) = evaluate(&names, run, &call.arguments);
                 let address = ecow::eco_format!("{}module.{}{}", frame.prefix, call.name, each.spelt);
                 if frame.request.detail >= Detail::Settings {
                     self.call_settings(&address, call, expansion.unknown_value(), package.map(|_| &pinned));
@@ -67,9 +67,9 @@ impl Walk<'_> {
                     return self.child(run, frame, child, Calling { address, arguments, feeds, call, is_open });
                 }
                 let opener = Opener::Command(&format!("module.{}", call.name));
-                names.add_named_files(run, &mut arguments, &mut feeds, opener);
+                let named_files = names.named_files(run, &arguments, opener);
                 arguments = arguments.with_fields(pinned.entries().map(|(name, value)| (name, value.clone())));
-                self.unread(frame, Calling { address, arguments, feeds, call, is_open })
+                self.unread(frame, Unread { address, arguments, feeds, named_files })
             }));
         }
         let output_feeds = results.first().map_or(&[][..], |first| &first.output_feeds).iter().enumerate().map(
@@ -125,13 +125,14 @@ impl Walk<'_> {
     }
 
     /// The outputs are taken to depend on the source and the arguments alone.
-    fn unread(&mut self, frame: &Frame, Calling { address, arguments, feeds, .. }: Calling) -> Slot {
-        let identity = std::slice::from_ref(&arguments);
+    fn unread(&mut self, frame: &Frame, module: Unread) -> Slot {
+        let Unread { address, arguments, feeds, named_files } = &module;
+        let identity = &[NamedFiles::hashed_with(named_files.as_ref(), arguments)];
         let symbol = Unknown::source(OriginKind::Unavailable, "module", Type::Any, identity).not_null();
         let outputs = Value::from(symbol.relabelled(OriginKind::Unavailable, address.clone()));
-        let behind = frame.join(feeds.iter().map(|(_, feed)| *feed));
+        let behind = frame.join(feeds.iter().map(|(_, feed)| *feed).chain(named_files.as_ref().map(|it| it.feed)));
         let feed = frame.feed(|| Feed::Resource { address: address.clone(), attribute: None }, behind);
-        self.found.unread.push(Unread { address, arguments, feeds });
+        self.found.unread.push(module);
         Slot::new(outputs, feed)
     }
 }

@@ -6,7 +6,7 @@ use super::conversions::Conversions;
 use super::declaration::{Item, Name, Space};
 use super::expand::Each;
 use super::scope::{Frame, Slot};
-use super::{Caches, Feed, FeedId, Feeds, Instance, Module, Output, Resolver, SettingKey};
+use super::{Caches, Feed, FeedId, Feeds, Instance, Module, NamedFiles, Output, Resolver, SettingKey};
 use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Masking, OriginKind, Str, Value};
@@ -40,6 +40,7 @@ pub(crate) struct Unread {
     /// Its arguments, with `source` and `version`.
     pub arguments: Value,
     pub feeds: Vec<(Str, FeedId)>,
+    pub named_files: Option<NamedFiles>,
 }
 
 #[derive(Debug, Default)]

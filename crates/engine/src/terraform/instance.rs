@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{FeedId, Mode, Module, Resource};
+use super::{FeedId, Mode, Module, NamedFiles, Resource};
 use crate::diagnostic::Span;
 use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Str, Type, Unknown, Value};
 use crate::world::Run;
@@ -18,6 +18,7 @@ pub(crate) struct Instance {
     pub arguments: Value,
     /// What feeds each argument; empty unless feeds were asked for.
     pub feeds: Vec<(Str, FeedId)>,
+    pub named_files: Option<NamedFiles>,
     pub references: Vec<Reference>,
     pub prevents_destroy: bool,
     /// It stands for any number of instances, since some `count` or `for_each` on the way to it is not known.
@@ -134,6 +135,11 @@ impl Instance {
         &self.address[self.key_start..]
     }
 
+    /// Its arguments together with the files that they name.
+    pub(super) fn hashed_arguments(&self) -> Value {
+        NamedFiles::hashed_with(self.named_files.as_ref(), &self.arguments)
+    }
+
     pub fn feed_of(&self, argument: &str) -> FeedId {
         self.feeds.iter().find(|(name, _)| name == argument).map_or(FeedId::NOTHING, |(_, feed)| *feed)
     }
@@ -172,7 +178,7 @@ impl Instance {
 
     /// The attributes of a data source, which are taken to depend on its type and arguments alone.
     pub fn read(&self) -> Attributes {
-        let identity = [self.resource.kind.as_str().into(), self.arguments.clone()];
+        let identity = [self.resource.kind.as_str().into(), self.hashed_arguments()];
         let label = self.resource.address.clone();
         let symbol = Unknown::source(OriginKind::Provider, "data", Type::Any, &identity).not_null();
         let kind =

@@ -8,14 +8,29 @@ use crate::files::Content;
 use crate::functions::Hasher;
 use crate::mentions::Mentions;
 use crate::reach::{BlindSpot, BlindSpotCause, Reach};
-use crate::value::{Fingerprinter, Str, Value};
+use crate::value::{Fingerprinter, Value};
 use crate::versions::Tool;
 use crate::vfs::{FileKind, path};
 use crate::workdir::Folder;
 use crate::world::Run;
 
-/// The name of an extra argument, which holds a digest for each file or folder that the others name.
-pub(crate) const NAMED_FILES: &str = "(named files)";
+/// The files and folders that the arguments of a block name. They are looked for only when versions are compared.
+#[derive(Clone, Debug)]
+pub(crate) struct NamedFiles {
+    /// A tuple, in the order of the arguments.
+    pub digests: Value,
+    pub feed: FeedId,
+}
+
+impl NamedFiles {
+    /// Snapshots and their fingerprints hold the digests under this key, which no argument can have.
+    pub const STORED_KEY: &str = "(named files)";
+
+    /// The one value that is hashed for a block with these arguments and files.
+    pub(super) fn hashed_with(files: Option<&Self>, arguments: &Value) -> Value {
+        files.map_or_else(|| arguments.clone(), |it| arguments.with_fields([(Self::STORED_KEY, it.digests.clone())]))
+    }
+}
 
 /// A digest of a file's bytes, or of why they cannot be had.
 pub(crate) fn file_digest(run: &mut Run, file: &str) -> Value {
@@ -134,24 +149,15 @@ impl Names<'_> {
         }
     }
 
-    /// Adds [`NAMED_FILES`] to `arguments`, if they name any and versions are to be compared.
-    pub fn add_named_files(
-        &self,
-        run: &mut Run,
-        arguments: &mut Value,
-        feeds: &mut Vec<(Str, FeedId)>,
-        opener: Opener,
-    ) {
+    /// None unless `arguments` name any and versions are to be compared.
+    pub fn named_files(&self, run: &mut Run, arguments: &Value, opener: Opener) -> Option<NamedFiles> {
         self.note_opened_files(run, arguments, opener);
         let (request, mut found) = (self.frame.request, Vec::new());
         if request.detail < Detail::Settings {
-            return;
+            return None;
         }
         let ((), feed) =
             self.tracked(run, |run| request.folder.named_files(run, request.caches, arguments, &mut found));
-        if !found.is_empty() {
-            *arguments = arguments.with_fields([(NAMED_FILES, Value::tuple(found))]);
-            feeds.push((NAMED_FILES.into(), feed));
-        }
+        (!found.is_empty()).then(|| NamedFiles { digests: Value::tuple(found), feed })
     }
 }

@@ -38,7 +38,7 @@ pub(crate) use feeds::{Feed, FeedId, Feeds};
 use file::File;
 pub(crate) use file::{is_config_file, is_override_file};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
-pub(crate) use mentions::{NAMED_FILES, file_digest};
+pub(crate) use mentions::{NamedFiles, file_digest};
 pub(crate) use module::Module;
 pub(crate) use setting_key::{SettingKey, SettingKind};
 pub(crate) use variables::{Channel, Given, read_var_file, receive};

@@ -34,6 +34,7 @@ impl Walk<'_> {
             named.push(attributes.named);
             changes |= attributes.changes;
             feeds.extend(instance.feeds.iter().map(|(_, feed)| *feed));
+            feeds.extend(instance.named_files.as_ref().map(|files| files.feed));
             if frame.request.detail >= Detail::Settings {
                 self.instance_settings(run, &frame.names(each), &instance);
             }
@@ -80,7 +81,7 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
         (_, "terraform_remote_state") => Some(Opener::Nothing),
         _ => Some(Opener::Provider(&resource.address)),
     };
-    opener.into_iter().for_each(|opener| names.add_named_files(run, &mut arguments, &mut feeds, opener));
+    let named_files = opener.and_then(|opener| names.named_files(run, &arguments, opener));
     if let Some(unknown) = expansion.unknown_value() {
         arguments = arguments.with_fields([("for_each", unknown.clone())]);
         feeds.push(("for_each".into(), expansion.feed));
@@ -93,6 +94,7 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
         resource: resource.clone(),
         arguments,
         feeds,
+        named_files,
         references: lifecycle.replace_triggered_by.iter().map(|entry| reference(run, &names, entry)).collect(),
         prevents_destroy: matches!(flag, Some(Ok(flag)) if flag.as_bool() == Some(true)),
         is_speculative: frame.is_speculative || expansion.unknown_value().is_some(),

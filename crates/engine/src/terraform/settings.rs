@@ -7,7 +7,7 @@ use super::evaluate::Walk;
 use super::expand::Each;
 use super::mentions::Opener;
 use super::scope::{Frame, Names, quietly};
-use super::{Arguments, Call, FeedId, Instance, Mode, SettingKey, SettingKind, Written};
+use super::{Arguments, Call, FeedId, Instance, Mode, NamedFiles, SettingKey, SettingKind, Written};
 use crate::diagnostic::Anchor;
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Type, Value};
@@ -53,7 +53,7 @@ impl Walk<'_> {
     pub fn instance_settings(&mut self, run: &mut Run, names: &Names, instance: &Instance) {
         let (resource, lifecycle, owner) = (&instance.resource, &instance.resource.lifecycle, &instance.address);
         if resource.mode != Mode::Managed {
-            self.set(owner, SettingKind::Arguments, "", instance.arguments.clone());
+            self.set(owner, SettingKind::Arguments, "", instance.hashed_arguments());
         }
         if let Some(provider) = &resource.provider {
             self.set(owner, SettingKind::ChosenProvider, "", provider.as_str().into());
@@ -103,9 +103,8 @@ impl Walk<'_> {
 }
 
 fn lenient(run: &mut Run, names: &Names, arguments: &Arguments, opener: Opener) -> Value {
-    let mut value = quietly(run, true, |run| names.arguments(run, arguments).0);
-    names.add_named_files(run, &mut value, &mut Vec::new(), opener);
-    value
+    let value = quietly(run, true, |run| names.arguments(run, arguments).0);
+    NamedFiles::hashed_with(names.named_files(run, &value, opener).as_ref(), &value)
 }
 
 /// Its `events` and `actions` are lists of names, which have no values.

@@ -30,7 +30,6 @@ pub(crate) use functions::names as function_names;
 pub(crate) use settings::config_name;
 use stack::Stack;
 pub(crate) use stack::Ungenerated;
-pub(crate) use values::is_missing_values;
 
 use crate::diagnostic::{FileId, Result};
 use crate::files::Changes;

@@ -2,7 +2,7 @@
 
 use super::json_pass::through_json;
 use super::scope::FileScope;
-use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
+use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::{Scope, evaluate};
 use crate::syntax;
 use crate::value::Value;
@@ -10,16 +10,16 @@ use crate::vfs::path;
 use crate::world::Run;
 
 pub(super) const VALUES_FILE: &str = "terragrunt.values.hcl";
-const MISSING: &str =
-    "`values` is not defined, since no stack generated this folder and it has no terragrunt.values.hcl";
-
-/// Whether the fault is that of a catalog entry evaluated outside any stack.
-pub(crate) fn is_missing_values(fault: &Fault) -> bool {
-    fault.message == MISSING
-}
 
 pub(super) fn required(run: &mut Run, scope: &FileScope) -> Result<Value> {
-    of_folder(run, scope, scope.base_dir())?.ok_or_else(|| fault!(codes::UNDEFINED_NAME, "{MISSING}"))
+    of_folder(run, scope, scope.base_dir())?.ok_or_else(|| {
+        let mut fault = fault!(
+            codes::UNDEFINED_NAME,
+            "`values` is not defined, since no stack generated this folder and it has no {VALUES_FILE}"
+        );
+        fault.lacks_values = true;
+        fault
+    })
 }
 
 /// The values that the stack would write into `dir`, or else those of the file that is there.

@@ -8,7 +8,6 @@ use crate::diagnostic::{Fault, FileId};
 use crate::hashing::HashSet;
 use crate::sources::{Caller, Source};
 use crate::terraform;
-use crate::terragrunt::is_missing_values;
 use crate::vfs::path;
 use crate::world::{Run, World};
 
@@ -34,7 +33,7 @@ pub(super) fn assign(
         units.retain(|unit| unit.found.form != Form::Root || !sources.contains(unit.dir.as_str()));
     }
     let mounts = session.world.files.mounts();
-    let lacks_values = |dir: &str, faults: &[Fault]| faults.iter().any(is_missing_values) && !mounts.has(dir);
+    let lacks_values = |dir: &str, faults: &[Fault]| faults.iter().any(|fault| fault.lacks_values) && !mounts.has(dir);
     let mut templates: HashSet<&str> = mounts.iter().map(|(_, mount)| mount.source.as_str()).collect();
     // A catalog's entries are templates even where no stack in this folder uses them.
     templates

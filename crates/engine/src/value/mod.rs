@@ -35,7 +35,7 @@ pub(crate) use recent::{Recent, are_worth_keeping};
 pub(crate) use restore::{ExactPath, ExactStep, Typing};
 pub(crate) use seen::Seen;
 pub(crate) use types::{Attr, Type};
-pub(crate) use unknown::{Origin, OriginKind, Piece, TextBuilder, Unknown};
+pub(crate) use unknown::{Origin, OriginKind, Piece, Subject, TextBuilder, Unknown};
 
 use crate::diagnostic::{Fault, FileId, Range, Result, Span};
 use crate::limits::Limits;

@@ -68,6 +68,19 @@ pub(crate) struct Origin {
     pub kind: OriginKind,
     /// For people, as in `get_aws_account_id()`. It never quotes a marked value.
     pub label: Str,
+    pub subject: Subject,
+}
+
+/// What sort of thing an origin is, where code needs more than its kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Subject {
+    /// A call whose label quotes no argument.
+    Call,
+    /// A call of this function, whose label may quote an argument.
+    QuotedCall(Str),
+    /// An error in a branch that may not be taken.
+    DroppedError,
+    Other,
 }
 
 /// A stretch of a partly known string.
@@ -104,10 +117,15 @@ impl Unknown {
 
     /// A new symbol. Two are the same when their kind, label and `identity` are.
     pub fn source(kind: OriginKind, label: impl Into<Str>, ty: Type, identity: &[Value]) -> Self {
+        Self::of(Subject::Other, kind, label, ty, identity)
+    }
+
+    /// The same, for a subject that code will ask about.
+    pub fn of(subject: Subject, kind: OriginKind, label: impl Into<Str>, ty: Type, identity: &[Value]) -> Self {
         let label = label.into();
         let mut id = Fingerprinter::new(DOMAIN);
         identity.iter().fold(id.text(kind.name()).text(&label), Fingerprinter::value);
-        Self::new(ty, id.finish(), [Origin { kind, label }].into(), Vec::new())
+        Self::new(ty, id.finish(), [Origin { kind, label, subject }].into(), Vec::new())
     }
 
     /// The result of `operation` on `inputs`, of which some are or hold unknowns.
@@ -200,7 +218,7 @@ impl Unknown {
     pub fn relabelled(self, kind: OriginKind, label: Str) -> Self {
         Self {
             never_null: self.never_null,
-            ..Self::new(self.ty, self.id, [Origin { kind, label }].into(), self.pieces)
+            ..Self::new(self.ty, self.id, [Origin { kind, label, subject: Subject::Other }].into(), self.pieces)
         }
     }
 

@@ -392,7 +392,7 @@ impl Cause {
             Reason::Variable => CauseKind::Variable,
             Reason::Output => CauseKind::Output,
             Reason::Volatile => CauseKind::Volatile,
-            Reason::Argument => CauseKind::Argument,
+            Reason::Argument | Reason::NamedFiles => CauseKind::Argument,
             Reason::Provider => CauseKind::Provider,
             Reason::Added => CauseKind::Added,
             Reason::Removed => CauseKind::Removed,
@@ -404,7 +404,7 @@ impl Cause {
         Self {
             kind,
             unit: cause.upstream.as_ref().map(|upstream| upstream.unit.to_string()),
-            name: names.show(&cause.name),
+            name: if cause.reason == Reason::NamedFiles { "(named files)".to_owned() } else { names.show(&cause.name) },
             argument: cause.argument.as_ref().map(|name| names.show(name)),
         }
     }

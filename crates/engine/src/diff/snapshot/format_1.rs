@@ -2,13 +2,13 @@
 
 use crate::diff::Held;
 use crate::diff::side::{Form, Side};
-use crate::plan::Printer;
+use crate::plan::KeyedHasher;
 use crate::terraform::{SettingKey, SettingKind, file_digest};
 use crate::vfs::path;
 use crate::world::{Run, World};
 
 /// Gives `new` the settings that format 1 would have stored for it. `old` has all its own as blocks.
-pub(crate) fn align_with_format_1(world: &World, old: &Side, new: &mut Side, printer: &Printer) {
+pub(crate) fn align_with_format_1(world: &World, old: &Side, new: &mut Side, hasher: &KeyedHasher) {
     let is_later = |kind| {
         use SettingKind::*;
         matches!(
@@ -20,7 +20,7 @@ pub(crate) fn align_with_format_1(world: &World, old: &Side, new: &mut Side, pri
     for (key, held) in settings {
         let named = SettingKey::new(SettingKind::Block, key.to_string());
         // One that is as it was takes the old name. Any other keeps its type, which tells what it does to resources.
-        let is_same = old.meaning.settings.get(&named).is_some_and(|old| !old.differs(&held, printer));
+        let is_same = old.meaning.settings.get(&named).is_some_and(|old| !old.differs(&held, hasher));
         if !is_same {
             new.meaning.settings.extend(old.meaning.settings.get(&named).map(|old| (named.clone(), old.clone())));
         }

@@ -9,14 +9,14 @@ use std::collections::BTreeMap;
 use document::{Document, Header, Unit};
 pub(super) use format_1::align_with_format_1;
 
-use super::edits::FilePrint;
+use super::edits::FileDigest;
 use super::errors::Errors;
 use super::side::Evaluated;
 use super::version::{self, Format};
 use super::{Side, Version};
 use crate::diagnostic::{Fault, Result, bail, codes, fault};
 use crate::footprint::{Gaps, Links, Surroundings};
-use crate::plan::Printer;
+use crate::plan::KeyedHasher;
 use crate::reach::is_variable_file;
 use crate::threads::par_map;
 use crate::tree::Entry;
@@ -82,8 +82,8 @@ impl Recorded {
 
 impl Version {
     /// The text of the snapshot of this version, whose units are `inside` and `outside`.
-    pub fn write(&self, world: &World, inside: Vec<Recorded>, outside: Vec<Recorded>, printer: &Printer) -> String {
-        let key = printer.key_check();
+    pub fn write(&self, world: &World, inside: Vec<Recorded>, outside: Vec<Recorded>, hasher: &KeyedHasher) -> String {
+        let key = hasher.key_check();
         let all = || inside.iter().chain(&outside);
         let secret_files: crate::hashing::HashSet<Str> =
             all().flat_map(|it| &it.secret_files).filter(|_| key.is_none()).cloned().collect();
@@ -91,9 +91,9 @@ impl Version {
             all().filter(|it| key.is_some() || !it.has_secret()).flat_map(|it| &it.reached).cloned().collect();
         reached.sort_unstable();
         reached.dedup();
-        let prints = par_map(&reached, |file| match secret_files.contains(file) {
+        let digests = par_map(&reached, |file| match secret_files.contains(file) {
             true => Some((file.clone(), None)),
-            false => Some((file.clone(), Some(FilePrint::of(world, file, printer)?))),
+            false => Some((file.clone(), Some(FileDigest::of(world, file, hasher)?))),
         });
         let secret_names: crate::hashing::HashSet<String> =
             secret_files.iter().map(|file| world.display(file)).collect();
@@ -103,7 +103,7 @@ impl Version {
             if side.has_secret && key.is_none() {
                 secrets::withhold(&mut side);
             }
-            (side.path.clone(), Unit::of(side, printer))
+            (side.path.clone(), Unit::of(side, hasher))
         };
         let document = Document {
             format: FORMAT.to_owned(),
@@ -114,14 +114,14 @@ impl Version {
             errors: self.errors.codes(),
             unlisted: self.unlisted.clone(),
             state_readers: self.state_readers.clone(),
-            files: prints.into_iter().flatten().collect(),
+            files: digests.into_iter().flatten().collect(),
         };
         serde_json::to_string_pretty(&document).unwrap_or_default() + "\n"
     }
 }
 
-/// The version in a snapshot, and its prints of the files in reach.
-pub(crate) fn read_snapshot(text: &str, printer: &Printer) -> Result<(Version, BTreeMap<Str, Option<FilePrint>>)> {
+/// The version in a snapshot, and its digests of the files in reach.
+pub(crate) fn read_snapshot(text: &str, hasher: &KeyedHasher) -> Result<(Version, BTreeMap<Str, Option<FileDigest>>)> {
     let text = text.trim_start_matches('\u{feff}');
     let damaged = |cause| fault!(codes::INVALID_SNAPSHOT, "the snapshot is cut short or damaged: {cause}");
     let header = match serde_json::from_str::<Header>(text) {
@@ -131,14 +131,14 @@ pub(crate) fn read_snapshot(text: &str, printer: &Printer) -> Result<(Version, B
     };
     let format = match header.version {
         1 => Format::One,
-        VERSION => Format::Two { has_key: printer.key_check().is_some() },
+        VERSION => Format::Two { has_key: hasher.key_check().is_some() },
         other => bail!(
             codes::INVALID_SNAPSHOT,
             "the snapshot has format version {other}, and this gruntle reads up to version {VERSION}"
         ),
     };
     let document: Document = serde_json::from_str(text).map_err(damaged)?;
-    match (&document.key, printer.key_check()) {
+    match (&document.key, hasher.key_check()) {
         (Some(_), None) => bail!(codes::INVALID_SNAPSHOT, "the snapshot was made with a key, and none is given"),
         (None, Some(_)) => bail!(codes::INVALID_SNAPSHOT, "a key is given, and the snapshot was made without one"),
         (Some(theirs), Some(ours)) if *theirs != ours => {

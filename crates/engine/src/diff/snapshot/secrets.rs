@@ -70,10 +70,9 @@ pub(super) fn withhold(side: &mut Side) {
     meaning.prior.objects.retain(|address, _| is_spelt_safely(address));
     meaning.settings.retain(|key, _| is_spelt_safely(&key.owner));
     meaning.prior.is_partial |= meaning.prior.objects.len() < count;
-    for (name, old) in meaning.prior.objects.values_mut().flat_map(|object| &mut object.arguments) {
-        if name == crate::terraform::NAMED_FILES || !matches!(old, Old::Value(value) if is_safe(value)) {
-            *old = Old::Withheld;
-        }
+    for object in meaning.prior.objects.values_mut() {
+        let exposed = object.arguments.iter_mut().map(|(_, old)| old).filter(|old| !old.value().is_some_and(is_safe));
+        exposed.chain(&mut object.named_files).for_each(|old| *old = Old::Withheld);
     }
     for (key, held) in &mut meaning.settings {
         if matches!(key.kind, SettingKind::File | SettingKind::NamedFiles) {

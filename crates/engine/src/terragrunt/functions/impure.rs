@@ -6,16 +6,17 @@ use crate::files::Content;
 use crate::mentions::Mentions;
 use crate::reach::{BlindSpot, BlindSpotCause};
 use crate::terragrunt::scope::FileScope;
-use crate::value::{Marks, OriginKind, Type, Unknown, Value};
+use crate::value::{Marks, OriginKind, Subject, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
 impl Call<'_, '_> {
     /// The host's answer, or an unknown that is the same for the same `identity`.
     fn external(&mut self, label: String, ty: Type, identity: &[Value]) -> Result<Value> {
+        let subject = if self.args.is_empty() { Subject::Call } else { Subject::QuotedCall(self.name.into()) };
         match self.run.ask_host(self.name, self.args, self.scope.config_dir())? {
             Some(answer) => answer.convert(&ty, self.run.limits()),
-            None => Ok(Unknown::source(OriginKind::External, label, ty, identity).not_null().into()),
+            None => Ok(Unknown::of(subject, OriginKind::External, label, ty, identity).not_null().into()),
         }
     }
 
@@ -45,7 +46,10 @@ pub(super) fn get_env(call: &mut Call) -> Result<Value> {
         None if call.attempted && !call.run.is_open => {
             bail!(codes::FUNCTION_FAILED, "the environment variable {name} is not set")
         }
-        _ => Ok(Unknown::source(OriginKind::Environment, label, Type::String, call.args).not_null().into()),
+        _ => {
+            let subject = Subject::QuotedCall(call.name.into());
+            Ok(Unknown::of(subject, OriginKind::Environment, label, Type::String, call.args).not_null().into())
+        }
     }
 }
 

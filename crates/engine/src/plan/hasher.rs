@@ -8,11 +8,11 @@ use crate::value::{Digest, Fingerprinter, Str, Value};
 
 /// Makes the digests of one snapshot.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Printer {
+pub(crate) struct KeyedHasher {
     key: Option<Digest>,
 }
 
-impl Printer {
+impl KeyedHasher {
     /// 128 bits, which is plenty to tell two values apart and halves the file.
     const DIGITS: usize = 32;
 
@@ -29,38 +29,39 @@ impl Printer {
         self.finish(Fingerprinter::new("gruntle snapshot v1").value(value))
     }
 
-    fn digest(&self, digest: Digest) -> Str {
+    fn part(&self, digest: Digest) -> Str {
         self.finish(Fingerprinter::new("gruntle snapshot part v1").digest(&digest))
     }
 
-    /// Tells whether two printers have the same key; none if this one has none.
+    /// Tells whether two hashers have the same key; none if this one has none.
     pub fn key_check(&self) -> Option<Str> {
         self.key.map(|_| self.value(&"key".into()))
     }
 
-    pub fn argument(&self, family: Family, name: &str, value: &Value) -> Print {
+    pub fn argument(&self, family: Family, name: &str, value: &Value) -> ArgumentDigest {
         let normal_form = normal_form(family, name, value);
-        Print {
+        ArgumentDigest {
             normal_form: self.value(&normal_form),
-            form: form(family, name, value).map(|form| self.digest(form)),
-            holes: holes(&normal_form).map(|holes| self.digest(holes)),
+            form: form(family, name, value).map(|form| self.part(form)),
+            holes: holes(&normal_form).map(|holes| self.part(holes)),
         }
     }
 }
 
 /// The digests of one argument of a resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Print {
+pub(crate) struct ArgumentDigest {
     normal_form: Str,
     form: Option<Str>,
     holes: Option<Str>,
 }
 
-impl Print {
+impl ArgumentDigest {
     pub fn parse(text: &str) -> Option<Self> {
         let (text, holes) = text.split_once('?').map_or((text, None), |(text, holes)| (text, Some(holes)));
         let (normal_form, form) = text.split_once('~').map_or((text, None), |(text, form)| (text, Some(form)));
-        let is_digest = |text: &str| text.len() == Printer::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_digest =
+            |text: &str| text.len() == KeyedHasher::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         let is_valid = [Some(normal_form), form, holes].into_iter().flatten().all(is_digest);
         is_valid.then(|| Self {
             normal_form: normal_form.into(),
@@ -69,7 +70,7 @@ impl Print {
         })
     }
 
-    /// Whether `value`, whose print is `new`, differs in meaning from the value with this print, and whether in form.
+    /// Whether `value`, whose digest is `new`, differs in meaning from the value with this digest, and whether in form.
     pub(super) fn compare(&self, new: &Self, value: &Value) -> (Verdict, bool) {
         let verdict = match self.normal_form == new.normal_form {
             _ if is_pending(value) => Verdict::Yes,
@@ -80,7 +81,7 @@ impl Print {
     }
 }
 
-impl fmt::Display for Print {
+impl fmt::Display for ArgumentDigest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.normal_form)?;
         self.form.iter().try_for_each(|form| write!(f, "~{form}"))?;
