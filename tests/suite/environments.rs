@@ -197,6 +197,7 @@ fn a_faulty_block_is_reported_at_its_line() {
         ("\"dev\" {", "\"a b\" {", "invalid-value"),
         ("[\"app\"]", "[\"ap\"]", "invalid-value"),
         ("{ key = \"${unit.path}/dev\" }", "\"k\"", "invalid-value"),
+        ("var_files", "aws_account_id = 012345678901\nvar_files", "invalid-value"),
     ] {
         let tree = undescribed();
         tree.write("gruntle.hcl", PROJECT.replacen(from, to, 1));
@@ -281,4 +282,122 @@ fn outputs_flow_within_an_environment() {
     let diff = ask(&tree, &["diff", "--since", "HEAD"]);
     assert_eq!(diff["affected"], json!(["app@dev", "net@dev"]));
     assert_eq!(diff["units"]["app@dev"]["resources"]["terraform_data.a"]["action"], "replace");
+}
+
+fn block(name: &str, units: &str, more: &str) -> String {
+    format!("environment \"{name}\" {{\n units = [\"{units}\"]\n {more}\n}}\n")
+}
+
+fn keyed_root() -> String {
+    APP.replace("bucket =", "key = \"k\"\nbucket =")
+}
+
+#[test]
+fn init_keeps_files_apart_that_set_the_same_variable() {
+    for (files, expected) in [
+        ("deploy/dev deploy/prod", json!({"app@deploy-dev": 1, "app@deploy-prod": 2})),
+        ("envs/dev/eu envs/dev/us envs/qa/eu", json!({"app@dev-eu": 1, "app@dev-us": 2, "app@qa": 3})),
+        ("dev/common dev/app tests/unit prod/app", json!({"app@dev": 2, "app@prod": 4})),
+        ("backend-api frontend", json!({"app@api": 1, "app@frontend": 2})),
+    ] {
+        let tree = Tree::new([("app/main.tf", keyed_root())]);
+        files.split(' ').zip(1..).for_each(|(file, n)| tree.write(format!("app/{file}.tfvars"), format!("size = {n}")));
+        tree.gruntle(&["init"]).run().exits(0);
+        assert_eq!(each(&ask(&tree, &["vars"]), "/variables/size"), expected, "{}", tree.read("gruntle.hcl"));
+    }
+}
+
+#[test]
+fn one_environment_sees_a_change_in_what_it_shares() {
+    let tree = Tree::new([
+        ("gruntle.hcl", &*block("prod", "app", "")),
+        ("net/terragrunt.hcl", ""),
+        ("net/main.tf", "output \"id\" { value = 1 }"),
+        ("app/terragrunt.hcl", "dependency \"net\" { config_path = \"../net\" }\ninputs = dependency.net.outputs"),
+        ("app/main.tf", "variable \"id\" {}"),
+    ]);
+    tree.commit();
+    tree.write("net/main.tf", "output \"id\" { value = 2 }");
+    assert_eq!(ask(&tree, &["diff", "--since", "HEAD", "--environment", "prod"])["affected"], json!(["app"]));
+}
+
+#[test]
+fn the_first_environment_hides_no_other_edit_of_the_project_file() {
+    let root = keyed_root();
+    let tree = Tree::new([("a/main.tf", &*root), ("b/main.tf", &root), ("c/main.tf", APP)]);
+    tree.write("gruntle.hcl", "exclude { paths = [\"b\"] }");
+    tree.commit();
+    tree.write("gruntle.hcl", block("p", "c", "backend_config = { key = \"c\" }") + "provider_packs = []");
+    assert_eq!(codes(&ask(&tree, &["check", "--since", "HEAD"])), ["state-collision"]);
+    assert_eq!(ask(&tree, &["diff", "--since", "HEAD"])["affected"], json!(["b"]));
+}
+
+#[test]
+fn a_folder_that_an_environment_names_is_a_unit() {
+    let example = "module \"app\" { source = \"../../app\" }";
+    let tree = Tree::new([("app/main.tf", APP), ("examples/x/main.tf", example), ("bare/main.tf", "locals {}")]);
+    for (project, expected) in [
+        ("exclude { paths = [\"examples\"] }".to_owned(), "app"),
+        (block("p", "app", ""), "app"),
+        (block("p", "bare", ""), "bare"),
+        (block("p", "*", ""), ""),
+    ] {
+        tree.write("gruntle.hcl", &project);
+        let units = ask(&tree, &["list"])["units"].take();
+        assert_eq!(units.as_object().unwrap().keys().cloned().collect::<String>(), expected, "{project}");
+    }
+}
+
+#[test]
+fn several_variable_files_make_a_collision_possible() {
+    let root = keyed_root();
+    let tree = Tree::new([("a/main.tf", &*root), ("b/main.tf", &root), ("a/dev.tfvars", "size = 1")]);
+    assert_eq!(codes(&ask(&tree, &["check"])), ["state-collision"]);
+    tree.write("a/prod.tfvars", "size = 2");
+    assert_eq!(codes(&ask(&tree, &["check"])), ["state-possible-collision"]);
+}
+
+#[test]
+fn terragrunts_settings_count_in_an_environment() {
+    let tree = Tree::new([("a/terragrunt.hcl", ""), ("a/ci.hcl", ""), ("b/terragrunt.hcl", "")]);
+    for setting in ["TG_CONFIG = \"ci.hcl\"", "TG_QUEUE_EXCLUDE_DIR = \"b\""] {
+        tree.write("gruntle.hcl", block("ci", "*", &format!("env = {{ {setting} }}")));
+        assert_eq!(each(&ask(&tree, &["list"]), "/environment"), json!({"a": "ci"}), "{setting}");
+    }
+}
+
+#[test]
+fn a_stack_is_generated_in_the_environments_of_its_units() {
+    let stack = |kind: &str, source: &str, path: &str, stage: &str| {
+        format!(
+            "{kind} \"it\" {{\n source = \"${{get_repo_root()}}/{source}\"\n path = {path}\n values = {{ stage = {stage} }}\n}}"
+        )
+    };
+    let stage = |name: &str, units| block(name, units, &format!("env = {{ STAGE = \"{name}\" }}"));
+    let tree = Tree::new([
+        ("live/terragrunt.stack.hcl", &*stack("stack", "catalog/stacks/s", "\"s\"", "get_env(\"STAGE\", \"none\")")),
+        ("catalog/stacks/s/terragrunt.stack.hcl", &stack("unit", "catalog/u", "\"u\"", "values.stage")),
+        ("catalog/u/terragrunt.hcl", "inputs = values"),
+        ("gruntle.hcl", &(stage("dev", "live") + &stage("prod", "live/*"))),
+    ]);
+    tree.commit();
+    let (stages, unit) =
+        (|| each(&ask(&tree, &["vars"]), "/variables/stage"), "live/.terragrunt-stack/s/.terragrunt-stack/u");
+    assert_eq!(stages(), json!({format!("{unit}@dev"): "dev", format!("{unit}@prod"): "prod"}));
+
+    tree.write("live/terragrunt.stack.hcl", stack("unit", "catalog/u", "get_env(\"STAGE\")", "1"));
+    let check = ask(&tree, &["check"]);
+    assert_eq!((codes(&check), &check["coverage"]["complete"]), (vec!["unsupported"], &json!(0)), "{check}");
+    tree.write("gruntle.hcl", stage("dev", "live"));
+    assert_eq!(stages(), json!({"live/.terragrunt-stack/dev": 1}));
+}
+
+#[test]
+fn atlantis_gets_no_name_twice() {
+    let project = ["b_c", "x"].map(|name| block(name, "a", "")).concat()
+        + &["c", "y"].map(|name| block(name, "a_b", "")).concat();
+    let tree = Tree::new([("a/main.tf", APP), ("a_b/main.tf", APP), ("gruntle.hcl", &project)]);
+    let projects = ask(&tree, &["atlantis", "--root", "."])["projects"].take();
+    let names: Value = projects.as_array().unwrap().iter().map(|it| it["name"].clone()).collect();
+    assert_eq!(names, json!(["a_b_c", "a_x", "a_b_c-2", "a_b_y"]));
 }

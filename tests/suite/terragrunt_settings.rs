@@ -24,6 +24,7 @@ fn only_a_unit_that_surely_never_runs_is_left_out() {
         (EXCLUDE.replace("true", "false"), "a b"),
         (EXCLUDE.replace("true", "feature.off.value") + "feature \"off\" { default = true }", "b"),
         (EXCLUDE.replace("true", "get_env(\"OFF\", \"yes\") == \"yes\""), "a b"),
+        (EXCLUDE.replace("true", "get_terraform_command() != \"apply\""), "a b"),
         (EXCLUDE.replace("true", "true\nexclude_dependencies = true") + "dependencies { paths = [\"../b\"] }", ""),
     ] {
         let tree = Tree::new([("a/terragrunt.hcl", &*text), ("b/terragrunt.hcl", "")]);
@@ -127,4 +128,61 @@ fn atlantis_reads_the_locals_that_people_write_for_it() {
     let projects = ask(tree.gruntle(&["atlantis", "--root", "."]))["projects"].take();
     assert_eq!((projects.as_array().unwrap().len(), &projects[0]["workflow"]), (1, &json!("w")));
     assert_eq!(projects[0]["when_modified"], json!(["*", "../ci/**/*.sh", "../root.hcl", "../tags.json"]));
+}
+
+#[test]
+fn only_the_lists_of_the_evaluated_folder_count() {
+    let tree = Tree::new(["live/web", "live/db", "web"].map(|dir| (format!("{dir}/terragrunt.hcl"), "")));
+    tree.write("live/.terragrunt-excludes", "db");
+    assert_eq!(listed(tree.gruntle(&["list"])), "live/db live/web web");
+    assert_eq!(listed(tree.gruntle(&["list", "live"])), "web");
+    tree.write(".terragrunt-excludes", "web");
+    assert_eq!(listed(tree.gruntle(&["list"])), "live/db");
+    assert_eq!(listed(tree.gruntle(&["list", "--terragrunt-version", "0.85.1"])), "live/db live/web");
+}
+
+#[test]
+fn a_remote_source_in_a_setting_replaces_the_units_own() {
+    let unit = "terraform { source = \"git::https://example.com/m.git//net?ref=v1\" }";
+    let tree = Tree::new([("a/terragrunt.hcl", unit), ("m/net/main.tf", "variable \"of\" { default = \"m\" }")]);
+    tree.write("fork/net/main.tf", "variable \"of\" { default = \"fork\" }");
+    let maps =
+        ["--source-map=git::https://example.com/m.git=m", "--source-map=git::https://example.com/f.git?ref=v2=fork"];
+    for (name, value, expected) in [
+        ("TG_SOURCE", "git::https://example.com/f.git?ref=v2", json!("fork")),
+        ("TG_SOURCE_MAP", "git::https://example.com/m.git=git::https://example.com/f.git?ref=v2", json!("fork")),
+        ("TG_SOURCE", "git::https://example.com/absent.git", Value::Null),
+    ] {
+        assert_eq!(
+            ask(tree.gruntle(&["vars"]).args(&maps).env(name, value))["units"]["a"]["variables"]["of"],
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_configuration_that_git_ignores_is_unknown() {
+    let tree =
+        Tree::new([("a/terragrunt.hcl", "inputs = read_terragrunt_config(\"../ci.hcl\").inputs"), ("a/main.tf", "")]);
+    tree.commit();
+    tree.gruntle(&["check"]).run().exits(1);
+    tree.write(".gitignore", "ci.hcl");
+    assert_eq!(tree.gruntle(&["check", "--json"]).run().exits(0).json()["coverage"]["partial"], 1);
+}
+
+#[test]
+fn a_unit_that_its_neighbour_includes_is_deployed() {
+    for (dir, running) in [("dev", "dev prod"), ("_base", "prod")] {
+        let tree = Tree::new([("m/main.tf", MODULE)]);
+        tree.write(format!("{dir}/terragrunt.hcl"), "terraform { source = \"../m\" }");
+        tree.write("prod/terragrunt.hcl", format!("include {{ path = \"../{dir}/terragrunt.hcl\" }}"));
+        assert_eq!(listed(tree.gruntle(&["list"])), running);
+    }
+}
+
+#[test]
+fn a_scaffold_is_a_template() {
+    let tree = Tree::new([("a/terragrunt.hcl", ""), ("a/main.tf", MODULE)]);
+    tree.write("a/.boilerplate/terragrunt.hcl", "inputs = { {{ .name }} }");
+    assert_eq!(tree.gruntle(&["check", "--json"]).run().exits(0).json()["unit_count"], 1);
 }

@@ -233,3 +233,20 @@ fn a_pin_older_than_the_supported_ones_keeps_its_functions() {
     tree.remove(".terraform-version");
     assert_eq!(errors(&tree).len(), 1);
 }
+
+#[test]
+fn a_stack_and_a_registry_follow_the_version_files_of_their_folder() {
+    let unit = "terraform { source = \"tfr:///acme/vpc/aws?version=1.0.0\" }";
+    let tree = Tree::new([("a/terragrunt.hcl", unit), ("b/terragrunt.hcl", unit), ("b/.terraform-version", "1.9.8")]);
+    let packages =
+        tree.gruntle(&["fetch", "--dry-run", "--store=store", "--json"]).unpinned().run().json()["packages"].take();
+    let hosts =
+        packages.as_array().unwrap().iter().map(|it| it["package"].as_str().unwrap().split('/').next().unwrap());
+    assert_eq!(hosts.collect::<Vec<_>>(), ["registry.opentofu.org", "registry.terraform.io"]);
+
+    let stack = "locals { x = deep_merge({}, {}) }\nunit \"a\" {\n source = \"../a\"\n path = \"a\"\n}";
+    tree.write("s/terragrunt.stack.hcl", stack);
+    assert_eq!(errors(&tree), [""; 0]);
+    tree.write("s/.terragrunt-version", "1.0.0");
+    assert_eq!(errors(&tree), ["version-mismatch: Terragrunt 1.0.0 does not accept `deep_merge`"]);
+}

@@ -69,4 +69,4 @@ pub use host::{Columns, Host, HostError, Setup};
 pub use limits::Limits;
 pub use value::{Value, ValueKind};
 pub use versions::{Program, Tool};
-pub use vfs::{DirEntry, FileKind, GitClone, GitIgnore, MemoryVfs, Shareable, Vfs};
+pub use vfs::{DirEntry, FileKind, GitClone, GitIgnore, MemoryVfs, Shareable, Vfs, is_commit_id};

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use gruntle::api::PackageAddress;
+use gruntle::is_commit_id;
 
 use crate::job::Job;
 use crate::store::Entry;
@@ -48,10 +49,6 @@ pub(crate) fn download(job: &Job, address: &PackageAddress) -> Result<Entry> {
         subdir: String::new(),
         branch_commit: (!is_final).then_some(commit),
     })
-}
-
-fn is_commit_id(name: &str) -> bool {
-    name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Gives the scheme that was allowed.

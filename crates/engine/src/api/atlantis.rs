@@ -6,6 +6,7 @@ use super::Coverage;
 use crate::diagnostic::{Diagnostic, Span, codes, fault};
 use crate::engine::Engine;
 use crate::footprint::{self, Footprint, Gaps, Links, Surroundings, Ties};
+use crate::hashing::HashSet;
 use crate::inventory::{self, AtlantisEntry, AtlantisLocals, Graph, Watched};
 use crate::threads::par_map;
 use crate::tree::Unit;
@@ -157,7 +158,7 @@ impl Found {
             of(Some(project), footprint, Some(&entry.unit))
         });
         let graph = Graph::of(world, tree, &Vec::from_iter(found.iter().map(|unit| &unit.links)));
-        let mut refused = Vec::new();
+        let (mut refused, mut names) = (Vec::new(), HashSet::default());
         for (Self { project: slot, .. }, node) in found.iter_mut().zip(graph.0) {
             let unit = &node.entry.unit;
             let Some(project) = slot.take().filter(|_| !AtlantisLocals::of(unit).is_skipped()) else { continue };
@@ -166,7 +167,13 @@ impl Found {
                     fault!(codes::ATLANTIS_FOLDER, "Atlantis cannot take the folder {} as a project", project.dir);
                 refused.push(fault.at(unit.file.map(|file| Span { file, range: Default::default() })));
             } else {
-                *slot = Some(AtlantisProject { execution_order_group: node.group.unwrap_or(0) as u32, ..project });
+                // Atlantis refuses two projects of one name.
+                let name = project.name.as_ref().and_then(|name| {
+                    let numbered = (2..).map(|number| format!("{name}-{number}"));
+                    std::iter::once(name.clone()).chain(numbered).find(|name| names.insert(name.clone()))
+                });
+                *slot =
+                    Some(AtlantisProject { name, execution_order_group: node.group.unwrap_or(0) as u32, ..project });
             }
         }
         found.extend(footprint::unlisted(around).into_iter().map(|unlisted| of(None, unlisted.footprint, None)));

@@ -64,7 +64,7 @@ impl Role {
             tree::Role::Deployment => Self::Deployment,
             tree::Role::Parent => Self::Parent,
             tree::Role::Template => Self::Template,
-            tree::Role::Excluded => Self::Excluded,
+            tree::Role::Excluded | tree::Role::Unchosen => Self::Excluded,
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::engine::Engine;
 use crate::footprint::Footprint;
 use crate::sources::Lookup;
 pub use crate::sources::{Getter, PackageAddress, PackageOrigin};
-use crate::terragrunt::{Invocation, Mocks};
 use crate::threads::par_map;
 use crate::value::Masking;
 use crate::vfs::path;
@@ -69,7 +68,7 @@ impl Engine {
             let of_units = par_map(&units, |unit| (unit.path.clone(), Footprint::of(around, unit).packages));
             let of_stacks = tree.deployed_stacks().map(|stack| {
                 let (mut run, dir) = (Run::new(world), path::resolve(&world.setup.dir, &stack.path));
-                Invocation::new(&session.caches.terragrunt, Mocks::Unknown, &dir).generate(&mut run, &dir);
+                session.generate(&mut run, &dir);
                 (stack.path.clone(), run.finish().packages)
             });
             let mut users: BTreeMap<Arc<Lookup>, Vec<String>> = BTreeMap::new();

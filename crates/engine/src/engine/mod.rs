@@ -7,12 +7,12 @@ use crate::diff::fixed_placement;
 use crate::files::Changes;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::{Host, Setup};
-use crate::project::{PROJECT_FILE, Project};
+use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::threads::Pool;
 use crate::tree::{Caches, Entry, Session, Survey, Tree, is_version_file};
 use crate::vfs::{Shareable, Vfs, path};
-use crate::world::{Budget, Placement, Run, World};
+use crate::world::{Budget, Placement, World};
 
 /// Answers questions about one folder, and evaluates again only what an edit touches.
 ///
@@ -94,17 +94,12 @@ impl Engine {
         self
     }
 
-    /// Gives this older version the project file of `new`, if that is the first to have environments. They only say how
-    /// the units have been run all along.
+    /// Gives this older version the environments of `new`, if that is the first to have any. They only say how the
+    /// units have been run all along.
     pub(crate) fn adopt_environments(&mut self, new: &mut Self) {
-        let described = new.with_session(|Session { world, project, .. }| {
-            let file = path::child(&project.dir, PROJECT_FILE);
-            let is_sound = !project.environments.is_empty() && !project.record.has_errors();
-            Some((world.display(&file), Run::new(world).read(&file).ok().filter(|_| is_sound)?.bytes().to_vec()))
-        });
-        let is_silent = |session: &Session| session.project.environments.is_empty() && session.project.layers.is_none();
-        if let Some((file, text)) = described.filter(|_| self.with_session(is_silent)) {
-            self.set_file(&file, text);
+        let Some(first) = new.with_session(|it| it.project.first_description(it.world)) else { return };
+        if let Some(text) = self.with_session(|it| it.project.described_by(it.world, &first)) {
+            self.set_file(&first.file, text);
         }
     }
 
@@ -126,7 +121,9 @@ impl Engine {
     /// An engine that sees what this one does, and looks for units in all that may be read. None if this one does too.
     fn widened(&self) -> Option<Self> {
         let setup = &self.world.setup;
-        let start = setup.root.clone().filter(|root| *root != setup.dir && path::is_within(&setup.dir, root))?;
+        let start = setup.root.clone().filter(|root| *root != setup.dir && path::is_within(&setup.dir, root));
+        // The units of other environments are outside too.
+        let start = start.or(setup.environment.as_ref().map(|_| setup.dir.clone()))?;
         Some(Self { start, ..Self::in_pool(self.pool.clone(), self.fresh_world()) })
     }
 

@@ -10,8 +10,9 @@ pub(crate) struct Mount {
     pub source: Str,
     /// What Terragrunt would write to `terragrunt.values.hcl` in the copy.
     pub values: Option<Value>,
-    /// The folder of the stack, if that has an `autoinclude` for the copy.
-    pub patched_by: Option<Str>,
+    /// The folder of the stack.
+    pub stack: Str,
+    pub has_autoinclude: bool,
 }
 
 impl Mount {

@@ -3,7 +3,7 @@
 use super::{Links, Surroundings, Ties};
 use crate::state;
 use crate::threads::par_map;
-use crate::tree::{Deployment, Entry};
+use crate::tree::{Deployment, Entry, Role};
 use crate::vfs::{Shareable, path};
 use crate::world::Run;
 
@@ -16,8 +16,10 @@ impl Surroundings<'_> {
         examine: impl Fn(&Entry) -> (T, Links) + Shareable,
     ) -> Vec<(T, Links)> {
         let (world, caches) = (self.session.world, &self.session.caches.terraform);
-        let is_outside = |entry: &&Entry| !path::is_within(&entry.unit.dir, &world.setup.dir);
-        let entries: Vec<&Entry> = self.tree.deployed().filter(is_outside).collect();
+        let is_outside = |entry: &&Entry| {
+            entry.role == Role::Unchosen || (entry.is_deployed() && !path::is_within(&entry.unit.dir, &world.setup.dir))
+        };
+        let entries: Vec<&Entry> = self.tree.entries.iter().filter(is_outside).collect();
         // The address of a state is much cheaper to find than all that a module does.
         let mut links = par_map(&entries, |entry| {
             let run = &mut Run::new(world);

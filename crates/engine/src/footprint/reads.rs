@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::files::Read;
 use crate::sources::package_around;
-use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
+use crate::terragrunt::STACK_FILE;
 use crate::tree::Session;
 use crate::value::Str;
 use crate::vfs::{FileKind, path};
@@ -36,7 +36,7 @@ impl StackReads {
         for dir in above {
             let mut run = Run::new(world);
             if run.kind(&path::child(dir, STACK_FILE)).is_ok_and(|kind| kind.is_some()) {
-                let copies = Invocation::new(&session.caches.terragrunt, Mocks::Unknown, dir).generate(&mut run, dir);
+                let copies = session.generate(&mut run, dir);
                 makers.extend(copies.into_iter().map(|(copy, _)| (copy, records.len())));
                 records.push(run.finish());
             }

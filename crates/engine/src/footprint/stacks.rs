@@ -3,7 +3,7 @@
 use super::code::named_paths;
 use super::{Footprint, Gaps, Links, Reads, Surroundings, failures};
 use crate::reach::{self, BlindSpot, BlindSpotCause};
-use crate::terragrunt::{Invocation, Mocks, STACK_FOLDER, Ungenerated};
+use crate::terragrunt::{STACK_FOLDER, Ungenerated};
 use crate::value::{OriginKind, Value};
 use crate::vfs::path;
 use crate::world::{Record, Run, World};
@@ -40,10 +40,10 @@ pub(crate) struct Unlisted {
 
 /// One for each block that is not generated, and one for each stack that has failed.
 pub(crate) fn unlisted(around: &Surroundings) -> Vec<Unlisted> {
-    let (world, caches, mut all) = (around.session.world, &around.session.caches.terragrunt, Vec::new());
+    let (world, mut all) = (around.session.world, Vec::new());
     for stack in around.tree.deployed_stacks().filter(|stack| !stack.faults.is_empty()) {
         let (dir, mut run) = (path::resolve(&world.setup.dir, &stack.path), Run::new(world));
-        let blocks = Invocation::new(caches, Mocks::Unknown, &dir).ungenerated(&mut run, &dir);
+        let blocks = around.session.ungenerated(&mut run, &dir);
         let mut record = run.finish();
         let is_stopped = record.has_errors();
         record.faults = stack.faults.iter().cloned().collect();

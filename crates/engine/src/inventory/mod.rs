@@ -6,6 +6,7 @@ mod drawing;
 mod order;
 mod starter;
 mod unit;
+mod values_file;
 
 pub(crate) use atlantis::{AtlantisEntry, Watched, atlantis_yaml};
 pub(crate) use atlantis_locals::AtlantisLocals;

@@ -2,20 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::footprint::{Footprint, Surroundings, parse_code};
+use super::values_file::ValuesFile;
+use crate::footprint::{Footprint, Surroundings};
 use crate::reach::BlindSpotCause;
 use crate::state;
-use crate::syntax::ExprKind;
+use crate::terraform::Caches;
 use crate::threads::par_map;
-use crate::tree::{Deployment, Unit, UnitKind, is_backend_file};
+use crate::tree::{Deployment, Unit, UnitKind};
 use crate::value::{Str, quote_hcl};
 use crate::vfs::path;
 use crate::world::Run;
-
-/// Words in the names of files and folders that say what a file is, and not which environment it is for.
-const PLAIN_WORDS: &str = "all auto azurerm backend backends common conf config configs env environment environments envs \
-                           gcs global s3 shared terraform tfvars values variables vars";
-const SAMPLE_WORDS: [&str; 4] = ["example", "examples", "sample", "template"];
 
 /// One way of running a root module, as the names of its files suggest it.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,7 +84,11 @@ impl Unsaid {
         let has = |cause| spots.iter().any(|spot| spot.cause == cause);
         let run = &mut Run::new(session.world);
         let deployment = Deployment::load(run, unit);
-        let mut guesses = if matches!(unit.kind, UnitKind::Root) { Guess::all(run, &deployment) } else { Vec::new() };
+        let mut guesses = if matches!(unit.kind, UnitKind::Root) {
+            Guess::all(run, &session.caches.terraform, &deployment)
+        } else {
+            Vec::new()
+        };
         let address = state::resolve(run, &session.caches.terraform, &deployment).address;
         let has_one_state = guesses.len() > 1 && address.is_some_and(|address| !address.varies());
         let has_own_backends = guesses.windows(2).all(|pair| pair[0].backend_files != pair[1].backend_files);
@@ -107,27 +107,24 @@ impl Unsaid {
 }
 
 impl Guess {
-    fn all(run: &mut Run, deployment: &Deployment) -> Vec<Self> {
-        let (mut shared, mut named) = (Self { name: "default".to_owned(), ..Self::default() }, BTreeMap::new());
-        for file in deployment.unchosen_files(run).iter().filter(|file| holds_values(run, file)) {
-            let relative = path::relative(&deployment.unit.dir, file);
-            if relative.split(['/', '.', '-', '_']).any(|word| SAMPLE_WORDS.contains(&word)) {
-                continue;
-            }
-            let guess =
-                environment_of(&relative).map_or(&mut shared, |name| named.entry(name).or_insert_with(Self::default));
-            if is_backend_file(&relative) { &mut guess.backend_files } else { &mut guess.var_files }.push(relative);
-        }
-        if named.is_empty() {
-            return Vec::from_iter((shared.var_files.len() + shared.backend_files.len() > 0).then_some(shared));
-        }
-        let with_shared = |(name, own): (String, Self)| Self {
-            name,
-            var_files: [&shared.var_files[..], &own.var_files].concat(),
-            backend_files: [&shared.backend_files[..], &own.backend_files].concat(),
-            has_workspace: false,
+    fn all(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Vec<Self> {
+        let files = deployment.unchosen_files(run).into_iter();
+        let files: Vec<_> = files.filter_map(|file| ValuesFile::read(run, caches, deployment, &file)).collect();
+        let names: Vec<Vec<&str>> = files.iter().map(|file| file.environment(&files)).collect();
+        // A file whose name is the start of another's is shared, as `prod/common.tfvars` is by `prod/eu.tfvars`.
+        let is_shared =
+            |name: &Vec<&str>| names.iter().any(|other| other.len() > name.len() && other.starts_with(name));
+        let guess = |name: &Vec<&str>| {
+            let mut own: Vec<_> = names.iter().zip(&files).filter(|(start, _)| name.starts_with(start)).collect();
+            own.sort_by_key(|(start, file)| (start.len(), !file.is_common()));
+            let paths = |is_backend| {
+                let chosen = own.iter().filter(|(_, file)| file.is_backend == is_backend);
+                chosen.map(|(_, file)| file.path.clone()).collect()
+            };
+            let name = if name.is_empty() { "default".to_owned() } else { name.join("-") };
+            (name.clone(), Self { name, var_files: paths(false), backend_files: paths(true), has_workspace: false })
         };
-        named.into_iter().map(with_shared).collect()
+        names.iter().filter(|name| !is_shared(name)).map(guess).collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
     fn block(&self, units: &[String]) -> String {
@@ -149,41 +146,5 @@ impl Guess {
         };
         let lines: String = arguments.iter().map(line).collect();
         format!("environment {} {{\n{lines}}}\n", quote_hcl(&self.name))
-    }
-}
-
-/// Whether the tool could load the file. Wrapper scripts keep their own settings under the same names, and a file that
-/// git ignores is not there for others.
-fn holds_values(run: &mut Run, file: &str) -> bool {
-    let content = run.read(file).ok().filter(|content| !run.world.is_private(content.file));
-    let body = content.and_then(|content| parse_code(run.world, content));
-    body.is_some_and(|body| !body.attributes.iter().any(|it| matches!(it.value.kind, ExprKind::Reference(..))))
-}
-
-/// The name that a path from a root module suggests. None for a file that all environments share.
-fn environment_of(relative: &str) -> Option<String> {
-    let (folder, file) = relative.rsplit_once('/').unwrap_or(("", relative));
-    let stem = file.trim_end_matches(".json").rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let is_telling = |word: &&str| !word.is_empty() && !PLAIN_WORDS.split_whitespace().any(|plain| plain == *word);
-    let name = |text: &str| {
-        let words = text.split(|each: char| !each.is_ascii_alphanumeric()).filter(is_telling);
-        Some(words.collect::<Vec<_>>().join("-")).filter(|name| !name.is_empty())
-    };
-    name(folder).or_else(|| name(stem))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_is_for_the_environment_in_its_path() {
-        for file in
-            ["prod.tfvars", "envs/prod.tfvars.json", "env/prod/app.tfvars", "backend-prod.hcl", "prod.s3.tfbackend"]
-        {
-            assert_eq!(environment_of(file).as_deref(), Some("prod"), "{file}");
-        }
-        assert_eq!(environment_of("env/weu-prod01/terraform.tfvars").as_deref(), Some("weu-prod01"));
-        assert_eq!([environment_of("vars/common.tfvars"), environment_of("backend.hcl")], [None, None]);
     }
 }

@@ -7,6 +7,8 @@ use crate::value::{Str, Type, Value};
 use crate::vfs::path;
 use crate::world::{Environment, Run, Setting, WORKSPACE_VARIABLE};
 
+const GENERATED: &str = ".terragrunt-stack/";
+
 const ARGUMENTS: [&str; 11] = [
     "atlantis_workflow",
     "aws_account_id",
@@ -68,7 +70,21 @@ impl Project {
             return Vec::new();
         }
         let unit = path::relative(&self.dir, dir);
-        (0..self.environments.len()).filter(|index| self.environments[*index].units.covers(&unit)).collect()
+        // The folder of a stack stands for all that it generates.
+        let stacks = unit.match_indices(GENERATED).map(|(end, _)| unit[..end].strip_suffix('/').unwrap_or("."));
+        let names: Vec<&str> = stacks.chain([unit.as_str()]).collect();
+        let applies = |index: &usize| names.iter().any(|name| self.environments[*index].units.covers(name));
+        (0..self.environments.len()).filter(applies).collect()
+    }
+
+    /// As [`Self::environments_of`], for all that the stack in `dir` generates.
+    pub fn environments_of_stack(&self, dir: &str) -> Vec<usize> {
+        self.environments_of(&path::child(dir, &format!("{GENERATED}*")))
+    }
+
+    /// Whether a block names the absolute folder `dir` with no `*`, and so says that it is a unit.
+    pub fn names_unit(&self, dir: &str) -> bool {
+        self.environments.iter().any(|block| block.units.names(&path::relative(&self.dir, dir)))
     }
 
     /// The block at `index`, for the unit in `dir`.
@@ -92,11 +108,12 @@ impl Project {
             Some(list.members().filter_map(Value::as_text).map(absolute).collect())
         };
         let (var_files, backend_files) = (files("var_files"), files("backend_files"));
+        let aws_account_id = reader.account_id(block);
         let mut text = |name| reader.optional(block, name, &Type::String);
         Environment {
             name: name.clone(),
             variables: env.with_fields(text("workspace").map(|workspace| (WORKSPACE_VARIABLE, workspace))),
-            aws_account_id: text("aws_account_id"),
+            aws_account_id,
             atlantis_workflow: text("atlantis_workflow").and_then(|workflow| workflow.as_str().cloned()),
             vars: reader.object(block, "vars"),
             backend_config: reader.object(block, "backend_config"),
@@ -109,6 +126,13 @@ impl Project {
 }
 
 impl Reader<'_, '_> {
+    fn account_id(&mut self, block: &Block) -> Option<Value> {
+        let value = self.optional(block, "aws_account_id", &Type::Any)?;
+        let unfit =
+            || fault!(codes::INVALID_VALUE, "`aws_account_id` must be in quotes, or it loses its leading zeros");
+        self.run.recover(value.as_text().map(|_| value.clone()).ok_or_else(|| unfit().at(value.site())))
+    }
+
     /// An object whose members have any types.
     fn object(&mut self, block: &Block, name: &str) -> Option<Value> {
         let value = self.optional(block, name, &Type::Any)?;

@@ -1,5 +1,6 @@
 //! `gruntle.hcl`, the optional project file.
 
+mod adoption;
 mod environments;
 mod excluded;
 mod layers;
@@ -164,6 +165,11 @@ struct UnitPatterns(Vec<Glob>);
 impl UnitPatterns {
     fn new(list: Value) -> Self {
         Self(strings(Some(list)).iter().map(|unit| Glob::parse(&path::clean(unit))).collect())
+    }
+
+    /// Whether a pattern is this very path.
+    fn names(&self, unit: &str) -> bool {
+        self.0.iter().any(|pattern| pattern.as_literal() == Some(unit))
     }
 
     fn covers(&self, unit: &str) -> bool {

@@ -24,7 +24,7 @@ impl<'a> Source<'a> {
         let (address, query) = address.split_once('?').unwrap_or((address, ""));
         // A tree in memory often has `/` for its root, and then `"${get_repo_root()}/modules"` starts with two slashes.
         let after_scheme = address.find("://").map_or(usize::from(address.starts_with('/')), |scheme| scheme + 3);
-        let (package, subdir) = match address[after_scheme..].find("//") {
+        let (package, subdir) = match end_of_shorthand(address).or(address[after_scheme..].find("//")) {
             Some(slashes) => {
                 (&address[..after_scheme + slashes], address[after_scheme + slashes..].trim_start_matches('/'))
             }
@@ -64,6 +64,12 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Where the repository's name ends in `github.com/OWNER/NAME/FOLDER`, which needs no `//`.
+fn end_of_shorthand(address: &str) -> Option<usize> {
+    let is_shorthand = address.strip_prefix("git::").unwrap_or(address).starts_with("github.com/");
+    address.match_indices('/').nth(2).filter(|_| is_shorthand).map(|(end, _)| end)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,6 +81,12 @@ mod tests {
             (source.package, source.subdir, source.pin()),
             ("git::https://example.com/m.git", "a/b", Some("v1"))
         );
+        for (address, subdir) in
+            [("github.com/o/r/a/b?ref=v1", "a/b"), ("github.com/o/r//a", "a"), ("github.com/o/r", "")]
+        {
+            assert_eq!((Source::parse(address).package, Source::parse(address).subdir), ("github.com/o/r", subdir));
+        }
+        assert_eq!(Source::parse("https://github.com/o/r/archive/v1.zip").subdir, "");
         assert_eq!(Source::parse("tfr:///acme/vpc/aws?version=1").package, "tfr:///acme/vpc/aws");
         assert_eq!(Source::parse("../modules//vpc").local_path(), Some("../modules"));
         assert_eq!(Source::parse("//modules//vpc").local_path(), Some("//modules"));

@@ -52,10 +52,10 @@ impl SecondCheckout {
         let mut second = placement.world(world, vfs, setup);
         let mut mounts = Mounts::default();
         for (at, mount) in world.files.mounts().iter() {
-            let patched_by = mount.patched_by.as_ref().map(|stack| placement.shown(stack).into());
+            let stack = placement.shown(&mount.stack).into();
             mounts.insert(
                 &placement.shown(at),
-                Mount { source: placement.shown(&mount.source).into(), patched_by, ..mount.clone() },
+                Mount { source: placement.shown(&mount.source).into(), stack, ..mount.clone() },
             );
         }
         second.files.remount(mounts);

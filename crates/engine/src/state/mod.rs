@@ -61,7 +61,13 @@ pub(crate) fn claim(run: &mut Run, caches: &Caches, deployment: &Deployment) -> 
 
 fn doubt(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Option<Doubt> {
     let dir = deployment.unit.dir.as_str();
-    if deployment.selected_workspace(run).is_none() && terraform::reads_workspace(run, dir) {
+    // Several variable files and one address can only be meant for several workspaces.
+    let has_variants = |run: &mut Run| {
+        let files = deployment.unchosen_files(run);
+        files.iter().filter(|file| !is_backend_file(file.strip_prefix(dir).unwrap_or_default())).count() > 1
+            && deployment.lacks_var_file(run, caches)
+    };
+    if deployment.selected_workspace(run).is_none() && (terraform::reads_workspace(run, dir) || has_variants(run)) {
         return Some(Doubt::Workspace);
     }
     let blocks = deployment.visible_module(run, caches).backends();

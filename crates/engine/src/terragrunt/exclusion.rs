@@ -10,10 +10,11 @@ impl Config {
         self.is_skipped(versions) || (self.is_excluded() && (!is_run_alone || self.exclude_flag("no_run")))
     }
 
-    /// Whether an environment variable that is not known may decide that it runs.
-    pub fn runs_by_environment(&self) -> bool {
+    /// Whether the command, or an environment variable that is not known, may decide that it runs.
+    pub fn may_run_otherwise(&self) -> bool {
         let mut conditions = self.exclude.iter().chain(self.setting("skip"));
-        self.is_partial || conditions.any(|condition| condition.comes_from(OriginKind::Environment))
+        self.is_partial
+            || conditions.any(|it| it.comes_from(OriginKind::Environment) || it.comes_from(OriginKind::Input))
     }
 
     pub fn excludes_dependencies(&self) -> bool {

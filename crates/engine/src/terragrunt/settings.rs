@@ -26,13 +26,16 @@ impl Config {
             pairs.into_iter().find(|(package, _)| package == source.package).map(|(_, folder)| folder)
         };
         let Some(package) = replacement.or_else(mapped) else { return written };
-        // Another address of a repository is taken to hold the same code.
-        let Some(folder) = package.as_text().and_then(|text| Source::parse(text).local_path()) else { return written };
+        let Some(other) = package.as_text().map(Source::parse) else { return written };
         let subdir = match source.subdir {
             "" => path::name(source.package).split('.').next().unwrap_or_default(),
             subdir => subdir,
         };
-        Some(Value::from(format!("{}//{subdir}", path::resolve(&run.world.setup.dir, folder))).standing_for(&package))
+        let top = other.local_path().map_or(other.package.to_owned(), |it| path::resolve(&run.world.setup.dir, it));
+        // The unit's own `ref` goes with the address that is replaced.
+        let query = if other.query.is_empty() { String::new() } else { format!("?{}", other.query) };
+        let inside = [other.subdir, subdir].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("/");
+        Some(Value::from(format!("{top}//{inside}{query}")).standing_for(&package))
     }
 
     /// The absolute folder in which the working copy of the unit in `dir` is made, unless that is the usual one.

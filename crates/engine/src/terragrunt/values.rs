@@ -25,8 +25,13 @@ pub(super) fn required(run: &mut Run, scope: &FileScope) -> Result<Value> {
 /// The values that the stack would write into `dir`, or else those of the file that is there.
 pub(super) fn of_folder(run: &mut Run, scope: &FileScope, dir: &str) -> Result<Option<Value>> {
     let has_file = run.list(dir).is_ok_and(|entries| entries.iter().any(|(name, _)| name == VALUES_FILE));
-    if let Some(values) = run.world.files.mounts().get(dir).and_then(|mount| mount.values.clone()) {
-        return Ok(Some(values));
+    if let Some(mount) = run.world.files.mounts().get(dir).filter(|mount| mount.values.is_some()) {
+        // A folder has one copy, and may be run in several environments.
+        if run.environment.is_some() {
+            run.keep_private();
+            return Ok(scope.invocation.values_at(run, &mount.stack, dir));
+        }
+        return Ok(mount.values.clone());
     }
     if !has_file {
         return Ok(None);

@@ -1,7 +1,7 @@
 //! A folder is one unit for each environment that it is run in.
 
-use super::walk::Found;
-use super::{Session, Tree, Unit};
+use super::walk::{Form, Found};
+use super::{Session, StackEntry, Tree, Unit};
 use crate::diagnostic::{Fault, Severity, codes, did_you_mean, fault};
 use crate::vfs::path;
 use crate::world::Run;
@@ -9,9 +9,16 @@ use crate::world::Run;
 pub(super) fn expand(session: &Session, folders: &[Found]) -> Vec<Found> {
     let mut found = Vec::with_capacity(folders.len());
     for folder in folders {
-        let blocks = session.project.environments_of(session.world.files.path(folder.id));
+        let dir = session.world.files.path(folder.id);
+        let blocks = session.project.environments_of(dir);
         found.extend(blocks.is_empty().then_some(*folder));
-        found.extend(blocks.into_iter().map(|index| Found { environment: Some(index), ..*folder }));
+        // Where a block calls the files of units otherwise, a folder without such a file is not one of its units.
+        let has_file = |index: &usize| {
+            let name = session.project.environments[*index].config_name.as_ref();
+            let listing = || Run::new(session.world).list(dir).map_or(&[][..], |entries| entries);
+            folder.form == Form::Root || name.is_none_or(|name| listing().iter().any(|(entry, _)| entry == name))
+        };
+        found.extend(blocks.into_iter().filter(has_file).map(|index| Found { environment: Some(index), ..*folder }));
     }
     found
 }
@@ -52,7 +59,12 @@ impl Tree {
         }
         // From a folder further down, a block may well be for units that are not seen.
         for (index, block) in project.environments.iter().enumerate().filter(|_| project.dir == setup.dir) {
-            if !self.entries.iter().any(|entry| entry.unit.found.environment == Some(index)) {
+            let is_of_stack = |stack: &StackEntry| {
+                project.environments_of_stack(&path::resolve(&setup.dir, &stack.path)).contains(&index)
+            };
+            if !self.entries.iter().any(|entry| entry.unit.found.environment == Some(index))
+                && !self.deployed_stacks().any(is_of_stack)
+            {
                 let fault = fault!(codes::INVALID_VALUE, "the environment `{}` applies to no unit here", block.name);
                 faults.push(fault.with_severity(Severity::Warning).at(block.span));
             }

@@ -8,6 +8,7 @@ mod filters;
 mod graph;
 mod policy;
 mod roles;
+mod stacks;
 mod submodules;
 mod survey;
 mod unit;
@@ -115,9 +116,9 @@ impl Tree {
         self.entries.iter().filter(|entry| entry.is_deployed())
     }
 
-    /// The units that something keeps from running.
+    /// The units that something keeps from running, or that are of another environment than the chosen one.
     pub fn excluded(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.role == Role::Excluded)
+        self.entries.iter().filter(|entry| matches!(entry.role, Role::Excluded | Role::Unchosen))
     }
 
     /// The units in an absolute folder, one for each of its environments.

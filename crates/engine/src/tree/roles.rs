@@ -16,10 +16,12 @@ pub(crate) enum Role {
     Deployment,
     /// Its file is there to be included by other units.
     Parent,
-    /// It is there to be copied by a stack.
+    /// It is there to be copied by a stack, or filled in by `scaffold`.
     Template,
     /// It is a unit in its own right, and something keeps it from running.
     Excluded,
+    /// It runs, but not in the environment that was asked for.
+    Unchosen,
 }
 
 pub(super) fn assign(
@@ -30,7 +32,8 @@ pub(super) fn assign(
 ) -> (Vec<Entry>, Vec<StackEntry>) {
     if units.iter().any(|unit| unit.found.form == Form::Root) {
         let sources = module_sources(run, session, survey, &units);
-        units.retain(|unit| unit.found.form != Form::Root || !sources.contains(unit.dir.as_str()));
+        let is_module = |unit: &Unit| sources.contains(unit.dir.as_str()) && !session.project.names_unit(&unit.dir);
+        units.retain(|unit| unit.found.form != Form::Root || !is_module(unit));
     }
     let mounts = session.world.files.mounts();
     let lacks_values = |dir: &str, faults: &[Fault]| faults.iter().any(|fault| fault.lacks_values) && !mounts.has(dir);
@@ -50,18 +53,18 @@ pub(super) fn assign(
             deployed_stacks.insert(dir);
         }
     }
-    let is_template = |dir: &str| !templates.is_empty() && path::ancestors(dir).any(|above| templates.contains(above));
+    let is_template = |dir: &str| {
+        is_scaffold(dir) || (!templates.is_empty() && path::ancestors(dir).any(|above| templates.contains(above)))
+    };
 
     let included: HashSet<FileId> =
         units.iter().filter_map(|unit| unit.config()).flat_map(|config| &config.includes).copied().collect();
     let modules: HashSet<&str> = survey.modules.iter().map(String::as_str).collect();
     let mut role = |unit: &Unit| match unit.file {
         _ if is_template(&unit.dir) || lacks_values(&unit.dir, &unit.record.faults) => Role::Template,
-        Some(file)
-            if included.contains(&file)
-                && !(modules.contains(unit.dir.as_str()) && has_own_module(run, session, unit, &units)) =>
-        {
-            Role::Parent
+        Some(file) if included.contains(&file) => {
+            let has_files = modules.contains(unit.dir.as_str());
+            if is_applied_itself(run, session, unit, has_files, &units) { Role::Deployment } else { Role::Parent }
         }
         _ => Role::Deployment,
     };
@@ -80,9 +83,21 @@ fn is_in_catalog(world: &World, dir: &str) -> bool {
     path::ancestors(dir).skip(1).any(is_catalog) && !path::is_within(&world.setup.dir, dir)
 }
 
-/// Whether the Terraform files beside an included file are there to be applied, and not to be handed on to the units
-/// below it.
-fn has_own_module(run: &mut Run, session: &Session, parent: &Unit, units: &[Arc<Unit>]) -> bool {
+/// Whether a folder holds the Go templates of `terragrunt scaffold`.
+fn is_scaffold(dir: &str) -> bool {
+    dir.split('/').any(|name| name == ".boilerplate")
+}
+
+/// Whether an included file is a unit too. If it `has_files` of Terraform beside it, those must be there to be applied,
+/// and not to be handed on to the units below it.
+fn is_applied_itself(run: &mut Run, session: &Session, parent: &Unit, has_files: bool, units: &[Arc<Unit>]) -> bool {
+    // By custom, a folder whose name starts with `_` holds what is only included.
+    let stands_alone = parent.config().is_some_and(|config| config.source.is_some())
+        && !parent.record.has_errors()
+        && !path::relative(session.world.top(), &parent.dir).split('/').any(|name| name.starts_with('_'));
+    if !has_files && !stands_alone {
+        return false;
+    }
     let includes_it =
         |unit: &&Arc<Unit>| unit.config().zip(parent.file).is_some_and(|(it, id)| it.includes.contains(&id));
     let Some(child) = units.iter().filter(includes_it).find(|unit| path::is_within(&unit.dir, &parent.dir)) else {
@@ -94,7 +109,7 @@ fn has_own_module(run: &mut Run, session: &Session, parent: &Unit, units: &[Arc<
     blocks.any(|block| !child.record.files().any(|file| file == block.file))
 }
 
-/// The folders that some unit or module uses as its source.
+/// The folders that some unit or module uses as its source. An excluded one, such as an example, does not count.
 fn module_sources(run: &mut Run, session: &Session, survey: &Survey, units: &[Arc<Unit>]) -> HashSet<String> {
     let world = session.world;
     let mut finder = Run::new(world);
@@ -109,9 +124,10 @@ fn module_sources(run: &mut Run, session: &Session, survey: &Survey, units: &[Ar
         UnitKind::Layered(layered) => layered.source.clone(),
         UnitKind::Root => None,
     };
-    let mut sources: HashSet<String> = units.iter().filter_map(of_unit).collect();
+    let mut sources: HashSet<String> =
+        units.iter().filter(|unit| !session.project.excludes(&unit.dir)).filter_map(of_unit).collect();
     run.record.reads.append(&mut finder.record.reads);
-    for dir in &survey.modules {
+    for dir in survey.modules.iter().filter(|dir| !session.project.excludes(dir)) {
         let mut own = Run::new(world);
         sources.extend(
             terraform::local_sources(&mut own, &session.caches.terraform, dir)

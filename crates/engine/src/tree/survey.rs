@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::walk::{Found, walk};
 use super::{Caches, Session};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Anchor, Fault};
 use crate::files::{Changes, Mounts};
 use crate::hashing::{HashMap, HashSet};
 use crate::project::Project;
-use crate::terragrunt::{Invocation, Mocks, STACK_FILE};
+use crate::terragrunt::STACK_FILE;
 use crate::threads::par_map;
 use crate::value::{Str, quote_hcl};
 use crate::vfs::path;
@@ -20,7 +20,6 @@ pub(crate) struct Survey {
     pub(super) stacks: Vec<(String, Vec<Fault>)>,
     pub(super) modules: Vec<String>,
     pub(super) unreadable: Vec<String>,
-    pub(super) filter_files: Vec<String>,
     /// Whether the evaluated folder itself holds Terraform files.
     pub(super) own_module: bool,
     variable_files: Vec<(Str, bool)>,
@@ -84,7 +83,6 @@ impl Survey {
             own_module: found.modules.contains(&world.setup.dir),
             modules: found.modules,
             unreadable: found.unreadable,
-            filter_files: found.filter_files,
             variable_files: found.variable_files,
             record: found.record,
         };
@@ -140,11 +138,11 @@ fn expand(
             } else if depth >= limits.load_depth as usize {
                 Fault::limit("stacks are nested too deeply", "load_depth", limits.load_depth)
             } else {
-                let copies = Invocation::new(&session.caches.terragrunt, Mocks::Unknown, dir).generate(&mut run, dir);
+                let copies = session.generate(&mut run, dir);
                 return (outermost.len(), copies, run.finish());
             };
             let place = world.files.id(&path::child(dir, STACK_FILE));
-            run.report(excess.at(crate::diagnostic::Anchor::File(place).span(Default::default())));
+            run.report(excess.at(Anchor::File(place).span(Default::default())));
             (outermost.len(), Vec::new(), run.finish())
         });
         for (dir, (outermost, copies, mut own)) in dirs.iter().zip(generated) {

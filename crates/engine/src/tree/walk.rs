@@ -1,7 +1,6 @@
 //! The search for units and stacks.
 
 use super::Session;
-use super::filters::FILTER_FILES;
 use crate::diagnostic::{FileId, Result, Severity, bail, codes};
 use crate::terraform;
 use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, config_name, is_legacy_unit};
@@ -20,7 +19,7 @@ pub(super) enum Form {
     /// A file of the name that `TG_CONFIG` gives.
     Renamed,
     Layered,
-    /// A backend block, unless something uses the folder as a module.
+    /// A backend block, unless something uses the folder as a module; or an environment that names it.
     Root,
 }
 
@@ -54,8 +53,6 @@ pub(super) struct Walk {
     pub variable_files: Vec<(Str, bool)>,
     /// The folders that cannot be listed.
     pub unreadable: Vec<String>,
-    /// The files in which Terragrunt is told which units to leave out.
-    pub filter_files: Vec<String>,
     pub record: Record,
     unvisited: Vec<String>,
 }
@@ -77,7 +74,6 @@ pub(super) fn walk(session: &Session, start: &str) -> Walk {
             all.modules.append(&mut part.modules);
             all.variable_files.append(&mut part.variable_files);
             all.unreadable.append(&mut part.unreadable);
-            all.filter_files.append(&mut part.filter_files);
             all.unvisited.append(&mut part.unvisited);
             all.record.extend(&part.record);
         }
@@ -113,11 +109,12 @@ impl Walk {
             Some(name) => renamed.is_none().then_some(Form::Terragrunt(name)),
             None if has(LEGACY_FILE) && is_legacy_unit(run, dir) => Some(Form::Terragrunt(LEGACY_FILE)),
             None if layers.is_some_and(|layers| has(&layers.unit_file)) => Some(Form::Layered),
-            None => (has_module && terraform::has_backend(run, &session.caches.terraform, dir)).then_some(Form::Root),
+            None if !has_module => None,
+            None => (session.project.names_unit(dir) || terraform::has_backend(run, &session.caches.terraform, dir))
+                .then_some(Form::Root),
         };
         self.units.extend(form.map(|form| Found::new(world, dir, form)));
         self.stacks.extend(has(STACK_FILE).then(|| dir.to_owned()));
-        self.filter_files.extend(FILTER_FILES.into_iter().filter(|name| has(name)).map(|name| path::child(dir, name)));
         self.modules.extend(has_module.then(|| dir.to_owned()));
 
         let queued = self.unvisited.len();

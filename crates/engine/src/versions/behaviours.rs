@@ -61,6 +61,7 @@ behaviours! {
         NoRun "`no_run`": since(0, 84, 0);
         DependencyInputs "reading a dependency's `inputs`": before(0, 91, 0);
         SkipAttribute "`skip` or a retry attribute": before(0, 93, 0);
+        ExcludesByName "a unit's name in `.terragrunt-excludes`": since(0, 97, 0);
         RunsInPlace "running a unit with no `source` in its own folder": before(1, 0, 0);
         SkipsEmptyUnits "passing over a unit with no module": before(1, 0, 0);
         EscapedCollections "escaping `${` inside a collection in `inputs`": since(1, 0, 0);

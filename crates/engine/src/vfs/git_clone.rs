@@ -25,3 +25,9 @@ pub trait GitClone: Shareable {
     /// The files of a commit, with its top at `/`.
     fn files(&self, commit: &str) -> io::Result<Arc<dyn Vfs>>;
 }
+
+/// Whether a `ref` has the form of a commit's id, whole or shortened.
+pub fn is_commit_id(reference: &str) -> bool {
+    const SHORTEST: usize = 7;
+    reference.len() >= SHORTEST && reference.bytes().all(|byte| byte.is_ascii_hexdigit())
+}

@@ -9,7 +9,7 @@ pub(crate) mod path;
 use std::io;
 use std::sync::Arc;
 
-pub use git_clone::GitClone;
+pub use git_clone::{GitClone, is_commit_id};
 pub use gitignore::GitIgnore;
 pub use memory::MemoryVfs;
 pub(crate) use overlay::Overlay;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use git2::Repository;
-use gruntle::{GitClone, Vfs};
+use gruntle::{GitClone, Vfs, is_commit_id};
 
 use super::revision::Revision;
 use super::{GitVfs, lock, repository};
@@ -90,7 +90,7 @@ impl GitClone for ModuleClone {
             let name = is_tried.then(|| format!("{prefix}{reference}"))?;
             repository.find_reference(&name).ok()?.peel_to_commit().ok()
         });
-        let is_id = reference.len() >= 7 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_id = is_commit_id(reference);
         let commit =
             by_name.or_else(|| is_id.then(|| repository.revparse_single(reference).ok()?.peel_to_commit().ok())?);
         commit.map(|commit| commit.id().to_string())

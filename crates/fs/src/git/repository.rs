@@ -46,11 +46,21 @@ fn moved_settings() -> impl Iterator<Item = (PathBuf, ConfigLevel)> {
     levels.into_iter().filter_map(|(name, level)| Some((env::var_os(name)?.into(), level)))
 }
 
-/// Whether `safe.directory` names `dir` in one of the places that git looks at and libgit2 does not.
+/// Whether `safe.directory` names `dir` in a place or a spelling that git takes and libgit2 does not.
 fn is_declared_safe(dir: &Path) -> bool {
     const KEY: &str = "safe.directory";
     let mut declared = Vec::new();
-    for config in moved_settings().filter_map(|(file, _)| Config::open(&file).ok()) {
+    let is_moved = |level| moved_settings().any(|(_, moved)| moved == level);
+    let usual = [
+        (Config::find_system(), ConfigLevel::System),
+        (Config::find_xdg(), ConfigLevel::Global),
+        (Config::find_global(), ConfigLevel::Global),
+    ];
+    let usual =
+        usual.into_iter().filter(|(_, level)| !is_moved(*level)).filter_map(|(file, level)| Some((file.ok()?, level)));
+    let mut files: Vec<_> = usual.chain(moved_settings()).collect();
+    files.sort_by_key(|(_, level)| *level != ConfigLevel::System);
+    for config in files.iter().filter_map(|(file, _)| Config::open(file).ok()) {
         let mut note = |entry: &git2::ConfigEntry| {
             declared.push(if entry.has_value() { native::to_text(entry.value_bytes()).into() } else { String::new() });
         };
@@ -64,10 +74,14 @@ fn is_declared_safe(dir: &Path) -> bool {
 
 /// An empty value takes back those before it.
 fn covers(declared: &[String], dir: &Path) -> bool {
+    let real = |value: &str| match value.strip_prefix("~/").zip(env::home_dir()) {
+        Some((rest, home)) => fs::canonicalize(home.join(rest)),
+        None => fs::canonicalize(value),
+    };
     declared.iter().rev().take_while(|value| !value.is_empty()).any(|value| match value.strip_suffix('*') {
         Some("") => true,
-        Some(above) if above.ends_with('/') => fs::canonicalize(above).is_ok_and(|it| it != dir && dir.starts_with(it)),
-        _ => fs::canonicalize(value).is_ok_and(|named| named == dir),
+        Some(above) if above.ends_with('/') => real(above).is_ok_and(|it| it != dir && dir.starts_with(it)),
+        _ => real(value).is_ok_and(|named| named == dir),
     })
 }
 
@@ -109,6 +123,7 @@ mod tests {
         for (values, safe) in [
             ("*", true),
             ("TOP/repo", true),
+            ("TOP/repo/", true),
             ("TOP/*", true),
             ("TOP", false),
             ("TOP/re*", false),

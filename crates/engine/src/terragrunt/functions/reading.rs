@@ -53,7 +53,12 @@ pub(super) fn read_terragrunt_config(call: &mut Call) -> Result<Value> {
     };
     match found.or_else(|| call.args.get(1).cloned()) {
         Some(config) => Ok(config),
-        None => bail!(codes::FILE_NOT_FOUND, "there is no configuration at {}", call.run.world.display(&asked)),
+        None => {
+            let world = call.run.world;
+            let mut fault = fault!(codes::FILE_NOT_FOUND, "there is no configuration at {}", world.display(&asked));
+            fault.is_of_ignored_file = world.may_be_written_later(world.files.id(&asked));
+            Err(fault)
+        }
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Names;
 use crate::diagnostic::{FileId, Result};
 use crate::syntax::Block;
+use crate::terragrunt::Invocation;
 use crate::terragrunt::config::{Config, Dependency};
 use crate::terragrunt::file::File;
 use crate::terragrunt::unit::Purpose;
-use crate::terragrunt::{Invocation, STACK_FILE};
 use crate::value::Value;
 use crate::vfs::path;
 use crate::world::Run;
@@ -55,13 +55,8 @@ impl Autoinclude {
     /// What a stack declares for `dir`, or else what the file `name` holds there.
     fn of_folder(run: &mut Run, invocation: Invocation, dir: &str, name: &str) -> Result<Option<Self>> {
         let has_file = run.list(dir)?.iter().any(|(entry, _)| entry == name);
-        if let Some(stack_dir) = run.world.files.mounts().get(dir).and_then(|mount| mount.patched_by.as_ref()) {
-            let stack = invocation.stack_quietly(run, &path::child(stack_dir, STACK_FILE));
-            let component = stack
-                .components
-                .iter()
-                .find(|each| each.autoinclude.is_some() && each.destination(stack_dir).as_deref() == Some(dir));
-            return Ok(component.and_then(|component| component.autoinclude.clone()));
+        if let Some(mount) = run.world.files.mounts().get(dir).filter(|mount| mount.has_autoinclude) {
+            return Ok(invocation.component_at(run, &mount.stack, dir).and_then(|component| component.autoinclude));
         }
         let load = |run: &mut Run| File::load(run, invocation.caches, &path::child(dir, name));
         Ok(has_file.then(|| load(run)).transpose()?.map(|file| Self { names: None, file }))

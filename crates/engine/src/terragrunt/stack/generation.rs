@@ -121,8 +121,8 @@ impl Component {
             .map_err(|fault| source.marks().guard(fault))
             .at(source.site())?;
         let values = self.fields.get("values").cloned();
-        let patched_by = self.autoinclude.as_ref().map(|_| dir.into());
-        Ok(Some((destination, Mount { source: folder.into(), values, patched_by })))
+        let has_autoinclude = self.autoinclude.is_some();
+        Ok(Some((destination, Mount { source: folder.into(), values, stack: dir.into(), has_autoinclude })))
     }
 
     /// A unit's path is its name in every answer, and goes into all that is computed from its folder.

@@ -82,10 +82,7 @@ impl Invocation<'_> {
         run.memo(&self.caches.stacks, id, |run| {
             // Nothing here depends on who asks, since the stack is always evaluated as its own unit.
             run.on_its_own(|run| {
-                let asker = std::mem::replace(&mut run.versions, run.world.versions);
-                let behaviours = run.record.behaviours;
                 let stack = run.loading(id, |run| evaluate(run, invocation, path));
-                (run.versions, run.record.behaviours) = (asker, behaviours);
                 Arc::new(run.recover(stack).unwrap_or_default())
             })
         })
@@ -99,6 +96,17 @@ impl Invocation<'_> {
         let stack = self.stack(run, path);
         run.record.faults.take(reported);
         stack
+    }
+
+    /// The block of the stack in `stack_dir` that is generated at `dir`.
+    fn component_at(self, run: &mut Run, stack_dir: &str, dir: &str) -> Option<Component> {
+        let stack = self.stack_quietly(run, &path::child(stack_dir, super::STACK_FILE));
+        stack.components.iter().find(|each| each.destination(stack_dir).as_deref() == Some(dir)).cloned()
+    }
+
+    /// The values that the stack in `stack_dir` hands to `dir`, in the environment of `run`.
+    pub(super) fn values_at(self, run: &mut Run, stack_dir: &str, dir: &str) -> Option<Value> {
+        self.component_at(run, stack_dir, dir)?.fields.get("values").cloned()
     }
 
     /// The name and the absolute folder of each unit of the stack in `dir`.

@@ -5,11 +5,10 @@ use serde::Deserialize;
 use crate::limits::cost;
 use crate::sources::{Caller, Getter, Package, PackageAddress, is_clone_of};
 use crate::value::Str;
-use crate::vfs::{FileKind, Vfs, path};
+use crate::vfs::{FileKind, Vfs, is_commit_id, path};
 use crate::world::Run;
 
 const CACHE: &str = ".terragrunt-cache";
-const SHORTEST_COMMIT_ID: usize = 7;
 const STEPS_TO_OPEN_A_CLONE: u64 = 2000;
 
 /// `modules.json`.
@@ -55,7 +54,7 @@ impl Run<'_> {
             let reference = address.version.as_deref().filter(|it| *it != "HEAD").unwrap_or("refs/remotes/origin/HEAD");
             let commit = clone.commit(reference)?;
             let is_fixed = clone.commit(&format!("refs/tags/{reference}")).is_some()
-                || (reference.len() >= SHORTEST_COMMIT_ID && commit.starts_with(reference));
+                || (is_commit_id(reference) && commit.starts_with(reference));
             // Two units may have cached a branch at different times.
             let dir = files.shelf.attached.attach(&address.at(&commit), || Ok((clone.files(&commit)?, "/".to_owned())));
             Some(Package { dir: dir.ok()?, is_unversioned: !is_fixed })
@@ -73,7 +72,7 @@ impl Run<'_> {
         let is_range = is_registry && address.exact_version().is_none();
         // Another call may have got another match of the range.
         manifest.modules.iter().filter(|module| !is_range || module.key == key).find_map(|module| {
-            let (installed, subdir) = PackageAddress::parse(&module.source, self.world.registry());
+            let (installed, subdir) = PackageAddress::parse(&module.source, self.registry());
             let fits = match is_registry {
                 true => installed.package() == address.package() && address.choose([&*module.version]).is_some(),
                 false => installed.store_name() == address.store_name(),

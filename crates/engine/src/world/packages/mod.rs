@@ -38,10 +38,6 @@ impl World {
         self.packages.known = Sharded::default();
     }
 
-    fn registry(&self) -> &'static str {
-        if self.versions.tool() == Tool::Tofu { OPENTOFU_REGISTRY } else { TERRAFORM_REGISTRY }
-    }
-
     /// Looks in every place that is the same for all callers.
     fn look_up(&self, source: &Source, registry: &str) -> Arc<Lookup> {
         let key = (source.with_version().into(), registry.into());
@@ -65,6 +61,11 @@ impl World {
 }
 
 impl Run<'_> {
+    /// The registry of the unit's tool, for a module that names none.
+    fn registry(&self) -> &'static str {
+        if self.tool() == Tool::Tofu { OPENTOFU_REGISTRY } else { TERRAFORM_REGISTRY }
+    }
+
     /// The package that `source` names, if it can be had here.
     pub fn package(&mut self, source: &Source, caller: Caller) -> Option<Package> {
         if let (Caller::Unit { dir } | Caller::Stack { dir }, Some(local)) = (caller, source.local_path()) {
@@ -72,7 +73,7 @@ impl Run<'_> {
         }
         let chosen = source.package.starts_with("tfr:///").then(|| self.env("TG_TF_DEFAULT_REGISTRY_HOST")).flatten();
         let registry = chosen.as_ref().and_then(|host| host.as_text()).filter(|host| !host.is_empty());
-        let mut lookup = self.world.look_up(source, registry.unwrap_or(self.world.registry()));
+        let mut lookup = self.world.look_up(source, registry.unwrap_or(self.registry()));
         if lookup.found.is_none()
             && let Some(copy) = self.in_copy(&lookup.address, caller)
         {
