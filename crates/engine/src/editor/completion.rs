@@ -6,9 +6,9 @@ use super::caret::{Caret, Language};
 use super::outline::NameKind;
 use super::values::Question;
 use crate::functions::{self, Dialect};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::terragrunt;
-use crate::value::{Marks, Str, is_identifier};
+use crate::value::{Marks, Str, Value, is_identifier};
 
 #[derive(Default)]
 pub(crate) struct Completions<'a> {
@@ -111,17 +111,45 @@ fn members(caret: &Caret, path: &[Str]) -> Vec<(Str, NameKind)> {
         .map(|it| (it.path[path.len()].clone(), if it.path.len() == path.len() + 1 { it.kind } else { NameKind::Name }))
         .collect();
     // What a module declares is all that there is, whatever a mock has besides.
-    let Some(question) = before_last_dot(caret).filter(|_| found.is_empty()) else { return found };
-    for value in caret.values(&question).0.iter().filter(|value| !value.marks().has(Marks::CONFIDENTIAL)) {
-        found.extend(value.entries().map(|(key, _)| (key.into(), NameKind::Name)));
+    let Some((question, keys)) = before_last_dot(caret, path).filter(|_| found.is_empty()) else { return found };
+    let is_open = |value: &&Value| !value.marks().has(Marks::CONFIDENTIAL);
+    for value in caret.values(&question).0.iter().filter(is_open) {
+        if let Some(member) = keys.iter().try_fold(value, |value, key| value.get(key).filter(is_open)) {
+            found.extend(member.entries().map(|(key, _)| (key.into(), NameKind::Name)));
+        }
     }
     found
 }
 
-fn before_last_dot<'a>(caret: &'a Caret) -> Option<Question<'a>> {
+/// What to evaluate for the value before the last dot, and the keys that lead from there to that value.
+fn before_last_dot<'a, 'p>(caret: &'a Caret, path: &'p [Str]) -> Option<(Question<'a>, &'p [Str])> {
     let expr = *caret.position().exprs.last()?;
-    let (reference, unfinished) = if let ExprKind::Unfinished(inner) = &expr.kind { (&**inner, 0) } else { (expr, 1) };
-    let ExprKind::Reference(root, steps) = &reference.kind else { return None };
-    let reached = steps.iter().take_while(|step| step.range.start < caret.offset).count();
-    Some(Question::prefix(expr, root, steps, reached.checked_sub(unfinished)?))
+    let reached = |steps: &[Step]| steps.iter().take_while(|step| step.range.start < caret.offset).count();
+    let question = match &expr.kind {
+        ExprKind::Unfinished(inner) => match &inner.kind {
+            ExprKind::Reference(root, steps) => Question::prefix(expr, root, steps, reached(steps)),
+            _ => Question::instead(expr, inner.kind.clone()),
+        },
+        ExprKind::Reference(root, steps) => Question::prefix(expr, root, steps, reached(steps).checked_sub(1)?),
+        ExprKind::Traversal(source, steps) => {
+            let steps = &steps[..reached(steps).checked_sub(1)?];
+            Question::instead(expr, ExprKind::Traversal(source.clone(), steps.into()))
+        }
+        _ => return in_broken_value(caret, expr, path),
+    };
+    Some((question, &[]))
+}
+
+/// Where the value does not parse, as while a call is still open, `path` is evaluated in its place.
+fn in_broken_value<'a, 'p>(caret: &'a Caret, broken: &'a Expr, path: &'p [Str]) -> Option<(Question<'a>, &'p [Str])> {
+    // A local that names no other may be evaluated before them.
+    if let [root, name, keys @ ..] = path
+        && root == "local"
+        && let Some(local) = caret.body.blocks_of("locals").find_map(|locals| locals.body.attribute(name))
+    {
+        return Some((Question::whole(&local.value), keys));
+    }
+    let (root, names) = path.split_first()?;
+    let steps = names.iter().map(|name| Step { kind: StepKind::Attribute(name.clone()), range: broken.range });
+    Some((Question::instead(broken, ExprKind::Reference(root.clone(), steps.collect())), &[]))
 }

@@ -11,7 +11,7 @@ use crate::world::{Trace, Watch};
 /// An expression whose values are wanted.
 pub(crate) struct Question<'a> {
     expr: &'a Expr,
-    /// A part of `expr` to evaluate in its place.
+    /// What to evaluate in the place of `expr`, such as a part of it.
     instead: Option<Expr>,
     /// The key that `expr` is the value of, if the caret is on that.
     key: Option<Range>,
@@ -27,6 +27,11 @@ pub(crate) struct Named<'a> {
 impl<'a> Question<'a> {
     pub(super) fn whole(expr: &'a Expr) -> Self {
         Self { expr, instead: None, key: None }
+    }
+
+    /// About another expression, evaluated where `expr` is.
+    pub(super) fn instead(expr: &'a Expr, kind: ExprKind) -> Self {
+        Self { expr, instead: Some(Expr { kind, range: expr.range }), key: None }
     }
 
     /// About the first `count` steps of a reference.

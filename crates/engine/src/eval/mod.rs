@@ -145,7 +145,13 @@ impl Evaluator<'_, '_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Result<Value> {
-        if let ExprKind::Literal(value) = &expr.kind { Ok(value.clone()) } else { self.computed(expr) }
+        match &expr.kind {
+            // A value that does not parse is a literal too, and an editor may want something else evaluated there.
+            ExprKind::Literal(value) if self.run.watch.as_ref().is_none_or(|it| it.instead.is_none()) => {
+                Ok(value.clone())
+            }
+            _ => self.computed(expr),
+        }
     }
 
     fn computed(&mut self, expr: &Expr) -> Result<Value> {

@@ -1,0 +1,5 @@
+variable "vpc" {}
+
+resource "aws_security_group" "app" {
+  vpc_id = var.vpc
+}

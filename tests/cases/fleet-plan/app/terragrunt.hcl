@@ -1,0 +1,5 @@
+dependency "network" {
+  config_path = "../network"
+}
+
+inputs = { vpc = dependency.network.outputs.id }

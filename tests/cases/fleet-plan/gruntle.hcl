@@ -1,0 +1,3 @@
+source "git::https://example.com/modules.git?ref=v1" {
+  path = "vendor"
+}
