@@ -79,9 +79,6 @@ func OpenFS(files fs.FS, options Options) (*Engine, error) {
 	if files == nil {
 		return nil, &failure{ErrInvalid, "the file system is nil"}
 	}
-	if top := "/"; options.Setup.Root == nil && options.Setup.RepoRoot == nil {
-		options.Setup.RepoRoot = &top
-	}
 	return open(files, options, func(options *C.GruntleOptions, engine **C.GruntleEngine, message **C.char) C.GruntleStatus {
 		return C.gruntle_engine_from_callback(options, engine, message)
 	})

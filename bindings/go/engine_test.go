@@ -55,6 +55,11 @@ func TestEmbeddedFilesAndExactNumbers(t *testing.T) {
 	wantInputs(t, opened(t, embedded, Options{Setup: Setup{Dir: "/testdata"}}), `{"big":18446744073709551617}`)
 }
 
+func TestTheTopOfTheFilesIsTheRoot(t *testing.T) {
+	files := fstest.MapFS{"live/app/terragrunt.hcl": {Data: []byte(`inputs = { a = get_repo_root() }`)}}
+	wantInputs(t, opened(t, files, Options{Setup: Setup{Dir: "/live"}}), `{"a":"/"}`)
+}
+
 func TestLinksAndBytes(t *testing.T) {
 	files := oneUnit(`inputs = { a = filebase64("link") }`)
 	files["raw"] = &fstest.MapFile{Data: []byte{0, 255}}

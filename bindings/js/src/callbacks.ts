@@ -26,8 +26,8 @@ export interface Vfs {
   kind(path: string): FileKind | undefined;
   /** The target of a path that was reported as a `symlink`. */
   readLink?(path: string): string | undefined;
-  /** Whether a file has the executable bit, which `diff` compares. */
-  isExecutable?(path: string): boolean;
+  /** Whether a file has the executable bit, which `diff` compares where both sides know it. */
+  isExecutable?(path: string): boolean | undefined;
 }
 
 /**
@@ -102,8 +102,9 @@ export class Callbacks {
     return aboutPath(() => atOnce(this.vfs?.readLink?.(path)));
   }
 
-  isExecutable(path: string): boolean {
-    return aboutPath(() => atOnce(this.vfs?.isExecutable?.(path))) === true;
+  isExecutable(path: string): boolean | undefined {
+    const answer = aboutPath(() => atOnce(this.vfs?.isExecutable?.(path)));
+    return typeof answer === "boolean" ? answer : undefined;
   }
 
   env(name: string): string | undefined {

@@ -71,7 +71,7 @@ export async function disk(): Promise<Disk> {
       return stats && kindOf(stats);
     },
     readLink: (path) => fromNative(fs.readlinkSync(toNative(path))),
-    isExecutable: (path) => (fs.statSync(toNative(path)).mode & 0o100) !== 0,
+    isExecutable: (path) => (paths.sep === "/" ? (fs.statSync(toNative(path)).mode & 0o100) !== 0 : undefined),
   };
 
   return {

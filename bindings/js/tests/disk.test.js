@@ -29,6 +29,28 @@ test("a folder is read within its work tree, through links, and never written", 
   assert(!fs.existsSync(`${top}/repo/a/terragrunt.hcl`));
 });
 
+test("the top of a Vfs is the root, and that of a disk is not", async (context) => {
+  const top = folderOf(context, { beside: "x", "live/app/terragrunt.hcl": 'inputs = { a = file("../../beside") }' });
+  const kindOf = (it) => it && (it.isDirectory() ? "dir" : "file");
+  const vfs = {
+    read: (path) => fs.readFileSync(top + path),
+    list: (path) => fs.readdirSync(top + path, { withFileTypes: true }).map((it) => [it.name, kindOf(it)]),
+    kind: (path) => kindOf(fs.statSync(top + path, { throwIfNoEntry: false })),
+  };
+  assert.equal((await Engine.fromVfs(vfs, { dir: "/live" })).render().units.app.config.inputs.a, "x");
+  assert.match((await Engine.fromDir(`${top}/live`)).render().units.app.diagnostics[0].message, /outside/);
+});
+
+test("an executable on disk is the same as its bytes in memory", async (context) => {
+  const hook = 'terraform {\n before_hook "a" {\n commands = ["apply"]\n execute = ["./run.sh"]\n }\n}';
+  const files = { "terragrunt.hcl": hook, "main.tf": "", "run.sh": "date" };
+  const [dir, plain] = [folderOf(context, files), folderOf(context, files)];
+  fs.chmodSync(`${dir}/run.sh`, 0o755);
+  const engine = await Engine.fromDir(dir);
+  assert.deepEqual(engine.diffAgainst(await Engine.fromFiles(files)).affected, []);
+  assert.deepEqual(engine.diffAgainst(await Engine.fromDir(plain)).affected, ["."]);
+});
+
 test("a folder is compared with old files by their paths from it", async (context) => {
   const files = { "a/terragrunt.hcl": "", "b/terragrunt.hcl": "" };
   const engine = await Engine.fromDir(folderOf(context, { ...files, "a/terragrunt.hcl": "inputs = { v = 1 }" }));

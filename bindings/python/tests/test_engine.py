@@ -5,7 +5,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
-from pathlib import PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
@@ -177,6 +177,50 @@ def test_reads_a_git_revision(tmp_path):
         Engine.from_dir(tmp_path, revision="absent")
     with pytest.raises(gruntle.OpenError, match="absent"):
         Engine.from_dir(tmp_path).diff_since("absent")
+
+
+class Below(Vfs):
+    """The files below a folder, which is their top."""
+
+    def __init__(self, top):
+        self.at = lambda path: top / path[1:]
+
+    def read(self, path):
+        return self.at(path).read_bytes()
+
+    def list(self, path):
+        return [(it.name, Kind.DIR if it.is_dir() else Kind.FILE) for it in self.at(path).iterdir()]
+
+    def kind(self, path):
+        self.at(path).lstat()
+        return Kind.DIR if self.at(path).is_dir() else Kind.FILE
+
+
+def test_the_top_of_a_vfs_is_the_root_unless_it_is_a_whole_disk(tmp_path):
+    (tmp_path / "live/app").mkdir(parents=True)
+    (tmp_path / "beside").write_text("x")
+    (tmp_path / "live/app/terragrunt.hcl").write_text('inputs = { a = file("../../beside"), b = get_repo_root() }')
+    assert inputs(Engine.from_vfs(Below(tmp_path), dir="/live"), "app") == {"a": "x", "b": "/"}
+    assert "outside" in messages(Engine.from_vfs(Below(Path("/")), dir=str(tmp_path / "live")))
+
+
+def test_a_mode_is_compared_only_where_both_sides_have_one(tmp_path):
+    hook = 'terraform {\n before_hook "a" {\n commands = ["apply"]\n execute = ["./run.sh"]\n }\n}'
+    files = {"terragrunt.hcl": hook, "main.tf": "", "run.sh": "date"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "run.sh").chmod(0o755)
+    commit(tmp_path)
+    for with_modes in Engine.from_dir(tmp_path), Engine.from_dir(tmp_path, revision="HEAD"):
+        assert with_modes.diff(before_files=files)["affected"] == []
+        for without in Engine.from_files(files), Engine.from_vfs(Below(tmp_path)):
+            for new, old in (with_modes, without), (without, with_modes):
+                assert new.diff_against(old)["affected"] == []
+                assert new.diff(before_snapshot=old.snapshot()["snapshot"])["affected"] == []
+    snapshot = Engine.from_dir(tmp_path).snapshot()["snapshot"]
+    (tmp_path / "run.sh").chmod(0o644)
+    assert Engine.from_dir(tmp_path).diff_since("HEAD")["affected"] == ["."]
+    assert Engine.from_dir(tmp_path).diff(before_snapshot=snapshot)["affected"] == ["."]
 
 
 def test_a_diff_against_an_engine_or_a_revision_has_the_old_values(tmp_path):

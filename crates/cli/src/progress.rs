@@ -74,7 +74,7 @@ impl<V: Vfs> Vfs for Progress<V> {
         self.inner.read_chunks(path, limit, take)
     }
 
-    fn is_executable(&self, path: &str) -> bool {
+    fn is_executable(&self, path: &str) -> Option<bool> {
         self.inner.is_executable(path)
     }
 

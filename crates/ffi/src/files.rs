@@ -45,4 +45,8 @@ impl Vfs for Callback {
     fn read_link(&self, path: &str) -> io::Result<String> {
         self.ask_text(GRUNTLE_ASK_READ_LINK, path)
     }
+
+    fn is_one_tree(&self) -> bool {
+        true
+    }
 }

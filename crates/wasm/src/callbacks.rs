@@ -22,7 +22,7 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_name = readLink)]
     fn read_link(this: &Callbacks, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_name = isExecutable)]
-    fn is_executable(this: &Callbacks, path: &str) -> Result<bool, JsValue>;
+    fn is_executable(this: &Callbacks, path: &str) -> Result<Option<bool>, JsValue>;
 
     #[wasm_bindgen(method)]
     fn env(this: &Callbacks, name: &str) -> Option<String>;
@@ -133,8 +133,12 @@ impl Vfs for JsVfs {
         found(self.0.ask(|js| js.read_link(path)))
     }
 
-    fn is_executable(&self, path: &str) -> bool {
-        self.0.ask(|js| js.is_executable(path)).unwrap_or(false)
+    fn is_one_tree(&self) -> bool {
+        true
+    }
+
+    fn is_executable(&self, path: &str) -> Option<bool> {
+        self.0.ask(|js| js.is_executable(path)).ok()?
     }
 }
 

@@ -93,8 +93,7 @@ export function revisionOf(disk: Disk, top: string, name: string): Vfs {
       const id = recorded.get(path)?.id;
       return id === undefined ? (submoduleAt(path) ?? disk.vfs).readLink?.(path) : blob(id, "blob").toString();
     },
-    isExecutable: (path) =>
-      recorded.get(path)?.isExecutable ?? (submoduleAt(path) ?? disk.vfs).isExecutable?.(path) ?? false,
+    isExecutable: (path) => recorded.get(path)?.isExecutable ?? (submoduleAt(path) ?? disk.vfs).isExecutable?.(path),
   };
 }
 

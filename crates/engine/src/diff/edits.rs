@@ -33,6 +33,9 @@ enum Depth {
 pub(crate) struct FileDigest {
     /// Of its bytes and its mode.
     content: Str,
+    /// Where the mode is not known, `content` is that of a plain file, and this is that of an executable one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    if_executable: Option<Str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     names: Option<Str>,
     /// For a file of a module, that of the whole module.
@@ -55,9 +58,14 @@ impl FileDigest {
             Ok(_) => vfs.list(file).map(drop),
             Err(error) => Err(error),
         };
-        let mut content = Fingerprinter::new("gruntle file and mode v1");
-        content.bytes(bytes.finalize().as_bytes()).count(vfs.is_executable(file).into());
-        read.err().iter().for_each(|error| _ = content.text(&error.to_string()));
+        let with_mode = |is_executable: bool| {
+            let mut content = Fingerprinter::new("gruntle file and mode v1");
+            content.bytes(bytes.finalize().as_bytes()).count(is_executable.into());
+            read.as_ref().err().iter().for_each(|error| _ = content.text(&error.to_string()));
+            keyed(content.finish())
+        };
+        let mode = vfs.is_executable(file);
+        let (content, if_executable) = (with_mode(mode == Some(true)), mode.is_none().then(|| with_mode(true)));
         let code =
             Run::new(world).read(file).ok().filter(|_| is_code(file)).map(|code| match parse_code(world, code) {
                 Some(body) => [normal_form::with_names(&body), normal_form::of_file(&body)],
@@ -65,7 +73,13 @@ impl FileDigest {
             });
         let meaning = code.map(|[_, own]| module_digest(world, file).unwrap_or(own));
         let (names, meaning) = (code.map(|[names, _]| keyed(names)), meaning.map(keyed));
-        (is_snapshot != Some(true)).then(|| Self { content: keyed(content.finish()), names, meaning })
+        (is_snapshot != Some(true)).then(|| Self { content, if_executable, names, meaning })
+    }
+
+    fn is_same_file(&self, other: &Self) -> bool {
+        self.content == other.content
+            || self.if_executable.as_ref() == Some(&other.content)
+            || other.if_executable.as_ref() == Some(&self.content)
     }
 }
 
@@ -153,11 +167,8 @@ impl Edits {
                 Earlier::Digests(_) => None,
             };
             match (self.old_digest(file), FileDigest::of(&self.world, file, &self.hasher)) {
-                (old, new)
-                    if old == new || old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| a.content == b.content) =>
-                {
-                    Depth::None
-                }
+                (None, None) => Depth::None,
+                (Some(old), Some(new)) if old.is_same_file(&new) => Depth::None,
                 (Some(old), Some(new)) if old.names.is_some() && old.names == new.names => Depth::Surface,
                 (Some(old), Some(new)) if old.meaning.is_some() && old.meaning == new.meaning => Depth::Names,
                 _ if module.is_some() && module == module_digest(&self.world, file) => Depth::Names,
@@ -199,20 +210,24 @@ impl Edits {
 
     /// Whether the edited files within the old reaches are those within the new ones, but for where the reaches start.
     pub(super) fn are_moved(&self, around: &Surroundings, (old, new): (&[Reach], &[Reach]), reads: &Reads) -> bool {
-        let contents =
-            |reaches: &[Reach], digest: &dyn Fn(&str) -> Option<FileDigest>| {
-                let mut contents = Vec::new();
-                for reach in reaches {
-                    let files = self.within(around, reach, reads).into_iter();
-                    contents.extend(files.filter_map(|file| {
-                        Some((file.get(reach.prefix().len()..).map(Str::from), digest(file)?.content))
-                    }));
-                }
-                contents.sort_unstable();
-                contents
-            };
+        let contents = |reaches: &[Reach], digest: &dyn Fn(&str) -> Option<FileDigest>| {
+            let mut contents = Vec::new();
+            for reach in reaches {
+                let files = self.within(around, reach, reads).into_iter();
+                contents.extend(
+                    files.filter_map(|file| Some((file.get(reach.prefix().len()..).map(Str::from), digest(file)?))),
+                );
+            }
+            contents.sort_unstable_by(|(a, own), (b, other)| (a, &own.content).cmp(&(b, &other.content)));
+            contents
+        };
         let after = contents(new, &|file| FileDigest::of(&self.world, file, &self.hasher));
-        !after.is_empty() && contents(old, &|file| self.old_digest(file)) == after
+        if after.is_empty() {
+            return false;
+        }
+        let before = contents(old, &|file| self.old_digest(file));
+        before.len() == after.len()
+            && before.iter().zip(&after).all(|(old, new)| old.0 == new.0 && old.1.is_same_file(&new.1))
     }
 
     fn old_digest(&self, file: &str) -> Option<FileDigest> {

@@ -91,14 +91,14 @@ pub trait Vfs: Shareable {
     }
 
     /// Whether all the files are one tree, as those held in memory are. `/` is then the root and the top of the
-    /// repository, unless the setup says otherwise.
+    /// repository, unless the setup or a `.git` says otherwise, or the files turn out to be those of a whole machine.
     fn is_one_tree(&self) -> bool {
         false
     }
 
-    /// Whether a file has the executable bit.
-    fn is_executable(&self, _path: &str) -> bool {
-        false
+    /// Whether a file has the executable bit, if that is known. `diff` compares modes only where both sides know them.
+    fn is_executable(&self, _path: &str) -> Option<bool> {
+        None
     }
 
     /// Bytes that stand for the content and mode of a file, or for all that a folder holds, if they are cheap to get.
@@ -155,7 +155,7 @@ impl<V: Vfs + ?Sized> Vfs for Arc<V> {
         (**self).is_one_tree()
     }
 
-    fn is_executable(&self, path: &str) -> bool {
+    fn is_executable(&self, path: &str) -> Option<bool> {
         (**self).is_executable(path)
     }
 

@@ -114,8 +114,8 @@ impl Vfs for Overlay {
     }
 
     /// A written file keeps its mode, as when an editor saves it.
-    fn is_executable(&self, path: &str) -> bool {
-        self.base_at(path).is_ok_and(|base| base.is_executable(path))
+    fn is_executable(&self, path: &str) -> Option<bool> {
+        self.base_at(path).ok()?.is_executable(path)
     }
 
     fn content_id(&self, path: &str) -> Option<Vec<u8>> {

@@ -128,7 +128,8 @@ impl<'w> Found<'w> {
         let differs = match pair.map(|entry| entry.filter(|it| matches!(it.kind, FileKind::File | FileKind::Symlink))) {
             [None, None] => false,
             [Some(old), Some(new)] if old.kind == new.kind && old.digest(&path) == new.digest(&path) => {
-                old.kind == FileKind::File && old.vfs().is_executable(&path) != new.vfs().is_executable(&path)
+                let modes = old.vfs().is_executable(&path).zip(new.vfs().is_executable(&path));
+                old.kind == FileKind::File && modes.is_some_and(|(old, new)| old != new)
             }
             _ => true,
         };

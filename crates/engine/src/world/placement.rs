@@ -135,8 +135,8 @@ impl Vfs for Mounted<dyn Vfs> {
         self.inner.read_chunks(&self.real(path)?, limit, take)
     }
 
-    fn is_executable(&self, path: &str) -> bool {
-        self.real(path).is_ok_and(|real| self.inner.is_executable(&real))
+    fn is_executable(&self, path: &str) -> Option<bool> {
+        self.inner.is_executable(&self.real(path).ok()?)
     }
 
     fn content_id(&self, path: &str) -> Option<Vec<u8>> {

@@ -25,10 +25,18 @@ pub(super) fn settle(vfs: &dyn Vfs, mut setup: Setup) -> Setup {
 }
 
 fn repository(vfs: &dyn Vfs, dir: &str) -> Option<String> {
-    if vfs.is_one_tree() {
-        return Some("/".to_owned());
-    }
-    path::ancestors(dir).find(|above| vfs.kind(&path::child(above, ".git")).is_ok()).map(str::to_owned)
+    let work_tree = path::ancestors(dir).find(|above| vfs.kind(&path::child(above, ".git")).is_ok());
+    work_tree.or_else(|| (vfs.is_one_tree() && !is_whole_machine(vfs, dir)).then_some("/")).map(str::to_owned)
+}
+
+/// A host's callbacks may serve its whole disk, of which a tree must not be given all.
+fn is_whole_machine(vfs: &dyn Vfs, dir: &str) -> bool {
+    let is_on_windows = dir.starts_with("/UNC/") || path::ancestors(dir).any(is_drive);
+    is_on_windows || ["/dev/null", "/etc/passwd", "/proc/self"].iter().any(|file| vfs.kind(file).is_ok())
+}
+
+fn is_drive(dir: &str) -> bool {
+    dir.len() == 3 && dir.ends_with(':')
 }
 
 /// The outermost folder that is plainly part of the same tree as `dir`.
@@ -40,9 +48,8 @@ fn outside_git<'a>(vfs: &dyn Vfs, dir: &'a str) -> &'a str {
 
 fn is_shared(vfs: &dyn Vfs, dir: &str) -> bool {
     let is_machine = || vfs.kind("/etc").is_ok();
-    let is_drive = dir.len() == 3 && dir.ends_with(':');
     let is_home = matches!(path::name(path::dir(dir)), "home" | "Users") && path::ancestors(dir).count() <= 4;
-    SHARED_FOLDERS.contains(&dir) || is_home || is_drive || (dir == "/" && is_machine())
+    SHARED_FOLDERS.contains(&dir) || is_home || is_drive(dir) || (dir == "/" && is_machine())
 }
 
 /// The entry `way_down` leads to the evaluated folder and does not count, since a tree may choose its own name.
@@ -86,6 +93,21 @@ fn is_parent(vfs: &dyn Vfs, file: &str) -> bool {
 mod tests {
     use super::*;
     use crate::vfs::MemoryVfs;
+
+    #[test]
+    fn the_top_of_one_tree_is_its_root_unless_it_holds_a_repository_or_a_machine() {
+        for (dir, beside, root) in [
+            ("/a/b", "etc/nginx.conf", "/"),
+            ("/a/b", "a/.git/HEAD", "/a"),
+            ("/a/b", "etc/passwd", "/a/b"),
+            ("/a/b", "dev/null", "/a/b"),
+            ("/C:/a", "C:/notes", "/C:/a"),
+            ("/UNC/nas/a", "UNC/nas/notes", "/UNC/nas/a"),
+        ] {
+            let setup = settle(&MemoryVfs::from_iter([(beside, "")]), Setup { dir: dir.into(), ..Setup::default() });
+            assert_eq!(setup.root.unwrap(), root, "{dir} beside {beside}");
+        }
+    }
 
     #[test]
     fn the_root_is_the_outermost_folder_of_the_same_tree() {

@@ -46,8 +46,8 @@ impl Vfs for DiskVfs {
         }
     }
 
-    fn is_executable(&self, path: &str) -> bool {
-        metadata(path).is_ok_and(|metadata| is_executable(&metadata))
+    fn is_executable(&self, path: &str) -> Option<bool> {
+        is_executable(&metadata(path).ok()?)
     }
 
     /// Two trees on the disk may share a folder, such as the modules beside both.
@@ -79,13 +79,13 @@ pub(crate) fn metadata(path: &str) -> io::Result<fs::Metadata> {
 
 /// Like git, this looks at the owner's bit alone.
 #[cfg(unix)]
-pub(crate) fn is_executable(metadata: &fs::Metadata) -> bool {
-    metadata.is_file() && std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+pub(crate) fn is_executable(metadata: &fs::Metadata) -> Option<bool> {
+    Some(metadata.is_file() && std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
 }
 
 #[cfg(not(unix))]
-pub(crate) fn is_executable(_: &fs::Metadata) -> bool {
-    false
+pub(crate) fn is_executable(_: &fs::Metadata) -> Option<bool> {
+    None
 }
 
 fn kind_of(file_type: fs::FileType) -> FileKind {

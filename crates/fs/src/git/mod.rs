@@ -188,11 +188,11 @@ impl Vfs for GitVfs {
         }
     }
 
-    fn is_executable(&self, path: &str) -> bool {
+    fn is_executable(&self, path: &str) -> Option<bool> {
         match self.place(path) {
-            Ok(Place::Recorded(_, entry)) => entry.mode == Mode::Executable,
+            Ok(Place::Recorded(_, entry)) => Some(entry.mode == Mode::Executable),
             Ok(Place::Elsewhere(files)) => files.is_executable(path),
-            Err(_) => false,
+            Err(_) => None,
         }
     }
 

@@ -237,7 +237,7 @@ impl Vfs for WorkTree {
         }
     }
 
-    fn is_executable(&self, path: &str) -> bool {
+    fn is_executable(&self, path: &str) -> Option<bool> {
         let relative = below(path, &self.top);
         match disk::metadata(path) {
             Ok(on_disk) if relative.is_none() || self.opened().is_none_or(|it| it.has_modes) => {
@@ -245,11 +245,9 @@ impl Vfs for WorkTree {
             }
             Ok(_) => match self.submodule_around(path) {
                 Some(submodule) => submodule.is_executable(path),
-                None => {
-                    relative.and_then(|it| self.index()?.get(it)).is_some_and(|it| it.entry.mode == Mode::Executable)
-                }
+                None => relative.and_then(|it| self.index()?.get(it)).map(|it| it.entry.mode == Mode::Executable),
             },
-            Err(_) => self.ask(path, |files| files.kind(path).map(|_| files.is_executable(path))).unwrap_or(false),
+            Err(_) => self.ask(path, |files| files.kind(path).map(|_| files.is_executable(path))).ok()?,
         }
     }
 
@@ -266,7 +264,7 @@ impl Vfs for WorkTree {
                 // A mode can be staged that the file does not have.
                 mode => {
                     self.holds(relative, file.entry.id) == Unedited::Certain
-                        && self.is_executable(path) == (mode == Mode::Executable)
+                        && self.is_executable(path) == Some(mode == Mode::Executable)
                 }
             };
             file.entry.content_id().filter(|_| is_unedited)

@@ -19,7 +19,7 @@ fn everything(files: &dyn Vfs, dir: &str) -> BTreeMap<String, String> {
         } else {
             let content =
                 files.read(&path, 1 << 20).map_or_else(|error| error.to_string(), |it| String::from_utf8(it).unwrap());
-            let mode = if files.is_executable(&path) { "+x " } else { "" };
+            let mode = if files.is_executable(&path) == Some(true) { "+x " } else { "" };
             assert!(found.insert(path, format!("{mode}{content}")).is_none());
         }
     }
@@ -208,7 +208,7 @@ fn modes_are_those_that_git_would_record() {
     repo.commit();
     fs::set_permissions(repo.at("run.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     let (old, path) = (repo.open("HEAD"), repo.at("run.sh"));
-    assert!(repo.work_tree().is_executable(&path) && !old.is_executable(&path));
+    assert_eq!((repo.work_tree().is_executable(&path), old.is_executable(&path)), (Some(true), Some(false)));
     assert_ne!(repo.work_tree().content_id(&path), old.content_id(&path));
     repo.git("config core.fileMode false");
     repo.assert_clean(&[]);
