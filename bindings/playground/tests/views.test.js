@@ -111,6 +111,7 @@ test("a replacement crosses units, by a pack that is fetched only when it is nee
   await retype(page, "cidr", 'cidr = "10.1.0.0/16"');
   await sees(view.getByRole("region", { name: "network" }), "forces replacement");
   await view.getByRole("region", { name: "app" }).getByText("replace", { exact: true }).first().waitFor();
+  assert.match(await view.innerText(), /^network$.*^app$/ms);
   assert.match(fetched.join(), /^[^,]*aws-6[^,]*$/);
 });
 
@@ -242,6 +243,7 @@ test("every example is offered, and every view answers for it within a phone's w
       const view = await showView(page, title);
       await view.locator(".verdict, .card, .empty:not(.pending)").first().waitFor();
       assert.equal(await view.getByText("There is no answer").count(), 0, `${name}: ${title}`);
+      assert(await page.getByRole("tablist").evaluate((it) => it.scrollWidth <= it.clientWidth), name);
       assert(
         await view.evaluate((it) => it.scrollWidth <= it.clientWidth && document.body.scrollWidth <= innerWidth),
         `${name}: ${title}`,

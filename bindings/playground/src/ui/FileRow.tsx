@@ -1,6 +1,7 @@
 // One file or folder of the tree, with its buttons. It can be dragged onto a folder.
 
 import { signal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
 
 import { attempt, openFile } from "../state";
 import { move } from "../workspace/actions";
@@ -45,8 +46,13 @@ interface Props {
 
 export function FileRow({ row, isOpen, isCurrent, severity = "", onActivate, onDelete, onKeyDown }: Props) {
   const { path, name, depth, isFolder } = row;
+  const [element, isSelected] = [useRef<HTMLDivElement>(null), path === openFile.value];
+  useEffect(() => {
+    if (isSelected) element.current?.scrollIntoView({ block: "nearest" });
+  }, [isSelected]);
   return (
     <div
+      ref={element}
       role="treeitem"
       class={folderUnderDrag.value === path ? `${severity} receiving` : severity}
       title={path}
@@ -55,7 +61,7 @@ export function FileRow({ row, isOpen, isCurrent, severity = "", onActivate, onD
       aria-label={name}
       aria-level={depth + 1}
       aria-expanded={isFolder ? isOpen : undefined}
-      aria-selected={path === openFile.value}
+      aria-selected={isSelected}
       onClick={onActivate}
       onFocus={() => (currentRow.value = path)}
       onKeyDown={onKeyDown}

@@ -67,7 +67,7 @@ function notesOn(unit: UnitDiff): string[] {
     !isRemoved && !unit.analysed && "Its module could not be evaluated in full, so resources may be missing here.",
     unit.assumes.length > 0 && `Taken to be unchanged: ${unit.assumes.join(", ")}.`,
     unit.dependents.length > 0 && `Needed by ${unit.dependents.join(", ")}.`,
-    packs.length > 0 && `Planned as by ${packs.join("; ")}.`,
+    packs.length > 0 && `Planned with what is known of ${packs.join("; ")}.`,
   ].filter((note) => note !== false);
 }
 

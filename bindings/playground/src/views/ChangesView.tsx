@@ -14,8 +14,9 @@ export function ChangesView() {
   const { answer, error } = useAnswer(() => send("changes"));
   if (!answer) return <Pending error={error} />;
   const { coverage, unread_files, missing_packs = [] } = answer;
-  // The worst first.
-  const units = Object.entries(answer.units).sort(([, a], [, b]) => destroyed(b).length - destroyed(a).length);
+  // Those that destroy come first, and a cause before its effects.
+  const destroys = (unit: UnitDiff) => Number(destroyed(unit).length > 0);
+  const units = inOrderOfApplying(answer.units).sort(([, a], [, b]) => destroys(b) - destroys(a));
   return (
     <>
       <Summary answer={answer} />
@@ -37,6 +38,19 @@ export function ChangesView() {
       )}
     </>
   );
+}
+
+function inOrderOfApplying(units: Record<string, UnitDiff>): [string, UnitDiff][] {
+  const [left, lastFirst] = [new Map(Object.entries(units)), [] as [string, UnitDiff][]];
+  const visit = (path: string) => {
+    const unit = left.get(path);
+    if (!unit) return;
+    left.delete(path);
+    unit.dependents.toReversed().forEach(visit);
+    lastFirst.push([path, unit]);
+  };
+  Object.keys(units).reverse().forEach(visit);
+  return lastFirst.reverse();
 }
 
 function destroyed({ resources }: UnitDiff): ResourceDiff[] {
