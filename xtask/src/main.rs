@@ -32,6 +32,7 @@ fn run(args: &[&str]) -> Result<()> {
     match args {
         ["test", names @ ..] => stages::run(names),
         ["e2e", filters @ ..] => e2e(filters),
+        ["firefox"] => stages::js::firefox(),
         ["conformance", options @ ..] => conformance(options),
         ["generate", options @ ..] => generate(options),
         ["providers", options @ ..] => providers(options),
@@ -62,6 +63,7 @@ usage: cargo xtask TASK
 
   test [STAGE...]         everything that a change must pass, or some of: {stages}
   e2e [FILTER...]         comparisons with the real Terragrunt and OpenTofu
+  firefox                 the browser tests, in Firefox instead of Chromium
   conformance [ARG...]    the recorded cases in ../shared/conformance; ARGs go to its run.py
   compare [NAME...]       whole-process times and memory, or some of: {comparisons}
   embed [STEP...]         installs and measures each host outside the checkout, or some of: {steps}

@@ -7,7 +7,7 @@ import http from "node:http";
 import test, { after, before } from "node:test";
 
 import { DEEP } from "./deep.js";
-import { launchChromium, rustAnswers, sameText } from "./support.js";
+import { launchBrowser, rustAnswers, sameText } from "./support.js";
 
 const dist = new URL("../dist/", import.meta.url);
 let server, browser, page;
@@ -22,7 +22,7 @@ before(async () => {
     response.end(fs.readFileSync(new URL(name, dist)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  browser = await launchChromium();
+  browser = await launchBrowser();
   page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/`);
 });

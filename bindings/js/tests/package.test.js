@@ -11,7 +11,7 @@ import ncc from "@vercel/ncc";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 
-import { folderOf, launchChromium, projectOf } from "./support.js";
+import { folderOf, launchBrowser, projectOf } from "./support.js";
 
 const checkout = fileURLToPath(new URL("../../..", import.meta.url));
 const read = (file) => fs.readFileSync(path.join(checkout, file), "utf8");
@@ -75,7 +75,7 @@ test("one script from esbuild runs in a page", async (context) => {
   const job = `import { Engine } from "gruntle";
     globalThis.count = Engine.fromFiles({ "a/terragrunt.hcl": "" }).then((engine) => engine.check().unit_count);`;
   const [content] = await withEsbuild(`${projectOf(context, { "job.js": job })}/job.js`);
-  const browser = await launchChromium();
+  const browser = await launchBrowser();
   context.after(() => browser.close());
   const page = await browser.newPage();
   await page.addScriptTag({ content });

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** A variable that `cargo xtask test` sets. */
 export function given(name) {
@@ -53,6 +53,14 @@ export function projectOf(context, files) {
   return dir;
 }
 
-export function launchChromium() {
-  return chromium.launch({ executablePath: given("GRUNTLE_CHROMIUM"), args: ["--disable-quic"] });
+export const isFirefox = () => path.basename(given("GRUNTLE_BROWSER")).startsWith("firefox");
+
+/** Chromium, or a stock Firefox over WebDriver BiDi. Playwright after 1.64 sends commands that Firefox 153 ESR lacks. */
+export function launchBrowser(colorScheme = "light") {
+  const executablePath = given("GRUNTLE_BROWSER");
+  // Firefox takes the scheme only for the whole browser.
+  const firefoxUserPrefs = { "layout.css.prefers-color-scheme.content-override": colorScheme === "dark" ? 0 : 1 };
+  return isFirefox()
+    ? firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs })
+    : chromium.launch({ executablePath, args: ["--disable-quic"] });
 }

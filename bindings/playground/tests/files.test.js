@@ -6,6 +6,7 @@ import { folderOf, given } from "../../js/tests/support.js";
 import {
   answer,
   discardEdits,
+  drag,
   drop,
   editor,
   FIXED,
@@ -32,7 +33,7 @@ test("edits survive a reload and a visit to another example, until they are disc
   await sees(page, FIXED);
   await page.getByLabel("Tree").selectOption("live");
   await sees(page, "9 units checked");
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await sees(page, FIXED);
   await discardEdits(page);
   await sees(page, "3 units share state");
@@ -210,7 +211,7 @@ test("files and folders can be renamed and moved, but not over others", async (t
   }
   await moveTo("prod/app");
   await sees(editor(page, "prod/app/terragrunt.hcl"), "# a");
-  await row(page, "prod/app/notes").dragTo(row(page, "b"));
+  await drag(row(page, "prod/app/notes"), row(page, "b"));
   await row(page, "b/notes").waitFor();
   await retype(page, "# a", "# later");
   await page.getByLabel("Undo: Moved prod/app/notes").click();

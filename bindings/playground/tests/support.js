@@ -1,24 +1,29 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import { preview } from "vite";
 
-import { folderOf, launchChromium } from "../../js/tests/support.js";
+import { folderOf, isFirefox, launchBrowser } from "../../js/tests/support.js";
 
-let server, browser;
+let server;
+/** By colour scheme. */
+const browsers = {};
 
 before(async () => {
   const root = fileURLToPath(new URL("..", import.meta.url));
   server = await preview({ root, logLevel: "warn", preview: { host: "127.0.0.1", port: 0 } });
-  browser = await launchChromium();
 });
 
-after(() => Promise.all([browser?.close(), server?.close()]));
+after(() => Promise.all([...Object.values(browsers), server].map((it) => it?.close())));
 
 /** The built page in a new profile. The test fails if the page throws, logs an error or asks another origin. */
 export async function visit(test, fragment = "", options = {}) {
   const [home] = server.resolvedUrls.local;
+  const { colorScheme = "light" } = options;
+  const browser = (browsers[colorScheme] ??= await launchBrowser(colorScheme));
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
   const faults = [];
   context.on("weberror", (error) => faults.push(error.error().stack));
@@ -99,11 +104,12 @@ export async function shareLink(page, choose = () => undefined) {
 }
 
 export function pickFolder(page, dir) {
-  return page.locator("input[type=file]").setInputFiles(dir);
+  return isFirefox() ? handOver(page, "change", [dir]) : page.locator("input[type=file]").setInputFiles(dir);
 }
 
 /** Drops files or folders from the disk, as a file manager does. */
 export async function drop(page, ...files) {
+  if (isFirefox()) return handOver(page, "drop", files);
   const session = await page.context().newCDPSession(page);
   for (const type of ["dragEnter", "dragOver", "drop"]) {
     await session.send("Input.dispatchDragEvent", {
@@ -113,6 +119,32 @@ export async function drop(page, ...files) {
       data: { items: [], files, dragOperationsMask: 1 },
     });
   }
+}
+
+export async function drag(from, to) {
+  if (!isFirefox()) return from.dragTo(to);
+  // WebDriver's mouse does not drag.
+  await from.dispatchEvent("dragstart");
+  for (const type of ["dragover", "drop"]) await to.dispatchEvent(type);
+}
+
+/** WebDriver can neither pick a folder nor drop anything, so the event is made in the page. */
+function handOver(page, type, given) {
+  const below = (at) => (fs.statSync(at).isFile() ? [at] : fs.readdirSync(at).flatMap((name) => below(join(at, name))));
+  const files = given.flatMap((top) =>
+    below(top).map((file) => [basename(file), relative(dirname(top), file), fs.readFileSync(file, "latin1")]),
+  );
+  const dispatch = ([type, json]) => {
+    const files = JSON.parse(json).map(([name, path, content]) => {
+      const file = new File([Uint8Array.from(content, (byte) => byte.charCodeAt(0))], name);
+      return Object.defineProperty(file, "webkitRelativePath", { value: path });
+    });
+    const [input, event] = [document.querySelector("input[type=file]"), new Event(type, { bubbles: true })];
+    Object.defineProperty(input, "files", { value: files, configurable: true });
+    event.dataTransfer = { types: ["Files"], items: [], files };
+    input.dispatchEvent(event);
+  };
+  return page.evaluate(dispatch, [type, JSON.stringify(files)]);
 }
 
 /** What State says once `fixCollision` has edited the first example. */

@@ -19,7 +19,7 @@ pub fn package() -> Result<()> {
     let mut expressions = process::command(cargo::build_program("expression-answers")?);
     expressions.arg(&answers).arg(hosts::scratch("expressions")?).run()?;
     let tarball = npm::pack(&hosts::scratch("npm-tarball")?)?;
-    let mut node = tests("bindings/js/tests")?;
+    let mut node = tests("bindings/js/tests", "chromium")?;
     node.env(hosts::ANSWERS, answers).env("GRUNTLE_TARBALL", tarball);
     node.env("GRUNTLE_NATIVE", cargo::build_program("gruntle")?).run()?;
 
@@ -40,7 +40,16 @@ pub fn playground() -> Result<()> {
     lint("bindings/playground")?;
     npm::tool("tsc", &["--project", "bindings/playground"])?.run()?;
     npm::build_playground()?;
-    tests("bindings/playground/tests")?.env("GRUNTLE_LARGE_TREE", trees::standard(1000)?).run()
+    tests("bindings/playground/tests", "chromium")?.env("GRUNTLE_LARGE_TREE", trees::standard(1000)?).run()
+}
+
+/// `cargo xtask firefox`: the tests that the stages above run in Chromium.
+pub fn firefox() -> Result<()> {
+    npm::build()?;
+    npm::build_playground()?;
+    let mut node = tests("bindings/playground/tests", "firefox")?;
+    node.arg("bindings/js/tests/browser.test.js");
+    node.env(hosts::ANSWERS, hosts::answers()?).env("GRUNTLE_LARGE_TREE", trees::standard(1000)?).run()
 }
 
 fn lint(dir: &str) -> Result<()> {
@@ -49,12 +58,12 @@ fn lint(dir: &str) -> Result<()> {
 }
 
 /// Node's test runner on the `*.test.js` files of a folder.
-fn tests(dir: &str) -> Result<Command> {
+fn tests(dir: &str, browser: &str) -> Result<Command> {
     let entries = fs::read_dir(repository().join(dir))?.map(|entry| Ok(Path::new(dir).join(entry?.file_name())));
     let mut files = entries.collect::<Result<Vec<PathBuf>>>()?;
     files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
     let mut node = npm::node()?;
     node.args(["--test", "--test-reporter=spec"]).args(files);
-    node.env("GRUNTLE_CHROMIUM", process::require("chromium", "Chromium")?);
+    node.env("GRUNTLE_BROWSER", process::require(browser, browser)?);
     Ok(node)
 }

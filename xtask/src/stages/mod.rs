@@ -3,7 +3,7 @@
 pub mod c;
 mod generated;
 pub mod go;
-mod js;
+pub mod js;
 mod lint;
 pub mod python;
 mod rust;
