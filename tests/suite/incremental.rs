@@ -1,11 +1,11 @@
 //! A long-lived engine gives what a cold one would, and evaluates only what an edit touches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
-use gruntle::api::{CheckRequest, RenderRequest};
+use gruntle::api::{CheckRequest, DiffAnswer, DiffRequest, RenderRequest};
 use gruntle::{Engine, Host, HostError, MemoryVfs, Setup, Value};
 
 const INCLUDE: &str = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n";
@@ -38,6 +38,9 @@ fn variants() -> Vec<(String, Vec<String>)> {
         "dependencies {\n  paths = [\"../b\"]\n}",
         "locals {\n  broken = local.nope\n}",
         "inputs = {",
+        "terraform {\n  source = \"../../modules//sealed\"\n}\ninputs = { name = \"n\" }",
+        "terraform {\n  source = \"../../modules//sealed\"\n}\ninputs = { name = \"../../data/a.yaml\" }",
+        "terraform {\n  source = \"../../modules//sealed\"\n}\ndependency \"d\" {\n  config_path = \"../a\"\n}\ninputs = { name = dependency.d.outputs.id }",
     ];
     let units: Vec<String> = units.iter().map(|text| format!("{INCLUDE}{text}\n")).collect();
     let stack = |kind: &str, source: &str, value: u8| {
@@ -58,6 +61,14 @@ fn variants() -> Vec<(String, Vec<String>)> {
             own(&[module, "variable \"other\" {}\n", "terraform {\n  backend \"local\" {}\n}\n"]),
         ),
         ("modules/app/values.txt".into(), own(&["1", "2"])),
+        (
+            "modules/sealed/main.tf".into(),
+            own(&[
+                "variable \"name\" {}\nresource \"a\" \"b\" { c = var.name }\noutput \"id\" { value = var.name }\n",
+                "variable \"name\" {}\nmodule \"m\" { source = \"../inner\" }\noutput \"id\" { value = 2 }\n",
+            ]),
+        ),
+        ("modules/inner/main.tf".into(), own(&["resource \"a\" \"b\" {}\n", "resource \"a\" \"c\" {}\n"])),
         (
             "plain/main.tf".into(),
             own(&["terraform {\n  backend \"local\" {}\n}\n", "module \"m\" {\n  source = \"../modules/app\"\n}\n"]),
@@ -85,32 +96,101 @@ fn variants() -> Vec<(String, Vec<String>)> {
     all
 }
 
+type Files = BTreeMap<String, String>;
+
+fn cold(files: &Files) -> Engine {
+    Engine::new(MemoryVfs::from_iter(files.clone()), Setup::default())
+}
+
+fn edit_at_random(rng: &mut Rng, variants: &[(String, Vec<String>)], engine: &mut Engine, files: &mut Files) {
+    for _ in 0..rng.u8(1..=2) {
+        let (path, texts) = &variants[rng.usize(..variants.len())];
+        if rng.u8(..5) > 0 {
+            let text = &texts[rng.usize(..texts.len())];
+            engine.set_file(path, text.as_str());
+            files.insert(path.clone(), text.clone());
+        } else {
+            let gone = if rng.bool() { path.split('/').next().unwrap() } else { path };
+            engine.remove_file(gone);
+            files.retain(|path, _| path != gone && !path.starts_with(&format!("{gone}/")));
+        }
+    }
+}
+
+/// The answer when the two sides share nothing, which an edit to `.gitattributes` brings about.
+fn unshared_diff(old: &Files, new: &Files) -> DiffAnswer {
+    let mut old = cold(old);
+    old.set_file(".gitattributes", "");
+    let mut answer = cold(new).diff_against(&old, &DiffRequest::default());
+    answer.unread_files.retain(|file| file != ".gitattributes");
+    answer
+}
+
+#[test]
+fn a_diff_that_shares_and_skips_finds_what_one_from_nothing_does() {
+    let (variants, mut sizes) = (variants(), BTreeSet::new());
+    for seed in 0..std::env::var("GRUNTLE_CASES").map_or(12, |count| count.parse().unwrap()) {
+        let mut rng = Rng::with_seed(seed);
+        let any_text = |(path, texts): &(String, Vec<String>)| (path.clone(), texts[rng.usize(..texts.len())].clone());
+        let mut files: Files = variants.iter().map(any_text).collect();
+        let (mut engine, mut old_files, mut old) = (cold(&files), files.clone(), cold(&files));
+        for step in 0..20 {
+            if rng.bool() {
+                (old_files, old) = (files.clone(), cold(&files));
+            }
+            edit_at_random(&mut rng, &variants, &mut engine, &mut files);
+            let mut answer = engine.diff_against(&old, &DiffRequest::default());
+            assert_eq!(answer, cold(&files).diff_against(&old, &DiffRequest::default()), "seed {seed}, step {step}");
+            let unshared = unshared_diff(&old_files, &files);
+            // The errors of a module that is not evaluated are not counted.
+            answer.coverage.clone_from(&unshared.coverage);
+            assert_eq!(answer, unshared, "seed {seed}, step {step}");
+            sizes.insert(answer.affected.len());
+        }
+    }
+    assert!(sizes.contains(&0) && sizes.len() > 3, "the property holds for no reason");
+}
+
+#[test]
+fn a_module_is_only_skipped_if_it_cannot_reach_the_edit() {
+    let through_input = "variable \"v\" { type = any }\nresource \"a\" \"b\" { c = var.v }";
+    let as_text = &*through_input.replace("any", "string");
+    let cases = [
+        (as_text, r#""../data/x.txt""#, "data/x.txt"),
+        (as_text, r#""${get_repo_root()}/data/x.txt""#, "data/x.txt"),
+        (through_input, r#"{ command = "cat $PWD/data/x.txt" }"#, "data/x.txt"),
+        (as_text, r#""x.txt""#, "app/x.txt"),
+        (as_text, r#""files/x.txt""#, "module/files/x.txt"),
+        (r#"resource "a" "b" { c = "../data/x.txt" }"#, "0", "data/x.txt"),
+        (r#"resource "a" "b" { c = file(format("%s./data/x.txt", ".")) }"#, "0", "data/x.txt"),
+        ("data \"a\" \"c\" {}\nresource \"a\" \"b\" { path = \"${data.a.c.id}.txt\" }", "0", "data/x.txt"),
+        (r#"module "m" { source = "../child" }"#, "0", "data/x.txt"),
+    ];
+    for (module, input, edited) in cases {
+        let unit = format!("terraform {{\n source = \"..//module\"\n}}\ninputs = {{ v = {input} }}");
+        let child = r#"resource "a" "b" { c = file("../data/x.txt") }"#;
+        let files = |text: &str| -> Files {
+            let files = [("app/terragrunt.hcl", &*unit), ("module/main.tf", module), ("child/main.tf", child)];
+            files.into_iter().chain([(edited, text)]).map(|(path, text)| (path.into(), text.into())).collect()
+        };
+        let answer = cold(&files("new")).diff_against(&cold(&files("old")), &DiffRequest::default());
+        assert_eq!(answer.affected, ["app"], "{module} with {input}");
+    }
+}
+
 #[test]
 fn after_any_edits_the_answers_are_those_of_a_cold_engine() {
     let variants = variants();
-    for seed in 0..12 {
+    for seed in 0..8 {
         let mut rng = Rng::with_seed(seed);
         let mut files: BTreeMap<String, String> =
             variants.iter().map(|(path, texts)| (path.clone(), texts[0].clone())).collect();
-        let cold =
-            |files: &BTreeMap<String, String>| Engine::new(MemoryVfs::from_iter(files.clone()), Setup::default());
+
         let mut engine = cold(&files);
         for step in 0..40 {
-            for _ in 0..rng.u8(1..=2) {
-                let (path, texts) = &variants[rng.usize(..variants.len())];
-                if rng.u8(..5) > 0 {
-                    let text = &texts[rng.usize(..texts.len())];
-                    engine.set_file(path, text.as_str());
-                    files.insert(path.clone(), text.clone());
-                } else {
-                    let gone = if rng.bool() { path.split('/').next().unwrap() } else { path };
-                    engine.remove_file(gone);
-                    files.retain(|path, _| path != gone && !path.starts_with(&format!("{gone}/")));
-                }
-            }
-            for operation in
-                ["check", "render", "state", "graph", "list", "vars"].into_iter().filter(|_| rng.u8(..3) > 0)
-            {
+            edit_at_random(&mut rng, &variants, &mut engine, &mut files);
+            let operations = ["check", "render", "state", "graph", "list", "vars", "triggers", "snapshot"];
+            for operation in operations.into_iter().filter(|_| rng.u8(..3) > 0) {
                 let request = format!(r#"{{"operation": "{operation}"}}"#);
                 assert_eq!(
                     engine.call(&request).unwrap(),

@@ -123,7 +123,7 @@ fn a_program_that_names_every_rust_item_still_works() {
     let _: [fn(&mut Engine, &str); 2] = [Engine::remove_file, Engine::reload];
     let _: fn(&mut Engine, &str, Vec<u8>) = Engine::set_file;
     let _: fn(&mut Engine, &str) -> Result<String, RequestError> = Engine::call;
-    let _: fn(&mut Engine, &Engine, &DiffRequest) -> DiffAnswer = Engine::diff_against;
+    let _: fn(&Engine, &Engine, &DiffRequest) -> DiffAnswer = Engine::diff_against;
 
     let engine = Engine::with_host(Embedder, Embedder, Setup::new("/"));
     let answer = std::thread::spawn(|| { engine }.render(&Default::default())).join().unwrap();

@@ -190,6 +190,7 @@ impl Options {
     pub fn ask<T>(&self, dir: &Path, question: impl FnOnce(&mut Engine) -> T) -> Result<ManuallyDrop<T>> {
         let (vfs, _line) = Progress::watch(DiskVfs);
         let mut engine = ManuallyDrop::new(Engine::new(vfs, self.setup(dir)?));
+        engine.set_module_cache(0);
         Ok(ManuallyDrop::new(question(&mut engine)))
     }
 }

@@ -21,7 +21,7 @@ pub(crate) struct Mentions<'a, 'w> {
 
 /// What the name of an argument says about its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+pub(crate) enum Role {
     Plain,
     /// Most often the path of a file, and sometimes that of something else.
     Path,
@@ -30,7 +30,7 @@ enum Role {
 }
 
 impl Role {
-    fn of(argument: &str) -> Self {
+    pub fn of(argument: &str) -> Self {
         const PATHS: [&str; 16] = [
             "chart",
             "context",
@@ -63,7 +63,7 @@ impl Role {
 
 impl<'a, 'w> Mentions<'a, 'w> {
     pub fn new(run: &'a mut Run<'w>, folders: &'a [&'a str], uncached: &'a dyn Fn(&str) -> String) -> Self {
-        let entries = folders.iter().filter_map(|dir| Some(&**run.list(dir).ok()?)).collect();
+        let entries = folders.iter().filter_map(|dir| run.list(dir).ok()).collect();
         Self { run, folders, uncached, entries, found: Vec::new(), opens_files: false }
     }
 

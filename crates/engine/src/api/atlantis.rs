@@ -65,15 +65,14 @@ pub struct AtlantisProject {
 
 impl Engine {
     /// Writes the configuration with which Atlantis plans the units that a pull request touches.
-    pub fn atlantis(&mut self, request: &AtlantisRequest) -> AtlantisAnswer {
-        self.run(|engine| engine.projects(request))
+    pub fn atlantis(&self, request: &AtlantisRequest) -> AtlantisAnswer {
+        self.with_surroundings(|around| self.projects(around, request))
     }
 
-    fn projects(&mut self, request: &AtlantisRequest) -> AtlantisAnswer {
-        let ((found, diagnostics), excluded) =
-            self.with_surroundings(|around| (Found::all(around, request), around.tree.excluded().count()));
+    fn projects(&self, around: &Surroundings, request: &AtlantisRequest) -> AtlantisAnswer {
+        let ((found, diagnostics), excluded) = (Found::all(around, request), around.tree.excluded().count());
         let inside: Vec<&Links> = found.iter().map(|unit| &unit.links).collect();
-        let outside = self.outside(&inside, |around, entry| {
+        let outside = self.outside(around.session.world, &inside, |around, entry| {
             let footprint = Footprint::of(around, &entry.unit);
             (Watched::of(around.session.world, &footprint, Some(&entry.unit)), footprint.links)
         });

@@ -1,7 +1,6 @@
 //! `check`: everything that is wrong with a tree, each thing once.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +9,7 @@ use super::files::GivenFiles;
 use crate::api::{Report, ReportFormat, ReportOptions};
 use crate::check::{Baseline, fold_by_place};
 use crate::diagnostic::{Diagnostic, Result, bail, codes};
-use crate::engine::Engine;
-use crate::terragrunt::Mocks;
+use crate::engine::{Engine, OldFiles};
 use crate::tree::Entry;
 use crate::value::Masking;
 
@@ -57,14 +55,14 @@ pub struct CheckAnswer {
 
 impl Engine {
     /// Evaluates every unit and its module, and finds shared state and other faults.
-    pub fn check(&mut self, request: &CheckRequest) -> CheckAnswer {
+    pub fn check(&self, request: &CheckRequest) -> CheckAnswer {
         match self.old_version(request) {
             Ok(old) => {
-                let baseline = old.map(|old| self.baseline(old));
+                let baseline = old.map(|old| self.baseline(&old));
                 self.check_beyond(baseline.as_ref(), request)
             }
             Err(fault) => {
-                let diagnostics = vec![self.world().diagnostic(&fault, Masking::Sensitive)];
+                let diagnostics = vec![self.fresh_world().diagnostic(&fault, Masking::Sensitive)];
                 let (unit_count, is_unit, earlier_count, report) = Default::default();
                 let answer =
                     CheckAnswer { unit_count, is_unit, coverage: Coverage::of([]), earlier_count, diagnostics, report };
@@ -75,41 +73,42 @@ impl Engine {
 
     /// Finds only what the files of another engine lack, such as one over a git revision. Of that engine's setup only
     /// the folders count, and the request's `before_` fields are not looked at.
-    pub fn check_against(&mut self, before: &Engine, request: &CheckRequest) -> CheckAnswer {
-        let baseline = self.baseline(self.over(Arc::new(before.world().files.vfs.clone()), &before.world().setup));
+    pub fn check_against(&self, before: &Engine, request: &CheckRequest) -> CheckAnswer {
+        let baseline = self.baseline(&OldFiles::of(before));
         self.check_beyond(Some(&baseline), request)
     }
 
-    fn old_version(&self, request: &CheckRequest) -> Result<Option<Self>> {
-        let world = self.world();
-        match (&request.before_dir, request.before_files.is_some() || !request.before_files_base64.is_empty()) {
-            (None, false) => Ok(None),
+    fn old_version(&self, request: &CheckRequest) -> Result<Option<OldFiles>> {
+        let has_files = request.before_files.is_some() || !request.before_files_base64.is_empty();
+        let world = if request.before_dir.is_some() || has_files { &self.fresh_world() } else { return Ok(None) };
+        match (&request.before_dir, has_files) {
             (Some(dir), false) => {
                 let Some(setup) = world.setup_for(dir)? else {
                     bail!(codes::INVALID_REQUEST, "there is no folder {dir}");
                 };
-                Ok(Some(self.over(Arc::new(world.files.vfs.clone()), &setup)))
+                Ok(Some(OldFiles::new(world.files.vfs.clone(), setup)))
             }
-            (None, true) => {
+            (None, _) => {
                 let files = GivenFiles::new(request.before_files.as_ref(), &request.before_files_base64)?;
-                Ok(Some(self.over(Arc::new(files.as_old_version(world)?), &world.setup)))
+                Ok(Some(OldFiles::new(files.as_old_version(world)?, world.setup.clone())))
             }
             (Some(_), true) => bail!(codes::INVALID_REQUEST, "give only one of `before_dir` and `before_files`"),
         }
     }
 
-    fn baseline(&mut self, mut old: Self) -> Baseline {
-        old.adopt_environments(self);
-        old.with_checker(Mocks::Unknown, |session, tree, checker| {
-            Baseline::of(session.world, &checker.findings(session, tree))
+    fn baseline(&self, old: &OldFiles) -> Baseline {
+        self.with_session(|newer| {
+            let mut engine = self.over(newer.world, old);
+            engine.adopt_environments(newer);
+            engine.with_checker(|session, tree, checker| Baseline::of(session.world, &checker.findings(session, tree)))
         })
     }
 
-    fn check_beyond(&mut self, baseline: Option<&Baseline>, request: &CheckRequest) -> CheckAnswer {
+    fn check_beyond(&self, baseline: Option<&Baseline>, request: &CheckRequest) -> CheckAnswer {
         let has_posted_report = request.report.as_ref().is_some_and(|it| it.format != ReportFormat::Text);
         let is_posted = request.mask_environment || has_posted_report;
         let masking = if is_posted { Masking::SensitiveAndEnvironment } else { Masking::Sensitive };
-        let answer = self.with_checker(Mocks::Unknown, |session, tree, checker| {
+        let answer = self.with_checker(|session, tree, checker| {
             let describe = |finding: &crate::check::Finding| Diagnostic {
                 units: finding.units.iter().map(|unit| unit.path.clone()).collect(),
                 ..session.world.diagnostic(&finding.fault, masking)
@@ -133,7 +132,7 @@ impl Engine {
                 report: None,
             }
         });
-        if let Some(mut engine) = self.without_foreign_paths().filter(|_| is_posted) {
+        if let Some(engine) = self.without_foreign_paths().filter(|_| is_posted) {
             return engine.check_beyond(baseline, request);
         }
         CheckAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }

@@ -41,7 +41,7 @@ pub struct CodeHelp {
 
 impl Engine {
     /// Explains the codes that diagnostics carry. It reads no file.
-    pub fn codes(&mut self, _request: &CodesRequest) -> CodesAnswer {
+    pub fn codes(&self, _request: &CodesRequest) -> CodesAnswer {
         let help = codes::all().map(|code| {
             (code.name, CodeHelp { severity: code.severity, summary: code.summary, explanation: code.explanation })
         });

@@ -5,7 +5,6 @@ mod argument;
 mod blind_spot;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 pub use answer::*;
 pub use argument::*;
@@ -14,13 +13,14 @@ use serde::Deserialize;
 
 use super::ReportOptions;
 use super::files::GivenFiles;
-use crate::diagnostic::{Fault, Result, bail, codes};
+use crate::diagnostic::{Result, bail, codes};
 use crate::diff::{self, Comparison, Earlier, Edits, Version};
-use crate::engine::Engine;
-use crate::host::Setup;
+use crate::engine::{Engine, OldFiles};
+use crate::footprint::Surroundings;
 use crate::plan::KeyedHasher;
+use crate::tree::Entry;
 use crate::value::Masking;
-use crate::vfs::Vfs;
+use crate::world::World;
 
 /// Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -58,73 +58,65 @@ impl DiffRequest {
 
 impl Engine {
     /// Compares what each unit evaluates to with what it did, and plans its resources against the old values.
-    pub fn diff(&mut self, request: &DiffRequest) -> DiffAnswer {
-        let answer =
-            self.run(|engine| engine.diff_as_requested(request).unwrap_or_else(|fault| engine.refusal(&fault)));
+    pub fn diff(&self, request: &DiffRequest) -> DiffAnswer {
+        let world = self.fresh_world();
+        let refusal = |fault| DiffAnswer::of_nothing(vec![world.diagnostic(&fault, Masking::Sensitive)]);
+        let answer = self.diff_as_requested(&world, request).unwrap_or_else(refusal);
         DiffAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 
     /// Compares with the files of another engine, such as one over a git revision. Of that engine's setup only the
     /// folders count, and the request's `before_` fields are not looked at.
-    pub fn diff_against(&mut self, before: &Engine, request: &DiffRequest) -> DiffAnswer {
-        let (vfs, setup) = (Arc::new(before.world().files.vfs.clone()), &before.world().setup);
-        let answer = self.run(|engine| engine.diff_against_files(vfs.clone(), setup, request));
+    pub fn diff_against(&self, before: &Engine, request: &DiffRequest) -> DiffAnswer {
+        let answer = self.diff_against_files(&OldFiles::of(before), request);
         DiffAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
     }
 
-    fn refusal(&self, fault: &Fault) -> DiffAnswer {
-        DiffAnswer::of_nothing(vec![self.world().diagnostic(fault, Masking::Sensitive)])
-    }
-
-    fn diff_as_requested(&self, request: &DiffRequest) -> Result<DiffAnswer> {
-        let world = self.world();
+    fn diff_as_requested(&self, world: &World, request: &DiffRequest) -> Result<DiffAnswer> {
         let has_files = request.before_files.is_some() || !request.before_files_base64.is_empty();
         match (&request.before_snapshot, &request.before_dir, has_files) {
             (Some(snapshot), None, false) => {
                 let hasher = KeyedHasher::new(request.key.as_deref());
-                let ((old, digests), new) =
-                    (diff::read_snapshot(snapshot, &hasher)?, self.at_fixed_path().for_posting());
-                let edits = Edits::since(digests, new.fresh_world(), hasher);
-                Ok(new.compare(
-                    &Comparison { old: &old, earlier: None, edits: &edits, hasher, all: request.all },
-                    request,
-                ))
+                let (old, digests) = self.on_large_stack(|| diff::read_snapshot(snapshot, &hasher))?;
+                Ok(self.at_fixed_path().with_surroundings(|around| {
+                    let edits = Edits::since(digests.clone(), around.session.world.fresh(), hasher);
+                    let comparison = Comparison { old: &old, earlier: None, edits: &edits, hasher, all: request.all };
+                    self.compare(around, &comparison, request)
+                }))
             }
             (None, Some(dir), false) => {
                 let Some(setup) = world.setup_for(dir)? else {
                     bail!(codes::INVALID_REQUEST, "there is no folder {dir}");
                 };
-                Ok(self.diff_against_files(Arc::new(world.files.vfs.clone()), &setup, request))
+                Ok(self.diff_against_files(&OldFiles::new(world.files.vfs.clone(), setup), request))
             }
             (None, None, true) => {
                 let files = GivenFiles::new(request.before_files.as_ref(), &request.before_files_base64)?;
                 let vfs = files.as_old_version(world)?;
-                Ok(self.diff_against_files(Arc::new(vfs), &world.setup, request))
+                Ok(self.diff_against_files(&OldFiles::new(vfs, world.setup.clone()), request))
             }
             _ => bail!(codes::INVALID_REQUEST, "give one of `before_snapshot`, `before_dir` and `before_files`"),
         }
     }
 
-    fn diff_against_files(&self, vfs: Arc<dyn Vfs>, setup: &Setup, request: &DiffRequest) -> DiffAnswer {
-        let placement = diff::fixed_placement(self.world()).for_other(setup, diff::declared_top(setup));
-        let (mut before, new) = (self.mounted(vfs, &placement).for_posting(), || self.at_fixed_path().for_posting());
-        let mut edits = Edits::between(before.fresh_world(), new().fresh_world());
-        before.adopt_environments(&mut new());
-        edits.is_in_place = setup.dir == self.world().setup.dir;
-        let (mut old, links) = before.with_surroundings(|around| Version::evaluate(around, &edits));
-        let outside =
-            before.outside(&Vec::from_iter(&links), |around, entry| Version::evaluate_outside(around, entry, &edits));
-        old.outside = outside.into_iter().map(|(side, _)| side).collect();
-        before.with_surroundings(|around| {
-            let (earlier, hasher) = (Some(Earlier { around, links: &links }), KeyedHasher::default());
-            new().compare(&Comparison { old: &old, earlier, edits: &edits, hasher, all: request.all }, request)
+    fn diff_against_files(&self, old: &OldFiles, request: &DiffRequest) -> DiffAnswer {
+        self.with_earlier(old, !request.all, |around, before, edits| {
+            before.with_surroundings(|earlier| {
+                let (mut old, links) = Version::evaluate(earlier, edits, around);
+                let examine = |around: &Surroundings, entry: &Entry| Version::evaluate_outside(around, entry, edits);
+                let outside = self.outside(earlier.session.world, &Vec::from_iter(&links), examine);
+                old.outside = outside.into_iter().map(|(side, _)| side).collect();
+                let (earlier, hasher) = (Some(Earlier { around: earlier, links: &links }), KeyedHasher::default());
+                self.compare(around, &Comparison { old: &old, earlier, edits, hasher, all: request.all }, request)
+            })
         })
     }
 
-    /// This engine is at the fixed path.
-    fn compare(mut self, comparison: &Comparison, request: &DiffRequest) -> DiffAnswer {
-        let outcome = self.with_surroundings(|around| comparison.tree(around));
-        let spread = outcome.spread(&self.outside(&outcome.links(), |around, entry| comparison.outside(around, entry)));
-        DiffAnswer { unread_files: comparison.edits.unread(), ..DiffAnswer::of(self.world(), outcome, spread, request) }
+    /// `around` is the new version, at the fixed path.
+    fn compare(&self, around: &Surroundings, comparison: &Comparison, request: &DiffRequest) -> DiffAnswer {
+        let (world, outcome) = (around.session.world, comparison.tree(around));
+        let outside = self.outside(world, &outcome.links(), |around, entry| comparison.outside(around, entry));
+        let spread = outcome.spread(&outside);
+        DiffAnswer { unread_files: comparison.edits.unread(), ..DiffAnswer::of(world, outcome, spread, request) }
     }
 }

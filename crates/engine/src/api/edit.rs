@@ -37,10 +37,11 @@ pub struct EditAnswer {
 impl Engine {
     /// Notes changed files, so that the next answer evaluates only the units that they touch.
     pub fn edit(&mut self, request: &EditRequest) -> EditAnswer {
+        let world = self.fresh_world();
         let files = GivenFiles::new(Some(&request.write), &request.write_base64);
-        let files = match files.and_then(|files| files.starting_at(&self.world().setup.dir).map(|_| files)) {
+        let files = match files.and_then(|files| files.starting_at(&world.setup.dir).map(|_| files)) {
             Ok(files) => files,
-            Err(fault) => return EditAnswer { diagnostics: vec![self.world().diagnostic(&fault, Masking::Sensitive)] },
+            Err(fault) => return EditAnswer { diagnostics: vec![world.diagnostic(&fault, Masking::Sensitive)] },
         };
         request.reload.iter().for_each(|path| self.reload(path));
         request.remove.iter().for_each(|path| self.remove_file(path));

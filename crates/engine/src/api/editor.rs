@@ -108,21 +108,21 @@ pub enum CompletionKind {
 
 impl Engine {
     /// The value at a place, with where it came from.
-    pub fn hover(&mut self, request: &PositionRequest) -> HoverAnswer {
+    pub fn hover(&self, request: &PositionRequest) -> HoverAnswer {
         let (answer, unit, diagnostics) =
             self.at_caret(request, |world, caret| hover(world, caret, masking(request.show_sensitive)));
         HoverAnswer { unit, diagnostics, ..answer }
     }
 
     /// Where the name at a place is declared.
-    pub fn definition(&mut self, request: &PositionRequest) -> DefinitionAnswer {
+    pub fn definition(&self, request: &PositionRequest) -> DefinitionAnswer {
         let (location, unit, diagnostics) =
             self.at_caret(request, |world, caret| world.locate(editor::definition(caret)?));
         DefinitionAnswer { unit, location, diagnostics }
     }
 
     /// The locals, variables, outputs, functions and keys that may be typed at a place.
-    pub fn complete(&mut self, request: &PositionRequest) -> CompleteAnswer {
+    pub fn complete(&self, request: &PositionRequest) -> CompleteAnswer {
         let ((typed, completions), unit, diagnostics) = self.at_caret(request, |_, caret| {
             let Completions { typed, names } = editor::complete(caret);
             (typed.to_owned(), names.into_iter().map(|(name, kind)| Completion::new(&name, kind)).collect())
@@ -132,7 +132,7 @@ impl Engine {
 
     /// What `ask` gives, the unit that it was for, and what is wrong with the request.
     fn at_caret<T: Default + Shareable>(
-        &mut self,
+        &self,
         request: &PositionRequest,
         ask: impl Fn(&World, &Caret) -> T + Shareable,
     ) -> (T, Option<String>, Vec<Diagnostic>) {

@@ -46,7 +46,7 @@ pub struct EvalAnswer {
 impl Engine {
     /// Evaluates an expression. In a Terragrunt unit it sees what `inputs` does, and the merged `inputs` too. In a
     /// module it sees `var`, `local`, `path` and `terraform`.
-    pub fn eval(&mut self, request: &EvalRequest) -> EvalAnswer {
+    pub fn eval(&self, request: &EvalRequest) -> EvalAnswer {
         let masking = masking(request.show_sensitive);
         let here = |session: &Session| is_unit_folder(session, &session.world.setup.dir).then(|| ".".to_owned());
         let Some(unit) = request.unit.clone().or_else(|| self.with_session(here)) else {

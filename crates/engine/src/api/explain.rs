@@ -85,7 +85,7 @@ pub struct OverriddenValue {
 
 impl Engine {
     /// Follows values back through includes, merges, locals, data files and variable files.
-    pub fn explain(&mut self, request: &ExplainRequest) -> ExplainAnswer {
+    pub fn explain(&self, request: &ExplainRequest) -> ExplainAnswer {
         let masking = masking(request.show_sensitive);
         self.with_tree(Mocks::Shown, |session, tree| {
             let mut run = Run::new(session.world);

@@ -68,7 +68,7 @@ pub struct GraphUnit {
 
 impl Engine {
     /// Orders the units by their `dependency` and `dependencies` blocks, and by the states that they read.
-    pub fn graph(&mut self, request: &GraphRequest) -> GraphAnswer {
+    pub fn graph(&self, request: &GraphRequest) -> GraphAnswer {
         self.with_surroundings(|around| {
             let (world, tree) = (around.session.world, around.tree);
             let found = par_map(&Vec::from_iter(tree.deployed()), |entry| {

@@ -109,7 +109,7 @@ pub struct ListOverridesAnswer {
 
 impl Engine {
     /// Applies ignore rules to a plan, and says what apply will do to each ignored change.
-    pub fn ignore(&mut self, request: &IgnoreRequest) -> IgnoreAnswer {
+    pub fn ignore(&self, request: &IgnoreRequest) -> IgnoreAnswer {
         let answer = self.with_session(|session| {
             let dir = path::resolve(&session.world.setup.dir, request.module.as_deref().unwrap_or("."));
             let given = GivenRules { text: request.rules.as_deref(), file: request.rules_file.as_deref() };
@@ -131,7 +131,7 @@ impl Engine {
     }
 
     /// Finds the override files that a host wrote from earlier answers, so that it can remove them.
-    pub fn list_overrides(&mut self, request: &ListOverridesRequest) -> ListOverridesAnswer {
+    pub fn list_overrides(&self, request: &ListOverridesRequest) -> ListOverridesAnswer {
         self.with_session(|session| {
             let world = session.world;
             let unit = Unit::alone(session, &path::resolve(&world.setup.dir, request.module.as_deref().unwrap_or(".")));

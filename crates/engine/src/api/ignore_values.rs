@@ -53,7 +53,7 @@ pub struct IgnoreValuesAnswer {
 
 impl Engine {
     /// Applies ignore rules to a pair of values.
-    pub fn ignore_values(&mut self, request: &IgnoreValuesRequest) -> IgnoreValuesAnswer {
+    pub fn ignore_values(&self, request: &IgnoreValuesRequest) -> IgnoreValuesAnswer {
         self.with_session(|session| {
             let given = GivenRules { text: request.rules.as_deref(), file: request.rules_file.as_deref() };
             let (rules, faults) = given.read(session, &session.world.setup.dir, request.unit.as_deref());

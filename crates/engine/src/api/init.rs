@@ -33,7 +33,7 @@ pub struct InitAnswer {
 
 impl Engine {
     /// Reads what each unit leaves to its command line and its surroundings, and describes how it is probably run.
-    pub fn init(&mut self, _request: &InitRequest) -> InitAnswer {
+    pub fn init(&self, _request: &InitRequest) -> InitAnswer {
         self.with_surroundings(|around| {
             let (world, Starter { text, environments }) = (around.session.world, Starter::write(around));
             let faults = around.tree.faults.iter().filter(|fault| fault.suggestion.is_none());

@@ -57,7 +57,7 @@ macro_rules! operations {
             /// Answers a request such as `{"operation": "check"}` with JSON text. Its other fields are those of
             /// the operation's request type, and unknown ones are refused.
             pub fn call(&mut self, request: &str) -> Result<String, RequestError> {
-                self.run(|engine| {
+                self.alone(|engine| {
                     let envelope = json::Envelope::open(request)?;
                     match envelope.operation.as_str() {
                         $(stringify!($name) => envelope.answer::<$request, $answer>(|request| engine.$name(request)),)*

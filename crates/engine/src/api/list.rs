@@ -105,7 +105,7 @@ pub struct ListedComponent {
 
 impl Engine {
     /// Lists each unit with its source, versions, backend, dependencies and files.
-    pub fn list(&mut self, request: &ListRequest) -> ListAnswer {
+    pub fn list(&self, request: &ListRequest) -> ListAnswer {
         let masking = masking(request.show_sensitive);
         self.with_surroundings(|around| {
             let (world, tree) = (around.session.world, around.tree);

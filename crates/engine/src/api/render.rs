@@ -101,7 +101,7 @@ pub struct RenderedStack {
 
 impl Engine {
     /// Resolves each unit's includes, locals and inputs. A Terragrunt unit's module is not loaded.
-    pub fn render(&mut self, request: &RenderRequest) -> RenderAnswer {
+    pub fn render(&self, request: &RenderRequest) -> RenderAnswer {
         let masking = masking(request.show_sensitive);
         self.with_tree(Mocks::Shown, |session, tree| {
             let world = session.world;

@@ -82,7 +82,7 @@ pub struct ResourceInstance {
 
 impl Engine {
     /// Lists the managed resources of each unit's module and of the modules that it calls.
-    pub fn resources(&mut self, request: &ResourcesRequest) -> ResourcesAnswer {
+    pub fn resources(&self, request: &ResourcesRequest) -> ResourcesAnswer {
         let masking = masking(request.show_sensitive);
         let [kind, address] =
             [&request.resource_type, &request.address].map(|pattern| Glob::of_stars(pattern.as_deref().unwrap_or("*")));

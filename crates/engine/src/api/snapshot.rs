@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Coverage;
-use crate::diagnostic::{Diagnostic, Fault, codes, fault};
+use crate::diagnostic::{Diagnostic, codes, fault};
 use crate::diff::Recorded;
 use crate::engine::Engine;
+use crate::footprint::Surroundings;
 use crate::plan::KeyedHasher;
 use crate::value::Masking;
 
@@ -37,20 +38,19 @@ pub struct SnapshotAnswer {
 
 impl Engine {
     /// Records state addresses, and fingerprints of all else. The text is the same wherever the tree is checked out.
-    pub fn snapshot(&mut self, request: &SnapshotRequest) -> SnapshotAnswer {
-        self.run(|engine| engine.at_fixed_path().for_posting().record(&KeyedHasher::new(request.key.as_deref())))
+    pub fn snapshot(&self, request: &SnapshotRequest) -> SnapshotAnswer {
+        let hasher = KeyedHasher::new(request.key.as_deref());
+        self.at_fixed_path().with_surroundings(|around| self.record(around, &hasher))
     }
 
-    fn record(mut self, hasher: &KeyedHasher) -> SnapshotAnswer {
-        let ((units, version), loose, excluded): (_, Vec<Fault>, _) = self.with_surroundings(|around| {
-            (Recorded::all(around), around.tree.loose_faults().cloned().collect(), around.tree.excluded().count())
-        });
+    fn record(&self, around: &Surroundings, hasher: &KeyedHasher) -> SnapshotAnswer {
+        let (world, masking) = (around.session.world, Masking::SensitiveAndEnvironment);
+        let ((units, version), excluded) = (Recorded::all(around), around.tree.excluded().count());
         let (mut inside, links): (Vec<_>, Vec<_>) = units.into_iter().unzip();
         let outside =
-            self.outside(&Vec::from_iter(&links), Recorded::outside).into_iter().map(|(unit, _)| unit).collect();
+            self.outside(world, &Vec::from_iter(&links), Recorded::outside).into_iter().map(|(unit, _)| unit).collect();
 
-        let (world, masking) = (self.world(), Masking::SensitiveAndEnvironment);
-        let mut diagnostics = world.diagnostics(&loose, masking);
+        let mut diagnostics = world.diagnostics(around.tree.loose_faults(), masking);
         for unit in &inside {
             let of_unit =
                 |fault| Diagnostic { units: vec![unit.path().to_owned()], ..world.diagnostic(fault, masking) };

@@ -61,7 +61,7 @@ pub struct NeededPackage {
 
 impl Engine {
     /// Lists the remote packages, with where each was found.
-    pub fn sources(&mut self, request: &SourcesRequest) -> SourcesAnswer {
+    pub fn sources(&self, request: &SourcesRequest) -> SourcesAnswer {
         self.with_surroundings(|around| {
             let (session, tree, world) = (around.session, around.tree, around.session.world);
             let units: Vec<_> = tree.deployed().map(|entry| &entry.unit).collect();

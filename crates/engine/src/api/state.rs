@@ -89,7 +89,7 @@ pub enum Certainty {
 
 impl Engine {
     /// Works out where each deployment keeps its state, and groups those that share an object.
-    pub fn state(&mut self, request: &StateRequest) -> StateAnswer {
+    pub fn state(&self, request: &StateRequest) -> StateAnswer {
         let masking = masking(request.show_sensitive);
         let answer = self.with_tree(Mocks::Unknown, |session, tree| {
             let entries: Vec<&Entry> = tree.deployed().collect();

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
 use crate::footprint::Gaps;
 use crate::plan::{Plan, Prior};
-use crate::terraform::{Applied, Detail};
+use crate::terraform::Detail;
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
@@ -101,7 +101,7 @@ pub struct Trigger {
 impl Engine {
     /// Lists each `terraform_data`, `null_resource` and `random_*` that has a trigger value, and each target of a
     /// `replace_triggered_by`.
-    pub fn triggers(&mut self, request: &TriggersRequest) -> TriggersAnswer {
+    pub fn triggers(&self, request: &TriggersRequest) -> TriggersAnswer {
         let masking = masking(request.show_sensitive);
         let answer = self.at_fixed_path().with_tree(Mocks::Unknown, |session, tree| {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
@@ -123,7 +123,7 @@ impl Engine {
 fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> (UnitTriggers, Gaps) {
     let (mut run, caches, mut triggers) = (Run::new(session.world), &session.caches.terraform, BTreeMap::new());
     let deployment = Deployment::load(&mut run, &entry.unit);
-    let evaluation = deployment.evaluate(&mut run, caches, Detail::Feeds, masking, &mut Applied);
+    let evaluation = deployment.model(&mut run, session, Detail::Feeds, masking);
     triggers::report_missing_targets(&mut run, &evaluation, &Prior::default());
     triggers::report_flaws(&mut run, &evaluation);
     let steady = Plan::steady(&mut run, caches, &deployment, masking, &evaluation);

@@ -64,7 +64,7 @@ pub struct UnitVariables {
 
 impl Engine {
     /// Applies defaults, inputs, the environment, variable files and arguments in the order that the tools do.
-    pub fn vars(&mut self, request: &VarsRequest) -> VarsAnswer {
+    pub fn vars(&self, request: &VarsRequest) -> VarsAnswer {
         let masking = masking(request.show_sensitive);
         self.with_tree(Mocks::Shown, |session, tree| {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());

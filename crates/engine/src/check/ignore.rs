@@ -4,12 +4,10 @@ use std::cell::OnceCell;
 
 use crate::diagnostic::{Fault, codes, fault};
 use crate::hashing::HashSet;
-use crate::ignore::{
-    self, ExistingOverride, LoadedModule, OVERRIDE_FILE, Rule, Segment, Target, is_dynamic, is_map_name, type_at,
-};
+use crate::ignore::{self, ExistingOverride, OVERRIDE_FILE, Rule, Segment, Target, is_dynamic, is_map_name, type_at};
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::terraform::{Ignored, Resource};
-use crate::tree::{Deployment, Session};
+use crate::tree::{Deployment, LoadedModule, Session, load_modules};
 use crate::value::{ExactPath, ExactStep, Type, quote_hcl};
 use crate::vfs::path;
 use crate::world::Run;
@@ -28,7 +26,7 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) {
         ignore::read_project(&mut Run::new(session.world), session.project, &unit)
     };
     let caches = &session.caches.terraform;
-    for loaded in ignore::load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
+    for loaded in load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
         let existing = ignore::read_override(run, &loaded.dir);
         let plain = match existing {
             ExistingOverride::ByGruntle(..) => {

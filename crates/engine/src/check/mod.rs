@@ -39,7 +39,14 @@ impl Verdict {
             let wiring = wiring::check(&mut run, session, &deployment);
             ignore::check(&mut run, session, &deployment);
             let gaps = Gaps::of_deployment(&mut run, session, &deployment);
-            Self { unit: Arc::clone(unit), record: run.finish(), gaps, wiring, state }
+            Self {
+                unit: Arc::clone(unit),
+                record: run.finish(),
+                gaps,
+                wiring,
+                state,
+                is_finished: !session.world.is_halted(),
+            }
         };
         loaded.into_iter().zip(states).zip(units).map(conclude).collect()
     }
@@ -60,6 +67,7 @@ impl Checker {
     fn update(&mut self, session: &Session, units: &[&Arc<Unit>]) {
         let mut displaced = HashMap::default();
         for (place, slot) in self.verdicts.iter_mut().enumerate() {
+            slot.take_if(|verdict| !verdict.is_finished);
             let verdict = slot.take_if(|verdict| units.get(place).is_none_or(|unit| !Arc::ptr_eq(&verdict.unit, unit)));
             displaced.extend(verdict.map(|verdict| (Arc::as_ptr(&verdict.unit), verdict)));
         }

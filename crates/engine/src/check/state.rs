@@ -47,7 +47,13 @@ pub(super) fn check_together<'a>(
         if let Some(tried) = &verdict.depends_on_checkout {
             let compare = || second.get_or_init(|| SecondCheckout::new(session.world)).compare(&holder);
             // One unit answers for all whose key the same line sets.
-            let fault = *by_line.entry(verdict.address.site()).or_insert_with(|| tried.get_or_init(compare));
+            let fault = by_line.entry(verdict.address.site()).or_insert_with(|| {
+                let fault = tried.get().cloned().unwrap_or_else(compare);
+                if !session.world.is_halted() {
+                    tried.get_or_init(|| fault.clone());
+                }
+                fault
+            });
             fault.iter().for_each(|fault| findings.add(fault, Some(unit)));
         }
         holders.push(holder);

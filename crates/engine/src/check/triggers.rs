@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{codes, fault};
 use crate::plan::{Action, Plan, Prior, holds_data};
-use crate::terraform::{Applied, Detail};
+use crate::terraform::Detail;
 use crate::tree::{Deployment, Session};
 use crate::triggers;
 use crate::value::Masking;
@@ -11,7 +11,7 @@ use crate::world::Run;
 pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) {
     // Findings are kept between answers, of which some are posted.
     let (caches, masking) = (&session.caches.terraform, Masking::SensitiveAndEnvironment);
-    let evaluation = deployment.evaluate(run, caches, Detail::Values, masking, &mut Applied);
+    let evaluation = deployment.model(run, session, Detail::Values, masking);
     triggers::report_missing_targets(run, &evaluation, &Prior::default());
     deployment.report_missing_module(run, caches);
     deployment.report_refusals(run, &evaluation);

@@ -16,6 +16,8 @@ pub(super) struct Verdict {
     pub unit: Arc<Unit>,
     pub record: Record,
     pub gaps: Gaps,
+    /// No cancellation came before its end.
+    pub is_finished: bool,
     pub wiring: Wiring,
     pub state: Option<StateVerdict>,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Code, Severity, Span, codes};
+use super::{Code, Obstacle, Severity, Span, codes};
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -28,6 +28,10 @@ pub(crate) struct Details {
     pub is_of_ignored_file: bool,
     /// A syntax error in a file of configuration, which may therefore lack anything.
     pub leaves_gap: bool,
+    /// A bracket, a comment or a heredoc is never closed.
+    pub is_unclosed: bool,
+    /// The file that cannot be read, as answers show it, and why.
+    pub unread: Option<Box<(String, Obstacle)>>,
     /// It is that of a catalog entry which reads `values` outside any stack.
     pub lacks_values: bool,
 }
@@ -60,6 +64,8 @@ impl Fault {
             cuts_short: false,
             is_of_ignored_file: false,
             leaves_gap: false,
+            is_unclosed: false,
+            unread: None,
             lacks_values: false,
         }))
     }
@@ -101,6 +107,21 @@ impl Fault {
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self
+    }
+
+    pub fn about(mut self, file: &str, obstacle: Obstacle) -> Self {
+        self.unread = Some(Box::new((file.to_owned(), obstacle)));
+        self
+    }
+
+    pub fn unclosed(mut self) -> Self {
+        self.is_unclosed = true;
+        self
+    }
+
+    /// What stands for the content that this fault keeps from being read.
+    pub fn identity(&self) -> String {
+        self.unread.as_deref().map_or(self.code.name.to_owned(), |(file, obstacle)| abridged(obstacle.encode(file)))
     }
 
     pub fn is(&self, code: &Code) -> bool {

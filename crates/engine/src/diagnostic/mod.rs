@@ -5,11 +5,13 @@
 
 pub(crate) mod codes;
 mod fault;
+mod obstacle;
 mod sink;
 mod span;
 
 pub(crate) use codes::Code;
 pub(crate) use fault::{At, Fault, Result, bail, chain, did_you_mean, fault};
+pub(crate) use obstacle::Obstacle;
 use serde::{Deserialize, Serialize};
 pub(crate) use sink::{Capture, Sink};
 pub(crate) use span::{Anchor, FileId, Range, Span};

@@ -11,11 +11,11 @@ use super::snapshot::starts_like_snapshot;
 use super::{Hit, normal_form};
 use crate::footprint::{Footprint, Reads, Surroundings, parse_code};
 use crate::plan::KeyedHasher;
-use crate::reach::{BlindSpotCause, Kind, Reach, is_code, is_module_file};
+use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_code, is_module_file, is_variable_file};
 use crate::syntax::Body;
 use crate::value::{Digest, Fingerprinter, Str, Value};
 use crate::vfs::{FileKind, Vfs, path};
-use crate::world::{Run, World, all_files, changed_files};
+use crate::world::{Run, World, all_files};
 
 /// Each depth includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,8 +129,7 @@ pub(crate) struct Edits {
 }
 
 impl Edits {
-    pub fn between(old: World, new: World) -> Self {
-        let files = changed_files(&old, &new);
+    pub fn between(old: World, new: World, files: Vec<Str>) -> Self {
         Self::new(Earlier::Files(Box::new(old)), new, KeyedHasher::default(), files)
     }
 
@@ -238,7 +237,7 @@ impl Edits {
     }
 
     /// Whether both versions are at hand, and the file or something in the folder differs.
-    pub(super) fn is_edited(&self, absolute: &str) -> bool {
+    pub fn is_edited(&self, absolute: &str) -> bool {
         matches!(self.earlier, Earlier::Files(_))
             && self.starting_with(absolute).any(|it| path::is_within(&it.path, absolute))
     }
@@ -254,6 +253,31 @@ impl Edits {
             |world: &World, file: &str| Run::new(world).read(file).is_err_and(|it| !it.is_recoverable());
         let mut code = self.edits.iter().map(|it| &it.path).filter(|file| path::dir(file) == dir && is_code(file));
         code.find(|file| is_unreadable(old, file) || is_unreadable(&self.world, file))
+    }
+
+    /// Whether no edited file is among those that a unit reads or may read.
+    pub(super) fn miss(&self, around: &Surroundings, footprint: &Footprint) -> bool {
+        let Reads { files, absent, ways, .. } = &footprint.reads;
+        let is_read = match self.edits.len() < files.len() {
+            true => self.edits.iter().any(|edit| [files, absent, ways].iter().any(|set| set.contains(&edit.path))),
+            false => files.iter().chain(absent).chain(ways).any(|file| self.find(file).is_some()),
+        };
+        let is_reached = |reach: &Reach| {
+            let mut near = self.starting_with(reach.prefix()).peekable();
+            self.closed_folder(reach).is_some()
+                || (near.peek().is_some() && {
+                    let is_reached = around.in_reach(reach, &footprint.reads);
+                    near.any(|edit| is_reached(&edit.path))
+                })
+        };
+        // What lies outside the root is only known to be the same for both if they are of one checkout.
+        let is_unsure = |spot: &BlindSpot| spot.cause == BlindSpotCause::Unavailable && !self.is_in_place;
+        !is_read && !footprint.reaches().any(is_reached) && !footprint.blind_spots.iter().any(is_unsure)
+    }
+
+    /// Whether a variable file differs. One that is gone may have been for any plain root module.
+    pub(super) fn has_variable_file(&self) -> bool {
+        self.edits.iter().any(|edit| is_variable_file(&edit.path))
     }
 
     /// Notes the edited files that a unit of either version reads or may read.

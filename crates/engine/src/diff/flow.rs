@@ -234,6 +234,9 @@ impl Comparison<'_> {
                 let changed: Vec<_> = new.needs[index].iter().flat_map(|needed| &changed[*needed]).collect();
                 let (entry, is_fed) = (new.entries[index], !changed.is_empty());
                 let inflow = Inflow { old: old.as_ref(), new: &new, changed, is_read: is_read[index] };
+                let filled =
+                    old_side.filter(|old| old.is_untouched && is_fed).map(|_| Side::evaluate(around, entry, None).side);
+                let old_side = filled.as_ref().or(old_side);
                 let evaluated = evaluated.or_else(|| is_fed.then(|| Side::evaluate(around, entry, old_side)));
                 let outflow =
                     evaluated.map(|it| difference.describe(self, around, Some((entry, &inflow)), (old_side, it)));

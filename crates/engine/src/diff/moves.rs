@@ -34,6 +34,10 @@ impl<'a> Moves<'a> {
         Self { earlier, new: Vec::new(), refactorings: BTreeSet::new() }
     }
 
+    pub fn renames_anything(&self) -> bool {
+        !self.new.is_empty()
+    }
+
     fn was_there(&self, address: &str) -> bool {
         self.earlier.is_some_and(|(earlier, _)| {
             let first = SettingKey::new(SettingKind::Provider, "").owned_by(address);

@@ -6,7 +6,7 @@ use super::side::{Evaluated, Form};
 use super::version::{Format, doubt_of_absence, unlisted_folders};
 use super::{Comparison, Difference, Side, Status, renames};
 use crate::diagnostic::{Fault, codes};
-use crate::footprint::{self, Gaps, Links, Surroundings, Ties};
+use crate::footprint::{self, Footprint, Gaps, Links, Surroundings, Ties};
 use crate::hashing::{HashMap, HashSet};
 use crate::reach::BlindSpotCause;
 use crate::schema::Catalog;
@@ -24,6 +24,13 @@ pub(crate) struct Compared {
     pub links: Links,
     /// What it passes on to other units may change in ways that no plan has followed.
     pub is_opaque: bool,
+}
+
+impl Compared {
+    fn untouched(path: &str, footprint: &Footprint) -> Self {
+        let (gaps, links) = (Some(footprint.gaps.clone()), footprint.links.clone());
+        Self { path: path.to_owned(), difference: Difference::default(), gaps, links, is_opaque: false }
+    }
 }
 
 pub(crate) struct Outcome {
@@ -71,6 +78,9 @@ impl Comparison<'_> {
 
         let compared = par_map(&entries, |entry| {
             let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.path)).copied();
+            if old.is_some_and(|old| old.is_untouched) {
+                return (Compared::untouched(&entry.unit.path, &around.bound(&entry.unit).footprint), (old, None));
+            }
             let (unit, listed) = self.unit(around, Some(entry), old, Side::evaluate(around, entry, old));
             (unit, (old, listed))
         });

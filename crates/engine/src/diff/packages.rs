@@ -45,7 +45,7 @@ pub(super) fn edits<'a>(
 fn files_below(run: &mut Run, top: &str, prefix: &str) -> Vec<String> {
     let (mut files, mut folders) = (Vec::new(), vec![top.to_owned()]);
     while let Some(dir) = folders.pop() {
-        for (name, kind) in run.list(&dir).map_or(&[][..], |entries| entries) {
+        for (name, kind) in run.list(&dir).unwrap_or_default() {
             let entry = path::child(&dir, name);
             if entry.starts_with(prefix) || prefix.starts_with(&entry) {
                 if *kind == FileKind::Dir { &mut folders } else { &mut files }.push(entry);

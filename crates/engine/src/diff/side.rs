@@ -11,7 +11,7 @@ use crate::footprint::{Footprint, Surroundings, Suspects, Unlisted};
 use crate::hashing::HashSet;
 use crate::plan::{Plan, Prior};
 use crate::reach::{BlindSpot, BlindSpotCause};
-use crate::terraform::{Detail, Evaluation, Feed, Refactoring, file_digest};
+use crate::terraform::{Detail, Evaluation, Feed, Refactoring, Resolver, file_digest};
 use crate::tree::{Deployment, Entry, Session};
 use crate::triggers;
 use crate::value::{Fingerprinter, Marks, Str, Value};
@@ -48,6 +48,8 @@ pub(crate) struct Side {
     /// The words in its names that are not from the repository.
     pub foreign_words: Vec<Str>,
     pub has_secret: bool,
+    /// The change misses the unit, so nothing but its path has been filled in.
+    pub is_untouched: bool,
 }
 
 /// A side with all that was found on the way to it.
@@ -65,14 +67,22 @@ impl Side {
         let (mut side, mut suspects, mut prevented) =
             (Self { path: unit.path.clone(), ..Self::default() }, Suspects::default(), 0);
         let footprint = Footprint::with(around, unit, &mut |run, deployment, address| {
-            let mut moves = Moves::new(earlier.map(|it| (it.meaning_in(run.is_open), &it.refactorings)));
-            let evaluation = deployment.evaluate(run, &session.caches.terraform, Detail::Settings, MASKING, &mut moves);
+            let earlier_side = earlier.map(|it| (it.meaning_in(run.is_open), &it.refactorings));
+            let (mut evaluation, mut moves) =
+                (deployment.model(run, session, Detail::Settings, MASKING), Moves::new(earlier_side));
+            evaluation.modules.iter().for_each(|(prefix, module)| moves.enter(run, prefix, module));
+            if moves.renames_anything() {
+                run.start_pass();
+                moves = Moves::new(earlier_side);
+                evaluation =
+                    deployment.evaluate(run, &session.caches.terraform, Detail::Settings, MASKING, &mut moves).into();
+            }
             let meaning = Meaning::of(run, session, deployment, address, (&evaluation, &moves));
             side.refactorings.append(&mut moves.refactorings);
             suspects.add_unit(deployment, deployment.variables(run, &session.caches.terraform), meaning.names());
             if run.is_open {
                 side.open = Some(meaning);
-                return evaluation;
+                return Some(evaluation);
             }
             // A target that the older version has is no fault, and only the plan can tell.
             triggers::report_missing_targets(run, &evaluation, earlier.map_or(&meaning.prior, |it| &it.meaning.prior));
@@ -80,7 +90,7 @@ impl Side {
             let digests = evaluation.feeds.all().filter_map(|feed| digest_of_feed(run, feed));
             side.files = digests.map(|(name, digest)| (name, Held::Value(digest))).collect();
             side.meaning = meaning;
-            evaluation
+            Some(evaluation)
         });
         let all_faults = || entry.faults().chain(&footprint.faults);
         if unit.config().is_some_and(|config| config.is_partial) || all_faults().any(|fault| fault.leaves_gap) {

@@ -1,5 +1,7 @@
 //! The old version of a tree, as far as a comparison needs it.
 
+use std::sync::Arc;
+
 use super::errors::Errors;
 use super::side::{Evaluated, Form};
 use super::{Edits, Side};
@@ -38,13 +40,29 @@ pub(crate) struct Version {
 }
 
 impl Version {
-    /// The version with no units outside yet, and the links of those inside.
-    pub fn evaluate(around: &Surroundings, edits: &Edits) -> (Self, Vec<Links>) {
+    /// The version with no units outside yet, and the links of those inside. A unit is not evaluated if `newer` has it
+    /// too, with a bound that holds in both and that the edits miss.
+    pub fn evaluate(around: &Surroundings, edits: &Edits, newer: &Surroundings) -> (Self, Vec<Links>) {
         let keep = |evaluated: Evaluated| {
             edits.note_reader(around, &evaluated.footprint);
             (evaluated.side, evaluated.footprint.links)
         };
-        let (sides, links): (_, Vec<_>) = evaluate_all(around, &keep).into_iter().unzip();
+        let has_variable_file = edits.has_variable_file();
+        let untouched = |entry: &Entry| {
+            let bound =
+                around.bounds.get(&entry.unit).filter(|_| !has_variable_file || entry.unit.config().is_some())?;
+            let is_same =
+                |it: &Entry| Arc::ptr_eq(&it.unit, &entry.unit) && it.is_deployed() && it.faults().eq(entry.faults());
+            (newer.tree.entries_in(&entry.unit.dir).iter().any(is_same) && edits.miss(newer, &bound.footprint)).then(
+                || {
+                    (
+                        Side { path: entry.unit.path.clone(), is_untouched: true, ..Side::default() },
+                        bound.footprint.links.clone(),
+                    )
+                },
+            )
+        };
+        let (sides, links): (_, Vec<_>) = evaluate_all(around, &untouched, &keep).into_iter().unzip();
         (Self::of_sides(around, sides, &Vec::from_iter(&links)), links)
     }
 
@@ -86,13 +104,14 @@ impl Version {
     }
 }
 
-/// What `keep` makes of each deployed unit, and of each stand-in for what a stack cannot generate.
+/// What `keep` makes of each deployed unit that is not `known`, and of each stand-in for what a stack cannot generate.
 pub(super) fn evaluate_all<T: crate::vfs::Shareable>(
     around: &Surroundings,
+    known: &(impl Fn(&Entry) -> Option<T> + crate::vfs::Shareable),
     keep: &(impl Fn(Evaluated) -> T + crate::vfs::Shareable),
 ) -> Vec<T> {
     let entries: Vec<&Entry> = around.tree.deployed().collect();
-    let mut all = par_map(&entries, |entry| keep(Side::evaluate(around, entry, None)));
+    let mut all = par_map(&entries, |entry| known(entry).unwrap_or_else(|| keep(Side::evaluate(around, entry, None))));
     all.extend(footprint::unlisted(around).into_iter().map(|it| keep(Side::of_unlisted(around.session, it))));
     all
 }

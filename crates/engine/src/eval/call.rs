@@ -97,7 +97,7 @@ impl Evaluator<'_, '_> {
 
     /// The real tool may well read what we cannot, so the result is unknown rather than an error.
     fn unavailable(&mut self, function: &str, args: &[Value], range: Range, fault: Fault, marks: Marks) -> Value {
-        let identity: Vec<Value> = args.iter().cloned().chain([fault.message.as_str().into()]).collect();
+        let identity: Vec<Value> = args.iter().cloned().chain([fault.identity().into()]).collect();
         let unknown = Unknown::source(OriginKind::Unavailable, format!("{function}(…)"), Type::Any, &identity);
         self.run.report(marks.guard(fault).with_severity(Severity::Warning).at(self.span(range)));
         Value::from(unknown).with_marks(marks)

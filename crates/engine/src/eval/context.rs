@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Located, Scope, ScopeCall, evaluate};
+use crate::diagnostic::Obstacle;
 use crate::diagnostic::{Anchor, Fault, Result, Span, bail, codes, did_you_mean, fault};
 use crate::files::Content;
 use crate::functions::{Context, Dialect, Hasher, Shared};
@@ -27,7 +28,8 @@ impl Caller<'_, '_> {
         };
         match self.home_dir().as_str() {
             Some(home) => Ok(Some([home, rest].concat())),
-            None => bail!(codes::UNAVAILABLE, "{path} is in the home folder, which is not known"),
+            None => Err(fault!(codes::UNAVAILABLE, "{path} is in the home folder, which is not known")
+                .about(path, Obstacle::UnknownHome)),
         }
     }
 

@@ -49,13 +49,14 @@ pub(crate) struct Target {
 }
 
 /// Names in order. A link's kind is `Symlink`.
-pub(crate) type Listing = Box<[(Str, FileKind)]>;
+pub(crate) type Listing = [(Str, FileKind)];
 
+#[derive(Clone, Default)]
 pub(crate) struct Node {
     pub path: Str,
     pub target: OnceLock<Result<Target, Refusal>>,
-    pub listing: OnceLock<Result<Listing, Refusal>>,
-    pub content: OnceLock<Result<Box<Content>, Refusal>>,
+    pub listing: OnceLock<Result<Arc<Listing>, Refusal>>,
+    pub content: OnceLock<Result<Arc<Content>, Refusal>>,
     /// Set when the target depends on more than this path and its parents: on a link or a mount.
     pub indirect: OnceLock<()>,
 }
@@ -106,10 +107,11 @@ impl Files {
         if let Some(id) = self.ids.read(path).get(path) {
             return *id;
         }
-        *self.ids.write(path).entry(path.into()).or_insert_with_key(|path| {
-            let (target, listing, content, indirect) = Default::default();
-            FileId(self.nodes.push(Node { path: path.clone(), target, listing, content, indirect }) as u32)
-        })
+        *self
+            .ids
+            .write(path)
+            .entry(path.into())
+            .or_insert_with_key(|path| FileId(self.nodes.push(Node { path: path.clone(), ..Node::default() }) as u32))
     }
 
     pub fn path(&self, id: FileId) -> &Str {
@@ -238,7 +240,7 @@ impl Files {
             entries.dedup_by(|a, b| a.0 == b.0);
             Ok(entries.into())
         });
-        listing.as_ref().map_err(Refusal::clone)
+        listing.as_deref().map_err(Refusal::clone)
     }
 
     pub(crate) fn content(&self, id: FileId) -> Result<&Content, Refusal> {
@@ -249,7 +251,7 @@ impl Files {
         let content = self.node(real).content.get_or_init(|| {
             match self.vfs_at(self.path(real)).read(self.path(real), self.size_limit)? {
                 bytes if bytes.len() as u64 > self.size_limit => Err(Refusal::TooLarge),
-                bytes => Ok(Box::new(Content::new(real, bytes))),
+                bytes => Ok(Arc::new(Content::new(real, bytes))),
             }
         });
         content.as_deref().map_err(Refusal::clone)

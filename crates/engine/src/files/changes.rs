@@ -1,6 +1,6 @@
 //! Which earlier reads no longer hold once some paths have changed.
 
-use super::cache::{Files, Target};
+use super::cache::{Files, Refusal, Target};
 use super::{Mounts, Read};
 use crate::diagnostic::FileId;
 use crate::hashing::HashSet;
@@ -13,11 +13,13 @@ pub(crate) struct Changes {
     stale: Vec<bool>,
     /// The same reads as a list.
     listed: Vec<Read>,
+    /// The host may answer an impure call otherwise.
+    pub is_host_other: bool,
 }
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.stale.is_empty()
+        self.stale.is_empty() && !self.is_host_other
     }
 
     pub fn contains(&self, read: Read) -> bool {
@@ -76,7 +78,7 @@ impl Files {
             if target.is_ok_and(|target| changes.contains(Read::content(target.real))) {
                 changes.insert(Read::content(id));
             }
-            if listing.is_some_and(|listing| listing != self.listing(id).cloned()) {
+            if listing.is_some_and(|listing| listing.as_deref().map_err(Refusal::clone) != self.listing(id)) {
                 changes.insert(Read::listing(id));
             }
         }

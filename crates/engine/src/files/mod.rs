@@ -3,6 +3,7 @@
 mod cache;
 mod changes;
 mod content;
+mod copies;
 mod mounts;
 mod read;
 mod streams;

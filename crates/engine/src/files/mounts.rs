@@ -18,23 +18,19 @@ pub(crate) struct Mount {
 impl Mount {
     /// Values that are equal may still differ in their marks and places.
     fn is_same(&self, other: &Self) -> bool {
-        fn same_trappings(a: &Value, b: &Value) -> bool {
-            (a.marks(), a.site()) == (b.marks(), b.site())
-                && a.members().zip(b.members()).all(|(a, b)| same_trappings(a, b))
-        }
-        self == other && self.values.iter().zip(&other.values).all(|(a, b)| same_trappings(a, b))
+        self == other && self.values.iter().zip(&other.values).all(|(a, b)| a.is_interchangeable(b))
     }
 }
 
 /// A path that is a copy, or that leads to one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Stop {
     mount: Option<Mount>,
     /// The entries that lead on.
     ways: Vec<Str>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Mounts(HashMap<Str, Stop>);
 
 impl Mounts {
@@ -69,6 +65,16 @@ impl Mounts {
     /// The entries of `dir` that are copies or lead to one.
     pub(crate) fn below(&self, dir: &str) -> &[Str] {
         self.0.get(dir).map_or(&[], |stop| &stop.ways)
+    }
+
+    /// The same copies in a tree whose paths are as `shown` gives them.
+    pub fn moved(&self, shown: &dyn Fn(&str) -> String) -> Self {
+        let mut moved = Self::default();
+        for (at, mount) in self.iter() {
+            let stack = shown(&mount.stack).into();
+            moved.insert(&shown(at), Mount { source: shown(&mount.source).into(), stack, ..mount.clone() });
+        }
+        moved
     }
 
     /// In no order.

@@ -22,6 +22,12 @@ type Digest = Arc<OnceLock<Result<Value, Refusal>>>;
 #[derive(Default)]
 pub(crate) struct Streamed(Mutex<HashMap<FileId, HashMap<&'static str, Digest>>>);
 
+impl Clone for Streamed {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
+    }
+}
+
 impl Streamed {
     fn slot(&self, file: FileId, purpose: &'static str) -> Digest {
         self.0
@@ -54,7 +60,7 @@ impl Files {
         if node.content.get().is_none() && !self.streamed.has(real) {
             match self.vfs_at(path).read(path, WORTH_KEEPING) {
                 Ok(bytes) if bytes.len() as u64 <= WORTH_KEEPING.min(self.size_limit) => {
-                    _ = node.content.set(Ok(Box::new(Content::new(real, bytes))));
+                    _ = node.content.set(Ok(Arc::new(Content::new(real, bytes))));
                 }
                 Err(error) if error.kind() != io::ErrorKind::FileTooLarge => _ = node.content.set(Err(error.into())),
                 _ => {}

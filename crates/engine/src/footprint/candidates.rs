@@ -5,8 +5,8 @@ use super::{Reads, Surroundings};
 use crate::hashing::HashSet;
 use crate::reach::{BlindSpot, Kind, Reach, is_code};
 
-/// Adds to a blind spot all that is named by the configuration within its reach.
-pub(super) fn widen(around: &Surroundings, reads: &Reads, spot: &mut BlindSpot) {
+/// Adds to a blind spot all that is named by the configuration within its reach, and tells whether there is any.
+pub(super) fn widen(around: &Surroundings, reads: &Reads, spot: &mut BlindSpot) -> bool {
     /// With more candidates than this, the unit is taken to reach everything.
     const MOST_CANDIDATES: usize = 256;
     let is_loaded = |reach: &Reach| matches!(reach.kind, Kind::Config | Kind::Module);
@@ -17,7 +17,8 @@ pub(super) fn widen(around: &Surroundings, reads: &Reads, spot: &mut BlindSpot) 
             if reach.pattern == "*" || seen_files.len() > MOST_CANDIDATES {
                 let spares_units = reach.spares_units;
                 let everything = [Kind::Code, Kind::Data].map(|kind| Reach { spares_units, ..Reach::anywhere(kind) });
-                return spot.reach.extend(everything);
+                spot.reach.extend(everything);
+                return true;
             }
             if seen_files.insert(file.clone()) {
                 let mut named = named_paths(around.session.world, file, &reads.unit_dir);
@@ -32,4 +33,5 @@ pub(super) fn widen(around: &Surroundings, reads: &Reads, spot: &mut BlindSpot) 
             }
         }
     }
+    !seen_files.is_empty()
 }

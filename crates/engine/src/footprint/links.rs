@@ -6,10 +6,10 @@ use crate::vfs::{FileKind, path};
 use crate::world::{Run, World};
 
 /// Where the files of a reach really are, if links or a stack's copy lead to it or out of it.
-pub(super) fn behind(world: &World, reach: &Reach) -> Vec<Reach> {
+pub(super) fn behind(run: &mut Run, reach: &Reach) -> Vec<Reach> {
     /// A folder with more below it is a whole application, whose links stay inside it.
     const MOST_FOLDERS: usize = 256;
-    let (run, is_open) = (&mut Run::new(world), reach.pattern.contains('*'));
+    let (world, is_open) = (run.world, reach.pattern.contains('*'));
     let known = if is_open { reach.folder() } else { &reach.pattern };
     let Some((real, kind)) = run.follow(known).ok().flatten().filter(|_| reach.kind != Kind::Unit) else {
         return Vec::new();

@@ -2,6 +2,7 @@
 //!
 //! `diff`, snapshots, `atlantis`, `list` and `graph` all answer from it, so they cannot disagree.
 
+mod bounds;
 mod candidates;
 mod code;
 mod failures;
@@ -16,6 +17,7 @@ mod variable_files;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use bounds::Bounds;
 pub(crate) use code::parse_code;
 pub(crate) use gaps::Gaps;
 pub(crate) use names::{Suspects, hide};
@@ -28,7 +30,7 @@ use crate::hashing::HashSet;
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_code, is_variable_file};
 use crate::sources::Lookup;
 use crate::state::{self, Address};
-use crate::terraform::{Applied, Detail, Evaluation, Mode};
+use crate::terraform::{Detail, Evaluation, Mode};
 use crate::terragrunt::Mocks;
 use crate::tree::{Deployment, Session, Tree, Unit, UnitKind};
 use crate::value::{Masking, OriginKind, Str, Value};
@@ -39,6 +41,7 @@ use crate::world::{Record, Run, all_files};
 pub(crate) struct Surroundings<'a> {
     pub session: &'a Session<'a>,
     pub tree: &'a Tree,
+    pub bounds: &'a Bounds,
     stacks: reads::StackReads,
     submodules: Vec<Str>,
     files: OnceLock<Vec<Str>>,
@@ -46,10 +49,11 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(session: &'a Session<'a>, tree: &'a Tree) -> Self {
+    pub fn new(session: &'a Session<'a>, tree: &'a Tree, bounds: &'a Bounds) -> Self {
         Self {
             session,
             tree,
+            bounds,
             stacks: reads::StackReads::gather(session),
             submodules: crate::tree::submodules(&mut Run::new(session.world)),
             files: OnceLock::new(),
@@ -104,16 +108,19 @@ pub(crate) struct Footprint {
     pub awaits_secret: bool,
     /// It has read a variable of the environment that is set, or a git-ignored file.
     pub has_foreign: bool,
+    /// Its reads alone, to tell when it no longer holds.
+    record: Record,
+    /// Some reach is made from the paths that are written in configuration and exist. No record tells when that changes.
+    has_guesses: bool,
 }
 
-/// Evaluates a unit's module, given the address of its state.
-pub(crate) type Evaluate<'a> = &'a mut dyn FnMut(&mut Run, &Deployment, Option<&Address>) -> Evaluation;
+/// Evaluates a unit's module, given the address of its state. None if it has noted all that the module may open instead.
+pub(crate) type Evaluate<'a> = &'a mut dyn FnMut(&mut Run, &Deployment, Option<&Address>) -> Option<Arc<Evaluation>>;
 
 impl Footprint {
     pub fn of(around: &Surroundings, unit: &Unit) -> Self {
-        let (caches, masking) = (&around.session.caches.terraform, Masking::SensitiveAndEnvironment);
         Self::with(around, unit, &mut |run, deployment, _| {
-            deployment.evaluate(run, caches, Detail::Settings, masking, &mut Applied)
+            Some(deployment.model(run, around.session, Detail::Settings, Masking::SensitiveAndEnvironment))
         })
     }
 
@@ -157,6 +164,8 @@ impl Footprint {
             footprint.blind_spots.extend(stacks::spots(world, stack));
         }
         footprint.blind_spots.extend(failures::speculative(world, &record));
+        let is_failure = |spot: &BlindSpot| spot.cause != BlindSpotCause::Variables && !spot.reach.is_empty();
+        footprint.has_guesses = footprint.blind_spots.iter().any(is_failure);
         footprint.links.add_dependencies(world, record.output_sources.iter());
         footprint.reads = Reads::of(world, &around.stacks, &unit.dir, &record);
         footprint.finish(around, record)
@@ -166,8 +175,7 @@ impl Footprint {
         let (caches, folder) = (&session.caches.terraform, deployment.folder());
         let address = state::comparable(run, caches, deployment);
         let evaluation = evaluate(run, deployment, address.as_ref());
-        deployment.report_refusals(run, &evaluation);
-        let variables = deployment.variables(run, caches);
+        evaluation.iter().for_each(|evaluation| deployment.report_refusals(run, evaluation));
 
         let terraform = deployment.unit.config().and_then(|config| config.terraform.as_ref());
         let hooks = terraform.iter().flat_map(|it| [&it.before_hooks, &it.after_hooks, &it.error_hooks]).flatten();
@@ -179,7 +187,9 @@ impl Footprint {
         for block in terraform.iter().flat_map(|it| &it.extra_arguments) {
             let is_loaded =
                 |file: &str| run.record.files().any(|it| run.world.files.path(it) == file) && is_variable_file(file);
-            let named = folder.mentions(&mut Run::new(run.world), |it| it.command(&block.fields));
+            let aside = &mut Run::new(run.world);
+            let named = folder.mentions(aside, |it| it.command(&block.fields));
+            self.record.reads.append(&mut aside.record.reads);
             let named =
                 named.into_iter().filter(|it| !it.spares_units && !it.pattern.contains('*') && !is_loaded(&it.pattern));
             let reach: Vec<Reach> =
@@ -188,6 +198,8 @@ impl Footprint {
                 BlindSpot::new(BlindSpotCause::OpenedFiles, "extra_arguments").at(block.span).reaching(reach),
             );
         }
+        let Some(evaluation) = evaluation else { return self.links.add_states(address, [].into_iter(), run.is_open) };
+        let variables = deployment.variables(run, caches);
         if deployment.module_dir().is_none() {
             let mut reach = folder.mentions(run, |it| it.command(variables));
             // What an override file does is not known without the module.
@@ -236,9 +248,10 @@ impl Footprint {
         self.blind_spots.retain(|spot| {
             (spot.cause.is_gap() || spot.cause.is_assumption() || !spot.reach.is_empty()) && seen.insert(spot.clone())
         });
+        let aside = &mut Run::new(world);
         for spot in &mut self.blind_spots {
-            candidates::widen(around, &self.reads, spot);
-            let real: Vec<Reach> = spot.reach.iter().flat_map(|reach| links::behind(world, reach)).collect();
+            self.has_guesses |= candidates::widen(around, &self.reads, spot);
+            let real: Vec<Reach> = spot.reach.iter().flat_map(|reach| links::behind(aside, reach)).collect();
             spot.reach.extend(real);
             spot.reach.sort_unstable();
             spot.reach.dedup();
@@ -248,6 +261,8 @@ impl Footprint {
         self.reads.ways.extend(submodules.cloned());
         let units = self.reaches().filter(|reach| reach.kind == Kind::Unit).cloned().collect();
         self.links.unknown_dependencies = units;
+        record.reads.extend(self.record.reads.iter().chain(&aside.record.reads));
+        self.record = record.reads_alone();
         self
     }
 

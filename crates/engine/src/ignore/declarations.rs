@@ -1,7 +1,7 @@
 //! What the configuration behind a plan adds to it: its own rules, and where overrides can go.
 
+use super::declared_types::declared_type;
 use super::folders::real_dir;
-use super::modules::{LoadedModule, declared_type, load_modules};
 use super::outcome::Obstacle;
 use super::override_file::{Entries, ExistingOverride, OVERRIDE_FILE, not_ours, read_override};
 use super::plan::PlanJson;
@@ -10,7 +10,7 @@ use super::schema::is_dynamic;
 use crate::diagnostic::{Fault, Span, codes, fault};
 use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Caches, Mode, Provider, Resource, is_override_file, without_keys};
-use crate::tree::Deployment;
+use crate::tree::{Deployment, LoadedModule, load_modules};
 use crate::value::{ExactPath, Key, Str, Type, Value};
 use crate::vfs::path;
 use crate::world::Run;

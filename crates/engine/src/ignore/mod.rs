@@ -10,8 +10,8 @@ mod advice;
 mod answer;
 mod changes;
 mod declarations;
+mod declared_types;
 mod folders;
-mod modules;
 mod noise;
 mod other_units;
 mod outcome;
@@ -29,7 +29,7 @@ mod verdict;
 
 pub use answer::*;
 pub(crate) use declarations::Declarations;
-pub(crate) use modules::{LoadedModule, declared_type, load_modules};
+pub(crate) use declared_types::declared_type;
 pub(crate) use other_units::OtherUnits;
 pub(crate) use override_file::{ExistingOverride, OVERRIDE_FILE, left_behind, read_override};
 pub(crate) use plan::{PlanJson, with_marks, with_unknowns};

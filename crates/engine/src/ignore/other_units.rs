@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::folders::{TOOL_FOLDERS, checkout, folders_below, real_dir};
-use super::modules::{LoadedModule, load_modules};
 use super::rules::{Rule, read_rules_file};
 use crate::hashing::{HashMap, HashSet};
 use crate::host::Host;
@@ -12,7 +11,7 @@ use crate::project::{PROJECT_FILE, Project};
 use crate::terraform::{self, has_backend, is_config_file};
 use crate::terragrunt::{Mocks, STACK_FOLDER};
 use crate::threads::par_map;
-use crate::tree::{Caches, Deployment, Place, Session, Survey, Tree, Unit, UnitKind};
+use crate::tree::{Caches, Deployment, LoadedModule, Place, Session, Survey, Tree, Unit, UnitKind, load_modules};
 use crate::value::ExactPath;
 use crate::vfs::path;
 use crate::world::{Run, World};
@@ -84,8 +83,6 @@ impl<'a> OtherUnits<'a> {
         let run = &mut Run::new(world);
         tops.extend(folders_below(run, &tops[0]).into_iter().skip(1).filter(|dir| declares_layers(run, dir)));
         tops.iter().for_each(|top| callers.extend(self.search_in(top)));
-        // The search has a world of its own, so the engine's must hear of a cancellation too.
-        world.is_cancelled();
 
         // Given the folder of a module, the plan is that of the evaluated folder, or else of the module's only caller.
         let is_of_plan = |caller: &Caller| {

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::folders::{checkout, folders_below, real_dir};
-use super::modules::{LoadedModule, installed_dirs, load_modules};
 use super::other_units::OtherUnits;
 use super::override_file::{ExistingOverride, OVERRIDE_FILE, is_temporary_file, not_ours, read_override};
 use crate::diagnostic::Fault;
 use crate::hashing::HashSet;
-use crate::tree::{Deployment, Session, Unit};
+use crate::tree::{Deployment, LoadedModule, Session, Unit, installed_dirs, load_modules};
 use crate::vfs::path;
 use crate::world::Run;
 

@@ -3,11 +3,10 @@
 use crate::diagnostic::Fault;
 use crate::footprint::{Footprint, Surroundings};
 use crate::hashing::HashSet;
-use crate::ignore::load_modules;
 use crate::sources::Source;
 use crate::state;
 use crate::terraform::Written;
-use crate::tree::{Deployment, Session, Unit, UnitKind};
+use crate::tree::{Deployment, Session, Unit, UnitKind, load_modules};
 use crate::value::{Masking, Value};
 use crate::vfs::path;
 use crate::world::Run;

@@ -39,6 +39,8 @@ pub(crate) struct Project {
     /// What the setup and this file pin.
     pub versions: Versions,
     pub record: Record,
+    /// No cancellation came before its end.
+    pub is_finished: bool,
 }
 
 impl Project {
@@ -72,6 +74,7 @@ impl Project {
             provider_packs,
             versions,
             record: std::mem::take(&mut run.record),
+            is_finished: !world.is_halted(),
         }
     }
 

@@ -6,7 +6,7 @@ use super::PackageAddress;
 use super::address::OPENTOFU_REGISTRY;
 
 /// Absolute folders, by the package and the one version that each is offered for, if any.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SourceFolders(BTreeMap<(String, Option<String>), String>);
 
 impl SourceFolders {

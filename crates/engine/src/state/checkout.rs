@@ -7,7 +7,6 @@ use super::backends::Naming;
 use super::text::Holes;
 use super::{Holder, resolve};
 use crate::diagnostic::{Fault, codes, fault};
-use crate::files::{Mount, Mounts};
 use crate::project::Project;
 use crate::terragrunt::Mocks;
 use crate::tree::{Caches, Deployment, Session};
@@ -50,15 +49,7 @@ impl SecondCheckout {
         let placement = Placement::new(&world.setup, world.top(), &elsewhere);
         let (vfs, setup) = (Arc::new(world.files.vfs.clone()), placement.shown_setup(&world.setup));
         let mut second = placement.world(world, vfs, setup);
-        let mut mounts = Mounts::default();
-        for (at, mount) in world.files.mounts().iter() {
-            let stack = placement.shown(&mount.stack).into();
-            mounts.insert(
-                &placement.shown(at),
-                Mount { source: placement.shown(&mount.source).into(), stack, ..mount.clone() },
-            );
-        }
-        second.files.remount(mounts);
+        second.files.remount(world.files.mounts().moved(&|at| placement.shown(at)));
         Self { project: Project::load(&second), world: second, caches: Caches::default(), placement }
     }
 

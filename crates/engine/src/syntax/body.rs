@@ -299,7 +299,7 @@ impl<'a> Parser<'a> {
             let (offset, length) = (offset_of(&fault), begin.rest().len());
             self.scanner.terms = terms;
             // A bracket before the item that was passed over may have lost its partner with it.
-            if offset >= skipped || !fault.message.ends_with("never closed") {
+            if offset >= skipped || !fault.is_unclosed {
                 self.note(fault)?;
             }
             skipped = offset;

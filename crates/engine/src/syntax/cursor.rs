@@ -97,7 +97,9 @@ impl<'a> Cursor<'a> {
                 [b'#', ..] | [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
                 [b'/', b'*', inside @ ..] => match memchr::memmem::find(inside, b"*/") {
                     Some(length) => length + "/**/".len(),
-                    None => return Err(self.source.error(self.clone().take(2), "this comment is never closed")),
+                    None => {
+                        return Err(self.source.error(self.clone().take(2), "this comment is never closed").unclosed());
+                    }
                 },
                 _ => return Ok(()),
             };
@@ -172,7 +174,7 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     pub fn never_closed(&self, open: Range) -> Fault {
-        self.source.error(open, format!("this `{}` is never closed", open.of(self.source.text)))
+        self.source.error(open, format!("this `{}` is never closed", open.of(self.source.text))).unclosed()
     }
 
     /// The fault for a next token that cannot follow the one at `previous`.

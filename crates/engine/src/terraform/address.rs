@@ -1,5 +1,6 @@
 //! Addresses of resources and modules, as text in the tools' own spelling.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
@@ -8,8 +9,25 @@ use crate::value::{ExactPath, ExactStep, Masking, Str, Value, quote_hcl};
 /// Stands for the keys of a block whose `count` or `for_each` is not known.
 pub(crate) const ANY_KEY: &str = "[*]";
 
+/// Spells the instance keys of one evaluation, and tells whether the masking has mattered.
+pub(crate) struct KeySpelling {
+    masking: Masking,
+    pub(super) has_met_marks: Cell<bool>,
+}
+
+impl KeySpelling {
+    pub fn new(masking: Masking) -> Self {
+        Self { masking, has_met_marks: Cell::new(false) }
+    }
+
+    pub(super) fn spell(&self, key: &Value) -> Str {
+        self.has_met_marks.set(self.has_met_marks.get() || !key.marks().is_empty());
+        spell_key(key, self.masking)
+    }
+}
+
 /// An instance key as it follows a name: `[0]`, `["api"]`. One that must not be shown is spelt by its digest.
-pub(super) fn spell_key(key: &Value, masking: Masking) -> Str {
+fn spell_key(key: &Value, masking: Masking) -> Str {
     match key.as_str() {
         _ if key.is_unknown() => ANY_KEY.into(),
         Some(_) if masking.placeholder(key.marks()).is_some() => {

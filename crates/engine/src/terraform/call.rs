@@ -4,7 +4,6 @@ use super::config::is_local_source;
 use super::declaration::Space;
 use super::evaluate::{Detail, Unread, Walk};
 use super::expand::{Each, Expansion};
-use super::mentions::Opener;
 use super::scope::{Frame, Names, Slot, quietly};
 use super::{Call, Feed, FeedId, Module, NamedFiles};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
@@ -59,17 +58,16 @@ impl Walk<'_> {
                 let evaluate = if child.is_some() { Names::passed_on } else { Names::arguments };
                 let (mut arguments, feeds) = evaluate(&names, run, &call.arguments);
                 let address = ecow::eco_format!("{}module.{}{}", frame.prefix, call.name, each.spelt);
-                if frame.request.detail >= Detail::Settings {
+                if frame.request.detail >= Detail::Scopes {
                     self.call_settings(&address, call, expansion.unknown_value(), package.map(|_| &pinned));
                     self.found.unversioned.extend(package.filter(|it| it.is_unversioned).map(|_| address.clone()));
                 }
                 if let Some(child) = &child {
                     return self.child(run, frame, child, Calling { address, arguments, feeds, call, is_open });
                 }
-                let opener = Opener::Command(&format!("module.{}", call.name));
-                let named_files = names.named_files(run, &arguments, opener);
+                let named_files = names.named_files(run, &arguments);
                 arguments = arguments.with_fields(pinned.entries().map(|(name, value)| (name, value.clone())));
-                self.unread(frame, Unread { address, arguments, feeds, named_files })
+                self.unread(frame, Unread { address, name: call.name.clone(), arguments, feeds, named_files })
             }));
         }
         let output_feeds = results.first().map_or(&[][..], |first| &first.output_feeds).iter().enumerate().map(
@@ -114,19 +112,18 @@ impl Walk<'_> {
             self.module(run, &mut frame);
             Ok(())
         });
-        if run.recover(evaluated.at(calling.call.span)).is_none() || !module.is_complete() {
-            return Slot::new(Value::failed(), FeedId::NOTHING);
+        let is_evaluated = run.recover(evaluated.at(calling.call.span)).is_some();
+        let is_whole = is_evaluated && module.is_complete();
+        let slot = if is_whole { frame.outputs() } else { Slot::new(Value::failed(), FeedId::NOTHING) };
+        if is_evaluated {
+            self.keep(frame);
         }
-        let tracked = frame.slots_of(Space::Output).filter(|_| frame.feeds.is_some());
-        let output_feeds: Vec<_> = tracked.map(|(name, slot)| (name.clone(), slot.feed)).collect();
-        let feed = frame.join(output_feeds.iter().map(|(_, feed)| *feed));
-        let changes = frame.slots.iter().flatten().any(|slot| slot.changes);
-        Slot { output_feeds, changes, ..Slot::new(Value::object(frame.values_of(Space::Output)), feed) }
+        slot
     }
 
     /// The outputs are taken to depend on the source and the arguments alone.
     fn unread(&mut self, frame: &Frame, module: Unread) -> Slot {
-        let Unread { address, arguments, feeds, named_files } = &module;
+        let Unread { address, arguments, feeds, named_files, .. } = &module;
         let identity = &[NamedFiles::hashed_with(named_files.as_ref(), arguments)];
         let symbol = Unknown::source(OriginKind::Unavailable, "module", Type::Any, identity).not_null();
         let outputs = Value::from(symbol.relabelled(OriginKind::Unavailable, address.clone()));
@@ -134,6 +131,17 @@ impl Walk<'_> {
         let feed = frame.feed(|| Feed::Resource { address: address.clone(), attribute: None }, behind);
         self.found.unread.push(module);
         Slot::new(outputs, feed)
+    }
+}
+
+impl Frame<'_> {
+    /// What its caller sees of a module instance.
+    fn outputs(&self) -> Slot {
+        let tracked = self.slots_of(Space::Output).filter(|_| self.feeds.is_some());
+        let output_feeds: Vec<_> = tracked.map(|(name, slot)| (name.clone(), slot.feed)).collect();
+        let feed = self.join(output_feeds.iter().map(|(_, feed)| *feed));
+        let changes = self.slots.iter().flatten().any(|slot| slot.changes);
+        Slot { output_feeds, changes, ..Slot::new(Value::object(self.values_of(Space::Output)), feed) }
     }
 }
 

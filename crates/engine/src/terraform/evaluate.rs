@@ -1,15 +1,16 @@
 //! Evaluates a root module and the modules that it calls, each declaration after those that it names.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::conversions::Conversions;
 use super::declaration::{Item, Name, Space};
 use super::expand::Each;
-use super::scope::{Frame, Slot};
-use super::{Caches, Feed, FeedId, Feeds, Instance, Module, NamedFiles, Output, Resolver, SettingKey};
+use super::scope::{Frame, KeptScope, Slot};
+use super::{Caches, Feed, FeedId, Feeds, Instance, KeySpelling, Module, NamedFiles, Output, Resolver, SettingKey};
 use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Marks, Masking, OriginKind, Str, Value};
+use crate::value::{Marks, OriginKind, Str, Value};
 use crate::workdir::Folder;
 use crate::world::Run;
 
@@ -18,6 +19,8 @@ use crate::world::Run;
 pub(crate) enum Detail {
     Values,
     Feeds,
+    /// All that it takes to add the settings later.
+    Scopes,
     Settings,
 }
 
@@ -28,22 +31,23 @@ pub(crate) struct Request<'a> {
     /// An object with a value for each variable of the module.
     pub variables: &'a Value,
     pub workspace: &'a dyn Fn(&mut Run) -> Value,
-    /// Which instance keys must not appear in addresses.
-    pub masking: Masking,
+    pub keys: KeySpelling,
     pub detail: Detail,
 }
 
 /// An instance of a module that cannot be read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Unread {
     pub address: Str,
+    /// That of its block.
+    pub(super) name: Str,
     /// Its arguments, with `source` and `version`.
     pub arguments: Value,
     pub feeds: Vec<(Str, FeedId)>,
     pub named_files: Option<NamedFiles>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Evaluation {
     /// Each after those that it refers to.
     pub instances: Vec<Instance>,
@@ -64,9 +68,21 @@ pub(crate) struct Evaluation {
     /// The module instances that are read from a folder which stands for any version of their source.
     pub unversioned: Vec<Str>,
     pub feeds: Feeds,
+    /// Some instance key is spelt otherwise under another masking.
+    pub has_marked_keys: bool,
+    pub(super) scopes: Vec<Arc<KeptScope>>,
 }
 
 impl Evaluation {
+    /// Roughly the bytes that it holds.
+    pub fn size(&self) -> usize {
+        const OF_A_VALUE: usize = 256;
+        let arguments = self.instances.iter().map(|it| &it.arguments).chain(self.unread.iter().map(|it| &it.arguments));
+        let values = arguments.map(|arguments| 2 * OF_A_VALUE + arguments.size() as usize);
+        let slots = self.scopes.iter().flat_map(|scope| scope.slots.iter().flatten());
+        values.chain(slots.map(|slot| OF_A_VALUE + slot.value.size() as usize / 4)).fold(0, usize::saturating_add)
+    }
+
     /// Whether some argument differs in every run.
     pub fn is_volatile(&self) -> bool {
         let modules = self.unread.iter().map(|module| &module.arguments);
@@ -75,6 +91,8 @@ impl Evaluation {
 }
 
 pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Resolver) -> Evaluation {
+    #[cfg(test)]
+    request.caches.evaluations.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
     let feeds = RefCell::default();
     let mut frame = root_frame(request, Some(&feeds).filter(|_| request.detail >= Detail::Feeds));
     let mut walk =
@@ -85,7 +103,14 @@ pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Reso
     walk.found.is_partial |= run.record.faults.since(start).iter().any(|it| it.is_error() && !it.is_recoverable());
     let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
     let output_feeds = frame.slots_of(Space::Output).map(|(_, slot)| slot.feed).collect();
-    Evaluation { locals, outputs, output_feeds, feeds: feeds.take(), ..walk.found }
+    walk.keep(frame);
+    let has_marked_keys = request.keys.has_met_marks.get();
+    let mut evaluation =
+        Evaluation { locals, outputs, output_feeds, feeds: feeds.take(), has_marked_keys, ..walk.found };
+    if request.detail >= Detail::Settings {
+        evaluation.add_settings(run, request, walk.resolver);
+    }
+    evaluation
 }
 
 /// The value of an expression that the tool needs before it plans, and so with variables and locals alone.
@@ -183,9 +208,11 @@ impl Walk<'_> {
                 run.report(fault);
             }
         }
-        if frame.request.detail >= Detail::Settings {
-            self.module_settings(run, frame);
-        }
+    }
+
+    /// Keeps a frame that is filled, if its settings may be asked for.
+    pub fn keep(&mut self, frame: Frame) {
+        self.found.scopes.extend((frame.request.detail >= Detail::Scopes).then(|| Arc::new(frame.into())));
     }
 
     fn rehearse(&mut self, run: &mut Run, frame: &mut Frame) {

@@ -1,6 +1,6 @@
 //! `count`, `for_each` and `enabled`.
 
-use super::address::{ANY_KEY, spell_key};
+use super::address::ANY_KEY;
 use super::scope::Frame;
 use super::{FeedId, Repetition, is_pending};
 use crate::diagnostic::{At, Fault, Result, bail, codes, fault};
@@ -83,7 +83,7 @@ impl Expansion {
         (value, feed): (&Value, FeedId),
         room: usize,
     ) -> Result<Self> {
-        let each = |key: Value, value: Value| Each { spelt: spell_key(&key, frame.request.masking), key, value, feed };
+        let each = |key: Value, value: Value| Each { spelt: frame.request.keys.spell(&key), key, value, feed };
         let (instances, shape) = match repetition {
             Repetition::Count(_) => {
                 let count = value.convert(&Type::Number, run.limits())?;

@@ -26,7 +26,7 @@ impl FeedId {
     pub const NOTHING: Self = Self(0);
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Feeds {
     /// Each has a feed of its own or none, and what lies behind it. The id of one is its index plus one.
     nodes: Vec<(Option<Feed>, Vec<FeedId>)>,

@@ -102,6 +102,8 @@ pub(super) struct File {
     pub refactorings: Vec<Refactoring>,
     /// The blocks that only matter when two versions are compared, each under a name.
     pub settings: Vec<(Str, Arguments)>,
+    /// As part of a child module, and of a root module.
+    pub is_sealed: [std::sync::OnceLock<bool>; 2],
 }
 
 impl File {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::expand::Each;
 use super::{FeedId, Mode, Module, NamedFiles, Resource};
 use crate::diagnostic::Span;
 use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Str, Type, Unknown, Value};
@@ -13,6 +14,7 @@ pub(crate) struct Instance {
     pub address: Str,
     /// Where the last key of the address starts, or its length if it has none.
     pub(super) key_start: usize,
+    pub(super) each: Each,
     pub resource: Arc<Resource>,
     /// An object of the arguments that are set, with each kind of nested block as a tuple.
     pub arguments: Value,
@@ -129,6 +131,11 @@ impl Instance {
     /// The address without its last key.
     pub fn block(&self) -> &str {
         &self.address[..self.key_start]
+    }
+
+    /// What the addresses in its module instance start with.
+    pub(super) fn prefix(&self) -> &str {
+        &self.address[..self.key_start - self.resource.address.len()]
     }
 
     pub fn key(&self) -> &str {

@@ -1,7 +1,7 @@
 //! Files that a configuration names by path and leaves to a provider, a script or a remote module to read.
 
 use super::scope::Names;
-use super::{Caches, Detail, FeedId, Request, is_config_file};
+use super::{Caches, Detail, Family, FeedId, Mode, Request, Resource, is_config_file};
 use crate::diagnostic::codes;
 use crate::eval::Located;
 use crate::files::Content;
@@ -43,7 +43,7 @@ pub(crate) fn file_digest(run: &mut Run, file: &str) -> Value {
         true => run.digest(file, "large file", of_large_file).map(|(_, digest)| digest),
         false => Err(fault),
     });
-    digest.unwrap_or_else(|fault| Content::digest(fault.message.as_bytes()))
+    digest.unwrap_or_else(|fault| Content::digest(fault.identity().as_bytes()))
 }
 
 impl Caches {
@@ -52,7 +52,7 @@ impl Caches {
         run.memo(&self.digests, run.world.files.id(top), |run| {
             let (mut digest, mut open) = (Fingerprinter::new("gruntle folder v1"), vec![top.to_owned()]);
             while let Some(dir) = open.pop() {
-                let entries = run.list(&dir).map_or(&[][..], |listing| listing);
+                let entries = run.list(&dir).unwrap_or_default();
                 let spent = run.spend(entries.len() as u64);
                 if run.recover(spent).is_none() || entries.iter().any(|(name, _)| name == "terragrunt.hcl") {
                     continue;
@@ -134,24 +134,50 @@ impl Folder {
     }
 }
 
-impl Names<'_> {
-    /// Notes the files that `opener` may open, if versions are to be compared.
-    pub fn note_opened_files(&self, run: &mut Run, arguments: &Value, opener: Opener) {
-        let Request { folder, detail, .. } = self.frame.request;
+impl Resource {
+    /// `local_file` and its kin write the file that they name.
+    fn writes_file(&self) -> bool {
+        self.mode == Mode::Managed && self.kind.starts_with("local_")
+    }
+
+    /// Whether the content of a file that its arguments name may matter to it.
+    pub(super) fn is_handed_files(&self) -> bool {
+        Family::of(self) == Family::Other && !self.writes_file()
+    }
+}
+
+impl Request<'_> {
+    /// Notes the files that `opener` may open.
+    pub(super) fn note_opened_files(&self, run: &mut Run, arguments: &Value, opener: Opener) {
         let (subject, reach) = match opener {
-            _ if *detail < Detail::Settings => return,
             Opener::Nothing => return,
-            Opener::Provider(subject) => (subject, folder.mentions(run, |it| it.arguments(arguments))),
-            Opener::Command(subject) => (subject, folder.mentions(run, |it| it.command(arguments))),
+            Opener::Provider(subject) => (subject, self.folder.mentions(run, |it| it.arguments(arguments))),
+            Opener::Command(subject) => (subject, self.folder.mentions(run, |it| it.command(arguments))),
         };
         if !reach.is_empty() {
             run.blind_spot(BlindSpot::new(BlindSpotCause::OpenedFiles, subject).reaching(reach));
         }
     }
 
+    /// The same for whatever is given the `arguments` of a resource.
+    pub(super) fn note_files_of(&self, run: &mut Run, resource: &Resource, arguments: &Value) {
+        let provider = Opener::Provider(&resource.address);
+        match resource.kind.as_str() {
+            _ if Family::of(resource) != Family::Other => {}
+            _ if resource.writes_file() => {
+                let source = Value::record(arguments.get("source").map(|source| ("source", source.clone())));
+                self.note_opened_files(run, &source, provider);
+            }
+            "external" | "shell_script" => self.note_opened_files(run, arguments, Opener::Command(&resource.address)),
+            "terraform_remote_state" => {}
+            _ => self.note_opened_files(run, arguments, provider),
+        }
+    }
+}
+
+impl Names<'_> {
     /// None unless `arguments` name any and versions are to be compared.
-    pub fn named_files(&self, run: &mut Run, arguments: &Value, opener: Opener) -> Option<NamedFiles> {
-        self.note_opened_files(run, arguments, opener);
+    pub fn named_files(&self, run: &mut Run, arguments: &Value) -> Option<NamedFiles> {
         let (request, mut found) = (self.frame.request, Vec::new());
         if request.detail < Detail::Settings {
             return None;

@@ -24,13 +24,14 @@ mod releases;
 mod requirements;
 mod resource;
 mod scope;
+mod sealed;
 mod setting_key;
 mod settings;
 mod variables;
 
 use std::sync::Arc;
 
-pub(crate) use address::{ANY_KEY, is_within, without_keys};
+pub(crate) use address::{ANY_KEY, KeySpelling, is_within, without_keys};
 pub(crate) use config::*;
 pub(crate) use encryption::Encryption;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
@@ -40,29 +41,38 @@ pub(crate) use file::{is_config_file, is_override_file};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
 pub(crate) use mentions::{NamedFiles, file_digest};
 pub(crate) use module::Module;
+pub(crate) use sealed::keeps_seal;
 pub(crate) use setting_key::{SettingKey, SettingKind};
+pub(crate) use settings::with_settings;
 pub(crate) use variables::{Channel, Given, read_var_file, receive};
 
 use crate::diagnostic::FileId;
 use crate::files::Changes;
 use crate::value::{Str, Value};
 use crate::vfs::{FileKind, path};
-use crate::world::{Memo, Run};
+use crate::world::{Memo, Record, Run};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Caches {
     files: Memo<FileId, Arc<File>>,
     modules: Memo<FileId, Module>,
     var_files: Memo<FileId, Option<Value>>,
     digests: Memo<FileId, Value>,
+    /// How often a root module has been evaluated.
+    #[cfg(test)]
+    pub evaluations: Arc<std::sync::atomic::AtomicUsize>,
 }
 
 impl Caches {
     pub fn forget(&mut self, changes: &Changes) {
-        self.files.forget(changes);
-        self.modules.forget(changes);
-        self.var_files.forget(changes);
-        self.digests.forget(changes);
+        self.retain(&|record| !changes.affect(record));
+    }
+
+    pub fn retain(&mut self, holds: &dyn Fn(&Record) -> bool) {
+        self.files.retain(holds);
+        self.modules.retain(holds);
+        self.var_files.retain(holds);
+        self.digests.retain(holds);
     }
 
     /// The configuration files of a folder, in name order.

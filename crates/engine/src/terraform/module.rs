@@ -12,6 +12,7 @@ use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
 use crate::hashing::HashSet;
 use crate::value::Str;
+use crate::workdir::Folder;
 use crate::world::Run;
 
 /// The part of a module that is costly to work out, and that units share.
@@ -81,6 +82,13 @@ impl Module {
 
     pub(super) fn files(&self) -> impl Iterator<Item = &File> {
         self.graph.files.iter().chain(&self.extra).map(|file| &**file)
+    }
+
+    /// Whether both are made of the same files, given that `folder` generates the same text for both.
+    pub fn has_files_of(&self, other: &Self, folder: &Folder) -> bool {
+        let is_made_up = |file: &File| file.name.is_empty() || folder.generated.iter().any(|it| it.path == file.name);
+        let is_same = |(a, b): (&File, &File)| std::ptr::eq(a, b) || (a.name == b.name && is_made_up(a));
+        self.files().count() == other.files().count() && self.files().zip(other.files()).all(is_same)
     }
 
     /// Whether all that the module declares could be read. Otherwise nothing can be called absent from it.

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use super::address::spell_key;
 use super::declaration::Space;
-use super::evaluate::{Detail, Walk};
+use super::evaluate::Walk;
 use super::expand::{Each, Expansion};
-use super::mentions::Opener;
 use super::scope::{Frame, Names, Slot, quietly};
 use super::{Family, Instance, Mode, Reference, Resource, TriggeredBy};
 use crate::diagnostic::At;
@@ -35,9 +33,7 @@ impl Walk<'_> {
             changes |= attributes.changes;
             feeds.extend(instance.feeds.iter().map(|(_, feed)| *feed));
             feeds.extend(instance.named_files.as_ref().map(|files| files.feed));
-            if frame.request.detail >= Detail::Settings {
-                self.instance_settings(run, &frame.names(each), &instance);
-            }
+
             self.found.instances.push(instance);
         }
         let feed = frame.join(feeds.into_iter().chain([expansion.feed]));
@@ -69,19 +65,7 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
     if let family @ (Family::Null | Family::Random) = Family::of(resource) {
         arguments = with_string_map(run, arguments, family.replacing_argument().unwrap_or_default());
     }
-    let opener = match (resource.mode, resource.kind.as_str()) {
-        _ if Family::of(resource) != Family::Other => None,
-        // `local_file` and its kin write the file that they name, and may copy it from their `source`.
-        (Mode::Managed, kind) if kind.starts_with("local_") => {
-            let source = Value::record(arguments.get("source").map(|source| ("source", source.clone())));
-            names.note_opened_files(run, &source, Opener::Provider(&resource.address));
-            None
-        }
-        (_, "external" | "shell_script") => Some(Opener::Command(&resource.address)),
-        (_, "terraform_remote_state") => Some(Opener::Nothing),
-        _ => Some(Opener::Provider(&resource.address)),
-    };
-    let named_files = opener.and_then(|opener| names.named_files(run, &arguments, opener));
+    let named_files = resource.is_handed_files().then(|| names.named_files(run, &arguments)).flatten();
     if let Some(unknown) = expansion.unknown_value() {
         arguments = arguments.with_fields([("for_each", unknown.clone())]);
         feeds.push(("for_each".into(), expansion.feed));
@@ -91,6 +75,7 @@ fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each,
     Instance {
         address,
         key_start,
+        each: each.clone(),
         resource: resource.clone(),
         arguments,
         feeds,
@@ -112,7 +97,7 @@ fn with_string_map(run: &mut Run, arguments: Value, name: &str) -> Value {
 }
 
 fn reference(run: &mut Run, names: &Names, entry: &TriggeredBy) -> Reference {
-    let key = entry.key.as_ref().map(|key| spell_key(&names.written(run, key), names.frame.request.masking));
+    let key = entry.key.as_ref().map(|key| names.frame.request.keys.spell(&names.written(run, key)));
     let mut block: Str = names.frame.prefix.clone();
     block.push_str(&entry.resource);
     Reference { block, key: key.unwrap_or_default(), path: entry.path.clone(), span: entry.span }

@@ -6,6 +6,7 @@ use super::declaration::{Name, Space};
 use super::evaluate::Request;
 use super::expand::Each;
 use super::{Feed, FeedId, Feeds, Module, Written};
+use crate::diagnostic::Obstacle;
 use crate::diagnostic::{Anchor, Result, bail, codes, fault};
 use crate::eval::{self, Located, Scope};
 use crate::files::Read;
@@ -59,6 +60,32 @@ pub(super) struct Frame<'a> {
     pub feeds: Option<&'a RefCell<Feeds>>,
     /// Whether an undeclared name is an error. Otherwise it has been reported along with the module's others.
     pub is_strict: bool,
+}
+
+/// What is left of a frame once its module has been evaluated.
+#[derive(Debug)]
+pub(super) struct KeptScope {
+    pub module: Module,
+    pub prefix: Str,
+    key: Str,
+    path: Str,
+    pub slots: Vec<Option<Slot>>,
+    is_speculative: bool,
+}
+
+impl From<Frame<'_>> for KeptScope {
+    fn from(Frame { module, prefix, key, path, slots, is_speculative, .. }: Frame) -> Self {
+        Self { module: module.clone(), prefix, key, path, slots, is_speculative }
+    }
+}
+
+impl KeptScope {
+    pub fn frame<'a>(&'a self, request: &'a Request<'a>, feeds: &'a RefCell<Feeds>) -> Frame<'a> {
+        let Self { module, prefix, key, path, slots, is_speculative } = self;
+        let (prefix, key, path, slots) = (prefix.clone(), key.clone(), path.clone(), slots.clone());
+        let (is_speculative, is_deferred, is_strict) = (*is_speculative, false, false);
+        Frame { request, module, prefix, key, path, slots, is_speculative, is_deferred, feeds: Some(feeds), is_strict }
+    }
 }
 
 impl<'a> Frame<'a> {
@@ -171,8 +198,7 @@ impl Names<'_> {
         let taken = usize::from(slot.is_keyed);
         let attribute = steps.get(taken).and_then(Step::as_attribute);
         self.uses(|| {
-            let masking = self.frame.request.masking;
-            let key = key.filter(|key| !key.is_unknown()).map(|key| super::address::spell_key(key, masking));
+            let key = key.filter(|key| !key.is_unknown()).map(|key| self.frame.request.keys.spell(key));
             let address = ecow::eco_format!("{}{name}{}", self.frame.prefix, key.unwrap_or_default());
             self.frame.feed(|| Feed::Resource { address, attribute: attribute.cloned() }, slot.feed)
         });
@@ -256,15 +282,19 @@ impl Scope for Names<'_> {
 
     fn locate(&self, run: &mut Run, path: &str) -> Result<Located> {
         let folder = self.frame.request.folder;
-        let located =
-            folder.locate(run, path).map_err(|fault| match folder.has_hooks && fault.is(&codes::FILE_NOT_FOUND) {
-                true => fault!(codes::UNAVAILABLE, "{}, unless a hook does", fault.message),
-                false => fault,
-            })?;
+        let located = folder.locate(run, path).map_err(|fault| match fault.unread.as_deref() {
+            Some((file, Obstacle::NotCopied)) if folder.has_hooks => {
+                fault!(codes::UNAVAILABLE, "{}, unless a hook does", fault.message)
+                    .about(file, Obstacle::NotCopiedUnlessHooked)
+            }
+            _ => fault,
+        })?;
         if let (true, Located::Path(real)) = (folder.has_hooks, &located)
             && run.kind(real)?.is_none()
         {
-            bail!(codes::UNAVAILABLE, "{} does not exist, unless a hook creates it", run.world.display(real));
+            let file = run.world.display(real);
+            let fault = fault!(codes::UNAVAILABLE, "{file} does not exist, unless a hook creates it");
+            return Err(fault.about(&file, Obstacle::MissingUnlessHooked));
         }
         Ok(located)
     }

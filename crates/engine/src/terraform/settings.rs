@@ -1,25 +1,131 @@
 //! What a module says besides its resources' arguments. It is evaluated only to tell whether it changed, and without
 //! errors, since the tool itself passes over much of it: a provider that nothing uses, a provisioner on an old object.
 
+use std::cell::RefCell;
+
 use super::address::spell_reference;
 use super::declaration::Space;
 use super::evaluate::Walk;
 use super::expand::Each;
 use super::mentions::Opener;
 use super::scope::{Frame, Names, quietly};
-use super::{Arguments, Call, FeedId, Instance, Mode, NamedFiles, SettingKey, SettingKind, Written};
+use super::{
+    Applied, Arguments, Call, Evaluation, FeedId, Instance, Mode, NamedFiles, Request, Resolver, SettingKey,
+    SettingKind, Written,
+};
 use crate::diagnostic::Anchor;
+use crate::hashing::HashMap;
 use crate::syntax::{Block, ExprKind};
-use crate::value::{Type, Value};
+use crate::value::{Str, Type, Value};
 use crate::world::Run;
 
-impl Walk<'_> {
-    /// Adds a setting under the address that its owner had before any new `moved` block.
-    fn set(&mut self, owner: &str, kind: SettingKind, name: &str, value: Value) {
-        self.found.settings.push((SettingKey::new(kind, name).owned_by(self.resolver.origin(owner)), value));
+impl Evaluation {
+    /// Goes through the module instances, each with its resources.
+    fn visit_scopes(
+        &mut self,
+        request: &Request,
+        mut visit: impl FnMut(&Frame, Vec<&mut Instance>, &mut Vec<(SettingKey, Value)>),
+    ) {
+        let feeds = RefCell::new(std::mem::take(&mut self.feeds));
+        let mut by_prefix: HashMap<Str, Vec<&mut Instance>> = HashMap::default();
+        for instance in &mut self.instances {
+            by_prefix.entry(instance.prefix().into()).or_default().push(instance);
+        }
+        for scope in &self.scopes {
+            visit(
+                &scope.frame(request, &feeds),
+                by_prefix.remove(&scope.prefix).unwrap_or_default(),
+                &mut self.settings,
+            );
+        }
+        self.feeds = feeds.take();
     }
 
-    pub fn module_settings(&mut self, run: &mut Run, frame: &Frame) {
+    /// Adds the settings, and notes the files that providers and commands may open.
+    pub(super) fn add_settings(&mut self, run: &mut Run, request: &Request, resolver: &dyn Resolver) {
+        self.visit_scopes(request, |frame, instances, found| {
+            let mut settings = Settings { resolver, found };
+            quietly(run, frame.is_speculative, |run| {
+                for instance in instances {
+                    request.note_files_of(run, &instance.resource, &instance.written_arguments());
+                    settings.of_instance(run, &frame.names(&instance.each), instance);
+                }
+                settings.of_module(run, frame);
+            });
+        });
+        for module in &self.unread {
+            let opener = Opener::Command(&format!("module.{}", module.name));
+            request.note_opened_files(run, &without(&module.arguments, &["source", "version"]), opener);
+        }
+        self.scopes.clear();
+    }
+}
+
+/// An evaluation with [`super::Detail::Scopes`], taken further. None if a data source or a module that is not read
+/// names a file, whose content would have gone into all that is computed from it.
+pub(crate) fn with_settings(run: &mut Run, request: &Request, mut evaluation: Evaluation) -> Option<Evaluation> {
+    let mut digests = Vec::new();
+    let reading = evaluation.instances.iter().filter(|it| it.resource.mode != Mode::Managed).map(|it| &it.arguments);
+    let arguments = reading.cloned().chain(evaluation.unread.iter().map(|it| without(&it.arguments, &["source"])));
+    arguments.for_each(|arguments| request.folder.named_files(run, request.caches, &arguments, &mut digests));
+    if !digests.is_empty() {
+        return None;
+    }
+    evaluation.visit_scopes(request, |frame, instances, _| {
+        for instance in instances.into_iter().filter(|it| it.resource.is_handed_files()) {
+            instance.named_files = frame.names(&Each::ONLY).named_files(run, &instance.written_arguments());
+        }
+    });
+    evaluation.add_settings(run, request, &Applied);
+    Some(evaluation)
+}
+
+impl Instance {
+    /// Without the unknown that stands for how many there are.
+    fn written_arguments(&self) -> Value {
+        if self.is_speculative { without(&self.arguments, &["for_each"]) } else { self.arguments.clone() }
+    }
+}
+
+fn without(arguments: &Value, names: &[&str]) -> Value {
+    let kept = arguments.entries().filter(|(name, _)| !names.contains(name));
+    Value::record(kept.map(|(name, value)| (name, value.clone()))).standing_for(arguments)
+}
+
+impl Walk<'_> {
+    /// `remote_source` is the source and version of a remote module that is read from a copy.
+    pub fn call_settings(
+        &mut self,
+        address: &str,
+        call: &Call,
+        repetition: Option<&Value>,
+        remote_source: Option<&Value>,
+    ) {
+        let providers = call.providers.iter().map(|(own, ours)| (own.clone(), Value::string(ours.clone())));
+        let providers = (!call.providers.is_empty()).then(|| Value::object(providers.collect()));
+        let mut settings = Settings { resolver: self.resolver, found: &mut self.found.settings };
+        for (kind, value) in [
+            (SettingKind::PassedProviders, providers),
+            (SettingKind::Repetition, repetition.cloned()),
+            (SettingKind::ModuleSource, remote_source.cloned()),
+        ] {
+            value.into_iter().for_each(|value| settings.set(address, kind, "", value));
+        }
+    }
+}
+
+struct Settings<'a> {
+    resolver: &'a dyn Resolver,
+    found: &'a mut Vec<(SettingKey, Value)>,
+}
+
+impl Settings<'_> {
+    /// Adds a setting under the address that its owner had before any new `moved` block.
+    fn set(&mut self, owner: &str, kind: SettingKind, name: &str, value: Value) {
+        self.found.push((SettingKey::new(kind, name).owned_by(self.resolver.origin(owner)), value));
+    }
+
+    fn of_module(&mut self, run: &mut Run, frame: &Frame) {
         let any = Each::any(&Value::failed(), Type::String, FeedId::NOTHING);
         let (names, owner) = (frame.names(&any), frame.prefix.trim_end_matches('.'));
         for file in frame.module.files() {
@@ -50,7 +156,7 @@ impl Walk<'_> {
         }
     }
 
-    pub fn instance_settings(&mut self, run: &mut Run, names: &Names, instance: &Instance) {
+    fn of_instance(&mut self, run: &mut Run, names: &Names, instance: &Instance) {
         let (resource, lifecycle, owner) = (&instance.resource, &instance.resource.lifecycle, &instance.address);
         if resource.mode != Mode::Managed {
             self.set(owner, SettingKind::Arguments, "", instance.hashed_arguments());
@@ -81,30 +187,12 @@ impl Walk<'_> {
             self.set(owner, SettingKind::Lifecycle, "", Value::string_list(rules));
         }
     }
-
-    /// `remote_source` is the source and version of a remote module that is read from a copy.
-    pub fn call_settings(
-        &mut self,
-        address: &str,
-        call: &Call,
-        repetition: Option<&Value>,
-        remote_source: Option<&Value>,
-    ) {
-        let providers = call.providers.iter().map(|(own, ours)| (own.clone(), Value::string(ours.clone())));
-        let providers = (!call.providers.is_empty()).then(|| Value::object(providers.collect()));
-        for (kind, value) in [
-            (SettingKind::PassedProviders, providers),
-            (SettingKind::Repetition, repetition.cloned()),
-            (SettingKind::ModuleSource, remote_source.cloned()),
-        ] {
-            value.into_iter().for_each(|value| self.set(address, kind, "", value));
-        }
-    }
 }
 
 fn lenient(run: &mut Run, names: &Names, arguments: &Arguments, opener: Opener) -> Value {
     let value = quietly(run, true, |run| names.arguments(run, arguments).0);
-    NamedFiles::hashed_with(names.named_files(run, &value, opener).as_ref(), &value)
+    names.frame.request.note_opened_files(run, &value, opener);
+    NamedFiles::hashed_with(names.named_files(run, &value).as_ref(), &value)
 }
 
 /// Its `events` and `actions` are lists of names, which have no values.

@@ -51,7 +51,7 @@ pub(crate) enum Mocks {
     Unknown,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Caches {
     files: Memo<FileId, Result<Arc<File>>>,
     /// The results of `read_terragrunt_config`.

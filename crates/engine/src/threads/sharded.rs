@@ -19,6 +19,13 @@ impl<K, V> Default for Sharded<K, V> {
     }
 }
 
+impl<K: Clone, V: Clone> Clone for Sharded<K, V> {
+    fn clone(&self) -> Self {
+        let copy = |shard: &Shard<K, V>| shard.0.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Self(self.0.iter().map(|shard| Shard(RwLock::new(copy(shard)))).collect())
+    }
+}
+
 impl<K, V> Sharded<K, V> {
     fn shard(&self, key: &(impl Hash + ?Sized)) -> &RwLock<HashMap<K, V>> {
         // The map inside uses the low and the top bits of the same hash.

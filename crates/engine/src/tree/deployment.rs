@@ -16,7 +16,7 @@ use crate::eval::Located;
 use crate::reach::{self, BlindSpot, BlindSpotCause, Kind, Reach};
 use crate::sources::{Caller, Source};
 use crate::syntax::{Expr, ExprKind};
-use crate::terraform::{self, Applied, Caches, Detail, Evaluation, Given, Module, Request, Resolver};
+use crate::terraform::{self, Applied, Caches, Detail, Evaluation, Given, KeySpelling, Module, Request, Resolver};
 use crate::terragrunt::{Config, Named};
 use crate::value::{Masking, Str, Value};
 use crate::versions::Behaviour;
@@ -49,7 +49,7 @@ pub(crate) struct Deployment<'u> {
     /// The workspace and the variables that the files leave to the command line are unknown, not their defaults.
     is_undecided: bool,
     /// The module has failed for want of those alone.
-    needs_more_than_defaults: Cell<bool>,
+    pub(super) needs_more_than_defaults: Cell<bool>,
     folder: Folder,
     module: OnceCell<Module>,
     given: OnceCell<given::Inputs>,
@@ -178,8 +178,8 @@ impl<'u> Deployment<'u> {
     ) -> T {
         self.unit.enter(run);
         let (module, variables) = (self.visible_module(run, caches), self.variables(run, caches));
-        let workspace = |run: &mut Run| self.workspace_in_module(run);
-        work(run, &Request { caches, folder: &self.folder, module, variables, workspace: &workspace, masking, detail })
+        let (workspace, keys) = (|run: &mut Run| self.workspace_in_module(run), KeySpelling::new(masking));
+        work(run, &Request { caches, folder: &self.folder, module, variables, workspace: &workspace, keys, detail })
     }
 
     /// Evaluates all that can be seen of the module. `masking` says which instance keys must not be shown.
@@ -196,6 +196,48 @@ impl<'u> Deployment<'u> {
             .with_request(run, caches, (detail, masking), |run, request| terraform::evaluate(run, request, resolver));
         self.excuse_defaults(run, caches, detail, reported);
         evaluation
+    }
+
+    /// Adds the settings to an evaluation of this unit. None if it has to be made again with them.
+    pub(super) fn with_settings(
+        &self,
+        run: &mut Run,
+        caches: &Caches,
+        evaluation: &Evaluation,
+        masking: Masking,
+    ) -> Option<Evaluation> {
+        let add = |run: &mut Run, request: &Request| terraform::with_settings(run, request, evaluation.clone());
+        self.with_request(run, caches, (Detail::Settings, masking), add)
+    }
+
+    /// All that the evaluation of the module is given besides its files, with no path of the checkout added.
+    pub(super) fn inputs(&self, run: &mut Run, caches: &Caches) -> Value {
+        let (folder, block) = (&self.folder, self.unit.config().and_then(|config| config.terraform.as_ref()));
+        let shown = |dir: &str| Value::from(run.world.display(dir));
+        let is_path = |package: &&str| package.starts_with('/');
+        let copied = folder.copied.as_ref().map(|it| {
+            let package = it.package.as_text().filter(is_path).map_or_else(|| it.package.clone(), shown);
+            Value::tuple(vec![package, it.subdir.clone().into(), it.download_dir.clone().unwrap_or(Value::NULL)])
+        });
+        let generated = folder.generated.iter().flat_map(|file| {
+            let path = Value::from(file.path.clone()).with_marks(file.path_marks);
+            [path.with_site(file.anchor.span(Default::default())), file.contents.clone()]
+                .into_iter()
+                .chain(file.comment_prefix.clone())
+        });
+        let flags = [folder.has_hooks, folder.has_unknown_files, folder.may_run_in_place, run.record.has_gap()];
+        let parts = [
+            folder.source.as_deref().map(shown),
+            copied,
+            Some(Value::tuple(generated.collect())),
+            Some(Value::tuple(flags.map(Value::from).into())),
+            block.and_then(|it| it.include_in_copy.clone()),
+            block.and_then(|it| it.exclude_from_copy.clone()),
+            self.selected_workspace(&mut run.aside()),
+            self.named_workspace(&mut run.aside()),
+            Some(self.variables(run, caches).clone()),
+        ];
+        Value::tuple(parts.map(|part| part.unwrap_or(Value::NULL)).into())
     }
 
     /// The value of an expression that the tool needs before it plans, such as an attribute of the backend.

@@ -1,11 +1,13 @@
 //! The units under the evaluated folder, and how they relate.
 
 mod alone;
+mod children;
 mod deployment;
 mod environments;
 mod exclusion;
 mod filters;
 mod graph;
+mod model;
 mod policy;
 mod roles;
 mod stacks;
@@ -18,12 +20,15 @@ mod walk;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use alone::is_unit_folder;
+pub(crate) use children::{LoadedModule, installed_dirs, load_modules, quietly};
 pub(crate) use deployment::{Deployment, Place, is_backend_file};
+pub(crate) use model::Models;
 pub(crate) use roles::Role;
 pub(crate) use submodules::submodules;
 pub(crate) use survey::Survey;
 pub(crate) use unit::{Unit, UnitKind};
 pub(crate) use versions::is_version_file;
+pub(crate) use walk::UnitKey;
 use walk::{Form, Found};
 
 use crate::diagnostic::{Fault, FileId, Severity, codes, fault};
@@ -36,10 +41,11 @@ use crate::vfs::{FileKind, path};
 use crate::world::{Memo, Record, Run, World};
 use crate::{terraform, terragrunt};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Caches {
     pub terragrunt: terragrunt::Caches,
     pub terraform: terraform::Caches,
+    pub models: Models,
     pins: Memo<FileId, versions::Pins>,
 }
 
@@ -47,7 +53,20 @@ impl Caches {
     pub fn forget(&mut self, changes: &Changes) {
         self.terragrunt.forget(changes);
         self.terraform.forget(changes);
+        self.models.forget(changes);
         self.pins.forget(changes);
+    }
+
+    /// Those entries that mean the same wherever the tree is, and whose record `holds` there.
+    pub fn portable(&self, holds: &dyn Fn(&Record) -> bool) -> Self {
+        let mut terraform = self.terraform.clone();
+        terraform.retain(holds);
+        Self { terraform, models: self.models.portable(holds), ..Self::default() }
+    }
+
+    /// Forgets everything.
+    pub fn clear(&mut self) {
+        *self = self.portable(&|_| false);
     }
 }
 
@@ -60,6 +79,7 @@ pub(crate) struct Session<'a> {
 }
 
 /// A unit with what only the whole tree can tell about it.
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub unit: Arc<Unit>,
     pub role: Role,
@@ -82,13 +102,14 @@ impl Entry {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct StackEntry {
     pub path: String,
     pub role: Role,
     pub faults: Vec<Fault>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tree {
     /// In the order of their folders, and then of their environments.
     pub entries: Vec<Entry>,
@@ -100,7 +121,7 @@ pub(crate) struct Tree {
     /// The first entry of each folder.
     by_folder: HashMap<FileId, usize>,
     /// Every unit evaluated so far that still holds, dependencies outside the evaluated folder included.
-    evaluated: HashMap<(FileId, Option<usize>), Arc<Unit>>,
+    evaluated: HashMap<UnitKey, Arc<Unit>>,
     /// What deciding the roles read.
     record: Record,
     ordering_cycles: OnceLock<Vec<Vec<usize>>>,
@@ -146,6 +167,17 @@ impl Tree {
         self.forgotten
             .extend(self.evaluated.extract_if(|_, unit| changes.affect(&unit.record)).map(|(_, unit)| unit.found));
         self.keeps_shape &= !resurveyed && !changes.affect(&self.record);
+    }
+
+    /// Whether [`Self::update`] has nothing to do.
+    pub fn is_current(&self) -> bool {
+        self.keeps_shape && self.forgotten.is_empty()
+    }
+
+    /// Drops what a cancellation has cut short.
+    pub fn forget_unfinished(&mut self) {
+        self.evaluated.retain(|_, unit| unit.is_finished);
+        self.keeps_shape = false;
     }
 
     /// Evaluates the units that are new or forgotten.

@@ -24,6 +24,8 @@ pub(crate) struct Survey {
     pub(super) own_module: bool,
     variable_files: Vec<(Str, bool)>,
     pub record: Record,
+    /// No cancellation came before its end.
+    pub is_finished: bool,
 }
 
 impl Survey {
@@ -85,6 +87,7 @@ impl Survey {
             unreadable: found.unreadable,
             variable_files: found.variable_files,
             record: found.record,
+            is_finished: !world.is_halted(),
         };
         (survey, mounts)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::walk::{Form, Found};
+use super::walk::{Form, Found, UnitKey};
 use super::{Session, versions};
 use crate::diagnostic::{FileId, Result, codes, fault};
 use crate::project::Layers;
@@ -28,6 +28,8 @@ pub(crate) struct Unit {
     pub record: Record,
     pub environment: Option<Arc<Environment>>,
     pub(super) found: Found,
+    /// No cancellation came before its end.
+    pub is_finished: bool,
 }
 
 pub(crate) enum UnitKind {
@@ -51,6 +53,10 @@ pub(crate) struct Layered {
 impl Unit {
     pub fn config(&self) -> Option<&Config> {
         if let UnitKind::Terragrunt(config) = &self.kind { Some(config) } else { None }
+    }
+
+    pub fn key(&self) -> UnitKey {
+        self.found.key()
     }
 
     pub fn environment_name(&self) -> Option<&Str> {
@@ -148,7 +154,19 @@ impl Unit {
             path = format!("{path}@{}", environment.name);
         }
         let (dir, id, record) = (dir.clone(), found.id, Record::default());
-        Self { path, dir, id, file, kind, needs, versions: run.versions, record, environment, found: *found }
+        Self {
+            path,
+            dir,
+            id,
+            file,
+            kind,
+            needs,
+            versions: run.versions,
+            record,
+            environment,
+            found: *found,
+            is_finished: !session.world.is_halted(),
+        }
     }
 }
 

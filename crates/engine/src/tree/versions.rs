@@ -49,7 +49,7 @@ impl Pins {
         let mut pins = above.map_or_else(Self::default, |above| {
             run.memo(&session.caches.pins, run.world.files.id(above), |run| Self::of_folder(run, session, above))
         });
-        let (listing, mut is_named) = (run.list(dir).map_or(&[][..], |listing| listing), [false; 3]);
+        let (listing, mut is_named) = (run.list(dir).unwrap_or_default(), [false; 3]);
         for (name, format) in VERSION_FILES {
             if listing.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).is_err() {
                 continue;

@@ -31,13 +31,15 @@ pub(super) struct Found {
     pub environment: Option<usize>,
 }
 
+/// What tells one unit from another: its folder, and the position of its environment.
+pub(crate) type UnitKey = (FileId, Option<usize>);
+
 impl Found {
     pub fn new(world: &World, dir: &str, form: Form) -> Self {
         Self { id: world.files.id(dir), form, environment: None }
     }
 
-    /// What tells one unit from another.
-    pub fn key(&self) -> (FileId, Option<usize>) {
+    pub fn key(&self) -> UnitKey {
         (self.id, self.environment)
     }
 }

@@ -34,6 +34,16 @@ impl Value {
         differs.then_some(false)
     }
 
+    /// Whether they are identical, and have the same marks and places throughout.
+    pub(crate) fn is_interchangeable(&self, other: &Value) -> bool {
+        fn are_labelled_alike(a: &Value, b: &Value) -> bool {
+            (a.marks(), a.site()) == (b.marks(), b.site())
+                && a.as_unknown().map(|it| it.origins()) == b.as_unknown().map(|it| it.origins())
+                && a.members().zip(b.members()).all(|(a, b)| are_labelled_alike(a, b))
+        }
+        self.is_identical(other) && are_labelled_alike(self, other)
+    }
+
     /// Whether both have one type and one content, an unknown being identical to the same symbol alone.
     /// Marks and sites are ignored.
     pub(crate) fn is_identical(&self, other: &Value) -> bool {

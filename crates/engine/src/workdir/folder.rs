@@ -5,6 +5,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use super::copied::{CACHE, Copied, Layer, climbs, depth};
+use super::visits::{Download, Visits};
+use crate::diagnostic::Obstacle;
 use crate::diagnostic::{Anchor, Result, codes, fault};
 use crate::eval::Located;
 use crate::reach::{Kind, Reach};
@@ -46,14 +48,6 @@ impl Generated {
     }
 }
 
-/// A remote package where `init` would put it. Its files are then called the same wherever our copy is.
-#[derive(Debug, PartialEq)]
-struct Download {
-    /// From the working folder.
-    path: String,
-    real: String,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Folder {
     /// The absolute folder of the module; none if it cannot be had.
@@ -69,8 +63,7 @@ pub(crate) struct Folder {
     /// The unit's own folder.
     pub unit_dir: Str,
     working_dir: OnceCell<Value>,
-    /// The remote modules that have been found so far.
-    downloads: RefCell<Vec<Download>>,
+    visits: RefCell<Visits>,
 }
 
 impl Folder {
@@ -89,7 +82,25 @@ impl Folder {
     }
 
     pub fn working_dir(&self) -> &Value {
-        self.working_dir.get_or_init(|| self.copied.as_ref().map_or_else(|| self.base().into(), Copied::working_dir))
+        let find = || self.copied.as_ref().map_or_else(|| self.base().into(), Copied::working_dir);
+        let dir = self.working_dir.get_or_init(find);
+        self.visits.borrow_mut().working_dir.get_or_insert_with(|| dir.clone());
+        dir
+    }
+
+    /// The result of `work`, and what it has asked.
+    pub fn watch<T>(&self, work: impl FnOnce() -> T) -> (T, Visits) {
+        self.visits.replace_with(|visits| Visits { downloads: visits.downloads.clone(), ..Visits::default() });
+        (work(), self.visits.borrow().clone())
+    }
+
+    pub fn suits(&self, visits: &Visits) -> bool {
+        visits.working_dir.as_ref().is_none_or(|dir| dir.is_interchangeable(self.working_dir()))
+    }
+
+    /// Makes the folder as those visits have left another.
+    pub fn repeat(&self, visits: &Visits) {
+        self.visits.replace(visits.clone());
     }
 
     /// The real folders that the working folder is made of.
@@ -107,7 +118,7 @@ impl Folder {
 
     /// The path at which the tool would have the package in the folder `real`, for the module call `key`.
     pub(crate) fn download(&self, key: &str, real: String) -> String {
-        let (path, mut downloads) = (format!(".terraform/modules/{key}"), self.downloads.borrow_mut());
+        let (path, downloads) = (format!(".terraform/modules/{key}"), &mut self.visits.borrow_mut().downloads);
         if !downloads.iter().any(|known| known.path == path) {
             downloads.push(Download { path: path.clone(), real });
         }
@@ -117,9 +128,11 @@ impl Folder {
     /// `written` from the working folder, clean, and relative unless it leads out of the copy or into a download.
     pub(crate) fn relative(&self, written: &str) -> String {
         let relative = self.outside_cache(path::clean(written));
-        let downloads = self.downloads.borrow();
+        let mut visits = self.visits.borrow_mut();
+        visits.has_absolute_path |= written.starts_with('/');
         let from_base = path::strip(&relative, self.base()).unwrap_or(&relative);
-        let real = downloads.iter().find_map(|it| Some(path::resolve(&it.real, path::strip(from_base, &it.path)?)));
+        let real =
+            visits.downloads.iter().find_map(|it| Some(path::resolve(&it.real, path::strip(from_base, &it.path)?)));
         real.unwrap_or(relative)
     }
 
@@ -204,7 +217,9 @@ impl Folder {
             }
         }
         let Some(real) = left_behind else { return Ok(Located::Path(path::resolve(self.base(), &relative))) };
-        let fault = fault!(codes::FILE_NOT_FOUND, "Terragrunt does not copy {} to its cache", run.world.display(&real));
+        let file = run.world.display(&real);
+        let fault = fault!(codes::FILE_NOT_FOUND, "Terragrunt does not copy {file} to its cache")
+            .about(&file, Obstacle::NotCopied);
         Err(fault.help("a hidden file needs `include_in_copy`, and no file may match `exclude_from_copy`".to_owned()))
     }
 
@@ -245,7 +260,7 @@ impl Folder {
         let mut names: Vec<Str> = Vec::new();
         for (layer, dir) in [(Layer::Source, self.source.as_deref()), (Layer::Own, self.own())] {
             let Some(dir) = dir else { continue };
-            let listing = run.list(dir).map_or(&[][..], |listing| listing);
+            let listing = run.list(dir).unwrap_or_default();
             let files = listing.iter().filter(|(name, kind)| *kind != FileKind::Dir && wanted(name));
             names.extend(files.map(|(name, _)| name).filter(|name| self.may_keep(run, layer, name)).cloned());
         }

@@ -3,7 +3,9 @@
 mod copied;
 mod folder;
 mod selection;
+mod visits;
 
 pub(crate) use copied::{Copied, Layer, climbs, depth};
 pub(crate) use folder::{Folder, Generated, below};
 pub(crate) use selection::{LOCK_FILE, Selection};
+pub(crate) use visits::Visits;

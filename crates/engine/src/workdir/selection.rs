@@ -1,7 +1,7 @@
 //! Which files Terragrunt copies from a local folder into its cache: those that `exclude_from_copy` does not name, and
 //! of those with a dot before their name, only what `include_in_copy` names.
 
-use crate::diagnostic::{Result, bail, codes};
+use crate::diagnostic::{Obstacle, Result, codes, fault};
 use crate::limits::cost;
 use crate::value::Value;
 use crate::vfs::{FileKind, path};
@@ -47,7 +47,11 @@ impl Selection {
         }
         if !is_certain {
             let file = run.world.display(&path::child(top, relative));
-            bail!(codes::UNAVAILABLE, "{file} may not be copied: a pattern for the copy is unknown or not supported");
+            let fault = fault!(
+                codes::UNAVAILABLE,
+                "{file} may not be copied: a pattern for the copy is unknown or not supported"
+            );
+            return Err(fault.about(&file, Obstacle::MayNotBeCopied));
         }
         Ok(true)
     }

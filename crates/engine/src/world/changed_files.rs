@@ -10,18 +10,56 @@ use crate::value::Str;
 use crate::vfs::{FileKind, Vfs, path};
 
 /// What the tools keep for themselves.
-const TOOL_FOLDERS: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
+const TOOL_FOLDERS: [&str; 2] = [".terraform", ".terragrunt-cache"];
 const LONGEST_PATH: usize = 4096;
 
-/// The absolute paths of what differs between two worlds at one path, in order: files, links, and folders such as
-/// submodules that cannot be compared. Links and the copies of stacks are not followed.
-pub(crate) fn changed_files(old: &World, new: &World) -> Vec<Str> {
-    walk(top(new), [Some(old), Some(new)])
+/// What differs between two worlds at one path. Paths are absolute and in order. Links and the copies of stacks are
+/// not followed.
+#[derive(Clone, Default)]
+pub(crate) struct Differences {
+    /// Files, links, and folders such as submodules that cannot be compared.
+    pub files: Vec<Str>,
+    /// All else that a read might find to differ: folders that one side lacks, and what is not from the repository.
+    others: Vec<Str>,
+}
+
+impl Differences {
+    pub fn between(old: &World, new: &World) -> Self {
+        walk(top(new), [Some(old), Some(new)], &|_| true)
+    }
+
+    /// Brings them up to date once the paths `edited` have changed in the new version.
+    pub fn after(mut self, old: &World, new: &World, edited: &[String]) -> Self {
+        const MOST_EDITS: usize = 64;
+        if edited.len() > MOST_EDITS || edited.iter().any(|file| rules_others(file)) {
+            return Self::between(old, new);
+        }
+        let is_near = |at: &str| edited.iter().any(|file| path::is_within(at, file) || path::is_within(file, at));
+        let found = if edited.is_empty() { return self } else { walk(top(new), [Some(old), Some(new)], &is_near) };
+        for (known, found) in [(&mut self.files, found.files), (&mut self.others, found.others)] {
+            known.retain(|at| !is_near(at));
+            known.extend(found);
+            known.sort_unstable();
+        }
+        self
+    }
+
+    /// The paths outside which every read of `new` gives the same in the old version. None if that cannot be told.
+    pub fn all(&self, new: &World) -> Option<Vec<String>> {
+        let all: Vec<String> = self.files.iter().chain(&self.others).map(Str::to_string).collect();
+        let is_whole = top(new) == new.files.root && !new.is_halted();
+        (is_whole && !all.iter().any(|file| rules_others(file))).then_some(all)
+    }
+}
+
+/// Whether a file says which others are from the repository, or how they are checked out.
+fn rules_others(file: &str) -> bool {
+    matches!(path::name(file), ".gitattributes" | ".gitignore")
 }
 
 /// Every file and link of a tree, and every folder that cannot be listed, in order.
 pub(crate) fn all_files(world: &World) -> Vec<Str> {
-    walk(top(world), [None, Some(world)])
+    walk(top(world), [None, Some(world)], &|_| true).files
 }
 
 /// The repository, as far as it may be read.
@@ -58,26 +96,38 @@ enum Origin {
 #[derive(Default)]
 struct Found<'w> {
     files: Vec<Str>,
+    others: Vec<Str>,
     folders: Vec<Folder<'w>>,
 }
 
-fn walk(top: &str, sides: [Option<&World>; 2]) -> Vec<Str> {
-    let (mut files, mut level) = (Vec::new(), vec![Folder { path: top.to_owned(), sides }]);
+type Filter<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
+/// Looks only at the entries that are `wanted`.
+fn walk(top: &str, sides: [Option<&World>; 2], wanted: Filter) -> Differences {
+    let (mut all, mut level) = (Differences::default(), vec![Folder { path: top.to_owned(), sides }]);
     while !level.is_empty() && !sides.iter().flatten().any(|world| world.is_cancelled()) {
-        for found in par_map(&std::mem::take(&mut level), Folder::compare) {
-            files.extend(found.files);
+        let folders = std::mem::take(&mut level);
+        // One tree is listed on behalf of a unit, while others wait for the list. A thread that waited for a part of
+        // this walk could be given one of those units.
+        let found = match sides {
+            [Some(_), Some(_)] => par_map(&folders, |folder| folder.compare(wanted)),
+            _ => folders.iter().map(|folder| folder.compare(wanted)).collect(),
+        };
+        for found in found {
+            all.files.extend(found.files);
+            all.others.extend(found.others);
             level.extend(found.folders);
         }
     }
-    files.sort_unstable();
-    files.dedup();
-    files
+    all.files.sort_unstable();
+    all.files.dedup();
+    all
 }
 
 impl<'w> Folder<'w> {
-    fn compare(&self) -> Found<'w> {
+    fn compare(&self, wanted: Filter) -> Found<'w> {
         let mut found = Found::default();
-        let listings = self.sides.map(|side| side.map_or(Ok(Vec::new()), |world| entries(world, &self.path)));
+        let listings = self.sides.map(|side| side.map_or(Ok(Vec::new()), |world| entries(world, &self.path, wanted)));
         let [Ok(old), Ok(new)] = listings else {
             let [old, new] = listings.map(Result::err);
             found.files.extend((old != new).then(|| self.path.as_str().into()));
@@ -93,17 +143,19 @@ impl<'w> Folder<'w> {
 }
 
 /// The entries of `dir` by their absolute paths, or why they cannot be had.
-fn entries<'w>(world: &'w World, dir: &str) -> Result<Vec<(String, Entry<'w>)>, String> {
+fn entries<'w>(world: &'w World, dir: &str, wanted: Filter) -> Result<Vec<(String, Entry<'w>)>, String> {
     let listed = match world.files.vfs.list(dir) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         listed => listed.map_err(|error| error.to_string())?,
     };
     let rules = world.ignore_rules(dir);
-    let wanted = listed.iter().filter(|entry| {
-        is_plain_name(&entry.name) && !TOOL_FOLDERS.contains(&entry.name.as_str()) && dir.len() < LONGEST_PATH
-    });
-    let entries = wanted.map(|entry| {
-        let path = path::child(dir, &entry.name);
+    let named =
+        listed.iter().filter(|entry| is_plain_name(&entry.name) && entry.name != ".git" && dir.len() < LONGEST_PATH);
+    let entries = named.map(|entry| (path::child(dir, &entry.name), entry)).filter(|(path, _)| wanted(path));
+    let entries = entries.map(|(path, entry)| {
+        if TOOL_FOLDERS.contains(&entry.name.as_str()) {
+            return (path, Entry { world, kind: entry.kind, origin: Origin::Ignored });
+        }
         let matches = rules.matches(&path, entry.kind == FileKind::Dir);
         let origin = match world.files.vfs.is_git_ignored(&path, matches) {
             Some(true) => Origin::Ignored,
@@ -119,12 +171,16 @@ impl<'w> Found<'w> {
     fn add(&mut self, path: String, pair: [Option<Entry<'w>>; 2]) {
         // Many repositories ignore `*.tfvars` and commit some. Without git to ask, one that both versions hold counts.
         let in_both = pair.iter().all(|entry| entry.is_some_and(|entry| entry.origin != Origin::Ignored));
-        let pair = pair.map(|entry| entry.filter(|entry| in_both || entry.origin == Origin::Repository));
+        let counts = |entry: &Entry| in_both || entry.origin == Origin::Repository;
         if let [Some(old), Some(new)] = pair
+            && counts(&old) == counts(&new)
             && old.vfs().content_id(&path).is_some_and(|id| Some(id) == new.vfs().content_id(&path))
         {
             return;
         }
+        let pair = pair.map(|entry| entry.filter(counts));
+        let is_compared = matches!(pair, [Some(old), Some(new)] if old.kind == new.kind);
+        self.others.extend((!is_compared).then(|| path.as_str().into()));
         let differs = match pair.map(|entry| entry.filter(|it| matches!(it.kind, FileKind::File | FileKind::Symlink))) {
             [None, None] => false,
             [Some(old), Some(new)] if old.kind == new.kind && old.digest(&path) == new.digest(&path) => {
@@ -177,7 +233,7 @@ mod tests {
         let litter = [("live/.terraform/x", ""), ("live/mine.tfvars", ""), ("node_modules/a/b", "")];
         let (old, new) = (world(&[&shared[..], &old].concat()), world(&[&shared[..], &new, &litter].concat()));
 
-        let changed: Vec<Str> = changed_files(&old, &new);
+        let changed: Vec<Str> = Differences::between(&old, &new).files;
         assert_eq!(changed, ["/edited", "/gone/file", "/live/added", "/live/prod.tfvars", "/swapped", "/swapped/file"]);
         assert_eq!(all_files(&new), ["/.gitignore", "/edited", "/live/added", "/live/same", "/swapped/file"]);
     }

@@ -9,23 +9,33 @@ mod report;
 mod root;
 mod run;
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use changed_files::{all_files, changed_files};
+pub(crate) use changed_files::{Differences, all_files};
 pub(crate) use placement::Placement;
 pub(crate) use run::{
     Binding, Budget, Environment, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use, WORKSPACE_VARIABLE,
     Watch,
 };
 
-use crate::files::{Changes, Files};
+use crate::files::{Changes, Files, Read};
 use crate::host::{Host, Setup};
 use crate::sources::{Shelf, package_around};
 use crate::versions::Versions;
 use crate::vfs::{FileKind, Vfs, path};
 
+/// A view of a tree, as one answer has it.
 pub(crate) struct World {
+    lasting: Arc<Lasting>,
+    pub budget: Budget,
+    /// Set once the host has cancelled the answer.
+    is_interrupted: Arc<AtomicBool>,
+}
+
+/// The part of a world that outlasts an answer, and that answers in progress share.
+pub(crate) struct Lasting {
     /// With clean absolute paths and its defaults filled in.
     pub setup: Setup,
     /// What the setup pins. Each unit adds what its files say.
@@ -39,9 +49,20 @@ pub(crate) struct World {
     git: git::Git,
     packages: packages::Packages,
     once: once::Once,
-    pub budget: Budget,
-    /// Set once the host has cancelled the current run.
-    interrupted: AtomicBool,
+}
+
+impl Deref for World {
+    type Target = Lasting;
+
+    fn deref(&self) -> &Lasting {
+        &self.lasting
+    }
+}
+
+impl DerefMut for World {
+    fn deref_mut(&mut self) -> &mut Lasting {
+        Arc::get_mut(&mut self.lasting).expect("a world changes only while no answer is in progress")
+    }
 }
 
 impl World {
@@ -62,13 +83,13 @@ impl World {
 
     /// Another view of the tree, or of a version of it, with the same packages. `setup` is made from this world's.
     pub fn view(&self, vfs: Arc<dyn Vfs>, host: Arc<dyn Host>, setup: Setup) -> Self {
-        Self::new(vfs, self.files.shelf.clone(), host, setup)
+        Self { is_interrupted: self.is_interrupted.clone(), ..Self::new(vfs, self.files.shelf.clone(), host, setup) }
     }
 
     fn new(vfs: Arc<dyn Vfs>, shelf: Arc<Shelf>, host: Arc<dyn Host>, setup: Setup) -> Self {
         let files = Files::new(vfs, shelf, setup.root.as_deref().unwrap_or("/"), setup.limits.file_size);
-        Self {
-            budget: Budget::new(&setup.limits),
+        let budget = Budget::new(&setup.limits);
+        let lasting = Lasting {
             versions: setup.pinned_versions(),
             setup,
             host,
@@ -78,8 +99,41 @@ impl World {
             git: git::Git::default(),
             packages: packages::Packages::default(),
             once: once::Once::default(),
-            interrupted: AtomicBool::new(false),
-        }
+        };
+        Self { lasting: Arc::new(lasting), budget, is_interrupted: Arc::default() }
+    }
+
+    /// A view of the same files that has read nothing yet.
+    pub fn fresh(&self) -> Self {
+        let mut world = self.view(Arc::new(self.files.vfs.clone()), self.host.clone(), self.setup.clone());
+        world.is_posted = self.is_posted;
+        world
+    }
+
+    /// The same view for another answer, with a budget of its own.
+    pub fn for_answer(&self) -> Self {
+        Self { lasting: self.lasting.clone(), budget: self.budget.renewed(), is_interrupted: Arc::default() }
+    }
+
+    /// The view for the answer that has been prepared in this one, which is then ready for the next.
+    pub fn hand_over(&mut self) -> Self {
+        let next = self.for_answer();
+        std::mem::replace(self, next)
+    }
+
+    /// Takes over all that `other` has read. This world must be new, and then hear of each path at which they differ.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.files.copy_from(&other.files);
+        self.set_source_blocks((*other.source_blocks()).clone());
+        self.has_foreign_paths = other.has_foreign_paths.load(Ordering::Relaxed).into();
+    }
+
+    /// Whether all that a run has read in `other` is the same here. The two must be numbered alike.
+    pub fn agrees_with(&self, other: &Self, record: &Record) -> bool {
+        let is_inside = |path: &str| path::is_within(path, self.top()) || package_around(path).is_some();
+        let is_same =
+            |read: &Read| is_inside(self.files.path(read.id())) && self.files.agrees_with(&other.files, *read);
+        record.reads.iter().all(is_same) && record.files().all(|id| self.is_private(id) == other.is_private(id))
     }
 
     /// The setup for another folder that the host names. Outside a repository, that has a root of its own.
@@ -96,14 +150,14 @@ impl World {
 
     pub fn is_cancelled(&self) -> bool {
         if self.host.is_cancelled() {
-            self.interrupted.store(true, Ordering::Relaxed);
+            self.is_interrupted.store(true, Ordering::Relaxed);
         }
-        self.interrupted.load(Ordering::Relaxed)
+        self.is_interrupted.load(Ordering::Relaxed)
     }
 
-    /// Whether a run was cancelled since this was last asked.
-    pub fn take_interruption(&mut self) -> bool {
-        std::mem::take(self.interrupted.get_mut())
+    /// Whether some run of this answer has been cut short. Nothing that ends after that may be kept.
+    pub fn is_halted(&self) -> bool {
+        self.is_interrupted.load(Ordering::Relaxed) || self.budget.is_spent()
     }
 
     /// The folder of the checkout: that of the repository, or else the evaluated one.

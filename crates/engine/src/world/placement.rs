@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Setting, World};
 use crate::host::{Host, HostError, Setup};
+use crate::sources::package_around;
 use crate::value::Value;
 use crate::vfs::{DirEntry, FileKind, GitClone, GitIgnore, Vfs, path};
 
@@ -48,11 +49,15 @@ impl Placement {
 
     /// A world in which `vfs` and the host of `from` appear so. `setup` has its paths as they appear.
     pub fn world(&self, from: &World, vfs: Arc<dyn Vfs>, setup: Setup) -> World {
+        from.view(self.files(vfs), Arc::new(Mounted { placement: self.clone(), inner: from.host.clone() }), setup)
+    }
+
+    /// `vfs` as it appears.
+    pub fn files(&self, vfs: Arc<dyn Vfs>) -> Arc<dyn Vfs> {
         // A tree at the fixed path is compared with another, so what its checkout leaves out must not look deleted.
         let work_tree = self.repo_root.as_ref().filter(|_| self.shown_top == Self::FIXED_TOP);
-        let vfs = work_tree.and_then(|work_tree| vfs.with_git(work_tree)).unwrap_or(vfs);
-        let host = Mounted { placement: self.clone(), inner: from.host.clone() };
-        from.view(Arc::new(Mounted { placement: self.clone(), inner: vfs }), Arc::new(host), setup)
+        let inner = work_tree.and_then(|work_tree| vfs.with_git(work_tree)).unwrap_or(vfs);
+        Arc::new(Mounted { placement: self.clone(), inner })
     }
 
     /// `setup` with its paths as they appear.
@@ -71,6 +76,9 @@ impl Placement {
 
     pub fn shown(&self, real: &str) -> String {
         let real = path::resolve(&self.dir, real);
+        if package_around(&real).is_some() {
+            return real;
+        }
         let moved = |from: &str, to: &str| Some(path::resolve(to, path::strip(&real, from)?));
         moved(&self.dir, &self.shown_dir).or_else(|| moved(&self.top, &self.shown_top)).unwrap_or(real)
     }

@@ -69,7 +69,7 @@ impl<'a> Sides<'a> {
 
     pub fn compare(&self, options: &Options, mut request: DiffRequest) -> Result<DiffAnswer> {
         let (disk, _line) = Progress::watch(DiskVfs);
-        let mut new = match self.after {
+        let new = match self.after {
             Side::Folder(folder) => Engine::new(disk, options.setup(folder)?),
             other => self.open(other, options, false)?,
         };

@@ -133,16 +133,16 @@ impl Reported for Vec<Diagnostic> {
 impl Engine {
     /// Diagnostics for a terminal, with the lines of this engine's files that they point at.
     #[doc(hidden)]
-    pub fn report_findings(&mut self, diagnostics: Vec<Diagnostic>, options: &ReportOptions) -> Option<Report> {
+    pub fn report_findings(&self, diagnostics: Vec<Diagnostic>, options: &ReportOptions) -> Option<Report> {
         self.report(Some(options), &diagnostics)
     }
 
     /// The report that `options` ask for, if any.
-    pub(super) fn report(&mut self, options: Option<&ReportOptions>, answer: &dyn Reported) -> Option<Report> {
+    pub(super) fn report(&self, options: Option<&ReportOptions>, answer: &dyn Reported) -> Option<Report> {
         let options = options?;
         // Values are printed by recursion, which needs the engine's stack.
-        Some(self.run(|engine| {
-            let mut out = Writer::new(engine.world(), options);
+        Some(self.with_world(|world| {
+            let mut out = Writer::new(world, options);
             let status = answer.write(&mut out).unwrap_or_else(|| {
                 let fault = fault!(codes::INVALID_REQUEST, "this operation has no report in that format");
                 out.findings(&[out.world.diagnostic(&fault, Masking::Sensitive)]);

@@ -181,6 +181,7 @@ impl Unit {
             errors,
             foreign_words: Vec::new(),
             has_secret: self.has_secret,
+            is_untouched: false,
             meaning: self.into_meaning()?,
         })
     }

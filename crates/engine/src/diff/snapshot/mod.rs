@@ -44,7 +44,7 @@ pub(crate) struct Recorded {
 impl Recorded {
     /// The units of the evaluated folder, and the rest of their version.
     pub fn all(around: &Surroundings) -> (Vec<(Self, Links)>, Version) {
-        let mut units = version::evaluate_all(around, &|evaluated| Self::of(around, evaluated));
+        let mut units = version::evaluate_all(around, &|_| None, &|evaluated| Self::of(around, evaluated));
         let sides = units.iter_mut().map(|(unit, _)| std::mem::take(&mut unit.side)).collect();
         let mut version = Version::of_sides(around, sides, &Vec::from_iter(units.iter().map(|(_, links)| links)));
         units.iter_mut().zip(version.sides.drain(..)).for_each(|((unit, _), side)| unit.side = side);

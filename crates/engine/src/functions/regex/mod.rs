@@ -29,7 +29,7 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
     // The matcher holds every group's place for every state.
     const LARGEST_PROGRAM: usize = 1 << 20;
     const MOST_GROUPS: usize = 100;
-    const TOO_LARGE: &str = "with a pattern of this size or form";
+    let too_large = || unsupported("with a pattern of this size or form");
 
     let pattern = once(cx, "regex", source, &|| {
         let translation = dialect::translate(source)?;
@@ -37,11 +37,11 @@ fn compile(cx: &mut dyn Context, source: &Str, text: &str) -> Result<Arc<Pattern
         let regex = regex.filter(|_| translation.groups.len() <= MOST_GROUPS);
         let has_choice = ["|", ")?", ")*", ")+", "){"].iter().any(|choice| source.contains(choice));
         let may_overshoot = has_choice && source.contains(['*', '+', '{']);
-        Ok(Pattern { may_overshoot, regex: regex.ok_or_else(|| unsupported(TOO_LARGE))?, translation })
+        Ok(Pattern { may_overshoot, regex: regex.ok_or_else(too_large)?, translation })
     });
     // A compiled pattern is kept, and one that proved too large took long to try.
     let size = pattern.as_ref().map_or_else(
-        |fault| if fault.message == TOO_LARGE { cost::copying(LARGEST_PROGRAM as u64) } else { 0 },
+        |fault| if *fault == too_large() { cost::copying(LARGEST_PROGRAM as u64) } else { 0 },
         |pattern| pattern.translation.states,
     );
     cx.spend(cost::REGEX + size)?;

@@ -193,7 +193,7 @@ impl<'a> Scanner<'a> {
 
     fn unclosed_heredoc(&self, open: &Open) -> Fault {
         let help = format!("end it with a line that holds only `{}`", open.marker);
-        self.out.source.error(open.opener, "this heredoc is never closed").help(help)
+        self.out.source.error(open.opener, "this heredoc is never closed").unclosed().help(help)
     }
 
     fn sequence(&mut self, open: &mut Open) -> Result<(Sequence, Range)> {

@@ -207,7 +207,7 @@ impl Sources<'_, '_> {
             }
             Ok(file) => self.file(&file, name.site()),
             Err(fault) => {
-                self.unknown_file(fault.message.as_str().into());
+                self.unknown_file(fault.identity().into());
                 if !is_hidden && !fault.is(&codes::UNAVAILABLE) {
                     self.run.report(fault.at(name.site()));
                 }
@@ -239,7 +239,7 @@ impl Sources<'_, '_> {
     fn unreadable(&mut self, file: &Located) {
         let identity = match file {
             Located::Generated(text) => text.clone(),
-            Located::Path(path) => self.run.read(path).err().map_or(Value::NULL, |it| it.message.as_str().into()),
+            Located::Path(path) => self.run.read(path).err().map_or(Value::NULL, |it| it.identity().into()),
         };
         self.unknown_file(identity);
     }

@@ -27,7 +27,7 @@ impl Deployment<'_> {
         self.workspace(run)
     }
 
-    fn named_workspace(&self, run: &mut Run) -> Option<Value> {
+    pub(super) fn named_workspace(&self, run: &mut Run) -> Option<Value> {
         self.env(run, &run.world.setup.command, WORKSPACE_VARIABLE).filter(|name| name.as_text() != Some(""))
     }
 

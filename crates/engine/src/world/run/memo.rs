@@ -25,9 +25,30 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
+impl<K: Clone, V> Clone for Memo<K, V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 impl<K, V> Memo<K, V> {
     pub fn forget(&mut self, changes: &Changes) {
-        self.0.shards().for_each(|shard| shard.retain(|_, entry| !changes.affect(&entry.record)));
+        self.retain(&|record| !changes.affect(record));
+    }
+
+    pub fn retain(&mut self, holds: &dyn Fn(&Record) -> bool) {
+        self.0.shards().for_each(|shard| shard.retain(|_, entry| holds(&entry.record)));
+    }
+
+    pub fn has(&self, key: &K) -> bool
+    where
+        K: Hash + Eq,
+    {
+        self.0.read(key).contains_key(key)
+    }
+
+    pub fn retain_values(&mut self, holds: impl Fn(&V) -> bool) {
+        self.0.shards().for_each(|shard| shard.retain(|_, entry| holds(&entry.value)));
     }
 }
 
@@ -42,33 +63,56 @@ impl Run<'_> {
         key: K,
         compute: impl FnOnce(&mut Self) -> V,
     ) -> V {
+        self.recall(memo, &key, |_| true).unwrap_or_else(|| self.remember(memo, key, |_| true, compute))
+    }
+
+    /// What rests on a default is one thing in an open run and another elsewhere, and only the latter is kept. The same
+    /// goes for what rests on the outputs of other units, and for what an environment has a say in.
+    fn can_share(&self, record: &Record) -> bool {
+        !((self.is_open && record.assumes())
+            || (self.outputs.is_some() && !record.output_sources.is_empty())
+            || self.environment.as_ref().is_some_and(|it| it.affects(record)))
+    }
+
+    fn fits<V>(&self, entry: &Entry<V>) -> bool {
+        self.versions.agrees_with(&entry.versions, entry.record.behaviours)
+    }
+
+    /// The first half of [`Self::memo`], for a key that does not tell alone whether a value `serves`.
+    pub fn recall<K: Hash + Eq, V: Clone>(
+        &mut self,
+        memo: &Memo<K, V>,
+        key: &K,
+        serves: impl Fn(&V) -> bool,
+    ) -> Option<V> {
+        let entries = memo.0.read(key);
+        let entry = entries.get(key).filter(|it| self.can_share(&it.record) && self.fits(it) && serves(&it.value))?;
+        let load_depth = self.loading.len() + entry.load_depth;
+        // Past a limit the work is done again, to fail at the place where it would have without the cache.
+        let is_within_limits = self.meter.steps.saturating_add(entry.steps) <= self.world.budget.limit()
+            && load_depth <= self.limits().load_depth as usize;
+        if self.trace.is_some() || !is_within_limits {
+            return None;
+        }
+        self.meter.steps += entry.steps;
+        self.meter.note_shared(entry.steps);
+        self.deepest_load = self.deepest_load.max(load_depth);
+        self.record.extend(&entry.record);
+        Some(entry.value.clone())
+    }
+
+    /// The second half. The result takes the place of a value that does not serve.
+    pub fn remember<K: Hash + Eq, V: Clone>(
+        &mut self,
+        memo: &Memo<K, V>,
+        key: K,
+        serves: impl Fn(&V) -> bool,
+        compute: impl FnOnce(&mut Self) -> V,
+    ) -> V {
         if self.trace.is_some() {
             return compute(self);
         }
-        // What rests on a default is one thing in an open run and another elsewhere, and only the latter is kept.
-        // The same goes for what rests on the outputs of other units, and for what an environment has a say in.
-        let (is_open, has_outputs, environment) = (self.is_open, self.outputs.is_some(), self.environment.clone());
-        let is_shareable = |record: &Record| {
-            !((is_open && record.assumes())
-                || (has_outputs && !record.output_sources.is_empty())
-                || environment.as_ref().is_some_and(|it| it.affects(record)))
-        };
         let versions = self.versions;
-        let fits = |entry: &Entry<V>| versions.agrees_with(&entry.versions, entry.record.behaviours);
-        if let Some(entry) = memo.0.read(&key).get(&key).filter(|entry| is_shareable(&entry.record) && fits(entry)) {
-            let load_depth = self.loading.len() + entry.load_depth;
-            // Past a limit the work is done again, to fail at the place where it would have without the cache.
-            if self.meter.steps.saturating_add(entry.steps) <= self.world.budget.limit()
-                && load_depth <= self.limits().load_depth as usize
-            {
-                self.meter.steps += entry.steps;
-                self.meter.note_shared(entry.steps);
-                self.deepest_load = self.deepest_load.max(load_depth);
-                self.record.extend(&entry.record);
-                return entry.value.clone();
-            }
-        }
-
         let outer_record = std::mem::take(&mut self.record);
         let outer_private = std::mem::take(&mut self.private);
         let outer_deepest = std::mem::replace(&mut self.deepest_load, self.loading.len());
@@ -79,17 +123,20 @@ impl Run<'_> {
         self.recent = outer_recent;
         let record = std::mem::replace(&mut self.record, outer_record).finished();
         self.record.extend(&record);
-        if !self.private && is_shareable(&record) {
+        if !self.private && !self.world.is_halted() && self.can_share(&record) {
             let (steps, load_depth) = (self.meter.steps - start, self.deepest_load - self.loading.len());
             let own_steps = steps.saturating_sub(self.meter.shared - shared_at_start);
             self.meter.note_shared(own_steps);
             // The loser of a race takes the winner's value, since large values are recognised by their address.
             let mut entries = memo.0.write(&key);
+            if entries.get(&key).is_some_and(|entry| !serves(&entry.value)) {
+                entries.remove(&key);
+            }
             let entry = entries.entry(key).or_insert_with(|| {
                 self.world.budget.add(own_steps);
                 Arc::new(Entry { value: value.clone(), record, versions, steps, load_depth })
             });
-            if fits(entry) {
+            if self.fits(entry) {
                 value = entry.value.clone();
             }
         }

@@ -29,6 +29,11 @@ impl Budget {
         Self { is_rationed: true, ..Self::new(limits) }
     }
 
+    /// The same for another answer.
+    pub fn renewed(&self) -> Self {
+        Self { spent: AtomicU64::new(0), available: self.tree_steps, ..*self }
+    }
+
     /// Makes room for the units of a tree, so that it can have any number of ordinary ones.
     pub fn allow_units(&mut self, units: usize) {
         // Runs that were stopped have left wrong results, so a budget that is spent must stay so.

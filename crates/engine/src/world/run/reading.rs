@@ -1,6 +1,7 @@
 //! How a run looks at files. Each look is recorded.
 
 use super::Run;
+use crate::diagnostic::Obstacle;
 use crate::diagnostic::{Fault, FileId, Result, bail, codes, fault};
 use crate::files::{Content, Listing, Read, Refusal};
 use crate::functions::Hasher;
@@ -86,7 +87,18 @@ impl<'w> Run<'w> {
     fn refused(&mut self, id: FileId, refusal: &Refusal) -> Fault {
         self.count_miss(id);
         let name = Some(self.name(id)).filter(|name| name != ".").unwrap_or_else(|| "the evaluated folder".to_owned());
-        match refusal {
+        let obstacle = match refusal {
+            Refusal::Missing => Obstacle::Missing,
+            Refusal::WrongKind(FileKind::Dir) => Obstacle::Folder,
+            Refusal::WrongKind(FileKind::File) => Obstacle::File,
+            Refusal::WrongKind(_) => Obstacle::Device,
+            Refusal::OutsideRoot => Obstacle::OutsideRoot,
+            Refusal::GitFolder => Obstacle::GitFolder,
+            Refusal::LinkCycle => Obstacle::LinkCycle,
+            Refusal::TooLarge => Obstacle::TooLarge(self.limits().file_size),
+            Refusal::System(error) => Obstacle::System(error.to_string()),
+        };
+        let fault = match refusal {
             Refusal::Missing => {
                 let mut fault = fault!(codes::FILE_NOT_FOUND, "{name} does not exist");
                 fault.is_of_ignored_file = self.world.may_be_written_later(id);
@@ -101,7 +113,8 @@ impl<'w> Run<'w> {
             Refusal::LinkCycle => fault!(codes::CYCLE, "{name} leads into a cycle of symbolic links"),
             Refusal::TooLarge => Fault::limit(&format!("{name} is too large"), "file_size", self.limits().file_size),
             Refusal::System(error) => fault!(codes::UNAVAILABLE, "{name} cannot be read: {error}"),
-        }
+        };
+        fault.about(&name, obstacle)
     }
 
     /// The file that a clean absolute path leads to, and its digest, which is worked out once per `purpose`.

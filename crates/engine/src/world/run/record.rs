@@ -91,6 +91,11 @@ impl Record {
         self.faults.extend(other.faults.iter().cloned());
     }
 
+    /// No more than it takes to test it against changes.
+    pub fn reads_alone(self) -> Self {
+        Self { reads: self.reads, asks_outside: self.asks_outside, ..Self::default() }.finished()
+    }
+
     /// Without repeats, and ready to be tested against changes.
     pub(super) fn finished(mut self) -> Self {
         self.reads.sort_unstable();
@@ -121,6 +126,7 @@ impl Changes {
     pub fn affect(&self, record: &Record) -> bool {
         const FEW: usize = 16;
         let ruled_out = self.reads().len() <= FEW && self.reads().iter().all(|read| record.surely_lacks(*read));
-        !ruled_out && record.reads.iter().any(|read| self.contains(*read))
+        (self.is_host_other && record.asks_outside)
+            || (!ruled_out && record.reads.iter().any(|read| self.contains(*read)))
     }
 }

@@ -1,12 +1,9 @@
-//! The modules of a deployment that are on disk, and the types that they give to dynamic attributes.
+//! The modules of a deployment as they are written, each once for every `module` block that leads to it.
 
+use super::Deployment;
 use crate::diagnostic::Result;
-use crate::eval::{Scope, evaluate};
-use crate::functions::Dialect;
-use crate::syntax::Step;
-use crate::terraform::{Caches, Module, Resource};
-use crate::tree::Deployment;
-use crate::value::{OriginKind, Str, Type, Unknown, Value};
+use crate::terraform::{Caches, Module};
+use crate::value::Value;
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -56,7 +53,7 @@ pub(crate) fn load_modules(
 }
 
 /// The folders of the copies that `init` made of remote modules.
-pub(super) fn installed_dirs(run: &mut Run, deployment: &Deployment) -> Vec<String> {
+pub(crate) fn installed_dirs(run: &mut Run, deployment: &Deployment) -> Vec<String> {
     let base = deployment.module_dir().unwrap_or(&deployment.unit.dir);
     let (manifest, copies) = (manifest(run, base).unwrap_or(Value::NULL), path::child(base, ".terraform"));
     let dirs = manifest.members().filter_map(|dir| Some(path::resolve(base, &dir.as_text()?.replace('\\', "/"))));
@@ -74,38 +71,10 @@ fn manifest(run: &mut Run, dir: &str) -> Option<Value> {
     Some(Value::object(manifest.get("Modules")?.members().filter_map(entry).collect()))
 }
 
-/// The type of an argument, as far as it is the same whatever the variables are.
-pub(crate) fn declared_type(run: &mut Run, loaded: &LoadedModule, resource: &Resource, argument: &str) -> Option<Type> {
-    let written = resource.arguments.get(argument)?;
-    Some(quietly(run, |run| evaluate(run, &Types(loaded), written.anchor, &written.expr))?.ty())
-}
-
 /// Evaluates without reporting, since faults are for the module's own evaluation to find.
-fn quietly(run: &mut Run, work: impl FnOnce(&mut Run) -> Result<Value>) -> Option<Value> {
+pub(crate) fn quietly(run: &mut Run, work: impl FnOnce(&mut Run) -> Result<Value>) -> Option<Value> {
     let mut aside = Run::new(run.world);
     let value = work(&mut aside);
     run.record.reads.append(&mut aside.record.reads);
     value.ok()
-}
-
-struct Types<'a>(&'a LoadedModule);
-
-impl Scope for Types<'_> {
-    fn dialect(&self) -> Dialect {
-        Dialect::Tofu
-    }
-
-    fn base_dir(&self) -> &str {
-        &self.0.dir
-    }
-
-    fn resolve(&self, run: &mut Run, root: &Str, steps: &[Step]) -> Result<(Value, usize)> {
-        let (module, name) = (&self.0.module, steps.first().and_then(Step::as_name).map_or("", Str::as_str));
-        if let Some(local) = module.local(name).filter(|_| root == "local") {
-            return Ok((run.nested(None, |run| evaluate(run, self, local.anchor, &local.expr))?, 1));
-        }
-        let ty = module.variable(name).filter(|_| root == "var").and_then(|variable| variable.ty.clone());
-        let unknown = Unknown::source(OriginKind::Input, name, ty.unwrap_or(Type::Any), &[]);
-        Ok((unknown.into(), steps.len().min(1)))
-    }
 }
