@@ -152,6 +152,31 @@ fn a_diff_that_shares_and_skips_finds_what_one_from_nothing_does() {
 }
 
 #[test]
+fn what_is_compared_or_stored_follows_the_disk_though_no_change_is_reported() {
+    let (variants, mut rng) = (variants(), Rng::with_seed(0));
+    let (old, new) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let write = |dir: &std::path::Path, path: &str, text: &str| {
+        std::fs::create_dir_all(dir.join(path).parent().unwrap()).unwrap();
+        std::fs::write(dir.join(path), text.replace("\"/catalog", "\"../catalog")).unwrap();
+    };
+    for (path, texts) in &variants {
+        [&old, &new].iter().for_each(|dir| write(dir.path(), path, &texts[0]));
+    }
+    let open = |dir: &tempfile::TempDir| Engine::new(gruntle_fs::DiskVfs, gruntle_fs::locate(dir.path()).unwrap());
+    let (engine, before) = (open(&new), open(&old));
+    for step in 0..40 {
+        let (path, texts) = &variants[rng.usize(..variants.len())];
+        match rng.u8(..6) {
+            0 => drop(std::fs::remove_file(new.path().join(path))),
+            1 if path.contains('/') => drop(std::fs::remove_dir_all(new.path().join(path).parent().unwrap())),
+            _ => write(new.path(), path, &texts[rng.usize(..texts.len())]),
+        }
+        let ask = |it: &Engine| (it.diff_against(&before, &DiffRequest::default()), it.snapshot(&Default::default()));
+        assert_eq!(ask(&engine), ask(&open(&new)), "step {step}");
+    }
+}
+
+#[test]
 fn a_module_is_only_skipped_if_it_cannot_reach_the_edit() {
     let through_input = "variable \"v\" { type = any }\nresource \"a\" \"b\" { c = var.v }";
     let as_text = &*through_input.replace("any", "string");

@@ -4,12 +4,18 @@ use super::meaning::Meaning;
 use super::{Difference, Held};
 use crate::hashing::HashSet;
 use crate::plan::Action;
-use crate::terraform::{SettingKind, without_keys};
+use crate::terraform::{SettingKind, in_module, without_keys};
 use crate::value::{Marks, OriginKind, Str, Subject};
 
 /// Their labels, without those of the data sources and modules that `difference` says to differ, and without
 /// the outputs of other units unless the plan `lacks_outputs`.
 pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs: bool) -> Vec<Str> {
+    let data = difference.settings.iter().filter(|key| key.kind == SettingKind::Arguments);
+    let data = data.map(|key| without_keys(&key.owner)).map(|it| in_module(&it).to_owned());
+    let modules = difference.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
+    let differing: HashSet<String> = data.chain(modules).collect();
+    let is_differing =
+        |subject: &Subject| matches!(subject, Subject::Block(address) if differing.contains(address.as_str()));
     let named = meaning.variables.values().chain(meaning.settings.values()).filter_map(Held::value);
     let mut labels: Vec<Str> = Vec::new();
     for value in named.chain(meaning.prior.objects.values().flat_map(|object| object.values())) {
@@ -20,7 +26,8 @@ pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs
                 OriginKind::Output => lacks_outputs,
                 _ => true,
             };
-            let outside = unknown.origins().iter().filter(|origin| is_outside(origin.kind));
+            let outside =
+                unknown.origins().iter().filter(|origin| is_outside(origin.kind) && !is_differing(&origin.subject));
             // A loop over a marked collection can put one of its members into a label.
             labels.extend(outside.map(|origin| match &origin.subject {
                 Subject::QuotedCall(function) if is_hidden => ecow::eco_format!("{function}(…)"),
@@ -31,10 +38,5 @@ pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs
     labels.sort_unstable();
     labels.dedup();
 
-    let data = difference.settings.iter().filter(|key| key.kind == SettingKind::Arguments);
-    let data = data.map(|key| without_keys(&key.owner)).filter_map(|it| Some(it[it.find("data.")?..].to_owned()));
-    let modules = difference.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
-    let differing: HashSet<String> = data.chain(modules).collect();
-    labels.retain(|label| !differing.contains(label.as_str()));
     labels
 }

@@ -62,6 +62,8 @@ pub(crate) struct State {
     pub text: String,
     pub held: Held,
     pub is_known: bool,
+    /// For a file in the folder of the unit, its path from there.
+    pub own_file: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -85,10 +87,16 @@ impl Meaning {
         let caches = &session.caches.terraform;
         let mut meaning = Self { prior: Prior::renamed(evaluation, &|it| moves.origin(it)), ..Self::default() };
         meaning.state = address.map(|address| {
+            let own_file = address.file().and_then(|file| path::strip(file, &deployment.unit.dir)).map(str::to_owned);
             let address = address.to_value(run.world);
             let masked = address.masked(MASKING);
             let text = masked.as_unknown().map(|it| it.to_string()).or(masked.as_text().map(str::to_owned));
-            State { text: text.unwrap_or_default(), is_known: address.is_wholly_known(), held: Held::Value(address) }
+            State {
+                text: text.unwrap_or_default(),
+                is_known: address.is_wholly_known(),
+                own_file,
+                held: Held::Value(address),
+            }
         });
         for (name, value) in deployment.variables(run, caches).entries() {
             meaning.variables.insert(name.into(), Held::Value(value.clone()));

@@ -229,10 +229,7 @@ fn pending_refactorings(old: &Side, new: &Side) -> Vec<SettingKey> {
 fn state_move<'a>(old: &'a Side, new: &Side, hasher: &KeyedHasher) -> Option<(&'a State, Fault)> {
     let (was, is) = old.meaning.state.as_ref().zip(new.meaning.state.as_ref())?;
     // A state file in the unit's own folder moves with the folder.
-    let in_folder =
-        |state: &'_ State, side: &'_ Side| state.text.strip_prefix(&format!("{}/", side.path)).map(str::to_owned);
-    let has_moved_along =
-        old.path != new.path && in_folder(was, old).is_some_and(|file| Some(file) == in_folder(is, new));
+    let has_moved_along = old.path != new.path && was.own_file.is_some() && was.own_file == is.own_file;
     if !was.held.differs(&is.held, hasher) || has_moved_along {
         return None;
     }

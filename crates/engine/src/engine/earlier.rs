@@ -60,7 +60,7 @@ impl Engine {
         let is_in_place = old.setup.dir == own.setup.dir;
         let compare = |state: &State, around: &Surroundings| {
             let (old_world, new_world) = (own.posted(old.vfs.clone(), &placement), around.session.world.fresh());
-            let differences = self.differences(old, &old_world, &new_world);
+            let differences = self.differences(old, &old_world, around.session.world);
             let (differing, world) = (differences.all(&new_world), old_world.fresh());
             let mut edits = Edits::between(old_world, new_world, differences.files);
             edits.is_in_place = is_in_place;
@@ -97,6 +97,10 @@ impl Engine {
             *last() = Some(LastComparison { edition, differences, edited_since: Vec::new() });
         }
         differences
+    }
+
+    pub(super) fn forget_comparison(&self) {
+        *self.last_comparison.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     pub(super) fn note_since_comparison(&self, edited: &[String]) {

@@ -10,7 +10,7 @@ use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::Setup;
 
 use crate::tree::{Entry, Session};
-use crate::vfs::{Overlay, Shareable, Vfs, path};
+use crate::vfs::{Shareable, Vfs, path};
 use crate::world::{Placement, World};
 
 impl Engine {
@@ -39,30 +39,38 @@ impl Engine {
     /// The engine for answers that get posted or stored, and so do not depend on where the files are. It starts with
     /// the modules that this one has evaluated.
     pub(crate) fn at_fixed_path(&self) -> &Self {
+        let mut is_new = false;
         let fixed = self.fixed.get_or_init(|| {
-            self.answer(Need::Files, &|state, world| {
-                // Before the ids are taken over, since another answer may be adding to both.
-                let caches = state.caches.clone();
-                let placement = fixed_placement(world);
-                let mut fixed = world.posted(Arc::new(world.files.vfs.clone()), &placement);
-                fixed.files.number_like(&world.files, &|at| placement.shown(at));
-                let caches = caches.portable(&|record| fixed.agrees_with(world, record));
-                let mut state = State::new(fixed.for_answer());
-                state.caches = caches;
-                Box::new(Self::in_pool(self.pool.clone(), state))
-            })
+            is_new = true;
+            Box::new(Self::in_pool(self.pool.clone(), self.answer(Need::Files, &State::at_fixed_path)))
         });
-        let mut unseen = self.unseen.lock().unwrap_or_else(PoisonError::into_inner);
-        if !unseen.is_empty() {
-            let world = self.fresh_world();
-            let placement = fixed_placement(&world);
-            let changed: Vec<String> = unseen.drain(..).map(|at| placement.shown(&at)).collect();
-            self.note_since_comparison(&changed);
-            let mut state = fixed.write_state();
-            state.world.files.vfs = Overlay::new(placement.files(Arc::new(world.files.vfs.clone())));
-            state.changed.extend(changed);
+        if !is_new {
+            self.update(fixed);
         }
         fixed
+    }
+
+    /// Tells the engine at the fixed path what has changed. "Unchanged" must not rest on what a file once held, so if the
+    /// host has reported nothing since the last time, all that was read is compared with the files.
+    fn update(&self, fixed: &Self) {
+        let mut unseen = self.unseen.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = self.fresh_world();
+        let placement = fixed_placement(&own);
+        let fresh = own.posted(Arc::new(own.files.vfs.clone()), &placement);
+        let changed: Vec<String> = if unseen.is_empty() {
+            self.forget_comparison();
+            fixed.with_world(|known| {
+                known.files.outdated(&fresh.files, |a, b| known.is_private(a) != fresh.is_private(b))
+            })
+        } else {
+            unseen.drain(..).map(|at| placement.shown(&at)).collect()
+        };
+        if !changed.is_empty() {
+            self.note_since_comparison(&changed);
+            let mut state = fixed.write_state();
+            state.world.files.vfs = fresh.files.vfs.clone();
+            state.changed.extend(changed);
+        }
     }
 
     /// Gives this older version the environments of `newer`, if that is the first to have any. They only say how the
@@ -102,6 +110,20 @@ impl Engine {
         widened.set_module_cache(0);
         let find = |around: &Surroundings| around.outside(inside, |entry| examine(around, entry));
         self.pool.run(move || widened.with_surroundings(find))
+    }
+}
+
+impl State {
+    /// A state for the tree of `world` at the fixed path, with the modules that mean the same there.
+    fn at_fixed_path(&self, world: &World) -> Self {
+        // Before the ids are taken over, since another answer may be adding to both.
+        let caches = self.caches.clone();
+        let placement = fixed_placement(world);
+        let mut fixed = world.posted(Arc::new(world.files.vfs.clone()), &placement);
+        fixed.files.number_like(&world.files, &|at| placement.shown(at));
+        let mut state = Self::new(fixed.for_answer());
+        state.caches = caches.portable(&|record| fixed.agrees_with(world, record));
+        state
     }
 }
 

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::{Located, Scope, ScopeCall, evaluate};
-use crate::diagnostic::Obstacle;
-use crate::diagnostic::{Anchor, Fault, Result, Span, bail, codes, did_you_mean, fault};
+use crate::diagnostic::{Anchor, Fault, Obstacle, Result, Span, bail, codes, did_you_mean, fault};
 use crate::files::Content;
 use crate::functions::{Context, Dialect, Hasher, Shared};
 use crate::limits::Limits;

@@ -220,6 +220,12 @@ impl Files {
         found.map(|index| listing[index].1).map_err(|_| Refusal::Missing)
     }
 
+    /// The entries of a folder as the file system has them, if they are at hand.
+    pub fn known_entries(&self, dir: &str) -> Option<&Listing> {
+        let node = self.node(*self.ids.read(dir).get(dir)?);
+        node.listing.get().filter(|_| node.indirect.get().is_none() && !self.mounts.leads_to_one(dir))?.as_deref().ok()
+    }
+
     pub(crate) fn listing(&self, id: FileId) -> Result<&Listing, Refusal> {
         let Target { real, kind } = self.target(id)?;
         let listing = self.node(id).listing.get_or_init(|| {

@@ -5,6 +5,7 @@ mod changes;
 mod content;
 mod copies;
 mod mounts;
+mod outdated;
 mod read;
 mod streams;
 

@@ -40,7 +40,7 @@ impl Streamed {
             .clone()
     }
 
-    fn has(&self, file: FileId) -> bool {
+    pub fn has(&self, file: FileId) -> bool {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&file)
     }
 

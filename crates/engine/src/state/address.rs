@@ -112,6 +112,11 @@ impl Address {
         text.replace(char::is_control, "\u{fffd}")
     }
 
+    /// The absolute path of a state that is kept in a file, if that is known and may be shown.
+    pub fn file(&self) -> Option<&str> {
+        self.object.as_text().filter(|_| self.backend.naming == Naming::File && self.object.marks().is_empty())
+    }
+
     /// The same text as one string value, unmasked and with its marks.
     pub fn to_value(&self, world: &World) -> Value {
         let mut text = TextBuilder::default();

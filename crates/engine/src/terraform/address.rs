@@ -56,6 +56,14 @@ pub(crate) fn without_keys(address: &str) -> String {
     bare
 }
 
+/// An address that has no keys, without the modules that lead to it.
+pub(crate) fn in_module(mut address: &str) -> &str {
+    while let Some((_, rest)) = address.strip_prefix("module.").and_then(|call| call.split_once('.')) {
+        address = rest;
+    }
+    address
+}
+
 /// Whether `address` is `outer`, one of its instances, or something inside it.
 pub(crate) fn is_within(address: &str, outer: &str) -> bool {
     address.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))

@@ -126,7 +126,7 @@ impl Walk<'_> {
         let Unread { address, arguments, feeds, named_files, .. } = &module;
         let identity = &[NamedFiles::hashed_with(named_files.as_ref(), arguments)];
         let symbol = Unknown::source(OriginKind::Unavailable, "module", Type::Any, identity).not_null();
-        let outputs = Value::from(symbol.relabelled(OriginKind::Unavailable, address.clone()));
+        let outputs = Value::from(symbol.of_block(OriginKind::Unavailable, address.clone()));
         let behind = frame.join(feeds.iter().map(|(_, feed)| *feed).chain(named_files.as_ref().map(|it| it.feed)));
         let feed = frame.feed(|| Feed::Resource { address: address.clone(), attribute: None }, behind);
         self.found.unread.push(module);

@@ -190,7 +190,7 @@ impl Instance {
         let symbol = Unknown::source(OriginKind::Provider, "data", Type::Any, &identity).not_null();
         let kind =
             if self.is_deferred || is_pending(&self.arguments) { OriginKind::Volatile } else { OriginKind::DataSource };
-        let whole = Value::from(symbol.relabelled(kind, label));
+        let whole = Value::from(symbol.of_block(kind, label));
         Attributes { whole, named: self.arguments.clone(), changes: false }
     }
 }

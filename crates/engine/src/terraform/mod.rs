@@ -31,7 +31,7 @@ mod variables;
 
 use std::sync::Arc;
 
-pub(crate) use address::{ANY_KEY, KeySpelling, is_within, without_keys};
+pub(crate) use address::{ANY_KEY, KeySpelling, in_module, is_within, without_keys};
 pub(crate) use config::*;
 pub(crate) use encryption::Encryption;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};

@@ -78,6 +78,8 @@ pub(crate) enum Subject {
     Call,
     /// A call of this function, whose label may quote an argument.
     QuotedCall(Str),
+    /// A data source by its address in its module, or a module instance that is not read.
+    Block(Str),
     /// An error in a branch that may not be taken.
     DroppedError,
     Other,
@@ -216,10 +218,16 @@ impl Unknown {
 
     /// This symbol under a more precise name, such as that of the attribute through which it was reached.
     pub fn relabelled(self, kind: OriginKind, label: Str) -> Self {
-        Self {
-            never_null: self.never_null,
-            ..Self::new(self.ty, self.id, [Origin { kind, label, subject: Subject::Other }].into(), self.pieces)
-        }
+        self.with_origin(Origin { kind, label, subject: Subject::Other })
+    }
+
+    /// This symbol as what the block at `address` gives.
+    pub fn of_block(self, kind: OriginKind, address: Str) -> Self {
+        self.with_origin(Origin { kind, label: address.clone(), subject: Subject::Block(address) })
+    }
+
+    fn with_origin(self, origin: Origin) -> Self {
+        Self { never_null: self.never_null, ..Self::new(self.ty, self.id, [origin].into(), self.pieces) }
     }
 
     pub fn origins(&self) -> &[Origin] {

@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 
 use super::copied::{CACHE, Copied, Layer, climbs, depth};
 use super::visits::{Download, Visits};
-use crate::diagnostic::Obstacle;
-use crate::diagnostic::{Anchor, Result, codes, fault};
+use crate::diagnostic::{Anchor, Obstacle, Result, codes, fault};
 use crate::eval::Located;
 use crate::reach::{Kind, Reach};
 use crate::value::{Marks, Str, TextBuilder, Value};

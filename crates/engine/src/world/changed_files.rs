@@ -7,7 +7,7 @@ use super::World;
 use crate::files::is_plain_name;
 use crate::threads::par_map;
 use crate::value::Str;
-use crate::vfs::{FileKind, Vfs, path};
+use crate::vfs::{DirEntry, FileKind, Vfs, path};
 
 /// What the tools keep for themselves.
 const TOOL_FOLDERS: [&str; 2] = [".terraform", ".terragrunt-cache"];
@@ -82,7 +82,6 @@ struct Folder<'w> {
 struct Entry<'w> {
     world: &'w World,
     kind: FileKind,
-    origin: Origin,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -144,41 +143,29 @@ impl<'w> Folder<'w> {
 
 /// The entries of `dir` by their absolute paths, or why they cannot be had.
 fn entries<'w>(world: &'w World, dir: &str, wanted: Filter) -> Result<Vec<(String, Entry<'w>)>, String> {
-    let listed = match world.files.vfs.list(dir) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        listed => listed.map_err(|error| error.to_string())?,
+    let listed = match world.files.known_entries(dir) {
+        Some(known) => known.iter().map(|(name, kind)| DirEntry::new(name.as_str(), *kind)).collect(),
+        None => match world.files.vfs.list(dir) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            listed => listed.map_err(|error| error.to_string())?,
+        },
     };
-    let rules = world.ignore_rules(dir);
-    let named =
-        listed.iter().filter(|entry| is_plain_name(&entry.name) && entry.name != ".git" && dir.len() < LONGEST_PATH);
-    let entries = named.map(|entry| (path::child(dir, &entry.name), entry)).filter(|(path, _)| wanted(path));
-    let entries = entries.map(|(path, entry)| {
-        if TOOL_FOLDERS.contains(&entry.name.as_str()) {
-            return (path, Entry { world, kind: entry.kind, origin: Origin::Ignored });
-        }
-        let matches = rules.matches(&path, entry.kind == FileKind::Dir);
-        let origin = match world.files.vfs.is_git_ignored(&path, matches) {
-            Some(true) => Origin::Ignored,
-            None if matches => Origin::ProbablyIgnored,
-            _ => Origin::Repository,
-        };
-        (path, Entry { world, kind: entry.kind, origin })
-    });
-    Ok(entries.collect())
+    let named = listed.iter().filter(|it| is_plain_name(&it.name) && it.name != ".git" && dir.len() < LONGEST_PATH);
+    let entries = named.map(|entry| (path::child(dir, &entry.name), Entry { world, kind: entry.kind }));
+    Ok(entries.filter(|(path, _)| wanted(path)).collect())
 }
 
 impl<'w> Found<'w> {
     fn add(&mut self, path: String, pair: [Option<Entry<'w>>; 2]) {
-        // Many repositories ignore `*.tfvars` and commit some. Without git to ask, one that both versions hold counts.
-        let in_both = pair.iter().all(|entry| entry.is_some_and(|entry| entry.origin != Origin::Ignored));
-        let counts = |entry: &Entry| in_both || entry.origin == Origin::Repository;
         if let [Some(old), Some(new)] = pair
-            && counts(&old) == counts(&new)
             && old.vfs().content_id(&path).is_some_and(|id| Some(id) == new.vfs().content_id(&path))
         {
             return;
         }
-        let pair = pair.map(|entry| entry.filter(counts));
+        // Many repositories ignore `*.tfvars` and commit some. Without git to ask, one that both versions hold counts.
+        let origins = pair.map(|entry| entry.map(|entry| entry.origin(&path)));
+        let in_both = origins.iter().all(|origin| origin.is_some_and(|origin| origin != Origin::Ignored));
+        let pair = [0, 1].map(|side| pair[side].filter(|_| in_both || origins[side] == Some(Origin::Repository)));
         let is_compared = matches!(pair, [Some(old), Some(new)] if old.kind == new.kind);
         self.others.extend((!is_compared).then(|| path.as_str().into()));
         let differs = match pair.map(|entry| entry.filter(|it| matches!(it.kind, FileKind::File | FileKind::Symlink))) {
@@ -200,6 +187,18 @@ impl<'w> Found<'w> {
 impl<'w> Entry<'w> {
     fn vfs(self) -> &'w dyn Vfs {
         &self.world.files.vfs
+    }
+
+    fn origin(self, path: &str) -> Origin {
+        if TOOL_FOLDERS.contains(&path::name(path)) {
+            return Origin::Ignored;
+        }
+        let matches = self.world.ignore_rules(path::dir(path)).matches(path, self.kind == FileKind::Dir);
+        match self.vfs().is_git_ignored(path, matches) {
+            Some(true) => Origin::Ignored,
+            None if matches => Origin::ProbablyIgnored,
+            _ => Origin::Repository,
+        }
     }
 
     /// A digest of the content or of the link's target, or the error that stands for it.

@@ -49,15 +49,11 @@ impl Placement {
 
     /// A world in which `vfs` and the host of `from` appear so. `setup` has its paths as they appear.
     pub fn world(&self, from: &World, vfs: Arc<dyn Vfs>, setup: Setup) -> World {
-        from.view(self.files(vfs), Arc::new(Mounted { placement: self.clone(), inner: from.host.clone() }), setup)
-    }
-
-    /// `vfs` as it appears.
-    pub fn files(&self, vfs: Arc<dyn Vfs>) -> Arc<dyn Vfs> {
         // A tree at the fixed path is compared with another, so what its checkout leaves out must not look deleted.
         let work_tree = self.repo_root.as_ref().filter(|_| self.shown_top == Self::FIXED_TOP);
-        let inner = work_tree.and_then(|work_tree| vfs.with_git(work_tree)).unwrap_or(vfs);
-        Arc::new(Mounted { placement: self.clone(), inner })
+        let vfs = work_tree.and_then(|work_tree| vfs.with_git(work_tree)).unwrap_or(vfs);
+        let host = Mounted { placement: self.clone(), inner: from.host.clone() };
+        from.view(Arc::new(Mounted { placement: self.clone(), inner: vfs }), Arc::new(host), setup)
     }
 
     /// `setup` with its paths as they appear.

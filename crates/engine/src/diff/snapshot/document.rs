@@ -173,7 +173,7 @@ impl Unit {
         Some(Side {
             path: path.to_owned(),
             form: self.form,
-            open: self.open.take().map_or(Some(None), |open| open.into_meaning().map(Some))?,
+            open: self.open.take().map_or(Some(None), |open| open.into_meaning(path).map(Some))?,
             identity: self.identity.take().map(Held::Digest),
             files: all_held(std::mem::take(&mut self.files)),
             blind_spots: self.blind_spots.drain(..).map(spot).collect(),
@@ -182,11 +182,11 @@ impl Unit {
             foreign_words: Vec::new(),
             has_secret: self.has_secret,
             is_untouched: false,
-            meaning: self.into_meaning()?,
+            meaning: self.into_meaning(path)?,
         })
     }
 
-    fn into_meaning(self) -> Option<Meaning> {
+    fn into_meaning(self, unit: &str) -> Option<Meaning> {
         let mut prior = Prior { is_partial: !self.complete, ..Prior::default() };
         for (address, Resource { kind, arguments }) in self.resources {
             let argument = |(name, digest): (Str, Option<Str>)| match digest {
@@ -205,7 +205,9 @@ impl Unit {
         let named =
             self.settings.into_iter().map(|(name, digest)| (SettingKey::new(SettingKind::Block, name), held(digest)));
         Some(Meaning {
+            // A snapshot spells a file by its path from the evaluated folder.
             state: self.state.map(|it| meaning::State {
+                own_file: crate::vfs::path::strip(&it.address, unit).map(str::to_owned),
                 text: it.address,
                 held: held(it.fingerprint),
                 is_known: it.known,

@@ -1,8 +1,7 @@
 //! How a run looks at files. Each look is recorded.
 
 use super::Run;
-use crate::diagnostic::Obstacle;
-use crate::diagnostic::{Fault, FileId, Result, bail, codes, fault};
+use crate::diagnostic::{Fault, FileId, Obstacle, Result, bail, codes, fault};
 use crate::files::{Content, Listing, Read, Refusal};
 use crate::functions::Hasher;
 use crate::value::{Str, Value};
