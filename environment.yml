@@ -14,6 +14,9 @@ dependencies:
   - moto=5.1.22
   - openssl
   - terraform-provider-kubernetes=3.1.0
+  # The scanners that read plan JSON in the end-to-end test. checkov comes from PyPI.
+  - conftest=0.68.0
+  - trivy=0.70.0
   # WebAssembly, where the installed Rust lacks the target.
   - rust=1.96
   - rust-std-wasm32-unknown-unknown=1.96

@@ -87,6 +87,11 @@ func (e *Engine) ListOverrides(ctx context.Context, request ListOverridesRequest
 	return ask[ListOverridesAnswer](ctx, e, "list_overrides", request)
 }
 
+// Asks for the plans of a first apply, or with a `before_` field for those that follow an apply of an older version.
+func (e *Engine) Plan(ctx context.Context, request PlanRequest) (*PlanAnswer, error) {
+	return ask[PlanAnswer](ctx, e, "plan", request)
+}
+
 // Asks for resolved configurations.
 func (e *Engine) Render(ctx context.Context, request RenderRequest) (*RenderAnswer, error) {
 	return ask[RenderAnswer](ctx, e, "render", request)

@@ -206,6 +206,9 @@ type CheckAnswer struct {
 	// How many findings are left out because the old version has them too.
 	EarlierCount *int64 `json:"earlier_count,omitzero"`
 
+	// In a browser, the provider packs that would check the arguments of resources and have not been loaded.
+	MissingPacks []string `json:"missing_packs,omitzero"`
+
 	// The answer as text, if that was asked for.
 	Report *Report `json:"report,omitzero"`
 }
@@ -512,7 +515,8 @@ type ExplainAnswer struct {
 // Asks where values came from.
 type ExplainRequest struct {
 	// A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
-	// `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs.
+	// `state` for the state's key; or a resource's address and argument, such as `aws_vpc.main.cidr_block`.
+	// Every value at or below it is explained. The default is all the unit's inputs.
 	Path *string `json:"path,omitzero"`
 
 	// Shows sensitive values and credentials instead of masking them.
@@ -1072,6 +1076,39 @@ const PlanActionReplace PlanAction = "replace"
 const PlanActionDelete PlanAction = "delete"
 const PlanActionForget PlanAction = "forget"
 
+// Plans for scanners and policy engines.
+type PlanAnswer struct {
+	// By path: the unit that was asked for, or else all that are not shown to be unchanged.
+	Units map[string]UnitPlan `json:"units"`
+
+	// How much of the tree was read.
+	Coverage Coverage `json:"coverage"`
+
+	// What is wrong outside any unit.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// In a browser, the provider packs that have not been loaded. A unit that needs one has no plan.
+	MissingPacks []string `json:"missing_packs,omitzero"`
+}
+
+// Asks for the plans of a first apply, or with a `before_` field for those that follow an apply of an older version.
+type PlanRequest struct {
+	// Another folder of the same file system, absolute or from the evaluated one.
+	BeforeDir *string `json:"before_dir,omitzero"`
+
+	// The text of every file of the old version, by its path from the evaluated folder.
+	BeforeFiles map[string]string `json:"before_files,omitzero"`
+
+	// Those of its files that are not text, in Base64.
+	BeforeFilesBase64 map[string]string `json:"before_files_base64,omitzero"`
+
+	// Shows sensitive values instead of masking them.
+	ShowSensitive bool `json:"show_sensitive,omitzero"`
+
+	// Only the unit at this path, whether or not it has changed.
+	Unit *string `json:"unit,omitzero"`
+}
+
 // One resource instance of a plan, before and after the rules.
 type PlannedResource struct {
 	// What is left after the rules.
@@ -1266,6 +1303,9 @@ type ResourceDiff struct {
 
 	// A sentence that follows the first cause to its root.
 	Explanation string `json:"explanation"`
+
+	// The edited line of the new version at which that sentence ends, if it can be told. It may be of another unit.
+	EditedAt *Location `json:"edited_at,omitzero"`
 }
 
 // One instance of a `resource` block.
@@ -1591,6 +1631,18 @@ type UnitKind string
 const UnitKindTerragrunt UnitKind = "terragrunt"
 const UnitKindRootModule UnitKind = "root-module"
 const UnitKindLayered UnitKind = "layered"
+
+// The plan of one unit.
+type UnitPlan struct {
+	// The addresses of the child modules that cannot be read, whose resources the plan lacks.
+	NotAnalysed []string `json:"not_analysed"`
+
+	// What would fail the plan or do damage, and warnings.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	// In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read.
+	Plan Value `json:"plan,omitzero"`
+}
 
 // The resources of one unit.
 type UnitResources struct {

@@ -8,6 +8,7 @@ mod include_trees;
 mod isolation;
 mod plan_inputs;
 mod replacements;
+mod scanners;
 mod servers;
 mod state_routes;
 mod state_stores;

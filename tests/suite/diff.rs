@@ -30,13 +30,9 @@ fn a_hashed_file_replaces_the_release_and_is_named() {
         format!("helm_release.app is replaced because terraform_data.values changed because {CHART_VALUES} changed");
     assert_eq!((&release["action"], &release["explanation"]), (&json!("replace"), &json!(chain)));
     tree.gruntle(&["diff", "HEAD", "--exit-code"]).run().exits(3);
-    assert!(
-        tree.gruntle(&["diff", "HEAD", "--format", "markdown"])
-            .run()
-            .exits(0)
-            .stdout
-            .contains(&format!("-/+ {chain}\n"))
-    );
+    let comment = tree.gruntle(&["diff", "HEAD", "--format", "markdown"]).run().exits(0).stdout;
+    let links = chain.replace(" because", "\n        because");
+    assert!(comment.contains(&format!("-/+ {links} ({CHART_VALUES}:")), "{comment}");
     tree.commit();
     let matrix = tree.gruntle(&["diff", "HEAD~1", "HEAD", "--dir", "live", "--format", "matrix"]).run().exits(0).json();
     assert_eq!(

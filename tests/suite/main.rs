@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod action;
 mod adoption;
+mod arguments;
 mod blindness;
 mod checkouts;
 mod collisions;
@@ -28,6 +29,7 @@ mod modules;
 mod mutations;
 mod ordinary_files;
 mod plan;
+mod plan_json;
 mod providers;
 mod reach;
 mod released;

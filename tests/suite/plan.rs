@@ -384,3 +384,104 @@ fn an_update_may_change_what_the_provider_computes() {
     let text = format!("{DATABASE}resource \"terraform_data\" \"copy\" {{ input = aws_db_instance.this.tags_all }}");
     assert_eq!(actions(&module(&text, "web", "shop"))["terraform_data.copy"], "update");
 }
+
+#[test]
+fn a_secret_is_masked_in_every_argument_that_is_made_from_it() {
+    let text = r#"
+        variable "db" { default = { word = "first-word", size = 10 } }
+        variable "stage" { default = "first-stage" }
+        resource "aws_db_instance" "this" { password = var.db.word }
+        resource "kubernetes_secret_v1" "this" {
+          metadata { name = var.stage }
+          data = { STAGE = var.stage }
+        }
+        resource "terraform_data" "keyed" { for_each = toset([var.db.word == "" ? "a" : "b"]) }
+        resource "aws_lambda_function" "this" {
+          memory_size = var.db.size
+          description = var.stage
+          environment { variables = { P = var.db.word, Q = upper(var.db.word) } }
+        }"#;
+    let answer = diff(&[("main.tf", text)], &[("main.tf", "first-", "second-"), ("main.tf", "10", "20")]);
+    let (shown, unit) = (answer.to_string().to_lowercase(), &answer["units"]["."]);
+    assert!(!shown.contains("-word"), "{shown}");
+    let arguments = unit["resources"]["aws_lambda_function.this"]["arguments"].as_array().unwrap();
+    let after: Value = arguments.iter().map(|it| it["after"].clone()).collect();
+    assert_eq!(after, json!(["second-stage", "(sensitive)", "(sensitive)", 20]));
+    assert_eq!(actions(unit).as_object().unwrap().len(), 3);
+}
+
+#[test]
+fn keys_that_are_named_like_secrets_are_masked_under_a_schema_too() {
+    let text = r#"
+        resource "aws_lambda_function" "this" {
+          environment { variables = { DB_PASSWORD = "old-hunter1", LEVEL = "old-level", TOKEN = "arn:old-place" } }
+        }
+        resource "kubernetes_manifest" "this" { manifest = { kind = "Secret", stringData = { a = "old-hunter2" } } }
+        resource "helm_release" "this" { set = [{ name = "db.password", value = "old-hunter3" }] }
+        resource "aws_ecs_task_definition" "this" {
+          container_definitions = jsonencode([{ image = "old-image", environment = [{ name = "API_KEY", value = "old-hunter4" }] }])
+        }"#;
+    let shown = diff(&[("main.tf", text)], &[("main.tf", "old-", "new-")]).to_string();
+    assert!(!shown.contains("hunter"), "{shown}");
+    assert!(["new-level", "new-place", "new-image"].iter().all(|it| shown.contains(it)), "{shown}");
+    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
+    for operation in ["resources", "plan"] {
+        let shown = engine.call(&json!({ "operation": operation }).to_string()).unwrap();
+        assert!(!shown.contains("hunter") && shown.contains("old-image"), "{shown}");
+    }
+}
+
+#[test]
+fn a_masked_text_does_not_read_as_the_unknown_in_it() {
+    let text = r#"
+        variable "word" {
+          default   = "first"
+          sensitive = true
+        }
+        resource "aws_vpc" "a" {}
+        resource "aws_sqs_queue" "a" { name = "${var.word}-${aws_vpc.a.id}" }"#;
+    let report = diff(&[("main.tf", text)], &[("main.tf", "first", "second")])["report"]["text"].to_string();
+    assert!(report.contains("name: (sensitive) → (sensitive)"), "{report}");
+}
+
+#[test]
+fn a_mac_of_another_architecture_is_not_called_an_update() {
+    let text = r#"resource "aws_instance" "a" { instance_type = "mac1.metal" }"#;
+    assert_eq!(actions(&module(text, "mac1", "mac2")), json!({ "aws_instance.a": "change" }));
+}
+
+#[test]
+fn a_chain_ends_at_the_edited_line_across_units() {
+    let files = [
+        ("env.hcl", "locals {\n  owner = \"ann\"\n  net = \"10.0\"\n}"),
+        (
+            "net/terragrunt.hcl",
+            "locals { env = read_terragrunt_config(\"../env.hcl\").locals }\ninputs = {\n cidr = \"${local.env.net}.0.0/16\"\n}",
+        ),
+        (
+            "net/main.tf",
+            "variable \"cidr\" {}\nresource \"aws_vpc\" \"a\" { cidr_block = var.cidr }\noutput \"id\" { value = aws_vpc.a.id }",
+        ),
+        (
+            "app/terragrunt.hcl",
+            "dependency \"net\" { config_path = \"../net\" }\ninputs = { vpc = dependency.net.outputs.id }",
+        ),
+        (
+            "app/main.tf",
+            "variable \"vpc\" {}\nresource \"aws_subnet\" \"a\" { vpc_id = var.vpc }\nlocals {\n name = \"one\"\n}\nresource \"aws_sqs_queue\" \"a\" {\n name = upper(local.name)\n}",
+        ),
+    ];
+    let place = |answer: &Value, address: &str| {
+        let at = &answer["units"]["app"]["resources"][address]["edited_at"];
+        format!("{}:{}", at["file"].as_str().unwrap_or_default(), at["line"])
+    };
+    let edits =
+        [("env.hcl", "10.0", "10.1"), ("app/main.tf", "one", "two"), ("env.hcl", "locals {", "locals {\n  a = 1")];
+    let (alone, among_others) = (diff(&files, &edits[..1]), diff(&files, &edits));
+    assert_eq!(place(&alone, "aws_subnet.a"), "env.hcl:3");
+    assert_eq!(place(&among_others, "aws_subnet.a"), "env.hcl:4");
+    assert_eq!(place(&among_others, "aws_sqs_queue.a"), "app/main.tf:4");
+    let comment = alone["report"]["text"].as_str().unwrap();
+    assert!(comment.contains("is replaced\n        because var.cidr changed (env.hcl:3)"), "{comment}");
+    assert!(comment.find("`net`") < comment.find("`app`"), "{comment}");
+}

@@ -20,6 +20,7 @@ export interface OperationTypes {
   init: { request: types.InitRequest; answer: types.InitAnswer };
   list: { request: types.ListRequest; answer: types.ListAnswer };
   list_overrides: { request: types.ListOverridesRequest; answer: types.ListOverridesAnswer };
+  plan: { request: types.PlanRequest; answer: types.PlanAnswer };
   render: { request: types.RenderRequest; answer: types.RenderAnswer };
   resources: { request: types.ResourcesRequest; answer: types.ResourcesAnswer };
   snapshot: { request: types.SnapshotRequest; answer: types.SnapshotAnswer };
@@ -115,6 +116,11 @@ export abstract class Operations {
   /** Asks for the override files that gruntle wrote for a unit or module and its child modules. */
   listOverrides(request: types.ListOverridesRequest = {}): types.ListOverridesAnswer {
     return this.call({ ...request, operation: "list_overrides" });
+  }
+
+  /** Asks for the plans of a first apply, or with a `before_` field for those that follow an apply of an older version. */
+  plan(request: types.PlanRequest = {}): types.PlanAnswer {
+    return this.call({ ...request, operation: "plan" });
   }
 
   /** Asks for resolved configurations. */

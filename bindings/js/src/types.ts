@@ -124,6 +124,8 @@ export interface CheckAnswer {
   diagnostics: Diagnostic[];
   /** How many findings are left out because the old version has them too. */
   earlier_count?: number | null;
+  /** In a browser, the provider packs that would check the arguments of resources and have not been loaded. */
+  missing_packs?: string[];
   /** The answer as text, if that was asked for. */
   report?: Report | null;
 }
@@ -367,7 +369,8 @@ export interface ExplainAnswer {
 export interface ExplainRequest {
   /**
    * A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
-   * `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs.
+   * `state` for the state's key; or a resource's address and argument, such as `aws_vpc.main.cidr_block`.
+   * Every value at or below it is explained. The default is all the unit's inputs.
    */
   path?: string | null;
   /** Shows sensitive values and credentials instead of masking them. */
@@ -803,6 +806,32 @@ export type PackageOrigin = "mapped" | "host" | "repository" | "store" | "copy";
 /** What a plan does to a resource or an output. */
 export type PlanAction = "no-op" | "create" | "read" | "update" | "replace" | "delete" | "forget";
 
+/** Plans for scanners and policy engines. */
+export interface PlanAnswer {
+  /** By path: the unit that was asked for, or else all that are not shown to be unchanged. */
+  units: Record<string, UnitPlan>;
+  /** How much of the tree was read. */
+  coverage: Coverage;
+  /** What is wrong outside any unit. */
+  diagnostics: Diagnostic[];
+  /** In a browser, the provider packs that have not been loaded. A unit that needs one has no plan. */
+  missing_packs?: string[];
+}
+
+/** Asks for the plans of a first apply, or with a `before_` field for those that follow an apply of an older version. */
+export interface PlanRequest {
+  /** Another folder of the same file system, absolute or from the evaluated one. */
+  before_dir?: string | null;
+  /** The text of every file of the old version, by its path from the evaluated folder. */
+  before_files?: Record<string, string> | null;
+  /** Those of its files that are not text, in Base64. */
+  before_files_base64?: Record<string, string>;
+  /** Shows sensitive values instead of masking them. */
+  show_sensitive?: boolean;
+  /** Only the unit at this path, whether or not it has changed. */
+  unit?: string | null;
+}
+
 /** One resource instance of a plan, before and after the rules. */
 export interface PlannedResource {
   /** What is left after the rules. */
@@ -940,6 +969,8 @@ export interface ResourceDiff {
   because: Cause[];
   /** A sentence that follows the first cause to its root. */
   explanation: string;
+  /** The edited line of the new version at which that sentence ends, if it can be told. It may be of another unit. */
+  edited_at?: Location | null;
 }
 
 /** One instance of a `resource` block. */
@@ -1191,6 +1222,16 @@ export interface UnitDiff {
 
 /** What makes a folder a unit. */
 export type UnitKind = "terragrunt" | "root-module" | "layered";
+
+/** The plan of one unit. */
+export interface UnitPlan {
+  /** The addresses of the child modules that cannot be read, whose resources the plan lacks. */
+  not_analysed: string[];
+  /** What would fail the plan or do damage, and warnings. */
+  diagnostics: Diagnostic[];
+  /** In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read. */
+  plan?: Value | null;
+}
 
 /** The resources of one unit. */
 export interface UnitResources {

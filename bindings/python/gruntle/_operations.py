@@ -77,6 +77,10 @@ class Operations(ABC):
         """Asks for the override files that gruntle wrote for a unit or module and its child modules."""
         return cast(types.ListOverridesAnswer, self.call({"operation": "list_overrides", **request}, timeout=timeout, cancel=cancel))
 
+    def plan(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.PlanRequest]) -> types.PlanAnswer:
+        """Asks for the plans of a first apply, or with a `before_` field for those that follow an apply of an older version."""
+        return cast(types.PlanAnswer, self.call({"operation": "plan", **request}, timeout=timeout, cancel=cancel))
+
     def render(self, *, timeout: float | None = None, cancel: threading.Event | None = None, **request: Unpack[types.RenderRequest]) -> types.RenderAnswer:
         """Asks for resolved configurations."""
         return cast(types.RenderAnswer, self.call({"operation": "render", **request}, timeout=timeout, cancel=cancel))

@@ -143,6 +143,8 @@ class CheckAnswer(TypedDict):
     """Errors first, then by place. Each names the units that it concerns."""
     earlier_count: NotRequired["int | None"]
     """How many findings are left out because the old version has them too."""
+    missing_packs: NotRequired["list[str]"]
+    """In a browser, the provider packs that would check the arguments of resources and have not been loaded."""
     report: NotRequired["Report | None"]
     """The answer as text, if that was asked for."""
 
@@ -399,7 +401,8 @@ class ExplainRequest(TypedDict):
 
     path: NotRequired["str | None"]
     """A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
-    `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs."""
+    `state` for the state's key; or a resource's address and argument, such as `aws_vpc.main.cidr_block`.
+    Every value at or below it is explained. The default is all the unit's inputs."""
     show_sensitive: NotRequired[bool]
     """Shows sensitive values and credentials instead of masking them."""
     unit: NotRequired[str]
@@ -849,6 +852,34 @@ PlanAction: TypeAlias = Literal["no-op", "create", "read", "update", "replace", 
 """What a plan does to a resource or an output."""
 
 
+class PlanAnswer(TypedDict):
+    """Plans for scanners and policy engines."""
+
+    units: "dict[str, UnitPlan]"
+    """By path: the unit that was asked for, or else all that are not shown to be unchanged."""
+    coverage: "Coverage"
+    """How much of the tree was read."""
+    diagnostics: "list[Diagnostic]"
+    """What is wrong outside any unit."""
+    missing_packs: NotRequired["list[str]"]
+    """In a browser, the provider packs that have not been loaded. A unit that needs one has no plan."""
+
+
+class PlanRequest(TypedDict):
+    """Asks for the plans of a first apply, or with a `before_` field for those that follow an apply of an older version."""
+
+    before_dir: NotRequired["str | None"]
+    """Another folder of the same file system, absolute or from the evaluated one."""
+    before_files: NotRequired["dict[str, str] | None"]
+    """The text of every file of the old version, by its path from the evaluated folder."""
+    before_files_base64: NotRequired["dict[str, str]"]
+    """Those of its files that are not text, in Base64."""
+    show_sensitive: NotRequired[bool]
+    """Shows sensitive values instead of masking them."""
+    unit: NotRequired["str | None"]
+    """Only the unit at this path, whether or not it has changed."""
+
+
 class PlannedResource(TypedDict):
     """One resource instance of a plan, before and after the rules."""
 
@@ -997,6 +1028,8 @@ class ResourceDiff(TypedDict):
     """Its direct causes. One that names another resource goes on in that resource's entry."""
     explanation: str
     """A sentence that follows the first cause to its root."""
+    edited_at: NotRequired["Location | None"]
+    """The edited line of the new version at which that sentence ends, if it can be told. It may be of another unit."""
 
 
 class ResourceInstance(TypedDict):
@@ -1256,6 +1289,17 @@ class UnitDiff(TypedDict):
 
 UnitKind: TypeAlias = Literal["terragrunt", "root-module", "layered"]
 """What makes a folder a unit."""
+
+
+class UnitPlan(TypedDict):
+    """The plan of one unit."""
+
+    not_analysed: "list[str]"
+    """The addresses of the child modules that cannot be read, whose resources the plan lacks."""
+    diagnostics: "list[Diagnostic]"
+    """What would fail the plan or do damage, and warnings."""
+    plan: NotRequired["Value | None"]
+    """In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read."""
 
 
 class UnitResources(TypedDict):

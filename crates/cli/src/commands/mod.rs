@@ -13,6 +13,7 @@ mod help;
 mod ignore;
 mod init;
 mod list;
+mod plan;
 mod render;
 mod resources;
 mod snapshot;
@@ -46,6 +47,7 @@ macro_rules! commands {
 commands! {
     Check => check,
     Diff => diff,
+    Plan => plan,
     Fetch => fetch,
     Snapshot => snapshot,
     Triggers => triggers,

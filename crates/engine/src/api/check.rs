@@ -46,6 +46,9 @@ pub struct CheckAnswer {
     /// How many findings are left out because the old version has them too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier_count: Option<u32>,
+    /// In a browser, the provider packs that would check the arguments of resources and have not been loaded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_packs: Vec<String>,
     /// Errors first, then by place. Each names the units that it concerns.
     pub diagnostics: Vec<Diagnostic>,
     /// The answer as text, if that was asked for.
@@ -56,16 +59,24 @@ pub struct CheckAnswer {
 impl Engine {
     /// Evaluates every unit and its module, and finds shared state and other faults.
     pub fn check(&self, request: &CheckRequest) -> CheckAnswer {
-        match self.old_version(request) {
+        match self.old_version(request.before_dir.as_ref(), request.before_files.as_ref(), &request.before_files_base64)
+        {
             Ok(old) => {
                 let baseline = old.map(|old| self.baseline(&old));
                 self.check_beyond(baseline.as_ref(), request)
             }
             Err(fault) => {
                 let diagnostics = vec![self.fresh_world().diagnostic(&fault, Masking::Sensitive)];
-                let (unit_count, is_unit, earlier_count, report) = Default::default();
-                let answer =
-                    CheckAnswer { unit_count, is_unit, coverage: Coverage::of([]), earlier_count, diagnostics, report };
+                let (unit_count, is_unit, earlier_count, missing_packs, report) = Default::default();
+                let answer = CheckAnswer {
+                    unit_count,
+                    is_unit,
+                    coverage: Coverage::of([]),
+                    earlier_count,
+                    missing_packs,
+                    diagnostics,
+                    report,
+                };
                 CheckAnswer { report: self.report(request.report.as_ref(), &answer), ..answer }
             }
         }
@@ -78,10 +89,16 @@ impl Engine {
         self.check_beyond(Some(&baseline), request)
     }
 
-    fn old_version(&self, request: &CheckRequest) -> Result<Option<OldFiles>> {
-        let has_files = request.before_files.is_some() || !request.before_files_base64.is_empty();
-        let world = if request.before_dir.is_some() || has_files { &self.fresh_world() } else { return Ok(None) };
-        match (&request.before_dir, has_files) {
+    /// The files that the `before_` fields of a request give, if any.
+    pub(super) fn old_version(
+        &self,
+        dir: Option<&String>,
+        files: Option<&BTreeMap<String, String>>,
+        files_base64: &BTreeMap<String, String>,
+    ) -> Result<Option<OldFiles>> {
+        let has_files = files.is_some() || !files_base64.is_empty();
+        let world = if dir.is_some() || has_files { &self.fresh_world() } else { return Ok(None) };
+        match (dir, has_files) {
             (Some(dir), false) => {
                 let Some(setup) = world.setup_for(dir)? else {
                     bail!(codes::INVALID_REQUEST, "there is no folder {dir}");
@@ -89,7 +106,7 @@ impl Engine {
                 Ok(Some(OldFiles::new(world.files.vfs.clone(), setup)))
             }
             (None, _) => {
-                let files = GivenFiles::new(request.before_files.as_ref(), &request.before_files_base64)?;
+                let files = GivenFiles::new(files, files_base64)?;
                 Ok(Some(OldFiles::new(files.as_old_version(world)?, world.setup.clone())))
             }
             (Some(_), true) => bail!(codes::INVALID_REQUEST, "give only one of `before_dir` and `before_files`"),
@@ -128,6 +145,7 @@ impl Engine {
                 is_unit,
                 coverage,
                 earlier_count,
+                missing_packs: checker.missing_packs.iter().map(ToString::to_string).collect(),
                 diagnostics,
                 report: None,
             }

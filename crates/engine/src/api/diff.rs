@@ -20,6 +20,7 @@ use crate::footprint::Surroundings;
 use crate::plan::KeyedHasher;
 use crate::tree::Entry;
 use crate::value::Masking;
+use crate::vfs::Shareable;
 use crate::world::World;
 
 /// Asks how the engine's tree differs from an older version, which exactly one of the `before_` fields gives.
@@ -80,7 +81,8 @@ impl Engine {
                 let (old, digests) = self.on_large_stack(|| diff::read_snapshot(snapshot, &hasher))?;
                 Ok(self.at_fixed_path().with_surroundings(|around| {
                     let edits = Edits::since(digests.clone(), around.session.world.fresh(), hasher);
-                    let comparison = Comparison { old: &old, earlier: None, edits: &edits, hasher, all: request.all };
+                    let comparison =
+                        Comparison { old: &old, earlier: None, edits: &edits, hasher, all: request.all, json: None };
                     self.compare(around, &comparison, request)
                 }))
             }
@@ -100,14 +102,26 @@ impl Engine {
     }
 
     fn diff_against_files(&self, old: &OldFiles, request: &DiffRequest) -> DiffAnswer {
-        self.with_earlier(old, !request.all, |around, before, edits| {
+        self.with_comparison(old, !request.all, |around, comparison| {
+            self.compare(around, &Comparison { all: request.all, ..*comparison }, request)
+        })
+    }
+
+    /// Evaluates the old version for `work`, but for the units that the change misses if those `may_be_skipped`.
+    pub(super) fn with_comparison<T: Shareable>(
+        &self,
+        old: &OldFiles,
+        may_be_skipped: bool,
+        work: impl Fn(&Surroundings, &Comparison) -> T + Shareable,
+    ) -> T {
+        self.with_earlier(old, may_be_skipped, |around, before, edits| {
             before.with_surroundings(|earlier| {
                 let (mut old, links) = Version::evaluate(earlier, edits, around);
                 let examine = |around: &Surroundings, entry: &Entry| Version::evaluate_outside(around, entry, edits);
                 let outside = self.outside(earlier.session.world, &Vec::from_iter(&links), examine);
                 old.outside = outside.into_iter().map(|(side, _)| side).collect();
                 let (earlier, hasher) = (Some(Earlier { around: earlier, links: &links }), KeyedHasher::default());
-                self.compare(around, &Comparison { old: &old, earlier, edits, hasher, all: request.all }, request)
+                work(around, &Comparison { old: &old, earlier, edits, hasher, all: false, json: None })
             })
         })
     }

@@ -19,7 +19,8 @@ pub struct ExplainRequest {
     /// The unit's path.
     pub unit: String,
     /// A path into what `render` shows, such as `inputs.tags.Owner`; or `var.NAME` for what the module receives; or
-    /// `state` for the state's key. Every value at or below it is explained. The default is all the unit's inputs.
+    /// `state` for the state's key; or a resource's address and argument, such as `aws_vpc.main.cidr_block`.
+    /// Every value at or below it is explained. The default is all the unit's inputs.
     pub path: Option<String>,
     /// Shows sensitive values and credentials instead of masking them.
     pub show_sensitive: bool,
@@ -156,7 +157,7 @@ pub(super) fn tell(
         .into_iter()
         .map(|loser| OverriddenValue { value: guarded(&loser.value).masked(masking), location: locate(loser.site) });
     ExplainedValue {
-        path: path.to_string(),
+        path: Subject::spell(path),
         value: value.masked(masking),
         mocked: value.marks().has(Marks::MOCK),
         location: locate(site),

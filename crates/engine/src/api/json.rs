@@ -78,10 +78,10 @@ macro_rules! operations {
             let mut taken = SchemaSettings::draft2020_12().for_deserialize().into_generator();
             let mut given = SchemaSettings::draft2020_12().for_serialize().into_generator();
             let setup = taken.subschema_for::<crate::host::Setup>();
-            let operations = serde_json::json!({ $(stringify!($name): {
+            let operations = serde_json::Value::from_iter([$((stringify!($name), serde_json::json!({
                 "request": taken.subschema_for::<$request>(),
                 "answer": given.subschema_for::<$answer>(),
-            }),* });
+            }))),*]);
             let mut definitions = taken.take_definitions(true);
             definitions.extend(given.take_definitions(true));
             serde_json::json!({

@@ -21,6 +21,7 @@ mod ignore_values;
 mod init;
 mod json;
 mod list;
+mod plan;
 mod render;
 #[doc(hidden)]
 pub mod report;
@@ -47,6 +48,7 @@ pub use ignore_values::*;
 pub use init::*;
 pub use json::RequestError;
 pub use list::*;
+pub use plan::*;
 pub use render::*;
 pub use report::{Report, ReportFormat, ReportOptions, ReportStatus};
 pub use resources::*;
@@ -76,6 +78,7 @@ json::operations! {
     ignore_values(IgnoreValuesRequest) -> IgnoreValuesAnswer;
     init(InitRequest) -> InitAnswer;
     list_overrides(ListOverridesRequest) -> ListOverridesAnswer;
+    plan(PlanRequest) -> PlanAnswer;
     render(RenderRequest) -> RenderAnswer;
     resources(ResourcesRequest) -> ResourcesAnswer;
     snapshot(SnapshotRequest) -> SnapshotAnswer;

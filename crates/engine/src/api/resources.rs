@@ -8,7 +8,7 @@ use super::{Coverage, UnknownPart, by_name, chosen_units, masking};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
 use crate::footprint::Gaps;
-use crate::plan::{self, AfterApply, Knowledge};
+use crate::plan::{self, Knowledge};
 use crate::schema::{Catalog, Schemas};
 use crate::terraform::{Detail, Instance, Mode, without_keys};
 use crate::terragrunt::Mocks;
@@ -133,14 +133,13 @@ fn list(
     let deployment = Deployment::load(&mut run, &entry.unit);
     let schemas = Schemas::new(catalog, &*world.host, plan::requirements(&mut run, caches, &deployment));
     let knowledge = Knowledge { schemas: Some(&schemas), unit: Some(&entry.unit.path), ..Knowledge::default() };
-    let resolver = &mut AfterApply { knowledge, plan: None };
-    let evaluation = deployment.evaluate(&mut run, caches, Detail::Values, masking, resolver);
+    let (evaluation, _) = knowledge.evaluate(&mut run, caches, &deployment, (Detail::Values, masking));
     let missing_packs: Vec<String> =
         schemas.chosen().iter().filter_map(|(_, it)| it.missing()).map(String::from).collect();
     let marks = if missing_packs.is_empty() { Marks::NONE } else { Marks::SECRET };
     let resources = by_name(evaluation.instances.iter().filter(|it| is_wanted(it)).map(|instance| {
         let arguments = knowledge.stated(&run, instance).map_members(|value| value.clone().with_marks(marks));
-        let arguments = run.printable(arguments).masked(masking);
+        let arguments = run.printable(plan::with_documents_masked(&arguments, masking, run.limits())).masked(masking);
         let resource = ResourceInstance {
             resource_type: instance.resource.kind.to_string(),
             unknowns: UnknownPart::all_in(&arguments),

@@ -3,6 +3,7 @@
 //! Each deployment is examined once and leaves a small verdict, which is kept until something that it read changes.
 //! Findings that concern several units are made from the verdicts.
 
+mod arguments;
 mod baseline;
 mod findings;
 mod ignore;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 pub(crate) use baseline::Baseline;
 pub(crate) use findings::{Finding, fold_by_place};
 pub(crate) use state::collision_findings;
-use verdict::Verdict;
+use verdict::{Evaluated, Verdict};
 
 use crate::files::Changes;
 use crate::footprint::Gaps;
@@ -34,8 +35,13 @@ impl Verdict {
         let mut loaded: Vec<_> = units.iter().map(|unit| load(unit)).collect();
         let states: Vec<_> =
             loaded.iter_mut().map(|(deployment, run)| state::check(run, session, deployment)).collect();
-        loaded.iter_mut().for_each(|(deployment, run)| triggers::check(run, session, deployment));
-        let conclude = |(((deployment, mut run), state), unit): (((Deployment, Run), _), &&Arc<Unit>)| {
+        let evaluate = |(deployment, run): &mut (Deployment, Run)| {
+            let evaluation = triggers::check(run, session, deployment);
+            let pinned = arguments::pinned(run, session, deployment, &evaluation);
+            Evaluated { outputs: wiring::known_outputs(&evaluation), pinned }
+        };
+        let evaluated: Vec<_> = loaded.iter_mut().map(evaluate).collect();
+        let conclude = |(((deployment, mut run), (state, evaluated)), unit): (((Deployment, Run), _), &&Arc<Unit>)| {
             let wiring = wiring::check(&mut run, session, &deployment);
             ignore::check(&mut run, session, &deployment);
             let gaps = Gaps::of_deployment(&mut run, session, &deployment);
@@ -44,11 +50,12 @@ impl Verdict {
                 record: run.finish(),
                 gaps,
                 wiring,
+                evaluated,
                 state,
                 is_finished: !session.world.is_halted(),
             }
         };
-        loaded.into_iter().zip(states).zip(units).map(conclude).collect()
+        loaded.into_iter().zip(states.into_iter().zip(evaluated)).zip(units).map(conclude).collect()
     }
 }
 
@@ -56,6 +63,8 @@ impl Verdict {
 pub(crate) struct Checker {
     /// One for each deployment, in the tree's order, so that the passes after an edit go straight through memory.
     verdicts: Vec<Option<Verdict>>,
+    /// The packs that the last findings needed, and that the host has not loaded.
+    pub missing_packs: Vec<&'static str>,
 }
 
 impl Checker {
@@ -105,6 +114,7 @@ impl Checker {
         let states = verdicts.iter().filter_map(|verdict| Some((&*verdict.unit, verdict.state.as_ref()?)));
         state::check_together(session, states, &mut findings);
         wiring::findings(session, &verdicts, &mut findings);
+        self.missing_packs = arguments::findings(session, &verdicts, &mut findings);
         ignore::project_faults(session).into_iter().for_each(|fault| findings.add_joint(fault, Vec::new()));
         findings.of_whole_tree(session, tree)
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::state::StateVerdict;
 use crate::diagnostic::{FileId, Span};
 use crate::footprint::Gaps;
+use crate::schema::Requirements;
 use crate::terraform::Module;
 use crate::terragrunt::Named;
 use crate::tree::Unit;
-use crate::value::Str;
+use crate::value::{Str, Value};
 use crate::world::Record;
 
 /// What is known of one deployment once its module has been examined.
@@ -19,6 +20,7 @@ pub(super) struct Verdict {
     /// No cancellation came before its end.
     pub is_finished: bool,
     pub wiring: Wiring,
+    pub evaluated: Evaluated,
     pub state: Option<StateVerdict>,
 }
 
@@ -50,6 +52,7 @@ pub(super) struct Link {
     pub target: FileId,
     /// The outputs that the unit asks for, sorted.
     pub used: Vec<Str>,
+    pub passed: Vec<Passed>,
 }
 
 /// The names that one instance sets.
@@ -60,4 +63,26 @@ pub(super) struct Shape {
     pub names: Vec<Str>,
     /// Of the source and the names.
     pub hash: u64,
+}
+
+/// What is kept of the evaluation of a unit's module.
+#[derive(Default)]
+pub(super) struct Evaluated {
+    /// The outputs of which something is known, in name order.
+    pub outputs: Vec<(Str, Output)>,
+    /// What it asks of providers and the modules that use them; none unless it says something of their versions.
+    pub pinned: Option<Box<(Requirements, Vec<Module>)>>,
+}
+
+pub(super) enum Output {
+    Value(Value),
+    /// The `id` or `arn` of a resource.
+    Identifier,
+}
+
+/// An input that is nothing but an output of a dependency.
+pub(super) struct Passed {
+    pub output: Str,
+    pub variable: Str,
+    pub site: Option<Span>,
 }

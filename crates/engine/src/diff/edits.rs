@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::snapshot::starts_like_snapshot;
 use super::{Hit, normal_form};
+use crate::diagnostic::Range;
 use crate::footprint::{Footprint, Reads, Surroundings, parse_code};
 use crate::plan::KeyedHasher;
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_code, is_module_file, is_variable_file};
@@ -115,6 +116,7 @@ struct Edit {
     path: Str,
     depth: OnceLock<Depth>,
     is_read: AtomicBool,
+    hunks: OnceLock<Vec<Range>>,
 }
 
 pub(crate) struct Edits {
@@ -126,6 +128,8 @@ pub(crate) struct Edits {
     pub is_in_place: bool,
     /// In path order. Against a snapshot it holds every file, of which few are ever looked at.
     edits: Vec<Edit>,
+    /// The position of the edit that units read, if they read no other.
+    only_read: OnceLock<Option<usize>>,
 }
 
 impl Edits {
@@ -142,8 +146,16 @@ impl Edits {
     }
 
     fn new(earlier: Earlier, world: World, hasher: KeyedHasher, files: Vec<Str>) -> Self {
-        let edit = |path| Edit { path, depth: OnceLock::new(), is_read: AtomicBool::new(false) };
-        Self { earlier, world, hasher, is_in_place: false, edits: files.into_iter().map(edit).collect() }
+        let edit =
+            |path| Edit { path, depth: OnceLock::new(), is_read: AtomicBool::new(false), hunks: OnceLock::new() };
+        Self {
+            earlier,
+            world,
+            hasher,
+            is_in_place: false,
+            only_read: OnceLock::new(),
+            edits: files.into_iter().map(edit).collect(),
+        }
     }
 
     fn starting_with<'a, 'p>(&'a self, prefix: &'p str) -> impl Iterator<Item = &'a Edit> + use<'a, 'p> {
@@ -153,6 +165,26 @@ impl Edits {
 
     fn find(&self, file: &str) -> Option<&Edit> {
         self.edits.binary_search_by(|edit| edit.path.as_str().cmp(file)).ok().map(|index| &self.edits[index])
+    }
+
+    /// The edited lines of a file; none against a snapshot.
+    pub(super) fn hunks(&self, file: &str) -> &[Range] {
+        let (Earlier::Files(old), Some(edit)) = (&self.earlier, self.find(file)) else { return &[] };
+        edit.hunks.get_or_init(|| {
+            let [old, new] = [&**old, &self.world].map(|it| Run::new(it).read(file).and_then(|it| it.hcl()));
+            super::edited_lines::hunks(old.unwrap_or_default(), new.unwrap_or_default())
+        })
+    }
+
+    /// The file and the lines, if all that the units read of the change is in one place. Their reads must be noted.
+    pub(super) fn only_hunk(&self) -> Option<(&str, Range)> {
+        let only_read = self.only_read.get_or_init(|| {
+            let mut read = (0..self.edits.len()).filter(|at| self.edits[*at].is_read.load(Ordering::Relaxed));
+            read.next().filter(|_| read.next().is_none())
+        });
+        let edit = &self.edits[(*only_read)?];
+        let [hunk] = self.hunks(&edit.path) else { return None };
+        Some((&edit.path, *hunk))
     }
 
     fn depth(&self, edit: &Edit) -> Depth {

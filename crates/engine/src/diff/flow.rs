@@ -11,7 +11,7 @@ use crate::diagnostic::Fault;
 use crate::eval::evaluation_order;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::hashing::HashMap;
-use crate::plan::{self, AfterApply, Cause, Knowledge, Reason, Upstream};
+use crate::plan::{self, Cause, Knowledge, Reason, Upstream};
 use crate::schema::{Catalog, Schemas};
 use crate::state::{self, Owners};
 use crate::terraform::{Detail, Evaluation, Family, SettingKind};
@@ -153,9 +153,9 @@ impl<'a> Fleet<'a> {
     fn steady_outputs(&self, entry: &Entry, unit: &str) -> Option<Value> {
         let outputs = |is_fed| {
             self.load(entry, is_fed, |run, deployment, knowledge| {
-                let resolver = &mut AfterApply { knowledge: Knowledge { unit: Some(unit), ..knowledge }, plan: None };
-                let caches = &self.session.caches.terraform;
-                exported(deployment, &deployment.evaluate(run, caches, Detail::Values, MASKING, resolver), unit, true)
+                let (knowledge, caches) = (Knowledge { unit: Some(unit), ..knowledge }, &self.session.caches.terraform);
+                let (evaluation, _) = knowledge.evaluate(run, caches, deployment, (Detail::Values, MASKING));
+                exported(deployment, &evaluation, unit, true)
             })
         };
         outputs(true).or_else(|_| outputs(false)).ok().flatten()

@@ -6,6 +6,7 @@
 mod assumed;
 mod blind;
 mod doubts;
+mod edited_lines;
 mod edits;
 mod errors;
 mod flow;
@@ -32,7 +33,7 @@ pub(crate) use resources::{Explained, UsedPack};
 pub(crate) use side::Side;
 pub(crate) use snapshot::{Recorded, read_snapshot};
 pub(crate) use top::{declared_top, fixed_placement};
-pub(crate) use unit::{ChangedVariable, Comparison, Difference, Status};
+pub(crate) use unit::{ChangedVariable, Comparison, Difference, Status, WantedJson};
 pub(crate) use version::Version;
 
 use crate::value::Masking;

@@ -160,7 +160,8 @@ impl Comparison<'_> {
         let (path, gaps) = (new.side.path.clone(), std::mem::take(&mut new.footprint.gaps));
         let links = std::mem::take(&mut new.footprint.links);
         let is_opaque = difference.status != Status::Unchanged;
-        (Compared { path, difference, gaps: Some(gaps), links, is_opaque }, (self.all || is_opaque).then_some(new))
+        let is_listed = self.all || is_opaque || self.json.is_some_and(|wanted| wanted.unit == Some(&path));
+        (Compared { path, difference, gaps: Some(gaps), links, is_opaque }, is_listed.then_some(new))
     }
 
     /// Why the old version cannot tell that it did not run the unit's folder in this environment.

@@ -1,18 +1,19 @@
 //! The plan of one unit, with the causes of each action.
 
+use super::edited_lines::EditFinder;
 use super::flow::{ChangedOutput, Fleet, Inflow, Outflow, exported};
 use super::refusals::{self, Legacy};
 use super::side::digest_of_feed;
 use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
-use crate::diagnostic::{Fault, Severity, codes};
+use crate::diagnostic::{Fault, Severity, Span, codes};
 use crate::hashing::HashSet;
 use crate::plan::{
-    Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Upstream,
-    Verdict, compare,
+    Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, PlanJson, Prior, Providers, Reason, ResourceChange,
+    Upstream, Verdict, compare,
 };
 use crate::terraform::{Detail, Feed, Instance, SettingKey};
-use crate::tree::{Deployment, Entry};
-use crate::value::{Marks, OriginKind, Str, Value};
+use crate::tree::{Deployment, Entry, Unit};
+use crate::value::{Key, OriginKind, Secrets, Str, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -23,6 +24,8 @@ pub(crate) struct Explained {
     pub arguments: Vec<ArgumentChange>,
     pub causes: Vec<Cause>,
     pub explanation: String,
+    /// The edited line at which the explanation ends.
+    pub edit: Option<Span>,
 }
 
 /// The pack that was chosen for one provider of a unit.
@@ -52,6 +55,10 @@ pub(super) struct Planned {
     pub variables: Vec<ChangedVariable>,
     /// The variables that feed an argument which holds something sensitive.
     pub secret_variables: HashSet<Str>,
+    pub secrets: Secrets,
+    /// The plan as `tofu show -json` has it, if that is wanted.
+    pub json: Option<Value>,
+    pub unread: Vec<Str>,
     /// The output of another unit changes something in this one.
     pub is_reached: bool,
     pub outflow: Outflow,
@@ -65,6 +72,7 @@ struct Deployed {
     variables: Value,
     legacy: Legacy,
     blocks: Vec<Value>,
+    secrets: Secrets,
 }
 
 impl Forecast<'_> {
@@ -77,7 +85,7 @@ impl Forecast<'_> {
             self.inflow.new.load(entry, is_fed && is_alike, |run, deployment, knowledge| {
                 let unit = Some(if self.is_first { &self.new.path } else { &self.old.path }).filter(|_| is_alike);
                 let knowledge = Knowledge { unit: unit.map(String::as_str), ..knowledge };
-                self.plan(run, deployment, knowledge, deployed.as_ref(), difference)
+                self.plan(run, (&entry.unit, deployment), knowledge, deployed.as_ref(), difference)
             })
         };
         let new_errors = match deployed(true).map(|deployed| planned(deployed, true)) {
@@ -95,8 +103,8 @@ impl Forecast<'_> {
     fn deployed(&self, fleet: &Fleet, entry: &Entry, is_fed: bool) -> Result<Deployed, Vec<Fault>> {
         fleet.load(entry, is_fed, |run, deployment, knowledge| {
             let knowledge = Knowledge { unit: Some(&self.old.path), ..knowledge };
-            let (caches, resolver) = (&fleet.session.caches.terraform, &mut AfterApply { knowledge, plan: None });
-            let evaluation = deployment.evaluate(run, caches, Detail::Settings, MASKING, resolver);
+            let caches = &fleet.session.caches.terraform;
+            let (evaluation, secrets) = knowledge.evaluate(run, caches, deployment, (Detail::Settings, MASKING));
             let is_partial = self.old.meaning.prior.is_partial || evaluation.is_partial;
             Deployed {
                 prior: Prior { is_partial, ..Prior::of(&evaluation) },
@@ -104,6 +112,7 @@ impl Forecast<'_> {
                 variables: deployment.variables(run, caches).clone(),
                 legacy: Legacy::of(deployment, &evaluation),
                 blocks: terragrunt_blocks(deployment),
+                secrets,
             }
         })
     }
@@ -111,7 +120,7 @@ impl Forecast<'_> {
     fn plan(
         &self,
         run: &mut Run,
-        deployment: &Deployment,
+        (unit, deployment): (&Unit, &Deployment),
         knowledge: Knowledge,
         old: Option<&Deployed>,
         difference: &Difference,
@@ -125,8 +134,12 @@ impl Forecast<'_> {
         let mut plan = make(run, knowledge);
         // A provider may be configured from anything in the module, so its tags are known only now.
         let providers = Providers::of(&plan.evaluation.settings);
-        if let Some(old) = old.filter(|old| providers.has_other_tags_than(&old.providers)) {
-            plan = make(run, Knowledge { providers: Some([&old.providers, &providers]), ..knowledge });
+        let retagged = old.map(|old| [&old.providers, &providers]).filter(|[old, new]| new.has_other_tags_than(old));
+        let mut secrets = old.map(|old| old.secrets.clone()).unwrap_or_default();
+        knowledge.find_secrets(&plan.evaluation, &mut secrets);
+        let knowledge = Knowledge { secrets: Some(&secrets).filter(|it| it.len() > 0), ..knowledge };
+        if retagged.is_some() || knowledge.secrets.is_some() {
+            plan = make(run, Knowledge { providers: retagged, ..knowledge });
         }
         let fed = old.filter(|_| !self.inflow.changed.is_empty());
         let reconfigured = fed.map(|old| providers.differing(&old.providers)).unwrap_or_default();
@@ -171,6 +184,11 @@ impl Forecast<'_> {
                 .then(|| Cause::new(Reason::File, &run.world.display(run.world.files.path(*id)))),
         };
         let causes = plan.causes(run, &changed);
+        let finder = EditFinder::new(self.comparison.edits, self.inflow.new.session, unit);
+        let edit_behind = |step: Option<&ResourceChange>, own: &[Cause]| {
+            let root = plan.root(step, own, &causes).filter(|_| old.is_some())?;
+            edit_of(&finder, root, difference)
+        };
 
         let is_unread = |it: &Instance| {
             it.resource.kind == "terraform_remote_state"
@@ -188,8 +206,11 @@ impl Forecast<'_> {
                 let Some(value) = outflow.outputs.as_ref().and_then(|outputs| outputs.get(name)) else { continue };
                 let verdict = old.and_then(|old| old.get(name)).map_or(Verdict::Maybe, |old| compare(old, value));
                 if verdict != Verdict::No {
-                    let why = plan.because(None, &plan.causes_in(run, *feed, planned, &changed), &causes);
-                    let upstream = Upstream::new(&self.new.path, verdict == Verdict::Yes, &why);
+                    let own = plan.causes_in(run, *feed, planned, &changed);
+                    let written = || finder.only().or_else(|| finder.within(planned.site(), false));
+                    let edit = if own.is_empty() { written() } else { edit_behind(None, &own) };
+                    let why = plan.because(None, &own, &causes);
+                    let upstream = Upstream { edit, ..Upstream::new(&self.new.path, verdict == Verdict::Yes, &why) };
                     outflow.changed.push(ChangedOutput { name: name.clone(), value: value.clone(), upstream });
                 }
             }
@@ -210,6 +231,12 @@ impl Forecast<'_> {
         plan.report_silent_triggers(aside, prior);
         plan.report_lost_data(aside, &|index| plan.explain(index, &causes));
         plan.report_unmoved(aside, prior);
+        let json = self.comparison.json.filter(|wanted| wanted.covers(&self.new.path)).map(|wanted| {
+            let providers = [old.map_or(&providers, |old| &old.providers), &providers];
+            let (variables, masking) = (deployment.variables(run, caches), wanted.masking);
+            let writer = PlanJson { plan: &plan, prior, variables, knowledge, providers, masking };
+            writer.write(aside)
+        });
         faults.extend(aside.record.faults.iter().cloned());
 
         let is_acted_on = |step: &ResourceChange| step.action != Action::NoOp || step.moved_from.is_some();
@@ -221,6 +248,7 @@ impl Forecast<'_> {
             arguments: step.arguments().cloned().collect(),
             causes: causes[index].clone(),
             explanation: plan.explain(index, &causes),
+            edit: edit_behind(Some(step), &causes[index]),
         });
         let passes_on = difference.status == Status::Unchanged && !outflow.changed.is_empty();
         let has_cause = causes.iter().flatten().any(|cause| cause.reason == Reason::Output);
@@ -249,6 +277,9 @@ impl Forecast<'_> {
             variables,
             outflow,
             faults,
+            json,
+            unread: plan.evaluation.unread.iter().map(|module| module.address.clone()).collect(),
+            secrets: secrets.clone(),
         }
     }
 
@@ -266,18 +297,35 @@ impl Forecast<'_> {
     }
 }
 
+/// The edited line behind the cause at which an explanation ends.
+fn edit_of(
+    finder: &EditFinder,
+    (step, cause): (Option<&ResourceChange>, &Cause),
+    difference: &Difference,
+) -> Option<Span> {
+    match cause.reason {
+        Reason::Output => cause.upstream.as_ref()?.edit,
+        Reason::Variable => {
+            let variable = difference.variables.iter().find(|it| it.name == cause.name)?;
+            finder.of_variable(&cause.name, variable.before.as_ref().and_then(Held::value), variable.after.as_ref()?)
+        }
+        Reason::Argument => {
+            let parts = step?.arguments().filter(|it| it.path.0.first() == Some(&Key::Name(cause.name.clone())));
+            finder
+                .of_argument(&step?.address, &parts.min_by_key(|it| std::cmp::Reverse((it.effect, it.verdict)))?.path.0)
+        }
+        Reason::Added => finder.only().or_else(|| finder.within(step?.span, true)),
+        Reason::File | Reason::Provider | Reason::Removed => finder.only(),
+        _ => None,
+    }
+}
+
 fn secret_variables(run: &mut Run, plan: &Plan, knowledge: Knowledge) -> HashSet<Str> {
     let mut names = HashSet::default();
     for instance in &plan.evaluation.instances {
-        // What the configuration itself marks is masked where it comes from.
-        let mut unmarked = instance.clone();
-        unmarked.arguments = instance.arguments.unmarked();
-        for (argument, value) in knowledge.stated(run, &unmarked).entries() {
-            if value.deep_marks().has(Marks::SECRET) && knowledge.schema(instance).is_some() {
-                let feeds = plan.evaluation.feeds.of(run, instance.feed_of(argument), &|_| false).into_iter();
-                names.extend(
-                    feeds.filter_map(|feed| if let Feed::Variable(name) = feed { Some(name.clone()) } else { None }),
-                );
+        for argument in knowledge.sensitive_arguments(instance) {
+            for feed in plan.evaluation.feeds.of(run, instance.feed_of(argument), &|_| false) {
+                names.extend(if let Feed::Variable(name) = feed { Some(name.clone()) } else { None });
             }
         }
     }

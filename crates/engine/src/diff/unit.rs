@@ -14,7 +14,7 @@ use crate::plan::{self, KeyedHasher, Verdict};
 use crate::reach::BlindSpotCause;
 use crate::terraform::{Refactoring, SettingKey, SettingKind};
 use crate::tree::Entry;
-use crate::value::{Marks, Str, Value};
+use crate::value::{Marks, Masking, Str, Value};
 
 /// What the units of the new version are set against.
 pub(crate) struct Comparison<'a> {
@@ -24,6 +24,21 @@ pub(crate) struct Comparison<'a> {
     pub hasher: KeyedHasher,
     /// Plans the units that are unchanged too.
     pub all: bool,
+    pub json: Option<WantedJson<'a>>,
+}
+
+/// Asks for plans as `tofu show -json` has them.
+#[derive(Clone, Copy)]
+pub(crate) struct WantedJson<'a> {
+    /// The path of a unit, which is then planned whether or not it has changed. None for each that is planned anyway.
+    pub unit: Option<&'a str>,
+    pub masking: Masking,
+}
+
+impl WantedJson<'_> {
+    pub fn covers(&self, path: &str) -> bool {
+        self.unit.is_none_or(|unit| unit == path)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +70,10 @@ pub(crate) struct Difference {
     pub sources: Vec<ChangedVariable>,
     pub resources: Vec<Explained>,
     pub packs: Vec<UsedPack>,
+    /// The plan as `tofu show -json` has it, if that is wanted.
+    pub json: Option<Value>,
+    /// The addresses of the child modules that cannot be read.
+    pub unread: Vec<Str>,
     pub state: Option<String>,
     /// Where the state was, if that is somewhere else.
     pub old_state: Option<String>,
@@ -196,7 +215,11 @@ impl Difference {
             {
                 variable.after = variable.after.take().map(|value| value.with_marks(Marks::SECRET));
             }
-            outflow = planned.outflow;
+            for ChangedVariable { name, before, after } in &mut self.variables {
+                let before = before.iter_mut().filter_map(|it| if let Held::Value(it) = it { Some(it) } else { None });
+                before.chain(after).for_each(|value| *value = planned.secrets.marked(name, value));
+            }
+            (outflow, self.json, self.unread) = (planned.outflow, planned.json, planned.unread);
             self.assumed = assumed::unknowns(&new.meaning, self, outflow.is_cut_off || inflow.old.is_none());
             found.extend(planned.faults);
             faults.extend(

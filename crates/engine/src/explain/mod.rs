@@ -1,6 +1,7 @@
 //! Where a value came from.
 
 mod provenance;
+mod resources;
 mod subject;
 
 pub(crate) use provenance::{Provenance, Setting};

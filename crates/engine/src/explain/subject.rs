@@ -1,6 +1,7 @@
 //! A unit evaluated again under a trace, as far as a question about it needs.
 
 use super::Provenance;
+use super::resources::{self, Found};
 use crate::diagnostic::{Anchor, Fault, Result, bail, codes, did_you_mean, fault};
 use crate::state;
 use crate::syntax::{self, ExprKind, Step, StepKind};
@@ -30,14 +31,24 @@ impl Subject {
         let mut path = parse_path(run, written.unwrap_or("inputs"), unit)?;
         let root = path.to_string().split(['.', '[']).next().unwrap_or_default().to_owned();
         let config = unit.config().map(|config| config.to_value());
+        let parse = |run: &Run, address: &str| parse_path(run, address, unit).ok();
+        let mut is_resource = false;
+        // Faults that are found under a trace have no places.
         if config.as_ref().is_none_or(|config| config.get(&root).is_none()) {
-            // Faults that are found under a trace have no places.
-            evaluate(run, session, unit, &root, masking);
+            is_resource = evaluate(run, session, unit, &root, masking).get(&root).is_none()
+                && resources::find(run, session, unit, (&path, masking), &parse).transpose()?.is_some();
         }
         let mut tracing = Run::new(session.world);
         tracing.trace = Some(Trace::default());
         let unit = unit.reevaluate(&mut tracing, session, Mocks::Shown);
-        let whole = evaluate(&mut tracing, session, &unit, &root, masking);
+        let found = is_resource.then(|| resources::find(&mut tracing, session, &unit, (&path, masking), &parse));
+        let whole = match found.flatten().transpose()? {
+            Some(Found { address, length, arguments }) => {
+                path.0.splice(..length, [Key::Name(address.clone())]);
+                Value::object(vec![(address, arguments)])
+            }
+            None => evaluate(&mut tracing, session, &unit, &root, masking),
+        };
         let config = config.filter(|_| masking != Masking::Nothing);
         let whole = config.as_ref().map_or(whole.clone(), |config| concealed(config, &whole));
 
@@ -59,6 +70,17 @@ impl Subject {
         let whole = run.printable(Value::tuple(values));
         let whole = config.as_ref().map_or(whole.clone(), |config| concealed(config, &whole));
         Self { trace, whole, path: ValuePath::default(), config }
+    }
+
+    /// A path as it is asked for. Its first name is a word, or the address of a resource.
+    pub fn spell(path: &ValuePath) -> String {
+        match &path.0[..] {
+            [Key::Name(first), rest @ ..] => {
+                let short = ValuePath([&[Key::Name("_".into())], rest].concat()).to_string();
+                format!("{first}{}", &short[1..])
+            }
+            _ => path.to_string(),
+        }
     }
 
     pub fn whole(&self) -> &Value {
@@ -157,8 +179,8 @@ fn absent(run: &Run, trace: &Trace, whole: &Value, path: &ValuePath, reached: us
     let names = || last.entries().map(|(name, _)| name);
     let name = if let Some(Key::Name(name)) = path.0.get(reached) { name.as_str() } else { "" };
     let roots = || (reached == 0).then(|| format!("start with one of: {}", names().collect::<Vec<_>>().join(", ")));
-    let mut fault =
-        fault!(codes::INVALID_REQUEST, "this unit has no {path}").help(did_you_mean(name, names()).or_else(roots));
+    let mut fault = fault!(codes::INVALID_REQUEST, "this unit has no {}", Subject::spell(path))
+        .help(did_you_mean(name, names()).or_else(roots));
     for lost in Provenance::of(trace, whole, &path.0).overridden {
         fault.notes.extend(lost.site.and_then(|site| run.world.locate(site)).map(|place| {
             format!("{}:{} sets it, but a collection round it is replaced as a whole", place.file, place.line)

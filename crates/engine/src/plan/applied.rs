@@ -5,7 +5,7 @@ use super::comparison::attributes;
 use super::symbols::Moment;
 use super::{Action, Knowledge, Plan, Verdict};
 use crate::terraform::{Attributes, Instance, Mode, Resolver, settled};
-use crate::value::Value;
+use crate::value::{Secrets, Value};
 use crate::world::Run;
 
 pub(crate) struct AfterApply<'a> {
@@ -15,6 +15,10 @@ pub(crate) struct AfterApply<'a> {
 }
 
 impl Resolver for AfterApply<'_> {
+    fn secrets(&self) -> Option<&Secrets> {
+        self.knowledge.secrets
+    }
+
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes {
         if instance.resource.mode != Mode::Managed {
             return self.knowledge.read(run, instance);

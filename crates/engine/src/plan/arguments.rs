@@ -2,10 +2,11 @@
 
 use super::compare::{Verdict, compare, compare_unordered, normal_form};
 use super::documents;
+use super::secrets::{concealed_by_name, with_named_secrets_marked, with_pair_marked};
 use crate::limits::Limits;
 use crate::schema::{Attribute, Block, Effect, Flag, Nesting, ResourceSchema, Shape};
 use crate::terraform::{Family, is_pending};
-use crate::value::{Data, Key, Marks, Str, Type, Value, ValuePath, is_secret_name};
+use crate::value::{Data, Key, Marks, Str, Type, Value, ValuePath};
 
 /// The blocks of a set are matched up by trying every pair, if there are no more pairs than this.
 const MOST_PAIRS: usize = 400;
@@ -48,6 +49,15 @@ pub(super) fn parts(name: &Str, (old, new): (&Value, &Value), verdict: Verdict, 
     differ.found
 }
 
+/// An object of the arguments that are set, each [`conformed`].
+pub(super) fn stated(schema: Option<&ResourceSchema>, arguments: &Value, limits: &Limits) -> Value {
+    let set = arguments.entries().filter(|(name, value)| !value.is_null() && *name != "for_each");
+    Value::record(set.map(|(name, value)| match schema.and_then(|schema| schema.block.get(name)) {
+        Some(attribute) => (name, conformed(attribute, value, limits)),
+        None => (name, concealed_by_name(name, value)),
+    }))
+}
+
 /// A configured value in its attribute's types, with every collection a tuple or an object, and with what the provider
 /// calls sensitive marked.
 pub(super) fn conformed(attribute: &Attribute, value: &Value, limits: &Limits) -> Value {
@@ -57,10 +67,13 @@ pub(super) fn conformed(attribute: &Attribute, value: &Value, limits: &Limits) -
             None => (Str::from(name), concealed_by_name(name, value)),
         };
         let members = object.entries().filter(|(_, value)| !value.is_null()).map(member);
-        if object.as_map().is_some() { Value::object(members.collect()).standing_for(object) } else { object.clone() }
+        match object.as_map() {
+            Some(_) => with_pair_marked(Value::object(members.collect()).standing_for(object)),
+            None => object.clone(),
+        }
     };
     let result = match (&attribute.shape, value.data()) {
-        (Shape::Leaf(ty), _) => typed(ty, value, limits),
+        (Shape::Leaf(ty), _) => with_named_secrets_marked(&attribute.name, &typed(ty, value, limits)),
         (Shape::Nested(Nesting::Single, block), Data::Seq(only)) if only.items().len() == 1 => {
             object(block, &only.items()[0])
         }
@@ -74,18 +87,6 @@ pub(super) fn conformed(attribute: &Attribute, value: &Value, limits: &Limits) -
     };
     let is_secret = attribute.is(Flag::Sensitive) || attribute.is(Flag::WriteOnly);
     result.standing_for(value).with_marks(if is_secret && !value.is_null() { Marks::SECRET } else { Marks::NONE })
-}
-
-/// Where no schema says what is sensitive, the names have to.
-pub(super) fn concealed_by_name(name: &str, value: &Value) -> Value {
-    match value.data() {
-        Data::Null(_) | Data::Bool(_) => value.clone(),
-        _ if is_secret_name(name) => value.clone().with_marks(Marks::SECRET),
-        Data::Map(_) => {
-            Value::record(value.entries().map(|(key, it)| (key, concealed_by_name(key, it)))).rebuilt_from(value)
-        }
-        _ => value.map_members(|member| concealed_by_name("", member)),
-    }
 }
 
 fn typed(ty: &Type, value: &Value, limits: &Limits) -> Value {
@@ -229,14 +230,17 @@ impl Differ<'_> {
             _ if matches!(ty, Type::Set(_)) => compare_unordered(old, new),
             _ => match documents::compare(attribute, old, new, self.limits) {
                 Some(documents) => {
-                    shown = (documents.old, documents.new);
+                    shown = [documents.old, documents.new].map(|it| with_named_secrets_marked("", &it)).into();
                     documents.verdict
                 }
                 None => compare(old, new),
             },
         };
         // What was left to the provider may already be what is now stated.
-        let may_be_default = attribute.is(Flag::UnknownDefault) && (old.is_null() || new.is_null()) && !is_pending(new);
+        let may_be_default = attribute.is(Flag::UnknownDefault)
+            && attribute.name != "tags"
+            && (old.is_null() || new.is_null())
+            && !is_pending(new);
         if may_be_default
             || attribute.is(Flag::MayBeOverlooked)
             || (old.is_null() && (is_computed || is_kept) && !is_pending(new))

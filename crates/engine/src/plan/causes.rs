@@ -3,6 +3,7 @@
 use super::compare::Verdict;
 use super::prior::UNREAD;
 use super::{Action, Plan, ResourceChange};
+use crate::diagnostic::Span;
 use crate::hashing::{HashMap, HashSet};
 use crate::terraform::{Feed, FeedId, NamedFiles};
 use crate::value::{OriginKind, Str, Subject, Value};
@@ -53,13 +54,20 @@ pub(crate) struct Upstream {
     pub is_certain: bool,
     /// The rest of a sentence that tells why it changes, from ` because` on. It may be empty.
     pub why: Str,
+    /// The edited line at which that ends.
+    pub edit: Option<Span>,
 }
 
 impl Upstream {
     pub fn new(unit: &str, is_certain: bool, why: &str) -> Self {
         // The story would grow with every unit of a chain.
         const LONGEST: usize = 1000;
-        Self { unit: unit.into(), is_certain, why: if why.len() > LONGEST { ", and so on" } else { why }.into() }
+        Self {
+            unit: unit.into(),
+            is_certain,
+            why: if why.len() > LONGEST { ", and so on" } else { why }.into(),
+            edit: None,
+        }
     }
 }
 
@@ -145,6 +153,25 @@ impl Plan {
         format!("{} {}{}", step.address, step.outcome(), self.because(Some(step), &causes[index], causes))
     }
 
+    /// The cause at which [`Self::because`] ends, with the step whose cause it is.
+    pub fn root<'a>(
+        &'a self,
+        mut step: Option<&'a ResourceChange>,
+        mut own: &'a [Cause],
+        causes: &'a [Vec<Cause>],
+    ) -> Option<(Option<&'a ResourceChange>, &'a Cause)> {
+        const MOST_LINKS: usize = 64;
+        for _ in 0..MOST_LINKS {
+            let cause = own.first()?;
+            if !matches!(cause.reason, Reason::Trigger | Reason::Resource) {
+                return Some((step, cause));
+            }
+            let next = self.index_of(&cause.name)?;
+            (step, own) = (Some(&self.steps[next]), &causes[next]);
+        }
+        None
+    }
+
     /// The rest of such a sentence, for a step or an output whose direct causes are `own`.
     pub fn because(&self, step: Option<&ResourceChange>, own: &[Cause], causes: &[Vec<Cause>]) -> String {
         const MOST_LINKS: usize = 6;
@@ -179,7 +206,7 @@ fn phrase(Cause { reason, name, upstream, .. }: &Cause, step: Option<&ResourceCh
         Reason::File => format!("{name} changed"),
         Reason::Variable => format!("var.{name} changed"),
         Reason::Output => {
-            let Upstream { unit, is_certain, why } = upstream.as_ref()?;
+            let Upstream { unit, is_certain, why, .. } = upstream.as_ref()?;
             format!("the output {name} of {unit} {}{why}", if *is_certain { "changes" } else { "may change" })
         }
         Reason::Volatile => format!("{name} differs in every run"),

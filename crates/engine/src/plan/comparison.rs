@@ -3,7 +3,7 @@
 use super::arguments::{self, ArgumentChange};
 use super::change::Renewal;
 use super::compare::{Verdict, compare, follow, form, normal_form};
-use super::{KeyedHasher, Old, Stored, rules};
+use super::{KeyedHasher, Old, Stored, rules, secrets};
 use crate::limits::Limits;
 use crate::schema::{Effect, Flag, ResourceSchema, Shape};
 use crate::terraform::{Attributes, Family, Instance, Lifecycle, NamedFiles, is_pending, settled};
@@ -66,7 +66,7 @@ impl Basis<'_> {
             _ => Effect::MayReplace,
         };
         let new = attribute.map_or_else(
-            || if has_old { new.clone() } else { arguments::concealed_by_name(name, new) },
+            || if has_old { new.clone() } else { secrets::concealed_by_name(name, new) },
             |it| arguments::conformed(it, new, self.limits),
         );
         Difference::of(name.clone(), arguments::parts(name, (old, &new), verdict, effect))

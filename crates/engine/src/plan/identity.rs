@@ -138,6 +138,6 @@ pub(super) fn follows_content(attribute: &str) -> bool {
 /// Whether an attribute of this name is fixed when its object is created.
 pub(super) fn outlasts_updates(attribute: &str) -> bool {
     const NAMES: &str = "arn arn_suffix dns_name hosted_zone_id id invoke_arn key_id name owner_id project region \
-                         repository_url resource_id self_link unique_id url zone_id";
+                         repository_url resource_id self_link stream_arn stream_label unique_id url zone_id";
     NAMES.split(' ').any(|name| name == attribute)
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::change::Renewal;
 use super::symbols::{Moment, Object};
-use super::{Providers, arguments, policy_document};
+use super::{AfterApply, Providers, arguments, policy_document};
 use crate::schema::{Requirements, ResourceSchema, Schemas};
-use crate::terraform::{Attributes, Caches, Family, Instance, is_pending};
+use crate::terraform::{Attributes, Caches, Detail, Evaluation, Family, Instance, is_pending, locked_versions};
 use crate::tree::Deployment;
-use crate::value::{Fact, Unknown, Value};
+use crate::value::{Fact, Masking, Secrets, Unknown, Value};
 use crate::workdir::LOCK_FILE;
 use crate::world::Run;
 
@@ -25,6 +25,8 @@ pub(crate) struct Knowledge<'a> {
     pub remote_state: Option<RemoteState<'a>>,
     /// The old and the new providers, if their tags differ.
     pub providers: Option<[&'a Providers; 2]>,
+    /// What an earlier evaluation of the unit has shown to be secret.
+    pub secrets: Option<&'a Secrets>,
 }
 
 /// What the root module and its lock file ask of providers.
@@ -34,7 +36,7 @@ pub(crate) fn requirements(run: &mut Run, caches: &Caches, deployment: &Deployme
         requirements.require(name, entry);
     }
     if let Some(file) = deployment.folder().real_file(run, LOCK_FILE) {
-        requirements.lock(run, &file);
+        locked_versions(run, &file).iter().for_each(|versions| requirements.lock(versions));
     }
     requirements
 }
@@ -47,12 +49,28 @@ impl Knowledge<'_> {
 
     /// The arguments that an instance sets, in its provider's types and with its secrets marked.
     pub fn stated(&self, run: &Run, instance: &Instance) -> Value {
-        let schema = self.schema(instance);
-        let set = instance.arguments.entries().filter(|(name, value)| !value.is_null() && *name != "for_each");
-        Value::record(set.map(|(name, value)| match schema.as_ref().and_then(|schema| schema.block.get(name)) {
-            Some(attribute) => (name, arguments::conformed(attribute, value, run.limits())),
-            None => (name, arguments::concealed_by_name(name, value)),
-        }))
+        arguments::stated(self.schema(instance).as_deref(), &instance.arguments, run.limits())
+    }
+
+    /// The unit as an apply leaves it, with its secrets marked wherever they go.
+    pub fn evaluate(
+        self,
+        run: &mut Run,
+        caches: &Caches,
+        deployment: &Deployment,
+        (detail, masking): (Detail, Masking),
+    ) -> (Evaluation, Secrets) {
+        let evaluate = |run: &mut Run, knowledge| {
+            deployment.evaluate(run, caches, detail, masking, &mut AfterApply { knowledge, plan: None })
+        };
+        let (evaluation, mut secrets) = (evaluate(run, self), Secrets::default());
+        if !self.find_secrets(&evaluation, &mut secrets) {
+            return (evaluation, secrets);
+        }
+        let repeated = run.record.faults.capture();
+        let marked = evaluate(run, Knowledge { secrets: Some(&secrets), ..self });
+        run.record.faults.take(repeated);
+        (marked, secrets)
     }
 
     /// What references see of a resource that was at `origin`, if its schema can be used for that.

@@ -14,7 +14,7 @@ use crate::terraform::{
     Resolver, without_keys,
 };
 use crate::tree::Deployment;
-use crate::value::{Masking, OriginKind, Str, Type, Unknown, Value};
+use crate::value::{Masking, OriginKind, Secrets, Str, Type, Unknown, Value};
 use crate::versions::{Behaviour, Tool};
 use crate::world::Run;
 
@@ -79,6 +79,10 @@ impl Resolver for Planner<'_> {
                 Refactoring::Moved { .. } | Refactoring::Destroyed(_) => {}
             }
         }
+    }
+
+    fn secrets(&self) -> Option<&Secrets> {
+        self.knowledge.secrets
     }
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes {

@@ -65,24 +65,30 @@ impl Providers {
         None
     }
 
-    /// The tags that the resource of type `kind` at `address` gets from its provider, with the provider's name.
-    pub(super) fn tags(&self, address: &str, kind: &str) -> (Str, Value) {
+    /// The name of the provider that configures the resource of type `kind` at `address`, and its block if it has one.
+    pub(super) fn block(&self, address: &str, kind: &str) -> (Str, Option<&Value>) {
         let setting = |owner: &str, kind, name: &str| self.0.get(&SettingKey::new(kind, name).owned_by(owner));
         let chosen = setting(address, SettingKind::ChosenProvider, "").and_then(Value::as_text);
         let mut name = chosen.or(kind.split('_').next()).unwrap_or_default();
         // Each start of the address that ends before a dot may be a module; the last is the root.
         for module in address.rmatch_indices('.').map(|(end, _)| &address[..end]).chain([""]) {
             if let Some(block) = setting(module, SettingKind::Provider, name) {
-                let tags = block.get("default_tags").map(|blocks| match blocks.as_slice() {
-                    Some([only]) => only.get("tags").cloned().unwrap_or(Value::NULL),
-                    _ => blocks.clone(),
-                });
-                return (name.into(), tags.or(block.get("default_labels").cloned()).unwrap_or(Value::NULL));
+                return (name.into(), Some(block));
             }
             let passed = setting(module, SettingKind::PassedProviders, "");
             name = passed.and_then(|passed| passed.get(name)?.as_text()).unwrap_or(name);
         }
-        (name.into(), Value::NULL)
+        (name.into(), None)
+    }
+
+    /// The tags that such a resource gets from its provider, with the provider's name.
+    pub(super) fn tags(&self, address: &str, kind: &str) -> (Str, Value) {
+        let (name, block) = self.block(address, kind);
+        let tags = block.and_then(|block| block.get("default_tags")).map(|blocks| match blocks.as_slice() {
+            Some([only]) => only.get("tags").cloned().unwrap_or(Value::NULL),
+            _ => blocks.clone(),
+        });
+        (name, tags.or_else(|| block?.get("default_labels").cloned()).unwrap_or(Value::NULL))
     }
 }
 

@@ -6,11 +6,12 @@ use std::cmp::Ordering;
 use super::arguments::ArgumentChange;
 use super::compare::Verdict;
 use crate::schema::Effect;
-use crate::value::{Key, Value};
+use crate::value::{Key, Str, Value};
 
 /// Settles what the pack leaves open of a change to a resource with these `old` and `new` arguments.
 pub(super) fn refine(kind: &str, change: &mut ArgumentChange, old: &Value, new: &Value) {
-    change.verdict = change.verdict.min(is_noticed(kind, change, new).unwrap_or(Verdict::Yes));
+    let respelt = || is_respelt(&change.before, &change.after).then_some(Verdict::Maybe);
+    change.verdict = change.verdict.min(is_noticed(kind, change, new).or_else(respelt).unwrap_or(Verdict::Yes));
     if change.effect == Effect::MayReplace {
         change.effect = effect(kind, change, old, new).unwrap_or(Effect::MayReplace);
     }
@@ -34,7 +35,13 @@ fn is_noticed(kind: &str, change: &ArgumentChange, new: &Value) -> Option<Verdic
             texts.is_some_and(|(a, b)| a.replace(' ', "").eq_ignore_ascii_case(&b.replace(' ', ""))),
             Verdict::No,
         ),
-        ("kubernetes", [.., "limits" | "requests", _]) => unless(quantity(before)? == quantity(after)?, Verdict::No),
+        ("kubernetes", [.., "hard" | "limits" | "requests", _]) => {
+            unless(quantity(before)? == quantity(after)?, Verdict::No)
+        }
+        ("kubernetes", ["spec", ..]) => unless(quantity(before)? == quantity(after)?, Verdict::Maybe),
+        ("google", ["schema", .., field]) if kind == "google_bigquery_table" => {
+            unless(column_setting(field, before)? == column_setting(field, after)?, Verdict::Maybe)
+        }
         ("google", ["settings", "disk_size"]) => {
             let grows_itself = new.get("settings")?.members().next()?.get("disk_autoresize") != Some(&false.into());
             unless(grows_itself && after.as_i64()? < before.as_i64()?, Verdict::No)
@@ -48,6 +55,63 @@ fn is_noticed(kind: &str, change: &ArgumentChange, new: &Value) -> Option<Verdic
     }
 }
 
+/// Whether two values differ only in a way that providers often overlook, in code that no probe reaches: the order of a
+/// list, the space around a text, the slash that ends an address, a name for its ARN, or how a number or a duration is
+/// written.
+fn is_respelt(before: &Value, after: &Value) -> bool {
+    let sorted = |list: &Value| {
+        let mut texts: Vec<Str> = list.as_slice()?.iter().map(|it| it.as_str().cloned()).collect::<Option<_>>()?;
+        texts.sort_unstable();
+        Some(texts)
+    };
+    match before.as_text().zip(after.as_text()) {
+        Some((a, b)) => {
+            let is_arn_of = |arn: &str, name: &str| {
+                arn.starts_with("arn:") && arn.strip_suffix(name).is_some_and(|start| start.ends_with([':', '/']))
+            };
+            a.trim() == b.trim()
+                || (a.contains("://") && a.trim_end_matches('/') == b.trim_end_matches('/'))
+                || is_arn_of(a, b)
+                || is_arn_of(b, a)
+                || decimal(a).is_some_and(|a| Some(a) == decimal(b))
+                || seconds(a).is_some_and(|a| Some(a) == seconds(b))
+        }
+        None => sorted(before).is_some_and(|before| Some(before) == sorted(after)),
+    }
+}
+
+/// The digits of a number before and after its point, without the zeros that end it.
+fn decimal(text: &str) -> Option<(&str, &str)> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let is_number = !whole.is_empty() && whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
+    is_number.then(|| (whole, fraction.trim_end_matches('0')))
+}
+
+/// A duration such as `90s` or `1h30m`.
+fn seconds(text: &str) -> Option<u64> {
+    let part = |part: &str| {
+        let (number, unit) = part.split_at_checked(part.len().checked_sub(1)?)?;
+        let factor = [("s", 1), ("m", 60), ("h", 3600)].into_iter().find(|(name, _)| *name == unit)?.1;
+        Some(u64::from(number.trim_end_matches(".0").parse::<u32>().ok()?) * factor)
+    };
+    text.split_inclusive(char::is_alphabetic).map(part).reduce(|a, b| a?.checked_add(b?))?
+}
+
+/// A field of a BigQuery column, in the one spelling of those that mean the same.
+fn column_setting(field: &str, value: &Value) -> Option<String> {
+    let text = if value.is_null() || value.member_count() == Some(0) { "" } else { value.as_text()? };
+    let upper = text.to_ascii_uppercase();
+    Some(match (field, upper.as_str()) {
+        ("mode", "") => "NULLABLE".to_owned(),
+        ("type", "INT64") => "INTEGER".to_owned(),
+        ("type", "FLOAT64") => "FLOAT".to_owned(),
+        ("type", "BOOL") => "BOOLEAN".to_owned(),
+        ("type", "STRUCT") => "RECORD".to_owned(),
+        ("mode" | "type", _) => upper,
+        _ => text.to_owned(),
+    })
+}
+
 fn effect(kind: &str, change: &ArgumentChange, old: &Value, new: &Value) -> Option<Effect> {
     let (before, after) = (&change.before, &change.after);
     let replaces = match (kind, &names(change)[..]) {
@@ -56,7 +120,7 @@ fn effect(kind: &str, change: &ArgumentChange, old: &Value, new: &Value) -> Opti
         ("aws_subnet", ["ipv6_cidr_block"]) => flag(old, "assign_ipv6_address_on_creation")?,
         ("aws_instance", ["user_data" | "user_data_base64", ..]) => flag(new, "user_data_replace_on_change")?,
         ("aws_instance", ["instance_type"]) => {
-            (is_graviton(before.as_text()?) == is_graviton(after.as_text()?)).then_some(false)?
+            (architecture(before.as_text()?) == architecture(after.as_text()?)).then_some(false)?
         }
         ("aws_ssm_parameter", ["tier"]) => (before.as_text()?, after.as_text()?) == ("Advanced", "Standard"),
         ("aws_elasticache_cluster", ["node_type"]) => new.get("engine")?.as_text()? == "memcached",
@@ -77,8 +141,16 @@ fn effect(kind: &str, change: &ArgumentChange, old: &Value, new: &Value) -> Opti
             "aws_vpc_security_group_ingress_rule" | "aws_vpc_security_group_egress_rule",
             ["cidr_ipv4" | "cidr_ipv6" | "prefix_list_id" | "referenced_security_group_id"],
         ) => before.is_null() || after.is_null(),
+        ("aws_opensearch_domain", ["encrypt_at_rest", "enabled"]) => {
+            (before.as_bool()? && !after.as_bool()?).then_some(true)?
+        }
+        ("aws_ec2_transit_gateway", ["default_route_table_association" | "default_route_table_propagation"]) => {
+            (before.as_text()?, after.as_text()?) == ("disable", "enable")
+        }
+        ("azurerm_postgresql_flexible_server", ["version"]) => is_lower(after, before)?.then_some(true)?,
         ("aws_eks_cluster", ["encryption_config"]) => after.is_null(),
         ("google_compute_disk" | "google_compute_region_disk", ["size"])
+        | ("azurerm_postgresql_flexible_server", ["storage_mb"])
         | ("google_sql_database_instance", ["settings", "disk_size"]) => after.as_i64()? < before.as_i64()?,
         ("aws_secretsmanager_secret_version", ["secret_string", ..]) => {
             let is_stated = |arguments| is_unset(arguments, "secret_string_wo_version") == Some(true);
@@ -100,6 +172,10 @@ fn effect(kind: &str, change: &ArgumentChange, old: &Value, new: &Value) -> Opti
         ("azurerm_storage_account", ["account_replication_type"]) => {
             before.as_text()?.contains('Z') != after.as_text()?.contains('Z')
         }
+        ("aws_cloudwatch_metric_alarm", ["metric_query", ..])
+        | ("aws_wafv2_web_acl", ["default_action" | "description" | "rule" | "tags" | "visibility_config", ..]) => {
+            false
+        }
         ("helm_release", ["chart" | "version" | "values" | "set" | "set_list" | "set_sensitive", ..]) => false,
         _ => return None,
     };
@@ -113,6 +189,9 @@ pub(super) fn recomputed(kind: &str, argument: &str, new: &Value) -> &'static [&
     match kind {
         "aws_lambda_function" if flag(new, "publish") == Some(true) && !UNPUBLISHED.contains(&argument) => {
             &["qualified_arn", "qualified_invoke_arn", "version"]
+        }
+        "aws_dynamodb_table" if matches!(argument, "stream_enabled" | "stream_view_type") => {
+            &["stream_arn", "stream_label"]
         }
         _ => &[],
     }
@@ -131,11 +210,16 @@ fn is_unset(arguments: &Value, name: &str) -> Option<bool> {
     (!value.is_unknown()).then(|| value.is_null() || value.member_count() == Some(0))
 }
 
-/// Whether an instance type is for ARM, as `t4g.micro` is. A change of architecture needs a new instance.
-fn is_graviton(instance_type: &str) -> bool {
+/// The architecture of an instance type, as EC2 names it. The provider asks EC2, and replaces an instance for another.
+fn architecture(instance_type: &str) -> &'static str {
     let family = instance_type.split('.').next().unwrap_or_default();
-    family == "a1"
-        || family.trim_start_matches(char::is_alphabetic).trim_start_matches(char::is_numeric).starts_with('g')
+    let suffix = family.trim_start_matches(char::is_alphabetic).trim_start_matches(char::is_numeric);
+    match family {
+        "mac1" => "x86_64_mac",
+        _ if family.starts_with("mac") => "arm64_mac",
+        _ if family == "a1" || suffix.starts_with('g') || family.contains("-gb") => "arm64",
+        _ => "x86_64",
+    }
 }
 
 /// Whether one version is lower than another. None unless a number that both state tells them apart.

@@ -135,6 +135,8 @@ impl Object {
             _ => planned.max(renamed).max(self.by_update(attribute)).min(Verdict::Maybe),
         };
         let symbol = self.symbol(changes, label, path, ty.clone());
+        let never_null = symbol.as_unknown().filter(|_| identifies).map(|it| Unknown::clone(it).not_null().into());
+        let symbol = never_null.unwrap_or(symbol);
         let object = match naming {
             _ if changes != Verdict::No || !identifies => return symbol,
             Naming::Named { .. } if !is_new && !names(named).is_wholly_known() => return symbol,

@@ -82,6 +82,22 @@ impl Catalog {
         Self { own: files.members().filter_map(Value::as_text).filter_map(open).collect() }
     }
 
+    /// The pack by which a unit's arguments can be called wrong. Within a major version, a provider only gains them.
+    pub fn authority(&self, host: &dyn Host, requirements: &Requirements, source: &str) -> Option<Authority> {
+        let own = self.own.iter().filter(|pack| pack.source.eq_ignore_ascii_case(source)).find_map(|pack| {
+            Some(Authority { is_exact: is_exact(requirements, source, &pack.version, false)?, pack: Ok(pack.clone()) })
+        });
+        let shipped = || SHIPPED.iter().filter(|it| it.source == source);
+        own.or_else(|| {
+            shipped().find_map(|it| {
+                // The pack of an older major version is made from its last release.
+                let is_last = shipped().any(|other| major(other.version) > major(it.version));
+                let is_exact = is_exact(requirements, source, it.version, is_last)?;
+                Some(Authority { pack: it.open(host).cloned().ok_or(it.name), is_exact })
+            })
+        })
+    }
+
     fn choose(&self, host: &dyn Host, requirements: &Requirements, source: &Str) -> Option<Choice> {
         let own = self.own.iter().filter(|pack| pack.source.eq_ignore_ascii_case(source));
         // The beta provider is generated from the same definitions.
@@ -104,9 +120,45 @@ impl Catalog {
     }
 }
 
+/// What a module calls the provider of a resource. `provider` is the resource's `provider` argument, as in `aws.east`.
+pub(crate) fn local_name<'a>(kind: &'a str, provider: Option<&'a str>) -> &'a str {
+    provider.map_or_else(|| kind.split('_').next(), |it| it.split(['.', '[']).next()).unwrap_or_default()
+}
+
+/// A pack that has every argument of the provider that a unit runs.
+pub(crate) struct Authority {
+    /// Or else the name of the one that the host has not loaded.
+    pub pack: Result<Arc<Pack>, &'static str>,
+    /// It is of that very version, and not of a later one of the same major version.
+    pub is_exact: bool,
+}
+
+/// Whether a pack of `version` is of the one that the unit runs, or else of a later one with the same major version.
+/// None if it may be neither. `is_last` says that its major version has no later release.
+fn is_exact(requirements: &Requirements, source: &str, version: &str, is_last: bool) -> Option<bool> {
+    let (own, constraints) = (numbers(version), requirements.constraints(source));
+    if let Some(locked) = requirements.locked(source) {
+        return (major(locked) == own[0] && numbers(locked) <= own).then_some(locked == version);
+    }
+    let allows = |version: &str| constraints.iter().all(|it| constraint_check(version, it).unwrap_or(true));
+    let bounds = || constraints.iter().flat_map(|all| all.split(','));
+    let later = [(own[0] + 1, 0), (own[0] + 1, 999), (999, 0), (own[0], own[1] + 1), (own[0], 999)];
+    let later = &later[..if is_last { 3 } else { 5 }];
+    let is_capped = later.iter().all(|(major, minor)| !allows(&format!("{major}.{minor}.0")));
+    let is_earlier = bounds().all(|bound| major(bound) == own[0] && numbers(bound) <= own);
+    let is_pinned = || bounds().any(|bound| bound.trim_start_matches(['=', ' ']).trim_end() == version);
+    (is_capped && (allows(version) || is_earlier)).then(is_pinned)
+}
+
+/// The three numbers of a version or of a bound.
+fn numbers(text: &str) -> [u64; 3] {
+    let mut numbers = text.split(|it: char| !it.is_ascii_digit()).filter_map(|digits| digits.parse::<u32>().ok());
+    [(); 3].map(|()| numbers.next().map_or(0, u64::from))
+}
+
 /// The first number of a version or of a bound.
 fn major(text: &str) -> u64 {
-    text.split(|it: char| !it.is_ascii_digit()).find_map(|digits| digits.parse().ok()).unwrap_or(0)
+    numbers(text)[0]
 }
 
 /// The pack that answers for a provider.
@@ -141,12 +193,16 @@ impl<'a> Schemas<'a> {
 
     /// The schema of a resource type. `provider` is the resource's `provider` argument, as in `aws.east`.
     pub fn of(&self, kind: &str, provider: Option<&str>) -> Option<Arc<ResourceSchema>> {
-        let local_name = provider.map_or_else(|| kind.split('_').next(), |it| it.split(['.', '[']).next())?;
         let mut chosen = self.chosen.borrow_mut();
         let choice = chosen
-            .entry(self.requirements.source_of(local_name))
+            .entry(self.source_of(local_name(kind, provider)))
             .or_insert_with_key(|source| self.catalog.choose(self.host, &self.requirements, source));
         choice.as_ref()?.pack.as_ref().ok()?.resource(kind)
+    }
+
+    /// The address, without a host, of the provider that the root module calls `local_name`.
+    pub fn source_of(&self, local_name: &str) -> Str {
+        self.requirements.source_of(local_name)
     }
 
     /// The packs that have been used, by source.

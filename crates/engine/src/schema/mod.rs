@@ -6,7 +6,8 @@ mod requirements;
 
 use std::sync::Arc;
 
-pub(crate) use catalog::{Catalog, Schemas};
+pub(crate) use catalog::{Authority, Catalog, Schemas, local_name};
+pub(crate) use pack::Pack;
 pub(crate) use requirements::Requirements;
 
 use crate::value::{Str, Type, Value};

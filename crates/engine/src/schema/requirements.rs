@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::Anchor;
-use crate::syntax::{self, Expr, ExprKind};
-use crate::value::Str;
-use crate::world::Run;
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Str, Value};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Requirements {
     /// By local name.
     sources: BTreeMap<Str, Str>,
@@ -29,13 +27,15 @@ impl Requirements {
         self.constraints.entry(self.source_of(local_name)).or_default().extend(field("version").cloned());
     }
 
-    /// Adds the versions in a lock file. One that cannot be read locks nothing.
-    pub fn lock(&mut self, run: &mut Run, file: &str) {
-        let parsed = run.read(file).and_then(|it| syntax::parse_body(it.hcl()?, Anchor::File(it.file), run.limits()));
-        for block in parsed.iter().flat_map(|body| body.blocks_of("provider")) {
-            let version = block.body.attribute("version").and_then(|version| version.value.as_literal_str());
-            self.locked.extend(block.labels.first().map(|source| without_host(source)).zip(version.cloned()));
-        }
+    /// Adds the versions of a lock file, which are an object by address.
+    pub fn lock(&mut self, versions: &Value) {
+        let locked = versions.entries().filter_map(|(source, it)| Some((without_host(source), it.as_str()?.clone())));
+        self.locked.extend(locked);
+    }
+
+    /// Whether it says anything of versions.
+    pub fn has_versions(&self) -> bool {
+        !self.locked.is_empty() || self.constraints.values().any(|all| !all.is_empty())
     }
 
     /// The address, without a host, of the provider that a module calls `local_name`.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Write;
 
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
-use crate::value::{ExactPath, ExactStep, Masking, Str, Value, quote_hcl};
+use crate::value::{ExactPath, ExactStep, Marks, Masking, Str, Value, quote_hcl};
 
 /// Stands for the keys of a block whose `count` or `for_each` is not known.
 pub(crate) const ANY_KEY: &str = "[*]";
@@ -30,7 +30,7 @@ impl KeySpelling {
 fn spell_key(key: &Value, masking: Masking) -> Str {
     match key.as_str() {
         _ if key.is_unknown() => ANY_KEY.into(),
-        Some(_) if masking.placeholder(key.marks()).is_some() => {
+        Some(_) if masking.placeholder(key.marks().without(Marks::COPY_OF_SECRET)).is_some() => {
             ecow::eco_format!("[(hidden {:.12})]", key.fingerprint().to_string())
         }
         Some(text) => ecow::eco_format!("[{}]", quote_hcl(text)),
@@ -64,13 +64,28 @@ pub(crate) fn in_module(mut address: &str) -> &str {
     address
 }
 
+/// The names of an address, each with its key as it is spelt, or with an empty one.
+pub(crate) fn split_address(address: &str) -> Vec<(&str, &str)> {
+    let (mut names, mut start, mut in_quotes, mut escaped) = (Vec::new(), 0, false, false);
+    for (offset, byte) in address.bytes().chain([b'.']).enumerate() {
+        in_quotes ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        if byte == b'.' && !in_quotes {
+            let part = &address[start..offset];
+            names.push(part.split_at(part.find('[').unwrap_or(part.len())));
+            start = offset + 1;
+        }
+    }
+    names
+}
+
 /// Whether `address` is `outer`, one of its instances, or something inside it.
 pub(crate) fn is_within(address: &str, outer: &str) -> bool {
     address.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 /// A reference as an address. A key that is not a constant is spelt as any key.
-pub(super) fn spell_reference(expr: &Expr) -> Option<Str> {
+pub(crate) fn spell_reference(expr: &Expr) -> Option<Str> {
     let ExprKind::Reference(root, steps) = &expr.kind else { return None };
     let mut address = root.clone();
     for step in steps {

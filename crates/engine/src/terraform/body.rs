@@ -61,7 +61,10 @@ impl Names<'_> {
     }
 
     fn body(&self, run: &mut Run, anchor: Anchor, bound: &mut Vec<(Str, Value)>, body: &Body) -> Vec<(Str, Value)> {
-        let attributes = body.attributes.iter().map(|it| (it.name.clone(), self.value(run, anchor, bound, &it.value)));
+        let attributes = body.attributes.iter().map(|it| {
+            let value = self.value(run, anchor, bound, &it.value);
+            (it.name.clone(), run.bind(value, anchor.span(it.range)))
+        });
         let mut entries: Vec<_> = attributes.collect();
         let mut kinds: BTreeMap<&Str, Blocks> = BTreeMap::new();
         for block in &body.blocks {

@@ -74,7 +74,7 @@ impl Arguments {
 }
 
 /// The kind of block that `block` is or, if it is `dynamic`, makes.
-pub(super) fn block_name(block: &Block) -> &Str {
+pub(crate) fn block_name(block: &Block) -> &Str {
     block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind)
 }
 
@@ -105,7 +105,7 @@ pub(crate) struct Output {
     pub span: Option<Span>,
     pub sensitive: bool,
     pub(super) constraint: Option<(Type, Defaults)>,
-    pub(super) value: Option<Written>,
+    pub value: Option<Written>,
     pub(super) preconditions: Vec<Condition>,
 }
 
@@ -143,7 +143,7 @@ pub(crate) struct Resource {
     pub lifecycle: Lifecycle,
     /// `provisioner` and `connection` blocks, which no plan looks at.
     pub(super) provisioners: Arguments,
-    pub(super) depends_on: Vec<Written>,
+    pub depends_on: Vec<Written>,
 }
 
 #[derive(Debug, Default)]
@@ -191,7 +191,7 @@ pub(crate) struct Call {
     pub repetition: Repetition,
     /// Each provider of the child and the caller's that stands for it, as text.
     pub(super) providers: Vec<(Str, Str)>,
-    pub(super) depends_on: Vec<Written>,
+    pub depends_on: Vec<Written>,
 }
 
 impl Call {

@@ -7,7 +7,7 @@ use crate::syntax::{Expr, Step};
 use crate::value::{Str, Value};
 use crate::world::Run;
 
-pub(super) fn evaluate(run: &mut Run, anchor: Anchor, expr: &Expr) -> Result<Value> {
+pub(crate) fn evaluate(run: &mut Run, anchor: Anchor, expr: &Expr) -> Result<Value> {
     eval::evaluate(run, &Nothing, anchor, expr)
 }
 

@@ -187,6 +187,13 @@ impl Walk<'_> {
         (run.limits().instances as usize).saturating_sub(self.found.instances.len() + self.module_instances)
     }
 
+    pub fn with_secrets_marked(&self, name: &str, value: Value) -> Value {
+        match self.resolver.secrets() {
+            Some(secrets) => secrets.marked(name, &value),
+            None => value,
+        }
+    }
+
     /// Fills a frame whose variables are set.
     pub fn module(&mut self, run: &mut Run, frame: &mut Frame) {
         let (module, only) = (frame.module, Each::ONLY);
@@ -195,6 +202,11 @@ impl Walk<'_> {
         self.found.modules.push((frame.prefix.clone(), module.clone()));
         self.found.is_partial |= !module.is_complete();
         self.resolver.enter(run, &frame.prefix, module);
+        if let Some(secrets) = self.resolver.secrets() {
+            for (node, slot) in module.graph.nodes.iter().zip(&mut frame.slots) {
+                slot.iter_mut().for_each(|slot| slot.value = secrets.marked(&node.name.name, &slot.value));
+            }
+        }
         if module.graph.has_call_cycle {
             self.rehearse(run, frame);
         }
@@ -240,6 +252,7 @@ impl Walk<'_> {
                 Item::Local(written) => {
                     let names = frame.names(&only);
                     let (value, feed) = names.tracked(run, |run| names.written(run, written));
+                    let value = self.with_secrets_marked(&declaration.name.name, value);
                     Slot::new(run.bind(value, declaration.span).named(&declaration.name.name), feed)
                 }
                 Item::Output(declared) => {

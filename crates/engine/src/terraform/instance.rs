@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::expand::Each;
 use super::{FeedId, Mode, Module, NamedFiles, Resource};
 use crate::diagnostic::Span;
-use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Str, Type, Unknown, Value};
+use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Secrets, Str, Type, Unknown, Value};
 use crate::world::Run;
 
 #[derive(Clone, Debug)]
@@ -107,6 +107,11 @@ pub(crate) trait Resolver {
     fn enter(&mut self, _run: &mut Run, _prefix: &str, _module: &Module) {}
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes;
+
+    /// The texts to mark wherever a variable, a local or an argument has them.
+    fn secrets(&self) -> Option<&Secrets> {
+        None
+    }
 
     /// The address under which a resource or module is compared with an older version.
     fn origin(&self, address: &str) -> Str {

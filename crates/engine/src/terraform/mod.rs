@@ -31,8 +31,9 @@ mod variables;
 
 use std::sync::Arc;
 
-pub(crate) use address::{ANY_KEY, KeySpelling, in_module, is_within, without_keys};
+pub(crate) use address::{ANY_KEY, KeySpelling, in_module, is_within, spell_reference, split_address, without_keys};
 pub(crate) use config::*;
+pub(crate) use constant::evaluate as evaluate_constant;
 pub(crate) use encryption::Encryption;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
 pub(crate) use feeds::{Feed, FeedId, Feeds};
@@ -41,6 +42,7 @@ pub(crate) use file::{is_config_file, is_override_file};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
 pub(crate) use mentions::{NamedFiles, file_digest};
 pub(crate) use module::Module;
+pub(crate) use requirements::locked_versions;
 pub(crate) use sealed::keeps_seal;
 pub(crate) use setting_key::{SettingKey, SettingKind};
 pub(crate) use settings::with_settings;

@@ -150,6 +150,11 @@ impl Module {
         Self { graph: self.graph.clone(), extra: Vec::new() }
     }
 
+    /// The same for all that share their declarations, for as long as one of them is kept.
+    pub fn identity(&self) -> usize {
+        Arc::as_ptr(&self.graph).addr()
+    }
+
     /// Resources of every mode.
     pub fn resources(&self) -> impl Iterator<Item = &Resource> {
         let items = self.items(Space::Data, Space::Resource);

@@ -54,7 +54,7 @@ impl Module {
 }
 
 /// The version of each provider in a lock file, by its address.
-fn locked_versions(run: &mut Run, file: &str) -> Option<Value> {
+pub(crate) fn locked_versions(run: &mut Run, file: &str) -> Option<Value> {
     let content = run.read(file).ok()?;
     Some(content.derive("locked versions", || {
         let parsed = content.hcl().and_then(|text| syntax::parse_body(text, Anchor::Nowhere, run.limits()));

@@ -26,7 +26,8 @@ impl Walk<'_> {
             }
             let is_open = expansion.unknown_value().is_some();
             let instance = quietly(run, is_open, |run| instance(run, frame, resource, each, &expansion));
-            let instance = Instance { is_deferred, ..instance };
+            let instance =
+                Instance { is_deferred, arguments: self.with_secrets_marked("", instance.arguments), ..instance };
             let attributes = self.resolver.resolve(run, &instance);
             wholes.push(attributes.whole);
             named.push(attributes.named);

@@ -87,6 +87,12 @@ impl Variable {
         self.defaults.apply(value).convert(ty, limits)
     }
 
+    /// Why the variable cannot take `value` as one of Terragrunt's `inputs`.
+    pub fn refusal_of_input(&self, run: &mut Run, value: &Value) -> Option<Fault> {
+        let typed = decode(run, self, Channel::Input, value).and_then(|it| self.typed(&it, run.limits()));
+        typed.err().filter(|cause| cause.is_recoverable()).map(|cause| self.rejects(value, cause))
+    }
+
     /// What the module sees when it is given `value`; none if it needs a value and has none.
     pub(super) fn settle(&self, run: &mut Run, value: Option<Value>) -> Option<Value> {
         let settled = match value {

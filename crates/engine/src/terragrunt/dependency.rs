@@ -109,9 +109,7 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, invocation: In
         return Ok(Some(with_mocks(dependency, computed, mock)));
     }
     let label: Str = format!("dependency.{}.outputs", block.name).into();
-    let unknown: Value = Unknown::source(OriginKind::Output, "outputs", Type::Any, std::slice::from_ref(&place))
-        .relabelled(OriginKind::Output, label)
-        .into();
+    let unknown: Value = unknown_outputs(&place).relabelled(OriginKind::Output, label).into();
     if dependency.target.as_deref().is_some_and(|file| path::name(file) == STACK_FILE) && undecided.is_empty() {
         let mock = mock.filter(|_| mocks == Mocks::Shown);
         if let Some(outputs) = stack_outputs(run, invocation, &place, mock, &unknown)? {
@@ -123,6 +121,11 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, invocation: In
         _ if undecided.is_empty() && place.is_wholly_known() => unknown,
         _ => Value::derived("outputs or mocks", Type::Any, undecided.into_iter().chain([&unknown, &place]).chain(mock)),
     }))
+}
+
+/// What stands for the outputs of the unit in the absolute folder `dir`.
+pub(crate) fn unknown_outputs(dir: &Value) -> Unknown {
+    Unknown::source(OriginKind::Output, "outputs", Type::Any, std::slice::from_ref(dir))
 }
 
 /// The outputs of the stack in `dir` by the names of its units, if the real ones of any are given.

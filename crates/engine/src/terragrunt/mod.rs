@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 pub(crate) use config::{Config, Named};
 pub(crate) use credentials::conceal_credentials;
+pub(crate) use dependency::unknown_outputs;
 pub(crate) use file::{File, is_legacy_unit};
 pub(crate) use functions::names as function_names;
 pub(crate) use settings::config_name;

@@ -22,10 +22,13 @@ impl Marks {
     pub const IGNORED_FILE: Self = Self(16);
     /// Came from an ephemeral variable, so `ephemeralasnull` drops it.
     pub const EPHEMERAL: Self = Self(64);
+    /// Has the text of a secret that stands elsewhere, or is made from such a value. One version of a unit may have it
+    /// where the other does not, so it hides no key of an address.
+    pub const COPY_OF_SECRET: Self = Self(128);
     /// The marks of values that are not from the repository, and so must not be posted.
     pub const FOREIGN: Self = Self(Self::ENVIRONMENT.0 | Self::IGNORED_FILE.0);
     /// The marks of values that no message may quote.
-    pub const CONFIDENTIAL: Self = Self(Self::SENSITIVE.0 | Self::SECRET.0);
+    pub const CONFIDENTIAL: Self = Self(Self::SENSITIVE.0 | Self::SECRET.0 | Self::COPY_OF_SECRET.0);
     pub const ALL: Self = Self(u8::MAX);
     /// No mark, and never passed on. It says of a merged map that its foreign members are marked themselves, so that
     /// the others can be shown.

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::{ArgumentDiff, BlindSpot, DiffRequest, ProviderPack};
 use crate::api::{Coverage, Report, UnknownPart, by_name};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::diff::{ChangedVariable, Compared, Difference, Explained, Held, Outcome, Spread, Status};
 use crate::footprint::hide;
+use crate::limits::Limits;
 use crate::plan::{self, Reason};
 use crate::value::{Marks, Masking, Str, Value};
 use crate::world::World;
@@ -156,6 +157,9 @@ pub struct ResourceDiff {
     pub because: Vec<Cause>,
     /// A sentence that follows the first cause to its root.
     pub explanation: String,
+    /// The edited line of the new version at which that sentence ends, if it can be told. It may be of another unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edited_at: Option<Location>,
 }
 
 /// What sort of thing a cause is.
@@ -315,7 +319,7 @@ impl UnitDiff {
                 difference
                     .resources
                     .iter()
-                    .map(|it| (names.show(&it.address), ResourceDiff::of(it, &names, masking, is_masked))),
+                    .map(|it| (names.show(&it.address), ResourceDiff::of(world, it, &names, masking, is_masked))),
             ),
             providers: by_name(
                 (difference.packs.iter().filter(|pack| pack.missing.is_none()))
@@ -339,7 +343,9 @@ pub(super) fn shown(values: [Option<&Value>; 2], masking: Masking) -> [Option<Va
     let is_secret = values.iter().flatten().any(|value| value.marks().has(Marks::CONFIDENTIAL));
     let show = |value: &Value| match value.size() > LARGEST_SHOWN {
         true => Value::string("(too large to show)"),
-        false => value.clone().with_marks(if is_secret { Marks::SECRET } else { Marks::NONE }).masked(masking),
+        false => plan::with_documents_masked(value, masking, &Limits::default())
+            .with_marks(if is_secret { Marks::SECRET } else { Marks::NONE })
+            .masked(masking),
     };
     values.map(|value| value.map(show))
 }
@@ -358,7 +364,8 @@ impl VariableDiff {
 
 impl ResourceDiff {
     fn of(
-        Explained { action, moved_from, arguments, causes, explanation, .. }: &Explained,
+        world: &World,
+        Explained { action, moved_from, arguments, causes, explanation, edit, .. }: &Explained,
         names: &Names,
         masking: Masking,
         is_masked: bool,
@@ -379,6 +386,7 @@ impl ResourceDiff {
             arguments: arguments.iter().map(|change| ArgumentDiff::of(change, names, masking, is_masked)).collect(),
             because: causes.iter().map(|cause| Cause::of(cause, names)).collect(),
             explanation: names.show(explanation),
+            edited_at: edit.filter(|edit| !world.is_private(edit.file)).and_then(|edit| world.locate(edit)),
         }
     }
 }

@@ -4,6 +4,9 @@ mod drift;
 mod missing;
 mod outputs;
 mod strays;
+mod types;
+
+pub(super) use types::known_outputs;
 
 use super::findings::Findings;
 use super::verdict::{Shape, Verdict, Wiring};
@@ -34,6 +37,7 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -
     {
         wiring.strays = strays::gather(run, session, unit, module, given);
         wiring.missing = missing::report(run, deployment, module, given, &wiring.strays);
+        wiring.links.iter_mut().for_each(|link| link.passed = types::passed(run, link, module, given));
         wiring.module = Some(module.declarations());
     }
     wiring

@@ -24,22 +24,23 @@ pub(super) fn links(run: &Run, unit: &Unit) -> Vec<Link> {
         let target = run.world.files.id(path::dir(dependency.target.as_ref()?));
         let used = unit.record.outputs.iter().filter(|used| used.dependency == dependency.block.name);
         let used = used.map(|used| used.output.clone()).collect();
-        Some(Link { block: dependency.block.clone(), target, used })
+        Some(Link { block: dependency.block.clone(), target, used, passed: Vec::new() })
     });
     links.collect()
 }
 
 pub(super) fn findings<'a>(session: &Session, verdicts: &[&'a Verdict], findings: &mut Findings<'a>) {
-    let mut modules: Option<HashMap<(FileId, Option<&Str>), &Module>> = None;
+    let mut modules: Option<HashMap<(FileId, Option<&Str>), (&Verdict, &Module)>> = None;
     for (verdict, link) in verdicts.iter().flat_map(|&it| it.wiring.links.iter().map(move |link| (it, link))) {
         let modules = modules.get_or_insert_with(|| {
-            let known = verdicts.iter().filter_map(|it| Some((&it.unit, it.wiring.module.as_ref()?)));
+            let known = verdicts.iter().filter_map(|it| Some((&it.unit, (*it, it.wiring.module.as_ref()?))));
             // Any environment of a folder answers for a dependent that is in none of them.
             known.flat_map(|(unit, module)| [None, unit.environment_name()].map(|it| ((unit.id, it), module))).collect()
         });
         let in_own_environment = modules.get(&(link.target, verdict.unit.environment_name()));
-        let Some(module) = in_own_environment.or(modules.get(&(link.target, None))) else { continue };
-        for fault in link.faults(session, &verdict.unit, module) {
+        let Some((source, module)) = in_own_environment.or(modules.get(&(link.target, None))) else { continue };
+        let mismatches = super::types::mismatches(session, verdict, link, source);
+        for fault in link.faults(session, &verdict.unit, module).into_iter().chain(mismatches) {
             findings.add(&fault, Some(&verdict.unit));
         }
     }

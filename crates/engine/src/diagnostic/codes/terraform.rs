@@ -8,6 +8,10 @@ codes! {
         "The tool would refuse to plan. Change the value or the `type`. Terragrunt passes `inputs` as text, so a \
          string for a variable that is not a `string`, `number` or `bool` is read as an expression, and so is a \
          `%{` or a key with `${` inside a collection.";
+    INVALID_ARGUMENT = Error "invalid-argument", "a resource has an argument that its provider lacks, or lacks one",
+        "The provider would refuse the block. This is reported only if the lock file or `required_providers` ties \
+         the unit to the version of a provider pack. A misspelling is reported for earlier releases of that major \
+         version too.";
     CONDITION_FAILED = Error "condition-failed", "a validation or precondition is false",
         "The module's own `validation` or `precondition` block rejects these values, so the tool would refuse to \
          plan. The message is the module's.";

@@ -11,7 +11,7 @@ use crate::hashing::HashMap;
 const MOST_BYTES_OF_A_UNIT: usize = 8000;
 
 pub(super) fn markdown(answer: &DiffAnswer, diagnostics: &[Diagnostic]) -> String {
-    let (destroying, others) = answer.units.iter().partition(|(_, unit)| destroys(unit));
+    let (destroying, others) = super::causes_first(answer).into_iter().partition(|(_, unit)| destroys(unit));
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.severity == Severity::Error);
     let [errors, warnings] = [errors, warnings].map(|some| some.into_iter().map(finding).collect());
     let head = format!("### {}\n\n{}\n", summary(answer), footnotes(answer, markdown::code).join("\n"));
@@ -29,11 +29,15 @@ fn finding(diagnostic: &Diagnostic) -> String {
 fn sections(units: Vec<(&String, &UnitDiff)>) -> Vec<String> {
     let (mut sections, mut places) = (Vec::<(Vec<String>, &str, String)>::new(), HashMap::default());
     for (path, unit) in units {
-        let (change, body) = (change_name(unit.change), body(lines(unit)));
-        let place = *places.entry((change, body.clone())).or_insert_with(|| {
-            sections.push((Vec::new(), change, body));
+        let (change, [bare, placed]) = (change_name(unit.change), [false, true].map(|it| body(lines(unit, it))));
+        let place = *places.entry((change, bare.clone())).or_insert_with(|| {
+            sections.push((Vec::new(), change, placed.clone()));
             sections.len() - 1
         });
+        // The same edit in each unit's own file is still one story.
+        if sections[place].2 != placed {
+            sections[place].2 = bare;
+        }
         sections[place].0.push(markdown::code(path));
     }
     let section = |(paths, change, body): (Vec<String>, &str, String)| {
@@ -45,7 +49,16 @@ fn sections(units: Vec<(&String, &UnitDiff)>) -> Vec<String> {
 
 /// The lines that there is room for, in their order.
 fn body(lines: Vec<Line>) -> String {
-    let texts: Vec<String> = lines.iter().map(|line| format!("{:<3} {}\n", line.sign, visible(&line.text))).collect();
+    // A block of code does not wrap, so a long chain has a line for each link.
+    const WIDEST_CHAIN: usize = 110;
+    let text = |Line { sign, text, .. }: &Line| {
+        let is_long = !sign.is_empty() && text.len() > WIDEST_CHAIN && text.matches(" because ").count() > 1;
+        format!(
+            "{sign:<3} {}\n",
+            visible(text).replace(" because ", if is_long { "\n        because " } else { " because " })
+        )
+    };
+    let texts: Vec<String> = lines.iter().map(text).collect();
     let (mut room, mut is_kept) = (MOST_BYTES_OF_A_UNIT, vec![false; texts.len()]);
     for removing in [true, false] {
         for (index, text) in texts.iter().enumerate().filter(|(_, text)| text.starts_with('-') == removing) {

@@ -33,7 +33,8 @@ pub(super) fn change_name(change: Change) -> &'static str {
     }
 }
 
-pub(super) fn lines(unit: &UnitDiff) -> Vec<Line> {
+/// `with_places` ends the explanation of what is destroyed with the edited line.
+pub(super) fn lines(unit: &UnitDiff, with_places: bool) -> Vec<Line> {
     let mut lines = Vec::from_iter(unit.moved_from.iter().map(|old| note(format!("moved from {old}"))));
     let changed = |text| Line { sign: "~", style: YELLOW, text };
     lines.extend(
@@ -66,7 +67,9 @@ pub(super) fn lines(unit: &UnitDiff) -> Vec<Line> {
         doubts += usize::from(sign == "?");
         let moved = resource.moved_from.iter().map(|old| format!(" (moved from {old})")).collect::<String>();
         if sign != "?" || doubts <= MOST_DOUBTS {
-            lines.push(Line { sign, style, text: format!("{}{moved}", resource.explanation) });
+            let at = resource.edited_at.iter().filter(|_| with_places && is_destroyed(&resource));
+            let at = at.map(|at| format!(" ({}:{})", at.file, at.line)).collect::<String>();
+            lines.push(Line { sign, style, text: format!("{}{at}{moved}", resource.explanation) });
             lines.extend(arguments(resource).into_iter().map(|text| Line {
                 sign: "",
                 style: Style::new(),

@@ -9,8 +9,9 @@ mod values;
 use anstyle::Style;
 
 use super::{BOLD, DIM, ReportFormat, ReportStatus, Reported, Writer, fold, visible};
-use crate::api::{Change, DiffAnswer};
+use crate::api::{Change, DiffAnswer, UnitDiff};
 use crate::diagnostic::Diagnostic;
+use crate::eval::evaluation_order;
 use lines::{Line, asides, change_name, lines};
 use summary::{footnotes, summary};
 
@@ -36,10 +37,22 @@ impl Reported for DiffAnswer {
     }
 }
 
+/// The units by path, but each after those whose outputs change it, so that a chain reads from the top down.
+fn causes_first(answer: &DiffAnswer) -> Vec<(&String, &UnitDiff)> {
+    let units = Vec::from_iter(&answer.units);
+    let position = |path: &String| units.binary_search_by_key(&path, |(path, _)| path).ok();
+    let sources = |(_, unit): &(&String, &UnitDiff)| {
+        let causes = unit.resources.values().flat_map(|resource| &resource.because);
+        causes.filter_map(|cause| position(cause.unit.as_ref()?)).collect()
+    };
+    let order = evaluation_order(&Vec::from_iter(units.iter().map(sources))).nodes;
+    order.into_iter().map(|index| units[index]).collect()
+}
+
 fn text(out: &mut Writer, answer: &DiffAnswer, diagnostics: &[Diagnostic]) {
-    for (path, unit) in &answer.units {
+    for (path, unit) in causes_first(answer) {
         writeln!(out, "{BOLD}{}{BOLD:#} ({})", visible(path), change_name(unit.change));
-        for Line { sign, style, text } in lines(unit).into_iter().chain(asides(unit)) {
+        for Line { sign, style, text } in lines(unit, true).into_iter().chain(asides(unit)) {
             let body = if sign.is_empty() { style } else { Style::new() };
             writeln!(out, "{style}{sign:>4}{style:#} {body}{}{body:#}", visible(&text));
         }

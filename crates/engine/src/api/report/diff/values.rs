@@ -1,7 +1,7 @@
 //! Old and new values, side by side.
 
 use crate::api::{ArgumentDiff, ArgumentEffect, UnknownPart};
-use crate::value::{Value, is_identifier, quote_hcl};
+use crate::value::{Marks, Value, is_identifier, quote_hcl};
 
 const LONGEST_VALUE: usize = 100;
 /// Of a text with several lines, for each side.
@@ -9,10 +9,12 @@ const MOST_LINES: usize = 12;
 
 /// `old → new`. Each side comes with the unknowns in it.
 pub(super) fn transition([old, new]: [(Option<&Value>, &[UnknownPart]); 2]) -> String {
+    let is_unknown = new.0.is_some_and(|it| it.is_unknown() && !it.marks().has(Marks::CONFIDENTIAL));
     let [old, new] = [old, new].map(|(value, unknowns)| match value {
         Some(value) => spelt(value, &mut unknowns.iter()).chars().collect(),
         None => Vec::from_iter("(not set)".chars()),
     });
+    let new = if is_unknown && old == new { Vec::from_iter("(perhaps another value)".chars()) } else { new };
     // Long values are cut around the place where they part.
     let shared = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let is_long = old.len().max(new.len()) > LONGEST_VALUE && old != new;
@@ -39,6 +41,8 @@ fn spelt(value: &Value, unknowns: &mut dyn Iterator<Item = &UnknownPart>) -> Str
         return format!("{{ {} }}", members.collect::<Vec<_>>().join(", "));
     }
     match unknowns.next() {
+        // What it is made from would read as all that it is.
+        Some(part) if part.kind != "volatile" && value.marks().has(Marks::CONFIDENTIAL) => "(sensitive)".to_owned(),
         Some(UnknownPart { text: Some(text), .. }) => format!("\"{text}\""),
         Some(UnknownPart { kind: "volatile", .. }) => "(known after apply)".to_owned(),
         Some(UnknownPart { origin, .. }) => format!("({origin})"),
