@@ -65,7 +65,8 @@ usage: cargo xtask TASK
   e2e [FILTER...]         comparisons with the real Terragrunt and OpenTofu
   firefox                 the browser tests, in Firefox instead of Chromium
   conformance [ARG...]    the recorded cases in ../shared/conformance; ARGs go to its run.py
-  compare [NAME...]       whole-process times and memory, or some of: {comparisons}
+  compare [NAME...]       whole-process times and memory, or some of: {comparisons};
+                          takes --baseline BINARY, --vpc-module DIR and any number of --repository DIR first
   embed [STEP...]         installs and measures each host outside the checkout, or some of: {steps}
   limits [HOST|TREE...]   oversized and cyclic trees through cli, c and wasm, each within 5 s and 1 GB
   fuzz [TARGET...]        each target of fuzz/ for five minutes

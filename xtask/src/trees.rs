@@ -23,14 +23,43 @@ pub fn edited() -> Result<PathBuf> {
 
 /// A git work tree that holds [`edited`], with [`standard`] as its packed `HEAD`.
 pub fn edited_in_git() -> Result<PathBuf> {
-    variant("edited-in-git", 1000, |dir| {
-        for step in ["init --quiet", "add --all", "commit --quiet --message=tree", "gc --quiet"] {
-            let mut git = process::command("git");
-            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(step.split(' '));
-            git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(dir).read()?;
-        }
-        edit(dir)
-    })
+    variant("edited-in-git", 1000, |dir| commit(dir).and_then(|()| edit(dir)))
+}
+
+fn commit(dir: &Path) -> Result<()> {
+    for step in ["init --quiet", "add --all", "commit --quiet --message=tree", "gc --quiet"] {
+        let mut git = process::command("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"]);
+        git.args(step.split(' ')).env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(dir).read()?;
+    }
+    Ok(())
+}
+
+/// The trees of `benches/make_fleet.py`.
+pub struct Fleet<'a> {
+    /// The folder of the module that all units run.
+    pub module: &'a Path,
+}
+
+impl Fleet<'_> {
+    pub fn of(&self, units: usize) -> Result<PathBuf> {
+        self.variant(&format!("fleet-{units}"), units, |_| Ok(()))
+    }
+
+    /// A git work tree with [`Self::of`] as its packed `HEAD`, in which the first units have since changed a tag.
+    pub fn edited(&self, units: usize, edited: usize) -> Result<PathBuf> {
+        self.variant(&format!("fleet-{units}-edited-{edited}"), units, |dir| {
+            commit(dir)?;
+            (0..edited).try_for_each(|number| {
+                let file = dir.join(format!("live/vpc-{number}/terragrunt.hcl"));
+                files::write(&file, files::read(&file)?.replace(r#"Env = "prod""#, r#"Env = "live""#))
+            })
+        })
+    }
+
+    fn variant(&self, name: &str, units: usize, change: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        generated(name, "make_fleet.py", &[&units.to_string(), &self.module.to_string_lossy()], change)
+    }
 }
 
 /// 1,000 units that all read one YAML file of 1 MB.
@@ -69,13 +98,14 @@ fn edit(dir: &Path) -> Result<()> {
 }
 
 fn variant(name: &str, units: usize, change: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let script = crate::repository().join("benches/make_tree.py");
-    files::cached(&format!("trees/{name}"), &(files::read(&script)? + include_str!("trees.rs")), |dir| {
-        process::command(process::require("python3", "Python 3")?)
-            .arg(&script)
-            .arg(dir)
-            .arg(units.to_string())
-            .run()?;
+    generated(name, "make_tree.py", &[&units.to_string()], change)
+}
+
+fn generated(name: &str, script: &str, args: &[&str], change: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let script = crate::repository().join("benches").join(script);
+    let recipe = files::read(&script)? + include_str!("trees.rs") + &args.join(" ");
+    files::cached(&format!("trees/{name}"), &recipe, |dir| {
+        process::command(process::require("python3", "Python 3")?).arg(&script).arg(dir).args(args).run()?;
         change(dir)
     })
 }
