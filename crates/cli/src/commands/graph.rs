@@ -90,13 +90,10 @@ fn tree(out: &mut Output, answer: &GraphAnswer) -> io::Result<()> {
         let mut open = if drawn.contains(root) { Vec::new() } else { vec![(root, String::new(), "", 0)] };
         while let Some((path, indent, branch, depth)) = open.pop() {
             let Some(unit) = answer.units.get(path) else { continue };
-            let outside: Vec<String> =
-                unit.dependencies.iter().filter(|needed| !answer.units.contains_key(*needed)).cloned().collect();
             let (remark, descend) = match depth < DEEPEST {
                 _ if drawn.contains(path) => (if unit.dependents.is_empty() { "" } else { "see above" }.into(), false),
                 false => ("continued below".to_owned(), false),
-                true if outside.is_empty() => (String::new(), true),
-                true => (format!("also needs {}", snippets::name_units(&outside)), true),
+                true => (needs_outside(answer, &unit.dependencies), true),
             };
             let remark = if remark.is_empty() { remark } else { format!(" {DIM}({}){DIM:#}", visible(&remark)) };
             writeln!(out, "{DIM}{indent}{branch}{DIM:#}{}{remark}", visible(path))?;
@@ -118,4 +115,10 @@ fn tree(out: &mut Output, answer: &GraphAnswer) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The remark on those of a unit's `dependencies` that the graph does not hold.
+fn needs_outside(answer: &GraphAnswer, dependencies: &[String]) -> String {
+    let outside: Vec<String> = dependencies.iter().filter(|it| !answer.units.contains_key(*it)).cloned().collect();
+    if outside.is_empty() { String::new() } else { format!("also needs {}", snippets::name_units(&outside)) }
 }
