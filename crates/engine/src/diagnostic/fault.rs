@@ -125,7 +125,7 @@ impl Fault {
     }
 
     pub fn is(&self, code: &Code) -> bool {
-        self.code.name == code.name
+        std::ptr::eq(self.code, code)
     }
 
     pub fn is_error(&self) -> bool {

@@ -30,11 +30,15 @@ impl Evaluator<'_, '_> {
         for step in steps {
             self.seen |= value.marks();
             let next = match &step.kind {
+                StepKind::Attribute(name) if self.is_muted && lacks_attribute(&value, name) => Err(wordless()),
                 StepKind::Attribute(name) => attribute(&value, name),
                 StepKind::Index(key) => {
                     let key = self.value(key)?;
                     self.run.count(cost::handling(key.size()));
-                    index(&value, &key, self.run.limits())
+                    match self.is_muted && lacks_key(&value, &key) {
+                        true => Err(wordless()),
+                        false => index(&value, &key, self.run.limits()),
+                    }
                 }
                 StepKind::Splat(each) => match self.splat_or_recall(&value, each, step.range) {
                     Err(fault) if self.drops(&fault) => {
@@ -120,6 +124,26 @@ impl Evaluator<'_, '_> {
         self.run.spend(cost::MEMBER * steps.len() as u64)?;
         Ok(self.traverse(&Unknown::source(OriginKind::Error, "no element", start.clone(), &[]).into(), steps)?.ty())
     }
+}
+
+fn lacks_attribute(value: &Value, name: &str) -> bool {
+    !value.is_unknown() && value.get(name).is_none()
+}
+
+/// Whether `value[key]` plainly fails.
+fn lacks_key(value: &Value, key: &Value) -> bool {
+    match (value.data(), key.data()) {
+        (Data::Map(map), Data::String(name)) => map.get(name).is_none(),
+        (Data::Seq(seq), Data::Number(position)) => {
+            position.as_small().is_some_and(|it| it >= seq.items().len() as i64)
+        }
+        _ => value.is_null(),
+    }
+}
+
+/// The error for a missing member where nobody will read it. Modules probe for those with `try` all the time.
+fn wordless() -> Fault {
+    Fault::new(&codes::INVALID_VALUE, "")
 }
 
 /// What a mock lacks, the real output may well have.

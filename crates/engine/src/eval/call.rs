@@ -53,8 +53,9 @@ impl Evaluator<'_, '_> {
         }
         let (spots, reads) = (self.run.record.blind_spots.len(), self.run.record.reads.len());
         let result = self.dispatch(&call.name, &args, range);
-        let span = self.span(range);
-        self.run.record.blind_spots.iter_mut().skip(spots).for_each(|spot| spot.span = spot.span.or(span));
+        for spot in self.run.record.blind_spots.iter_mut().skip(spots) {
+            spot.span = spot.span.or(self.anchor.span(range));
+        }
         match result {
             Ok(result) => {
                 // The names in an ignored folder are not from the repository either.
@@ -119,7 +120,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn can(&mut self, expr: &Expr) -> Result<Value> {
-        Ok(match self.attempt(expr)? {
+        Ok(match self.muted(true, |this| this.attempt(expr))? {
             (Ok(value), _) if !value.is_wholly_known() => Value::derived("can", Type::Bool, [&value]),
             (result, marks) => Value::from(result.is_ok()).with_marks(marks),
         })
@@ -128,8 +129,9 @@ impl Evaluator<'_, '_> {
     fn try_each(&mut self, call: &Call) -> Result<Value> {
         let (mut open, mut marks, mut last_fault) = (Vec::new(), Marks::NONE, None);
         for (position, arg) in call.args.iter().enumerate() {
-            let (mut result, seen) = self.attempt(arg)?;
-            if call.expand_last && position + 1 == call.args.len() {
+            let is_last = position + 1 == call.args.len();
+            let (mut result, seen) = self.muted(!is_last, |this| this.attempt(arg))?;
+            if call.expand_last && is_last {
                 result = result.and_then(|list| crate::eval::index(&list, &Value::from(0), self.run.limits()));
             }
             match result {

@@ -3,7 +3,7 @@
 use super::{Evaluator, Mode};
 use crate::diagnostic::{Result, bail, codes, fault};
 use crate::syntax::Expr;
-use crate::value::{OriginKind, Type, Unknown, Value};
+use crate::value::{Data, OriginKind, Type, Unknown, Value};
 
 impl Evaluator<'_, '_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Result<Value> {
@@ -17,6 +17,9 @@ impl Evaluator<'_, '_> {
         let then = self.branch(then, taken)?;
         let otherwise = self.branch(otherwise, taken.map(|taken| !taken))?;
         let marks = condition.marks() | then.marks() | otherwise.marks();
+        if let (Some(taken), true) = (taken, are_of_one_primitive_type(&then, &otherwise)) {
+            return Ok(if taken { then } else { otherwise }.with_marks(marks));
+        }
         let (side, branches) = (if taken == Some(true) { "?" } else { ":" }, [then, otherwise]);
         if let Some(result) = taken.and_then(|_| self.recalled(side, place, &branches)) {
             return Ok(result.with_marks(marks));
@@ -72,7 +75,7 @@ impl Evaluator<'_, '_> {
 
     pub(super) fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let reported = self.run.record.faults.capture();
-        let result = self.in_mode(Mode::Lenient, work);
+        let result = self.muted(true, |this| this.in_mode(Mode::Lenient, work));
         self.run.record.faults.take(reported);
         result
     }
@@ -95,4 +98,11 @@ impl Evaluator<'_, '_> {
             },
         }
     }
+}
+
+fn are_of_one_primitive_type(a: &Value, b: &Value) -> bool {
+    matches!(
+        (a.data(), b.data()),
+        (Data::Bool(_), Data::Bool(_)) | (Data::Number(_), Data::Number(_)) | (Data::String(_), Data::String(_))
+    )
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::{Located, Scope, ScopeCall, evaluate};
-use crate::diagnostic::{Anchor, Fault, Obstacle, Result, Span, bail, codes, did_you_mean, fault};
+use crate::diagnostic::{Anchor, Fault, Obstacle, Range, Result, Span, bail, codes, did_you_mean, fault};
 use crate::files::Content;
 use crate::functions::{Context, Dialect, Hasher, Shared};
+use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::syntax::{self, Expr, Step};
-use crate::value::{OriginKind, Str, Type, Unknown, Value};
+use crate::value::{OriginKind, Str, Type, Unknown, Value, are_worth_keeping};
 use crate::versions::Behaviour;
 use crate::vfs::FileKind;
-use crate::world::Run;
+use crate::world::{Operation, Run};
 
 pub(super) struct Caller<'a, 'w> {
     pub run: &'a mut Run<'w>,
@@ -41,32 +42,62 @@ impl Caller<'_, '_> {
         // The fault belongs to the call, since the file may be meant to be binary.
         let name = || self.run.world.display(self.run.world.files.path(content.file));
         let text = content.text().map_err(|_| fault!(codes::NOT_UTF8, "{} is not UTF-8 text", name()))?;
-        Ok(content.derive("text", || Value::string(text)).with_marks(self.run.marks_of(content.file)))
+        Ok(content.derive("text", || Value::from(text)).with_marks(self.run.marks_of(content.file)))
     }
 
-    fn render(&mut self, template: &Str, anchor: Anchor, variables: &Value) -> Result<Value> {
+    fn render(&mut self, text: &Str, anchor: Anchor, variables: &Value) -> Result<Value> {
         let limits = self.run.limits();
         // The tree is shared by every file with this text, so its faults are placed afterwards.
-        let parse = || Ok(Arc::new(syntax::parse_template(template, Anchor::Nowhere, limits)?) as Shared);
-        let shared = match self.run.world.once("template", template, &parse) {
+        let parse = || Ok(Arc::new(Template::new(syntax::parse_template(text, Anchor::Nowhere, limits)?)) as Shared);
+        let shared = match self.run.world.once("template", text, &parse) {
             Ok(shared) => shared,
             Err(fault) => {
-                self.run.count(template.len() as u64);
-                return Err(syntax::parse_template(template, anchor, limits).err().unwrap_or(fault));
+                self.run.count(text.len() as u64);
+                return Err(syntax::parse_template(text, anchor, limits).err().unwrap_or(fault));
             }
         };
-        let Some(expr) = shared.downcast_ref::<Expr>() else { bail!(codes::UNSUPPORTED, "this is not a template") };
+        let Some(template) = shared.downcast_ref::<Template>() else {
+            bail!(codes::UNSUPPORTED, "this is not a template")
+        };
         let scope = TemplateScope { outer: self.scope, variables };
-        let mut undefined = None;
-        self.run.count(16 + template.len() as u64 / super::BYTES_PER_STEP);
-        expr.references(&mut |reference| {
-            self.run.count(2);
-            if undefined.is_none() && variables.get(reference.root).is_none() {
-                undefined = Some(scope.undefined(reference.root).at(anchor.span(reference.range)));
-            }
-        });
+        self.run.count(16 + text.len() as u64 / super::BYTES_PER_STEP);
+
+        // A loop may render one template with the same variables in every round.
+        let inputs = [Value::normal_string(text.clone()), variables.clone()];
+        let is_observed = self.run.trace.is_some() || self.run.watch.is_some();
+        let offset = self.span.map_or(0, |span| span.range.start);
+        let place = Operation { name: "(template)".into(), dialect: scope.dialect(), offset };
+        let is_kept = template.is_pure && !is_observed && are_worth_keeping(&inputs);
+        if let Some(rendered) = is_kept.then(|| self.run.recent.get(&place, &inputs)).flatten() {
+            return Ok(rendered);
+        }
+
+        self.run.count(2 * template.uses.len() as u64);
+        if let Some((name, range)) = template.uses.iter().find(|(name, _)| variables.get(name).is_none()) {
+            return Err(scope.undefined(name).at(anchor.span(*range)));
+        }
         let file = if let Anchor::File(file) = anchor { Some(file) } else { None };
-        undefined.map_or_else(|| self.run.nested(file, |run| evaluate(run, &scope, anchor, expr)), Err)
+        let rendered = self.run.nested(file, |run| evaluate(run, &scope, anchor, &template.expr))?;
+        if is_kept && rendered.as_str().is_some() {
+            self.run.recent.insert(place, &inputs, rendered.clone());
+        }
+        Ok(rendered)
+    }
+}
+
+struct Template {
+    expr: Expr,
+    /// Each name that it uses, at its first place.
+    uses: Vec<(Str, Range)>,
+    is_pure: bool,
+}
+
+impl Template {
+    fn new(expr: Expr) -> Self {
+        let (mut uses, mut seen) = (Vec::new(), HashSet::default());
+        expr.references(&mut |it| uses.extend(seen.insert(it.root).then(|| (it.root.clone(), it.range))));
+        let is_pure = [Dialect::Tofu, Dialect::TerragruntTemplate].into_iter().all(|it| super::is_pure(&expr, it));
+        Self { expr, uses, is_pure }
     }
 }
 

@@ -18,9 +18,9 @@ pub(crate) use nameless::Nameless;
 pub(crate) use order::evaluation_order;
 
 use crate::diagnostic::{Anchor, At, Fault, Range, Result, Span, bail, codes};
-use crate::functions::Dialect;
+use crate::functions::{self, Dialect};
 use crate::syntax::{Attribute, BinaryOp, Expr, ExprKind, Step, UnaryOp};
-use crate::value::{Marks, OriginKind, Str, Subject, Type, Unknown, Value};
+use crate::value::{Data, Marks, OriginKind, Str, Subject, Type, Unknown, Value};
 use crate::vfs::FileKind;
 use crate::world::Run;
 
@@ -102,6 +102,7 @@ pub(crate) fn evaluate_with(
         mode: Mode::Strict,
         seen: Marks::NONE,
         has_dropped: false,
+        is_muted: false,
     };
     evaluator.value(expr)
 }
@@ -111,6 +112,15 @@ pub(crate) fn evaluate_attribute(run: &mut Run, scope: &dyn Scope, anchor: Ancho
     let result = evaluate(run, scope, anchor, &attribute.value);
     let value = run.recover(result).unwrap_or_else(Value::failed);
     run.bind(value, anchor.span(attribute.range)).named(&attribute.name)
+}
+
+/// Whether the value of `expr` depends on nothing but the names that it uses.
+pub(crate) fn is_pure(expr: &Expr, dialect: Dialect) -> bool {
+    let mut is_pure = true;
+    expr.calls(&mut |call| {
+        is_pure = is_pure && (matches!(call.name.as_str(), "try" | "can") || functions::is_pure(&call.name, dialect));
+    });
+    is_pure
 }
 
 /// What becomes of an error.
@@ -134,6 +144,8 @@ struct Evaluator<'a, 'w> {
     seen: Marks,
     /// Whether an error has become an unknown.
     has_dropped: bool,
+    /// An error will be swallowed, so it needs no message.
+    is_muted: bool,
 }
 
 impl Evaluator<'_, '_> {
@@ -237,6 +249,16 @@ impl Evaluator<'_, '_> {
         result
     }
 
+    /// Runs `work`, whose errors nobody reads if `is_muted`.
+    #[inline(always)]
+    fn muted<T>(&mut self, is_muted: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_muted;
+        self.is_muted |= is_muted;
+        let result = work(self);
+        self.is_muted = outer;
+        result
+    }
+
     /// A value that was just built, once it is known to be within the limits.
     fn built(&mut self, value: Value) -> Result<Value> {
         value.check_limits(self.run.limits())?;
@@ -254,7 +276,7 @@ impl Evaluator<'_, '_> {
     /// The value of `expr` as `ty`, which must not be null. `role` names it in messages.
     fn typed(&mut self, expr: &Expr, ty: &Type, role: &str) -> Result<Value> {
         let value = self.value(expr)?;
-        self.require(&value, ty, role).at(self.span(expr.range))
+        if is_plainly(&value, ty) { Ok(value) } else { self.require(&value, ty, role).at(self.span(expr.range)) }
     }
 
     fn require(&mut self, value: &Value, ty: &Type, role: &str) -> Result<Value> {
@@ -317,6 +339,17 @@ impl Evaluator<'_, '_> {
             return self.built(known);
         }
         Ok(Value::derived("object", Type::Any, unknown_keys.iter().chain([&known])))
+    }
+}
+
+/// Whether `value` is a small one of the primitive type `ty`, so that converting it takes no work and no steps.
+#[inline]
+fn is_plainly(value: &Value, ty: &Type) -> bool {
+    match (value.data(), ty) {
+        (Data::Bool(_), Type::Bool) => true,
+        (Data::Number(number), Type::Number) => number.as_small().is_some(),
+        (Data::String(_), Type::String) => cost::handling(value.size()) == 0,
+        _ => false,
     }
 }
 

@@ -106,6 +106,9 @@ impl Evaluator<'_, '_> {
         let decisive = op == BinaryOp::Or;
         let (left, left_fault) = self.logical_operand(left_expr)?;
         let (right, right_fault) = self.logical_operand(right_expr)?;
+        if let (Some(a), Some(b)) = (left.as_bool(), right.as_bool()) {
+            return Ok(Value::from(if decisive { a || b } else { a && b }).with_marks(left.marks() | right.marks()));
+        }
         if let Some(fault) = left_fault.as_ref().or(right_fault.as_ref())
             && self.scope.dialect() == crate::functions::Dialect::Tofu
             && !self.run.may_have(Behaviour::ShortCircuit)
@@ -143,7 +146,7 @@ impl Evaluator<'_, '_> {
     fn logical_operand(&mut self, expr: &Expr) -> Result<(Value, Option<Fault>)> {
         let mode = if self.mode == Mode::Lenient { Mode::Attempt } else { self.mode };
         match self.in_mode(mode, |this| this.value(expr)) {
-            Ok(value) if value.is_null() => Ok((value, None)),
+            Ok(value) if value.is_null() || value.as_bool().is_some() => Ok((value, None)),
             Ok(value) => Ok((self.require(&value, &Type::Bool, "this operand").at(self.span(expr.range))?, None)),
             Err(fault) if fault.is_recoverable() => {
                 self.run.spend(fault.cost()).map(|()| (Value::failed(), Some(fault)))

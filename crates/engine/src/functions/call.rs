@@ -35,6 +35,7 @@ enum Marking {
 pub(crate) struct Function {
     pub name: &'static str,
     params: &'static [Param],
+    least_arguments: usize,
     returns: Kind,
     body: Body,
     dialects: &'static [Dialect],
@@ -47,9 +48,14 @@ pub(crate) struct Function {
 impl Function {
     pub(super) const fn new(name: &'static str, params: &'static [Param], returns: Kind, body: Body) -> Self {
         let dialects = &[Dialect::Terragrunt, Dialect::TerragruntTemplate, Dialect::Tofu];
+        let mut least_arguments = 0;
+        while least_arguments < params.len() && matches!(params[least_arguments].arity, Arity::One) {
+            least_arguments += 1;
+        }
         Self {
             name,
             params,
+            least_arguments,
             returns,
             body,
             dialects,
@@ -150,7 +156,7 @@ impl Function {
     }
 
     fn prepare<'a>(&self, args: &'a [Value], limits: &Limits) -> Result<Cow<'a, [Value]>> {
-        let least = self.params.iter().filter(|param| param.arity == Arity::One).count();
+        let least = self.least_arguments;
         let repeated = self.params.last().filter(|param| param.arity == Arity::Rest);
         if args.len() < least || (repeated.is_none() && args.len() > self.params.len()) {
             let (bound, count) = match args.len() < least {
@@ -161,8 +167,8 @@ impl Function {
             reject!("it takes {bound}{count} argument{}, not {}", if count == 1 { "" } else { "s" }, args.len());
         }
         let mut prepared = Cow::Borrowed(args);
-        for (index, (arg, param)) in args.iter().zip(self.params.iter().chain(repeated.into_iter().cycle())).enumerate()
-        {
+        for (index, arg) in args.iter().enumerate() {
+            let Some(param) = self.params.get(index).or(repeated) else { break };
             if arg.is_null() && !param.nullable {
                 reject!("argument {} must not be null", index + 1);
             }

@@ -154,6 +154,16 @@ impl Verb {
             b's' | b'q' => Type::String,
             _ => Type::Number,
         };
+        if let (b'd', Some(count @ 0..)) = (self.letter, arg.as_number().and_then(Number::as_small))
+            && self.precision.is_none()
+            && self.plus.is_empty()
+            && !self.left
+        {
+            let digits = ecow::eco_format!("{count}");
+            (0..self.missing(digits.len())).for_each(|_| out.push_str(if self.zeros { "0" } else { " " }));
+            out.push_str(&digits);
+            return Ok(());
+        }
         let arg = arg.convert(&ty, limits)?;
         let as_it_is = source == "%s" || (source == "%v" && arg.ty() == Type::String);
         if as_it_is && out.push(&arg) {

@@ -4,22 +4,13 @@
 
 use super::source::Source;
 use crate::diagnostic::{Fault, Range, Result};
+use crate::value::IN_NAMES;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     pub source: Source<'a>,
     pub at: usize,
 }
-
-/// The ASCII bytes that a name may hold.
-static IN_NAMES: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-        byte += 1;
-    }
-    table
-};
 
 pub(super) fn starts_name(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_' || !byte.is_ascii()

@@ -1,6 +1,7 @@
 //! The things in a module that have a name, and the names that each of them uses.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use super::config::{Arguments, Call, Output, Resource, Variable, Written};
@@ -47,9 +48,23 @@ impl Name {
     pub fn borrowed(&self) -> Name<&str> {
         Name { space: self.space, kind: &self.kind, name: &self.name }
     }
+
+    pub fn is(&self, other: Name<&str>) -> bool {
+        let have_no_kind = self.kind.is_empty() && other.kind.is_empty();
+        self.space == other.space && self.name == other.name && (have_no_kind || self.kind == other.kind)
+    }
 }
 
 impl<'a> Name<&'a str> {
+    pub fn quick_hash(self) -> u64 {
+        let mut hasher = foldhash::fast::FixedState::with_seed(self.space as u64).build_hasher();
+        hasher.write(self.name.as_bytes());
+        if !self.kind.is_empty() {
+            hasher.write(self.kind.as_bytes());
+        }
+        hasher.finish()
+    }
+
     /// What a reference starts with, and how many of its steps say so.
     pub fn referred_to(root: &'a str, steps: &'a [Step]) -> Option<(Self, usize)> {
         let step = |index: usize| steps.get(index).and_then(Step::as_attribute).map(Str::as_str);

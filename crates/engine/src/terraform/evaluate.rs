@@ -151,8 +151,10 @@ fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -
         feeds,
         is_strict: false,
     };
+    let mut in_order = request.variables.entries();
     for variable in module.variables() {
-        let value = request.variables.get(&variable.name).cloned().unwrap_or_else(Value::failed);
+        let next = in_order.next().filter(|(name, _)| *name == variable.name).map(|(_, value)| value);
+        let value = next.or_else(|| request.variables.get(&variable.name)).cloned().unwrap_or_else(Value::failed);
         let feed = frame.feed(|| Feed::Variable(variable.name.clone()), FeedId::NOTHING);
         frame.slots.push(Some(Slot::new(value, feed)));
     }
@@ -251,12 +253,12 @@ impl Walk<'_> {
             frame.slots[node] = Some(match &declaration.item {
                 Item::Local(written) => {
                     let names = frame.names(&only);
-                    let (value, feed) = names.tracked(run, |run| names.written(run, written));
+                    let (value, feed) = names.tracked(run, |run| names.declared(run, node, written));
                     let value = self.with_secrets_marked(&declaration.name.name, value);
                     Slot::new(run.bind(value, declaration.span).named(&declaration.name.name), feed)
                 }
                 Item::Output(declared) => {
-                    let slot = output(run, frame, declared);
+                    let slot = output(run, frame, node, declared);
                     self.found.refusals.extend(exposure(frame, declared, &slot.value));
                     slot
                 }
@@ -268,13 +270,13 @@ impl Walk<'_> {
     }
 }
 
-fn output(run: &mut Run, frame: &Frame, output: &Output) -> Slot {
+fn output(run: &mut Run, frame: &Frame, node: usize, output: &Output) -> Slot {
     let only = Each::ONLY;
     let names = frame.names(&only);
     let subject = || format!("a precondition of the output `{}{}` fails", frame.prefix, output.name);
     names.enforce(run, &output.preconditions, subject).into_iter().for_each(|fault| run.report(fault));
     let (value, feed) =
-        names.tracked(run, |run| output.value.as_ref().map_or_else(Value::failed, |it| names.written(run, it)));
+        names.tracked(run, |run| output.value.as_ref().map_or_else(Value::failed, |it| names.declared(run, node, it)));
     let value = match &output.constraint {
         Some((ty, defaults)) => {
             let typed = defaults.apply(&value).convert(ty, run.limits()).map_err(|mut fault| {
@@ -300,7 +302,8 @@ fn exposure(frame: &Frame, output: &Output, value: &Value) -> Option<Fault> {
             false => value.deep_marks().has(Marks::SENSITIVE) && value.members().any(|it| is_exposed(it, false)),
         }
     }
-    let written = output.value.as_ref().filter(|_| frame.prefix.is_empty() && !output.sensitive)?;
+    let may_expose = frame.prefix.is_empty() && !output.sensitive && value.deep_marks().has(Marks::SENSITIVE);
+    let written = output.value.as_ref().filter(|_| may_expose)?;
     let mut is_plain = matches!(written.expr.kind, ExprKind::Reference(..) | ExprKind::Template(_));
     written.expr.references(&mut |used| is_plain &= used.root == "var");
     written.expr.calls(&mut |_| is_plain = false);

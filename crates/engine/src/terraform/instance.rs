@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::expand::Each;
 use super::{FeedId, Mode, Module, NamedFiles, Resource};
 use crate::diagnostic::Span;
-use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Secrets, Str, Type, Unknown, Value};
+use crate::value::{Data, ExactPath, Origin, OriginKind, Piece, Secrets, Str, Type, Unknown, Value, copy_text};
 use crate::world::Run;
 
 #[derive(Clone, Debug)]
@@ -182,7 +182,7 @@ impl Instance {
                 Value::NULL,
             ),
             Family::Random | Family::Other => {
-                (symbol(OriginKind::Provider, address.into(), Type::Any), arguments.clone())
+                (symbol(OriginKind::Provider, copy_text(address), Type::Any), arguments.clone())
             }
         };
         Attributes { whole, named, changes: false }

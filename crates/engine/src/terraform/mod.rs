@@ -13,6 +13,7 @@ mod evaluate;
 mod expand;
 mod feeds;
 mod file;
+mod folding;
 mod instance;
 mod loading;
 mod lower;

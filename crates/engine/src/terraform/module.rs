@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::config::{Backend, Call, Output, Provider, Refactoring, Repetition, Resource, Variable};
 use super::declaration::{Declaration, Item, Name, Space, Use};
 use super::file::{File, hidden_by};
+use super::folding::Constants;
 use super::scope::is_reserved;
 use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
-use crate::hashing::HashSet;
+use crate::hashing::{HashMap, HashSet};
 use crate::value::Str;
 use crate::workdir::Folder;
 use crate::world::Run;
@@ -23,8 +24,11 @@ pub(super) struct Graph {
     files: Vec<Arc<File>>,
     /// In name order.
     pub nodes: Vec<Arc<Declaration>>,
+    /// A node for the hash of each name, unless there are few. Of names with one hash, only one is here.
+    by_hash: HashMap<u64, usize>,
     pub needs: Vec<Vec<usize>>,
     pub order: Vec<usize>,
+    pub constants: Option<Constants>,
     /// Module calls refer to each other, which is allowed as long as no single output depends on itself.
     pub has_call_cycle: bool,
     is_partial: bool,
@@ -125,6 +129,10 @@ impl Module {
         items.filter_map(|item| if let Item::Variable(variable) = item { Some(variable) } else { None })
     }
 
+    pub fn variable_count(&self) -> usize {
+        self.graph.nodes.partition_point(|node| node.name.space == Space::Variable)
+    }
+
     pub fn variable(&self, name: &str) -> Option<&Variable> {
         let index = self.graph.find(Name { space: Space::Variable, kind: "", name })?;
         if let Item::Variable(variable) = &self.graph.nodes[index].item { Some(variable) } else { None }
@@ -199,6 +207,8 @@ impl Module {
 }
 
 impl Graph {
+    const FEW_NODES: usize = 4;
+
     fn new(run: &mut Run, listed: Vec<Arc<File>>) -> Self {
         let hidden: HashSet<String> = listed.iter().filter_map(|file| hidden_by(&file.name)).collect();
         let files: Vec<_> = listed.iter().filter(|file| !hidden.contains(file.name.as_str())).cloned().collect();
@@ -208,12 +218,17 @@ impl Graph {
         let own_faults = files.iter().flat_map(|file| file.faults.iter().cloned());
         let load_faults = own_faults.chain(run.record.faults.take(start)).collect();
         let mut graph = Self { listed, files, nodes, is_partial, load_faults, ..Self::default() };
+        if graph.nodes.len() > Self::FEW_NODES {
+            graph.by_hash = graph.nodes.iter().map(|node| node.name.borrowed().quick_hash()).zip(0..).collect();
+        }
         graph.link();
+        graph.constants = if is_partial { None } else { Constants::of(&graph) };
         graph
     }
 
     pub fn find(&self, name: Name<&str>) -> Option<usize> {
-        self.nodes.binary_search_by(|node| node.name.borrowed().cmp(&name)).ok()
+        let likely = self.by_hash.get(&name.quick_hash()).filter(|node| self.nodes[**node].name.is(name));
+        likely.copied().or_else(|| self.nodes.binary_search_by(|node| node.name.borrowed().cmp(&name)).ok())
     }
 
     fn link(&mut self) {

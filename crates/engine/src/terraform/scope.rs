@@ -202,6 +202,7 @@ impl Names<'_> {
             self.frame.feed(|| Feed::Resource { address, attribute: attribute.cloned() }, slot.feed)
         });
         let instance = match key {
+            Some(_) if slot.named.member_count().is_none_or(|count| count == 0) => None,
             Some(key) => eval::index(&slot.named, key, run.limits()).ok(),
             None => Some(slot.named.clone()).filter(|_| !slot.is_keyed),
         };

@@ -6,7 +6,7 @@ use crate::diagnostic::{Anchor, At, Fault, FileId, Result, Severity, codes, faul
 use crate::eval::Located;
 use crate::limits::Limits;
 use crate::syntax::{self, Body, Parsed};
-use crate::value::{Data, Marks, OriginKind, Str, TextBuilder, Type, Unknown, Value};
+use crate::value::{Data, MapKind, Marks, OriginKind, Str, TextBuilder, Type, Unknown, Value, key_order};
 use crate::versions::Behaviour;
 use crate::world::Run;
 
@@ -34,7 +34,7 @@ pub(crate) struct Given {
 pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -> Value {
     let mut by_name: Vec<&Given> = given.iter().collect();
     by_name.sort_by(|a, b| a.name.cmp(&b.name));
-    let mut values = Vec::with_capacity(by_name.len());
+    let mut values = Vec::with_capacity(module.map_or(by_name.len(), |module| module.variable_count()));
     let guarded = |name: &str, value: Value| {
         value.with_marks(if module.is_some_and(|module| module.is_damaged(name)) { Marks::SECRET } else { Marks::NONE })
     };
@@ -46,23 +46,23 @@ pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -
             values.extend(strongest(run, None, rivals).map(named));
         }
     }
+    let mut later = by_name.as_slice();
     for variable in module.into_iter().flat_map(Module::variables) {
-        let start = by_name.partition_point(|given| given.name < variable.name);
-        let count = by_name[start..].iter().take_while(|given| given.name == variable.name).count();
-        let arrived =
-            strongest(run, variable.default.as_ref(), &by_name[start..start + count]).map(|(given, value)| {
-                let value = if is_partial { guarded(&variable.name, value) } else { value };
-                let decoded =
-                    decode(run, variable, given.from, &value).map_err(|fault| variable.rejects(&value, fault));
-                run.recover(decoded).unwrap_or_else(Value::failed)
-            });
+        let order = |given: &Given| key_order(&given.name, &variable.name);
+        later = &later[later.iter().take_while(|given| order(given).is_lt()).count()..];
+        let rivals = &later[..later.iter().take_while(|given| given.name == variable.name).count()];
+        let arrived = strongest(run, variable.default.as_ref(), rivals).map(|(given, value)| {
+            let value = if is_partial { guarded(&variable.name, value) } else { value };
+            let decoded = decode(run, variable, given.from, &value).map_err(|fault| variable.rejects(&value, fault));
+            run.recover(decoded).unwrap_or_else(Value::failed)
+        });
         let value = variable.settle(run, arrived).unwrap_or_else(|| {
             let unknown = Unknown::source(OriginKind::Input, format!("var.{}", variable.name), Type::Any, &[]);
             variable.settle(run, Some(unknown.into())).unwrap_or_else(Value::failed)
         });
         values.push((variable.name.clone(), value));
     }
-    Value::object(values)
+    if is_partial { Value::object(values) } else { Value::ordered(MapKind::Object, values) }
 }
 
 /// A declaration that cannot be seen may well be sensitive, and the shell is where secrets are passed.

@@ -11,7 +11,7 @@ pub(super) struct Summary {
     /// What a copy would allocate, in leaves. A collection counts as several.
     pub parts: u32,
     /// The unknowns and mocks inside, which answers list by their whole paths.
-    listed: u32,
+    pub listed: u32,
     pub depth: u16,
     pub marks: Marks,
     pub has_unknown: bool,
@@ -24,13 +24,13 @@ impl Summary {
 
     const PARTS_OF_A_COLLECTION: u32 = 4;
 
-    pub fn leaf(text_len: usize, has_unknown: bool) -> Self {
-        let size = Self::NODE_SIZE + text_len as u64;
+    pub fn leaf(bytes: u64, has_unknown: bool) -> Self {
+        let size = Self::NODE_SIZE.saturating_add(bytes);
         Self { size, parts: 1, listed: 0, depth: 0, marks: Marks::NONE, has_unknown, beyond_json: false }
     }
 
-    /// Counts a type that no member stands for: that of a null, an unknown or an empty collection.
-    pub fn with_type(self, ty: &Type) -> Self {
+    /// Counts the type of an empty collection's members.
+    fn with_type(self, ty: &Type) -> Self {
         let (size, depth) = ty.extent();
         Self { size: self.size.saturating_add(size), depth: self.depth.saturating_add(depth), ..self }
     }
@@ -48,6 +48,7 @@ impl Summary {
                 _ if !member.marks().is_empty() => None,
                 Data::String(text) => Some(text.len()),
                 Data::Bool(_) | Data::Null(Type::Any) => Some(0),
+                Data::Number(number) if number.as_small().is_some() => Some(0),
                 _ => None,
             };
             match text_len {
@@ -302,6 +303,7 @@ impl Value {
 
     /// The members of any collection; none for other values.
     pub(crate) fn members(&self) -> impl Iterator<Item = &Value> {
-        self.as_slice().unwrap_or_default().iter().chain(self.entries().map(|(_, value)| value))
+        let entries = self.as_map().map_or(&[][..], Map::entries);
+        self.as_slice().unwrap_or_default().iter().chain(entries.iter().map(|(_, value)| value))
     }
 }

@@ -2,7 +2,11 @@
 //!
 //! Users store these digests, so the encoding is frozen. A change needs a new version in the domain.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
+
+use foldhash::fast::FixedState;
 
 use super::{Data, MapKind, SeqKind, Type, Value};
 
@@ -37,6 +41,25 @@ impl Fingerprinter {
 
     pub fn finish(&self) -> Digest {
         Digest(*blake3::hash(&self.encoded).as_bytes())
+    }
+
+    /// As [`Self::finish`], for an encoding that is likely to recur. Every unit that runs a module makes the same
+    /// unknowns, and finding a short encoding is several times quicker than hashing it.
+    pub(super) fn finish_recurring(self) -> Digest {
+        const LONGEST_KEPT: usize = 512;
+        const MOST_KEPT: usize = 2048;
+        thread_local! {
+            static DIGESTS: RefCell<HashMap<Vec<u8>, Digest, FixedState>> = RefCell::default();
+        }
+        if self.encoded.len() > LONGEST_KEPT {
+            return self.finish();
+        }
+        DIGESTS.with_borrow_mut(|digests| {
+            if digests.len() >= MOST_KEPT {
+                digests.clear();
+            }
+            *digests.entry(self.encoded).or_insert_with_key(|encoded| Digest(*blake3::hash(encoded).as_bytes()))
+        })
     }
 
     /// A digest that cannot be checked against guesses without `key`.

@@ -117,8 +117,9 @@ impl Value {
     }
 
     /// The marks of this value and of everything in it.
+    #[inline]
     pub(crate) fn deep_marks(&self) -> Marks {
-        self.marks() | self.summary().marks
+        self.marks() | self.inside().map_or(Marks::NONE, |summary| summary.marks)
     }
 
     /// Adds marks.
@@ -169,10 +170,15 @@ impl Value {
     }
 
     /// Whether something is known of a part that must be masked, so that a fingerprint could give it away.
+    #[inline]
     pub(crate) fn holds_known_secret(&self) -> bool {
+        self.deep_marks().has(Marks::CONFIDENTIAL) && self.finds_known_secret()
+    }
+
+    fn finds_known_secret(&self) -> bool {
         match self.marks().has(Marks::CONFIDENTIAL) {
             true => self.is_partly_known(),
-            false => self.deep_marks().has(Marks::CONFIDENTIAL) && self.members().any(Self::holds_known_secret),
+            false => self.members().any(Self::holds_known_secret),
         }
     }
 

@@ -31,7 +31,7 @@ pub(crate) use fingerprint::{Digest, Fingerprinter};
 pub(crate) use marks::{Marks, is_secret_name};
 pub(crate) use number::Number;
 pub(crate) use output::{Masking, quote_hcl};
-pub(crate) use path::{Key, ValuePath, is_identifier, is_variable_name};
+pub(crate) use path::{IN_NAMES, Key, ValuePath, is_identifier, is_variable_name};
 pub(crate) use recent::{Recent, are_worth_keeping};
 pub(crate) use restore::{ExactPath, ExactStep, Typing};
 pub(crate) use secrets::Secrets;
@@ -44,6 +44,13 @@ use crate::limits::Limits;
 
 /// Text that is inline when short and shared when long.
 pub(crate) type Str = ecow::EcoString;
+
+/// As `Str::from`, which copies a long text one byte at a time.
+pub(crate) fn copy_text(text: &str) -> Str {
+    let mut copy = Str::with_capacity(text.len());
+    copy.push_str(text);
+    copy
+}
 
 /// An HCL value.
 ///
@@ -146,7 +153,7 @@ impl Value {
 
     /// The members of a map or object in key order; none for any other value.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.as_map().into_iter().flat_map(Map::entries).map(|(key, value)| (key.as_str(), value))
+        self.as_map().map_or(&[][..], Map::entries).iter().map(|(key, value)| (key.as_str(), value))
     }
 
     /// How many members this holds, if it is a collection.
@@ -175,18 +182,21 @@ impl Value {
     }
 
     /// Whether nothing in this value is unknown, at any depth.
+    #[inline]
     pub fn is_wholly_known(&self) -> bool {
-        !self.summary().has_unknown
+        self.inside().map_or(!self.is_unknown(), |summary| !summary.has_unknown)
     }
 
     /// Approximate bytes, counting a shared part each time it appears.
+    #[inline]
     pub(crate) fn size(&self) -> u64 {
         self.summary().size
     }
 
     /// The steps that it takes to copy this value, whose texts stay shared.
+    #[inline]
     pub(crate) fn parts(&self) -> u64 {
-        self.summary().parts.into()
+        self.inside().map_or(1, |summary| summary.parts.into())
     }
 
     /// Refuses a value that is too large or too deep to walk safely.
@@ -202,16 +212,39 @@ impl Value {
         Ok(())
     }
 
+    /// The summary of a collection.
+    #[inline]
+    fn inside(&self) -> Option<&Summary> {
+        match &self.data {
+            Data::Seq(seq) => Some(&seq.summary),
+            Data::Map(map) => Some(&map.summary),
+            _ => None,
+        }
+    }
+
     #[inline]
     fn summary(&self) -> Summary {
         match &self.data {
             Data::Seq(seq) => seq.summary,
             Data::Map(map) => map.summary,
-            Data::String(text) => Summary::leaf(text.len(), false),
-            Data::Unknown(unknown) => Summary::leaf(unknown.weight(), true).with_type(&unknown.ty),
-            Data::Number(number) => Summary::leaf(number.weight(), false),
-            Data::Null(Type::Any) | Data::Bool(_) => Summary::leaf(0, false),
-            Data::Null(ty) => Summary::leaf(0, false).with_type(ty),
+            _ => {
+                let (bytes, depth) = self.leaf_extent();
+                Summary { depth, ..Summary::leaf(bytes, self.is_unknown()) }
+            }
+        }
+    }
+
+    /// The bytes and levels that a value without members has of its own, or through its type.
+    fn leaf_extent(&self) -> (u64, u16) {
+        match &self.data {
+            Data::String(text) => (text.len() as u64, 0),
+            Data::Number(number) => (number.weight() as u64, 0),
+            Data::Null(ty) => ty.extent(),
+            Data::Unknown(unknown) => {
+                let (size, depth) = unknown.ty.extent();
+                (size.saturating_add(unknown.weight() as u64), depth)
+            }
+            Data::Bool(_) | Data::Seq(_) | Data::Map(_) => (0, 0),
         }
     }
 
@@ -254,13 +287,13 @@ impl From<i64> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::string(text)
+        Self::string(copy_text(text))
     }
 }
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
-        Self::string(text)
+        text.as_str().into()
     }
 }
 

@@ -13,16 +13,29 @@ pub(crate) enum Key {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ValuePath(pub Vec<Key>);
 
+/// The ASCII bytes that a name may hold.
+pub(crate) static IN_NAMES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 /// Whether `name` can be written bare after a dot or as a key. Names beyond ASCII are quoted to be safe.
 pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+        && name.bytes().all(|byte| IN_NAMES[usize::from(byte)])
 }
 
 /// Whether `name` can be that of a variable.
 pub(crate) fn is_variable_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '-'))
+    let beyond_ascii = || {
+        name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '-'))
+    };
+    is_identifier(name) || beyond_ascii()
 }
 
 impl fmt::Display for ValuePath {

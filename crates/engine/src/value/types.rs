@@ -88,15 +88,16 @@ impl Type {
 
     /// Approximate bytes, counting a shared part each time it appears, and levels of nesting.
     pub(super) fn extent(&self) -> (u64, u16) {
-        match self {
-            Self::Any | Self::Bool | Self::Number | Self::String => (0, 0),
-            Self::List(element) | Self::Set(element) | Self::Map(element) => {
-                let (size, depth) = element.extent();
-                (size, depth.saturating_add(1))
-            }
+        let (mut inner, mut levels) = (self, 0_u16);
+        while let Some(element) = inner.element() {
+            (inner, levels) = (element, levels.saturating_add(1));
+        }
+        let (size, depth) = match inner {
             Self::Tuple(members) => members.extent,
             Self::Object(members) => members.extent,
-        }
+            _ => (0, 0),
+        };
+        (size, depth.saturating_add(levels))
     }
 
     pub fn is_primitive(&self) -> bool {

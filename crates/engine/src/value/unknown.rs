@@ -85,6 +85,40 @@ pub(crate) enum Subject {
     Other,
 }
 
+/// Gathers the origins of several unknowns. Mostly all have one list, which is then shared.
+#[derive(Default)]
+struct Origins {
+    first: Option<Arc<[Origin]>>,
+    others: Vec<Origin>,
+}
+
+impl Origins {
+    /// Enough to tell a user why; more would make long chains of unknowns quadratic.
+    const MOST_OF_A_KIND: usize = 8;
+
+    fn add(&mut self, unknown: &Unknown) {
+        if !Arc::ptr_eq(self.first.get_or_insert_with(|| unknown.origins.clone()), &unknown.origins) {
+            self.others.extend_from_slice(&unknown.origins);
+        }
+    }
+
+    fn finish(self) -> Arc<[Origin]> {
+        let (first, mut all) = (self.first.unwrap_or_default(), self.others);
+        if all.is_empty() {
+            return first;
+        }
+        all.extend_from_slice(&first);
+        all.sort_unstable();
+        all.dedup();
+        let mut of_kind = (None, 0);
+        all.retain(|origin| {
+            of_kind = (Some(origin.kind), if of_kind.0 == Some(origin.kind) { of_kind.1 + 1 } else { 1 });
+            of_kind.1 <= Self::MOST_OF_A_KIND
+        });
+        all.into()
+    }
+}
+
 /// A stretch of a partly known string.
 #[derive(Clone, Debug)]
 pub(crate) enum Piece {
@@ -113,8 +147,6 @@ pub(crate) struct Unknown {
 }
 
 impl Unknown {
-    /// Enough to tell a user why; more would make long chains of unknowns quadratic.
-    const ORIGINS_OF_A_KIND: usize = 8;
     const MOST_CHOICES: usize = 16;
 
     /// A new symbol. Two are the same when their kind, label and `identity` are.
@@ -127,20 +159,20 @@ impl Unknown {
         let label = label.into();
         let mut id = Fingerprinter::new(DOMAIN);
         identity.iter().fold(id.text(kind.name()).text(&label), Fingerprinter::value);
-        Self::new(ty, id.finish(), [Origin { kind, label, subject }].into(), Vec::new())
+        Self::new(ty, id.finish_recurring(), [Origin { kind, label, subject }].into(), Vec::new())
     }
 
     /// The result of `operation` on `inputs`, of which some are or hold unknowns.
     pub fn derived<'a>(operation: &str, ty: Type, inputs: impl IntoIterator<Item = &'a Value>) -> Self {
         const BYTES_PER_STEP: u64 = 128;
-        let (mut id, mut origins, mut debt) = (Fingerprinter::new(DOMAIN), Vec::new(), 12_u32);
+        let (mut id, mut origins, mut debt) = (Fingerprinter::new(DOMAIN), Origins::default(), 12_u32);
         id.text("derived").text(operation);
         for input in inputs {
             id.value(input);
             debt = debt.saturating_add(u32::try_from(input.size() / BYTES_PER_STEP).unwrap_or(u32::MAX));
-            input.visit_unknowns(&mut |unknown| origins.extend(unknown.origins.iter().cloned()));
+            input.visit_unknowns(&mut |unknown| origins.add(unknown));
         }
-        Self { debt, ..Self::new(ty, id.finish(), Self::gather(origins), Vec::new()) }
+        Self { debt, ..Self::new(ty, id.finish_recurring(), origins.finish(), Vec::new()) }
     }
 
     fn new(ty: Type, id: Digest, origins: Arc<[Origin]>, pieces: Vec<Piece>) -> Self {
@@ -164,13 +196,6 @@ impl Unknown {
             weight,
             debt: 0,
         }
-    }
-
-    fn gather(mut origins: Vec<Origin>) -> Arc<[Origin]> {
-        origins.sort_unstable();
-        origins.dedup();
-        let kinds = origins.chunk_by(|a, b| a.kind == b.kind);
-        kinds.flat_map(|kind| kind.iter().take(Self::ORIGINS_OF_A_KIND).cloned()).collect()
     }
 
     pub fn with_fact(self, fact: Fact) -> Self {
@@ -282,6 +307,9 @@ impl Value {
     #[inline]
     pub(crate) fn take_debt(&mut self) -> u64 {
         let Data::Unknown(unknown) = &mut self.data else { return 0 };
+        if unknown.debt == 0 {
+            return 0;
+        }
         Arc::get_mut(unknown).map_or(0, |unknown| std::mem::take(&mut unknown.debt).into())
     }
 
@@ -307,9 +335,9 @@ impl Value {
 
     /// The origins of all unknowns in this value, sorted.
     pub(crate) fn origins(&self) -> Arc<[Origin]> {
-        let mut origins = Vec::new();
-        self.visit_unknowns(&mut |unknown| origins.extend(unknown.origins.iter().cloned()));
-        Unknown::gather(origins)
+        let mut origins = Origins::default();
+        self.visit_unknowns(&mut |unknown| origins.add(unknown));
+        origins.finish()
     }
 }
 
@@ -372,7 +400,7 @@ impl TextBuilder {
 
     fn close_text(&mut self) {
         if !self.tail.is_empty() {
-            self.pieces.push(Piece::Text(super::normalize(self.tail.as_str().into())));
+            self.pieces.push(Piece::Text(super::normalize(super::copy_text(&self.tail))));
             self.tail.clear();
         }
     }
@@ -380,24 +408,24 @@ impl TextBuilder {
     /// The string. Its identity depends on its pieces alone, not on how they were joined.
     pub fn finish(mut self) -> Value {
         if self.pieces.is_empty() {
-            return Value::string(self.tail.as_str()).with_marks(self.marks);
+            return Value::from(self.tail.as_str()).with_marks(self.marks);
         }
         self.close_text();
         if let [Piece::Hole(only)] = &self.pieces[..] {
             return Value::from(only.converted(Type::String).not_null()).with_marks(self.marks);
         }
-        let (mut id, mut origins) = (Fingerprinter::new(DOMAIN), Vec::new());
+        let (mut id, mut origins) = (Fingerprinter::new(DOMAIN), Origins::default());
         id.text("text");
         for piece in &self.pieces {
             match piece {
                 Piece::Text(text) => id.count(0).text(text),
                 Piece::Hole(hole) => {
-                    origins.extend(hole.origins.iter().cloned());
+                    origins.add(hole);
                     id.count(1).digest(&hole.id)
                 }
             };
         }
-        let unknown = Unknown::new(Type::String, id.finish(), Unknown::gather(origins), self.pieces).not_null();
+        let unknown = Unknown::new(Type::String, id.finish_recurring(), origins.finish(), self.pieces).not_null();
         Value::from(unknown).with_marks(self.marks)
     }
 }

@@ -16,8 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use changed_files::{Differences, all_files};
 pub(crate) use placement::Placement;
 pub(crate) use run::{
-    Binding, Budget, Environment, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use, WORKSPACE_VARIABLE,
-    Watch,
+    Binding, Budget, Environment, INPUT_PREFIX, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use,
+    WORKSPACE_VARIABLE, Watch,
 };
 
 use crate::files::{Changes, Files, Read};

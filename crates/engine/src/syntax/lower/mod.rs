@@ -18,7 +18,7 @@ use super::skeleton::{Segment, Sequence, Skeleton, Style};
 use super::source::Source;
 use super::template::{self, Token};
 use crate::diagnostic::{Fault, Range, Result};
-use crate::value::{Number, Str, Value, normalize};
+use crate::value::{Number, Str, Value, copy_text, normalize};
 
 pub(super) fn expression(skeleton: &Skeleton) -> Result<Expr> {
     let expression = shapes::parse(&skeleton.text).map_err(|error| rejection::restate(skeleton, &error))?;
@@ -30,12 +30,12 @@ pub(super) fn name(source: &Source, range: Range) -> Result<Str> {
     if !source.first_byte(range).is_some_and(starts_name) {
         return Err(Cursor { source: *source, at: range.start as usize }.expected("a name"));
     }
-    Ok(normalize(range.of(source.text).into()))
+    Ok(normalize(copy_text(range.of(source.text))))
 }
 
 pub(super) fn string(source: &Source, quoted: Range) -> Result<Str> {
     let inside = Range { start: quoted.start.saturating_add(1), end: quoted.end.saturating_sub(1) };
-    Ok(normalize(template::unescape(source, inside)?.as_ref().into()))
+    Ok(normalize(copy_text(&template::unescape(source, inside)?)))
 }
 
 pub(super) fn number(source: &Source, range: Range) -> Result<Value> {

@@ -9,9 +9,8 @@ use crate::terragrunt::Named;
 use crate::tree::UnitKind;
 use crate::value::{Marks, OriginKind, Piece, Str, TextBuilder, Type, Unknown, Value};
 use crate::vfs::path;
-use crate::world::Run;
+use crate::world::{INPUT_PREFIX, Run};
 
-const PREFIX: &str = "TF_VAR_";
 /// An environment variable cannot be null, so Terragrunt writes such inputs to a file of this name.
 const NULL_INPUTS: &str = ".terragrunt-null-vars.auto.tfvars.json";
 
@@ -87,19 +86,27 @@ impl Sources<'_, '_> {
     fn environment(&mut self, command: &str) {
         let (from, shell) = (Channel::Environment, &self.run.world.setup.env);
         // The host can only be asked by name, and a variable that is listed may not be declared.
-        let listed = shell.range(PREFIX.to_owned()..).map_while(|(name, _)| name.strip_prefix(PREFIX));
+        let listed = shell.range(INPUT_PREFIX.to_owned()..).map_while(|(name, _)| name.strip_prefix(INPUT_PREFIX));
         let described = self.deployment.unit.environment.iter().flat_map(|it| it.variables.entries());
-        let listed = listed.chain(described.filter_map(|(name, _)| name.strip_prefix(PREFIX)));
-        let undeclared = listed.filter(|name| self.module.variable(name).is_none());
-        let mut full_name = PREFIX.to_owned();
+        let listed = listed.chain(described.filter_map(|(name, _)| name.strip_prefix(INPUT_PREFIX)));
+        let mut listed: Vec<&str> = listed.collect();
+        let undeclared: Vec<&str> =
+            listed.iter().copied().filter(|name| self.module.variable(name).is_none()).collect();
+        listed.sort_unstable();
+        // A module may have hundreds of variables, so those that are not set are recorded as one.
+        self.run.record.variables.push(INPUT_PREFIX.into());
+        let mut full_name = INPUT_PREFIX.to_owned();
         for name in self.module.variables().map(|variable| variable.name.as_str()).chain(undeclared) {
-            full_name.replace_range(PREFIX.len().., name);
-            self.given.extend(self.run.env(&full_name).map(|value| Given { name: name.into(), value, from }));
+            full_name.truncate(INPUT_PREFIX.len());
+            full_name.push_str(name);
+            if listed.binary_search(&name).is_ok() || self.run.world.host.env(&full_name).is_some() {
+                self.given.extend(self.run.env(&full_name).map(|value| Given { name: name.into(), value, from }));
+            }
         }
         for variables in self.deployment.extra_arguments(command).filter_map(|block| block.field("env_vars")) {
             for (name, value) in variables.entries() {
                 let value = value.clone().with_marks(variables.marks());
-                self.given.extend(name.strip_prefix(PREFIX).map(|name| Given { name: name.into(), value, from }));
+                self.given.extend(name.strip_prefix(INPUT_PREFIX).map(|name| Given { name: name.into(), value, from }));
             }
         }
     }

@@ -49,7 +49,7 @@ impl Deployment<'_> {
         let dir = self.module_dir().filter(|_| !self.runs_in_cache())?;
         let moved = self.env(run, &run.world.setup.command, "TF_DATA_DIR");
         let data_dir = moved.as_ref().and_then(Value::as_text).filter(|it| !it.is_empty()).unwrap_or(".terraform");
-        let name = run.read(&path::child(&path::resolve(dir, data_dir), "environment")).ok()?.text().ok()?.trim();
+        let name = run.read_if_there(&path::child(&path::resolve(dir, data_dir), "environment"))?.text().ok()?.trim();
         (!name.is_empty()).then(|| Value::from(name).with_marks(Marks::IGNORED_FILE))
     }
 }

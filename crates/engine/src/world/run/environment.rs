@@ -4,6 +4,8 @@ use super::{Record, Setting};
 use crate::value::{Str, Value};
 
 pub(crate) const WORKSPACE_VARIABLE: &str = "TF_WORKSPACE";
+/// Among the variables of a record, it stands for all whose names start so.
+pub(crate) const INPUT_PREFIX: &str = "TF_VAR_";
 
 /// An argument that is absent is not said, and an empty one says that there is nothing.
 pub(crate) struct Environment {
@@ -28,9 +30,11 @@ impl Environment {
     /// Whether work that left `record` may come out otherwise here than with no environment.
     pub(super) fn affects(&self, record: &Record) -> bool {
         let is_set = |setting: Setting| setting.names().iter().any(|name| self.variables.get(name).is_some());
-        record.asks_outside
-            || record.variables.iter().any(|name| self.variables.get(name).is_some())
-            || is_set(Setting::Config)
+        let sets = |name: &Str| match name.as_str() {
+            INPUT_PREFIX => self.variables.entries().any(|(set, _)| set.starts_with(INPUT_PREFIX)),
+            name => self.variables.get(name).is_some(),
+        };
+        record.asks_outside || record.variables.iter().any(sets) || is_set(Setting::Config)
     }
 
     /// The result of an impure call, if the block gives it.

@@ -13,7 +13,7 @@ mod watch;
 
 use std::sync::Arc;
 
-pub(crate) use environment::{Environment, WORKSPACE_VARIABLE};
+pub(crate) use environment::{Environment, INPUT_PREFIX, WORKSPACE_VARIABLE};
 pub(crate) use memo::Memo;
 pub(crate) use meter::Budget;
 use meter::Meter;

@@ -21,6 +21,17 @@ impl<'w> Run<'w> {
         Ok(content)
     }
 
+    /// As [`Self::read`], for a file that is mostly absent and whose absence is no fault.
+    pub fn read_if_there(&mut self, path: &str) -> Option<&'w Content> {
+        let id = self.world.files.id(path);
+        if self.world.files.content(id).is_ok() {
+            return self.read_id(id).ok();
+        }
+        self.record.reads.push(Read::content(id));
+        self.count_miss(id);
+        None
+    }
+
     /// The entries of a folder in name order, links among them not followed.
     pub fn list(&mut self, path: &str) -> Result<&'w Listing> {
         let id = self.world.files.id(path);

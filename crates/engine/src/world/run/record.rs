@@ -116,6 +116,10 @@ impl Record {
             let stands = |fault: &Fault| !has_gap || fault.leaves_gap || !fault.is_recoverable();
             self.faults = self.faults.into_iter().filter(|fault| stands(fault) && seen.insert(fault.clone())).collect();
         }
+        // Two records are kept for each unit.
+        self.reads.shrink_to_fit();
+        self.variables.shrink_to_fit();
+        self.blind_spots.shrink_to_fit();
         self.untouched = [u64::MAX; 8];
         self.reads.iter().flat_map(|read| read.bits()).for_each(|(word, mask)| self.untouched[word] &= !mask);
         self
