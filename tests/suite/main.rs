@@ -35,6 +35,7 @@ mod reach;
 mod released;
 mod reports;
 mod secrets;
+mod shared_work;
 mod sources;
 mod stability;
 mod state;

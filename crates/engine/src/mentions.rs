@@ -1,7 +1,7 @@
 //! The files that a value names and leaves to something else to open: a provider, a remote module or a command.
 
 use crate::reach::{Kind, Reach, of_glob, possible_texts};
-use crate::value::{Marks, OriginKind, Str, Value};
+use crate::value::{Data, Marks, OriginKind, Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
@@ -49,7 +49,7 @@ impl Role {
             "scripts",
             "source",
         ];
-        match argument.rsplit('_').next().unwrap_or_default() {
+        match &argument[argument.bytes().rposition(|byte| byte == b'_').map_or(0, |at| at + 1)..] {
             _ if matches!(argument, "dockerfile" | "filename" | "source_dir" | "source_file" | "source_path") => {
                 Self::File
             }
@@ -92,7 +92,9 @@ impl<'a, 'w> Mentions<'a, 'w> {
         const LONGEST_PATH: u64 = 512;
         let marks = outer | value.marks();
         if value.as_map().is_some() {
-            return value.entries().for_each(|(name, member)| self.value(member, Role::of(name), marks));
+            let may_name = |member: &Value| !matches!(member.data(), Data::Null(_) | Data::Bool(_) | Data::Number(_));
+            let members = value.entries().filter(|(_, member)| may_name(member));
+            return members.for_each(|(name, member)| self.value(member, Role::of(name), marks));
         }
         value.members().for_each(|member| self.value(member, role, marks));
         if value.as_text().is_some_and(|_| role != Role::CommandLine && value.size() > LONGEST_PATH) {

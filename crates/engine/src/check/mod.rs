@@ -89,8 +89,12 @@ impl Checker {
                 new.push(*unit);
             }
         }
-        let reached = par_batches(&new, |units| Verdict::reach_all(session, units));
-        open.into_iter().zip(reached).for_each(|(slot, verdict)| *slot = Some(verdict));
+        // Verdicts are large, so few are on their way to their slots at a time.
+        const AT_A_TIME: usize = 4096;
+        for (slots, units) in open.chunks_mut(AT_A_TIME).zip(new.chunks(AT_A_TIME)) {
+            let reached = par_batches(units, |units| Verdict::reach_all(session, units));
+            slots.iter_mut().zip(reached).for_each(|(slot, verdict)| **slot = Some(verdict));
+        }
     }
 
     /// Those of each deployment, once there are findings.

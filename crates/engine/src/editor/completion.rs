@@ -150,6 +150,6 @@ fn in_broken_value<'a, 'p>(caret: &'a Caret, broken: &'a Expr, path: &'p [Str]) 
         return Some((Question::whole(&local.value), keys));
     }
     let (root, names) = path.split_first()?;
-    let steps = names.iter().map(|name| Step { kind: StepKind::Attribute(name.clone()), range: broken.range });
+    let steps = names.iter().map(|name| Step::new(StepKind::Attribute(name.clone()), broken.range));
     Some((Question::instead(broken, ExprKind::Reference(root.clone(), steps.collect())), &[]))
 }

@@ -1,5 +1,7 @@
 //! Our own syntax tree: small nodes, text already unescaped, and ranges into the source.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crate::diagnostic::Range;
 use crate::value::{Str, Value};
 
@@ -81,6 +83,28 @@ pub(crate) enum ExprKind {
 pub(crate) struct Step {
     pub kind: StepKind,
     pub range: Range,
+    /// On the first step of a reference, what a scope has found the reference to name.
+    pub resolution: Resolution,
+}
+
+/// Room for a scope to note what a name stands for, so that it looks it up only once. Zero is no note, and a copy has none.
+#[derive(Debug, Default)]
+pub(crate) struct Resolution(AtomicU64);
+
+impl Resolution {
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn set(&self, note: u64) {
+        self.0.store(note, Ordering::Relaxed);
+    }
+}
+
+impl Clone for Resolution {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -179,6 +203,10 @@ impl Expr {
 }
 
 impl Step {
+    pub fn new(kind: StepKind, range: Range) -> Self {
+        Self { kind, range, resolution: Resolution::default() }
+    }
+
     pub fn as_attribute(&self) -> Option<&Str> {
         match &self.kind {
             StepKind::Attribute(name) => Some(name),

@@ -25,7 +25,7 @@ pub(super) enum Token<'a> {
 /// The text between the quotes of a string, with its escapes decoded.
 pub(super) fn unescape<'a>(source: &Source<'a>, range: Range) -> Result<Cow<'a, str>> {
     let raw = range.of(source.text);
-    if !raw.bytes().any(|byte| matches!(byte, b'\\' | b'{')) {
+    if memchr::memchr2(b'\\', b'{', raw.as_bytes()).is_none() {
         return Ok(raw.into());
     }
     let (mut text, mut rest) = (String::with_capacity(raw.len()), raw);

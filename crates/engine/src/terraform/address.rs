@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Write;
 
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
-use crate::value::{ExactPath, ExactStep, Marks, Masking, Str, Value, quote_hcl};
+use crate::value::{ExactPath, ExactStep, Marks, Masking, Number, Str, Value, quote_hcl};
 
 /// Stands for the keys of a block whose `count` or `for_each` is not known.
 pub(crate) const ANY_KEY: &str = "[*]";
@@ -34,8 +34,18 @@ fn spell_key(key: &Value, masking: Masking) -> Str {
             ecow::eco_format!("[(hidden {:.12})]", key.fingerprint().to_string())
         }
         Some(text) => ecow::eco_format!("[{}]", quote_hcl(text)),
-        None => ecow::eco_format!("[{key}]"),
+        None => match key.as_number().and_then(Number::as_small) {
+            Some(index) => ecow::eco_format!("[{index}]"),
+            None => ecow::eco_format!("[{key}]"),
+        },
     }
+}
+
+/// The parts of an address as one.
+pub(super) fn joined(parts: &[&str]) -> Str {
+    let mut address = Str::with_capacity(parts.iter().map(|part| part.len()).sum());
+    parts.iter().for_each(|part| address.push_str(part));
+    address
 }
 
 /// `address` without any instance key, which names the block that the instance comes from.

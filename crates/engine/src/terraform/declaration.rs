@@ -1,7 +1,6 @@
 //! The things in a module that have a name, and the names that each of them uses.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use super::config::{Arguments, Call, Output, Resource, Variable, Written};
@@ -48,23 +47,9 @@ impl Name {
     pub fn borrowed(&self) -> Name<&str> {
         Name { space: self.space, kind: &self.kind, name: &self.name }
     }
-
-    pub fn is(&self, other: Name<&str>) -> bool {
-        let have_no_kind = self.kind.is_empty() && other.kind.is_empty();
-        self.space == other.space && self.name == other.name && (have_no_kind || self.kind == other.kind)
-    }
 }
 
 impl<'a> Name<&'a str> {
-    pub fn quick_hash(self) -> u64 {
-        let mut hasher = foldhash::fast::FixedState::with_seed(self.space as u64).build_hasher();
-        hasher.write(self.name.as_bytes());
-        if !self.kind.is_empty() {
-            hasher.write(self.kind.as_bytes());
-        }
-        hasher.finish()
-    }
-
     /// What a reference starts with, and how many of its steps say so.
     pub fn referred_to(root: &'a str, steps: &'a [Step]) -> Option<(Self, usize)> {
         let step = |index: usize| steps.get(index).and_then(Step::as_attribute).map(Str::as_str);
@@ -108,11 +93,12 @@ pub(super) enum Item {
     Fragment,
 }
 
-/// A reference, cut to the steps that can name something.
+/// A reference, cut to what it names.
 #[derive(Debug)]
 pub(super) struct Use {
     pub root: Str,
-    pub steps: Vec<Step>,
+    /// A reserved root counts as the type of a resource here, so the name of `count.index` is `index`.
+    pub name: Option<Name>,
     pub span: Option<Span>,
     /// False where it is only checked once everything else has been evaluated.
     pub orders: bool,
@@ -160,9 +146,18 @@ impl Uses {
     pub fn expr(&mut self, anchor: Anchor, expr: &Expr) {
         expr.references(&mut |reference| {
             if !self.iterators.contains(reference.root) {
-                let steps = reference.steps.iter().take(2).take_while(|step| step.as_name().is_some());
+                let name = Name::referred_to(reference.root, reference.steps).map(|(name, taken)| {
+                    // Clones share a long text, where a conversion would copy it.
+                    let step = |index: usize| reference.steps[index].as_name().cloned().unwrap_or_default();
+                    let kind = match (name.kind, taken) {
+                        ("", _) => Str::new(),
+                        (_, 1) => reference.root.clone(),
+                        _ => step(0),
+                    };
+                    Name { space: name.space, kind, name: step(taken - 1) }
+                });
                 let (root, span) = (reference.root.clone(), anchor.span(reference.range));
-                self.found.push(Use { root, steps: steps.cloned().collect(), span, orders: self.orders });
+                self.found.push(Use { root, name, span, orders: self.orders });
             }
         });
     }

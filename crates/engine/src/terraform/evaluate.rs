@@ -164,7 +164,8 @@ fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -
 
 impl Frame<'_> {
     pub fn slots_of(&self, space: Space) -> impl Iterator<Item = (&Str, &Slot)> {
-        let nodes = self.module.graph.nodes.iter().zip(&self.slots).filter(move |(node, _)| node.name.space == space);
+        let within = self.module.graph.nodes_in(space, space);
+        let nodes = self.module.graph.nodes[within.clone()].iter().zip(&self.slots[within]);
         nodes.filter_map(|(node, slot)| Some((&node.name.name, slot.as_ref()?)))
     }
 
@@ -242,11 +243,9 @@ impl Walk<'_> {
 
     fn declarations(&mut self, run: &mut Run, frame: &mut Frame) {
         let (graph, only) = (&frame.module.graph, Each::ONLY);
-        for &node in &graph.order {
+        let variables = frame.module.variable_count();
+        for &node in graph.order.iter().filter(|node| **node >= variables) {
             let declaration = &graph.nodes[node];
-            if matches!(declaration.item, Item::Variable(_)) {
-                continue;
-            }
             if let Err(fault) = run.spend(4) {
                 return run.report(fault.at(declaration.span));
             }

@@ -14,6 +14,7 @@ mod expand;
 mod feeds;
 mod file;
 mod folding;
+mod index;
 mod instance;
 mod loading;
 mod lower;

@@ -8,10 +8,11 @@ use super::config::{Backend, Call, Output, Provider, Refactoring, Repetition, Re
 use super::declaration::{Declaration, Item, Name, Space, Use};
 use super::file::{File, hidden_by};
 use super::folding::Constants;
+use super::index::GraphId;
 use super::scope::is_reserved;
 use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
-use crate::hashing::{HashMap, HashSet};
+use crate::hashing::HashSet;
 use crate::value::Str;
 use crate::workdir::Folder;
 use crate::world::Run;
@@ -19,13 +20,12 @@ use crate::world::Run;
 /// The part of a module that is costly to work out, and that units share.
 #[derive(Debug, Default)]
 pub(super) struct Graph {
+    pub id: GraphId,
     /// In name order, with those that a `.tofu` file hides.
     listed: Vec<Arc<File>>,
     files: Vec<Arc<File>>,
     /// In name order.
     pub nodes: Vec<Arc<Declaration>>,
-    /// A node for the hash of each name, unless there are few. Of names with one hash, only one is here.
-    by_hash: HashMap<u64, usize>,
     pub needs: Vec<Vec<usize>>,
     pub order: Vec<usize>,
     pub constants: Option<Constants>,
@@ -118,9 +118,7 @@ impl Module {
     }
 
     fn items(&self, from: Space, to: Space) -> impl Iterator<Item = &Item> {
-        let nodes = &self.graph.nodes;
-        let start = nodes.partition_point(|node| node.name.space < from);
-        nodes[start..].iter().take_while(move |node| node.name.space <= to).map(|node| &node.item)
+        self.graph.nodes[self.graph.nodes_in(from, to)].iter().map(|node| &node.item)
     }
 
     /// In name order.
@@ -130,7 +128,7 @@ impl Module {
     }
 
     pub fn variable_count(&self) -> usize {
-        self.graph.nodes.partition_point(|node| node.name.space == Space::Variable)
+        self.graph.nodes_in(Space::Variable, Space::Variable).len()
     }
 
     pub fn variable(&self, name: &str) -> Option<&Variable> {
@@ -207,8 +205,6 @@ impl Module {
 }
 
 impl Graph {
-    const FEW_NODES: usize = 4;
-
     fn new(run: &mut Run, listed: Vec<Arc<File>>) -> Self {
         let hidden: HashSet<String> = listed.iter().filter_map(|file| hidden_by(&file.name)).collect();
         let files: Vec<_> = listed.iter().filter(|file| !hidden.contains(file.name.as_str())).cloned().collect();
@@ -218,17 +214,9 @@ impl Graph {
         let own_faults = files.iter().flat_map(|file| file.faults.iter().cloned());
         let load_faults = own_faults.chain(run.record.faults.take(start)).collect();
         let mut graph = Self { listed, files, nodes, is_partial, load_faults, ..Self::default() };
-        if graph.nodes.len() > Self::FEW_NODES {
-            graph.by_hash = graph.nodes.iter().map(|node| node.name.borrowed().quick_hash()).zip(0..).collect();
-        }
         graph.link();
         graph.constants = if is_partial { None } else { Constants::of(&graph) };
         graph
-    }
-
-    pub fn find(&self, name: Name<&str>) -> Option<usize> {
-        let likely = self.by_hash.get(&name.quick_hash()).filter(|node| self.nodes[**node].name.is(name));
-        likely.copied().or_else(|| self.nodes.binary_search_by(|node| node.name.borrowed().cmp(&name)).ok())
     }
 
     fn link(&mut self) {
@@ -263,7 +251,7 @@ impl Graph {
         if is_reserved(&used.root) {
             return check_reserved(user, used).map(|()| None);
         }
-        let name = Name::referred_to(&used.root, &used.steps).map(|(name, _)| name);
+        let name = used.name.as_ref().map(Name::borrowed);
         let found = name.and_then(|name| self.find(name));
         // JSON hides nested `dynamic` blocks among plain objects, so a strange name there may be an iterator.
         let may_be_iterator = user.is_json && name.is_none_or(|name| name.space == Space::Resource);
@@ -291,7 +279,7 @@ fn check_reserved(user: &Declaration, used: &Use) -> Result<(), Fault> {
         Item::Call(call) => &call.repetition,
         _ => &Repetition::Once,
     };
-    let (root, step) = (used.root.as_str(), used.steps.first().and_then(|step| step.as_name()).map_or("", Str::as_str));
+    let (root, step) = (used.root.as_str(), used.name.as_ref().map_or("", |it| it.name.as_str()));
     let needed = match (root, step, repetition) {
         ("path", "module" | "root" | "cwd", _)
         | ("terraform" | "tofu", "workspace" | "env" | "applying", _)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::address::joined;
 use super::declaration::Space;
 use super::evaluate::Walk;
 use super::expand::{Each, Expansion};
@@ -55,10 +56,8 @@ fn must_wait(frame: &Frame, node: usize, resource: &Resource) -> bool {
 
 fn instance(run: &mut Run, frame: &Frame, resource: &Arc<Resource>, each: &Each, expansion: &Expansion) -> Instance {
     let (names, lifecycle) = (frame.names(each), &resource.lifecycle);
-    let mut address = frame.prefix.clone();
-    address.push_str(&resource.address);
-    let key_start = address.len();
-    address.push_str(&each.spelt);
+    let address = joined(&[&frame.prefix, &resource.address, &each.spelt]);
+    let key_start = address.len() - each.spelt.len();
 
     let subject = || format!("a precondition of {address} fails");
     names.enforce(run, &lifecycle.preconditions, subject).into_iter().for_each(|fault| run.report(fault));

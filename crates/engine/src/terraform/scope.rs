@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::declaration::{Name, Space};
+use super::address::joined;
+use super::declaration::{Item, Name};
 use super::evaluate::Request;
 use super::expand::Each;
+use super::index::Target;
 use super::{Feed, FeedId, Feeds, Module, Written};
 use crate::diagnostic::{Anchor, Obstacle, Result, bail, codes, fault};
 use crate::eval::{self, Located, Scope};
@@ -134,19 +136,24 @@ impl Names<'_> {
         self.used.borrow_mut().clear();
         let start = run.record.reads.len();
         let result = work(run);
-        let (mut used, mut feeds) = (self.used.take(), feeds.borrow_mut());
-        let mut reads = run.record.reads[start..].to_vec();
-        reads.dedup();
-        for read in reads.into_iter().filter(|read| *read == Read::content(read.id())) {
+        let (mut used, mut feeds) = (self.used.borrow_mut(), feeds.borrow_mut());
+        let reads = run.record.reads[start..].chunk_by(|a, b| a == b).map(|same| same[0]);
+        for read in reads.filter(|read| *read == Read::content(read.id())) {
             used.push(feeds.add(Feed::File(read.id()), FeedId::NOTHING));
         }
-        (result, feeds.join(used))
+        let feed = match used[..] {
+            [] => FeedId::NOTHING,
+            [only] => only,
+            _ => feeds.join(used.clone()),
+        };
+        used.clear();
+        (result, feed)
     }
 
     fn uses(&self, feed: impl FnOnce() -> FeedId) {
         if self.frame.feeds.is_some() {
-            let feed = feed();
-            self.used.borrow_mut().push(feed);
+            let feed = Some(feed()).filter(|feed| *feed != FeedId::NOTHING);
+            self.used.borrow_mut().extend(feed);
         }
     }
 
@@ -177,6 +184,16 @@ impl Names<'_> {
         Ok((value, 1))
     }
 
+    #[cold]
+    fn undeclared(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+        let named = Name::referred_to(root, steps);
+        if self.frame.is_strict && self.frame.module.is_complete() {
+            return Err(self.frame.module.graph.undeclared(root, named.map(|(name, _)| name), true));
+        }
+        let (label, taken) = named.map_or((root.to_string(), 0), |(name, taken)| (name.to_string(), taken));
+        Ok((Unknown::source(OriginKind::Unavailable, label, Type::Any, &[]).into(), taken))
+    }
+
     /// The key in `[key]`, where that takes no evaluation.
     fn plain_key<'s>(&'s self, step: &'s Step) -> Option<&'s Value> {
         let StepKind::Index(key) = &step.kind else { return None };
@@ -192,13 +209,14 @@ impl Names<'_> {
     }
 
     /// Follows `steps` into a resource as far as its configuration says more than its value does.
-    fn resource(&self, run: &Run, name: Name<&str>, slot: &Slot, steps: &[Step]) -> (Value, usize) {
+    fn resource(&self, run: &Run, node: usize, slot: &Slot, steps: &[Step]) -> (Value, usize) {
         let key = steps.first().filter(|_| slot.is_keyed).and_then(|step| self.plain_key(step));
         let taken = usize::from(slot.is_keyed);
         let attribute = steps.get(taken).and_then(Step::as_attribute);
         self.uses(|| {
             let key = key.filter(|key| !key.is_unknown()).map(|key| self.frame.request.keys.spell(key));
-            let address = ecow::eco_format!("{}{name}{}", self.frame.prefix, key.unwrap_or_default());
+            let Item::Resource(resource) = &self.frame.module.graph.nodes[node].item else { return slot.feed };
+            let address = joined(&[&self.frame.prefix, &resource.address, &key.unwrap_or_default()]);
             self.frame.feed(|| Feed::Resource { address, attribute: attribute.cloned() }, slot.feed)
         });
         let instance = match key {
@@ -229,25 +247,17 @@ impl Scope for Names<'_> {
     }
 
     fn resolve(&self, run: &mut Run, root: &Str, steps: &[Step]) -> Result<(Value, usize)> {
-        if is_reserved(root) {
-            return self.reserved(run, root, steps);
-        }
         let graph = &self.frame.module.graph;
-        let named = Name::referred_to(root, steps);
-        let Some(((name, taken), node)) = named.and_then(|named| Some((named, graph.find(named.0)?))) else {
-            if self.frame.is_strict && self.frame.module.is_complete() {
-                return Err(graph.undeclared(root, named.map(|(name, _)| name), true));
-            }
-            let (label, taken) = named.map_or((root.to_string(), 0), |(name, taken)| (name.to_string(), taken));
-            return Ok((Unknown::source(OriginKind::Unavailable, label, Type::Any, &[]).into(), taken));
+        let Some(Target { node, taken, is_resource }) = graph.target(root, steps) else {
+            return if is_reserved(root) { self.reserved(run, root, steps) } else { self.undeclared(root, steps) };
         };
         let Some(slot) = &self.frame.slots[node] else {
-            let label = format!("{}{name}, which is not evaluated yet", self.frame.prefix);
+            let label = format!("{}{}, which is not evaluated yet", self.frame.prefix, graph.nodes[node].name);
             return Ok((Unknown::source(OriginKind::Unsupported, label, Type::Any, &[]).into(), taken));
         };
         let rest = &steps[taken..];
-        if matches!(name.space, Space::Resource | Space::Data | Space::Ephemeral) {
-            let (value, further) = self.resource(run, name, slot, rest);
+        if is_resource {
+            let (value, further) = self.resource(run, node, slot, rest);
             return Ok((value, taken + further));
         }
         self.uses(|| {

@@ -24,5 +24,7 @@ pub(crate) fn par_map<T: Shareable, U: Shareable>(items: &[T], map: impl Fn(&T) 
 pub(crate) fn par_batches<T: Shareable, U: Shareable>(items: &[T], map: impl Fn(&[T]) -> Vec<U> + Shareable) -> Vec<U> {
     // A small tree still gives every thread some.
     let batches: Vec<&[T]> = items.chunks((items.len() / 64).clamp(1, 16)).collect();
-    par_map(&batches, |batch| map(batch)).into_iter().flatten().collect()
+    let mut all = Vec::with_capacity(items.len());
+    par_map(&batches, |batch| map(batch)).into_iter().for_each(|results| all.extend(results));
+    all
 }

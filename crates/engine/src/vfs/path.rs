@@ -15,9 +15,10 @@ fn is_clean(path: &str) -> bool {
 
 /// Drops empty and `.` segments and resolves `..`. Nothing left is `.`.
 pub fn clean(path: &str) -> String {
-    if is_clean(path) {
-        return path.to_owned();
-    }
+    if is_clean(path) { path.to_owned() } else { cleaned(path) }
+}
+
+fn cleaned(path: &str) -> String {
     let absolute = path.starts_with('/');
     // Each segment is kept with a slash before it.
     let (mut kept, mut start) = (String::with_capacity(path.len() + 1), 0);
@@ -55,8 +56,8 @@ pub fn resolve(base: &str, path: &str) -> String {
     if path.starts_with('/') {
         return clean(path);
     }
-    let joined = child(base, path);
-    if is_clean(&joined) { joined } else { clean(&joined) }
+    let joined = child(base, path.strip_prefix("./").unwrap_or(path));
+    if is_clean(&joined) { joined } else { cleaned(&joined) }
 }
 
 /// The entry `name` of the clean folder `dir`.

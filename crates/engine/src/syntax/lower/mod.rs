@@ -3,6 +3,7 @@
 //! Everything is visited in source order, which is the order of the skeleton's segments. The recursion is bounded
 //! by the limits of hcl-rs on nesting and on chains of operators.
 
+mod pieces;
 mod rejection;
 mod shapes;
 mod steps;
@@ -21,8 +22,11 @@ use crate::diagnostic::{Fault, Range, Result};
 use crate::value::{Number, Str, Value, copy_text, normalize};
 
 pub(super) fn expression(skeleton: &Skeleton) -> Result<Expr> {
-    let expression = shapes::parse(&skeleton.text).map_err(|error| rejection::restate(skeleton, &error))?;
-    Lower::new(skeleton).expr(&expression)
+    // Which error is the first, and how it is worded, only the whole can tell.
+    Lower::new(skeleton).piece(0..skeleton.text.len(), 0).or_else(|_| {
+        let expression = shapes::parse(&skeleton.text).map_err(|error| rejection::restate(skeleton, &error))?;
+        Lower::new(skeleton).expr(&expression)
+    })
 }
 
 /// The skeleton spells literals and names alike, so hcl-rs lets a literal pass where a name belongs.
@@ -43,9 +47,24 @@ pub(super) fn number(source: &Source, range: Range) -> Result<Value> {
     number.map(Value::from).ok_or_else(|| source.error(range, "this is not a valid number"))
 }
 
+/// A part of the skeleton.
+type Piece = std::ops::Range<usize>;
+
+/// What stands between two commas.
+enum Item<'e> {
+    Parsed(&'e Expression),
+    /// With the number of brackets around it.
+    Unparsed(Piece, u32),
+}
+
+type Items<'e, 'i> = dyn Iterator<Item = Item<'e>> + 'i;
+
 struct Lower<'a> {
     source: Source<'a>,
+    text: &'a str,
     origins: &'a [Range],
+    /// Where the piece of `text` starts that hcl-rs has parsed.
+    base: usize,
     segments: slice::Iter<'a, Segment>,
     /// How many `[*]` enclose the step being lowered.
     splats: u32,
@@ -53,12 +72,18 @@ struct Lower<'a> {
 
 impl<'a> Lower<'a> {
     fn new(skeleton: &'a Skeleton) -> Self {
-        Self { source: skeleton.source, origins: &skeleton.origins, segments: skeleton.segments.iter(), splats: 0 }
+        let Skeleton { source, text, origins, segments, .. } = skeleton;
+        Self { source: *source, text, origins, base: 0, segments: segments.iter(), splats: 0 }
     }
 
     /// The part of the source that `node` was made from.
     fn range(&self, node: &impl Span) -> Range {
-        match node.span().and_then(|span| self.origins.get(span)) {
+        node.span().map_or_else(Range::default, |span| self.origin(self.base + span.start..self.base + span.end))
+    }
+
+    /// The part of the source that a part of the skeleton stands for.
+    fn origin(&self, part: Piece) -> Range {
+        match self.origins.get(part) {
             Some([first, .., last]) => first.to(*last),
             Some([only]) => *only,
             _ => Range::default(),
@@ -76,7 +101,10 @@ impl<'a> Lower<'a> {
     fn expr(&mut self, expression: &Expression) -> Result<Expr> {
         let range = self.range(expression);
         let kind = match expression {
-            Expression::Array(array) => self.bracketed(array, range),
+            Expression::Array(array) => {
+                let start = array.span().map(|span| self.base + span.start);
+                self.bracketed(start, &mut array.iter().map(Item::Parsed), array.len(), range)
+            }
             Expression::Parenthesis(inner) => self.expr(inner.inner()).map(|inner| ExprKind::Wrapped(Box::new(inner))),
             Expression::Traversal(traversal) => self.traversal(traversal),
             Expression::FuncCall(call) => self.call(call),
@@ -90,10 +118,17 @@ impl<'a> Lower<'a> {
         Ok(Expr { kind: kind?, range: self.source.place(range) })
     }
 
-    fn all<'e>(&mut self, expressions: impl Iterator<Item = &'e Expression>, count: usize) -> Result<Box<[Expr]>> {
+    fn item(&mut self, item: Item) -> Result<Expr> {
+        match item {
+            Item::Parsed(expression) => self.expr(expression),
+            Item::Unparsed(piece, depth) => self.piece(piece, depth),
+        }
+    }
+
+    fn all(&mut self, items: &mut Items, count: usize) -> Result<Box<[Expr]>> {
         let mut all = Vec::with_capacity(count);
-        for expression in expressions {
-            all.push(self.expr(expression)?);
+        for item in items {
+            all.push(self.item(item)?);
         }
         Ok(all.into())
     }
@@ -110,35 +145,37 @@ impl<'a> Lower<'a> {
     }
 
     /// A tuple, or the template or object that the skeleton spells as one.
-    fn bracketed(&mut self, array: &parsed::Array, range: Range) -> Result<ExprKind> {
+    fn bracketed(&mut self, start: Option<usize>, items: &mut Items, count: usize, range: Range) -> Result<ExprKind> {
         if let Some(&Segment::Start(offset, style)) = self.segments.as_slice().first()
-            && array.span().is_some_and(|span| span.start == offset)
+            && start == Some(offset)
         {
             self.segments.next();
-            return Ok(template::assemble(self.tokens(array, style)?, style));
+            return Ok(template::assemble(self.tokens(items, count, range, style)?, style));
         }
         if self.source.first_byte(range) == Some(b'[') {
-            return self.all(array.iter(), array.len()).map(ExprKind::Tuple);
+            return self.all(items, count).map(ExprKind::Tuple);
         }
-        let (mut items, mut flat) = (Vec::with_capacity(array.len() / 2), array.iter());
-        while let (Some(key), Some(value)) = (flat.next(), flat.next()) {
-            items.push((self.key(key)?, self.expr(value)?));
+        let mut pairs = Vec::with_capacity(count / 2);
+        while let (Some(key), Some(value)) = (items.next(), items.next()) {
+            pairs.push((self.key(key)?, self.item(value)?));
         }
-        Ok(ExprKind::Object(items.into()))
+        Ok(ExprKind::Object(pairs.into()))
     }
 
-    fn key(&mut self, key: &Expression) -> Result<Expr> {
-        let range = self.range(key);
-        if !matches!(key, Expression::Null(_) | Expression::Variable(_))
-            || !self.source.first_byte(range).is_some_and(starts_name)
-        {
-            return self.expr(key);
-        }
+    fn key(&mut self, key: Item) -> Result<Expr> {
+        let word = match &key {
+            Item::Parsed(word @ (Expression::Null(_) | Expression::Variable(_))) => Some(self.range(*word)),
+            Item::Parsed(_) => None,
+            Item::Unparsed(piece, _) => self.is_word(piece).then(|| self.origin(piece.clone())),
+        };
+        let Some(range) = word.filter(|word| self.source.first_byte(*word).is_some_and(starts_name)) else {
+            return self.item(key);
+        };
         Ok(Expr { kind: ExprKind::Literal(Value::normal_string(self.name(range)?)), range: self.source.place(range) })
     }
 
-    fn tokens(&mut self, array: &parsed::Array, style: Style) -> Result<Vec<Token<'a>>> {
-        let (mut tokens, mut expressions) = (Vec::with_capacity(2 * array.len() + 1), array.iter());
+    fn tokens(&mut self, items: &mut Items, count: usize, whole: Range, style: Style) -> Result<Vec<Token<'a>>> {
+        let mut tokens = Vec::with_capacity(2 * count + 1);
         loop {
             match self.segments.next() {
                 Some(&Segment::Text { range, strip_start, strip_end }) => {
@@ -164,11 +201,11 @@ impl<'a> Lower<'a> {
                     tokens.push(Token::Close { is_else: false })
                 }
                 Some(&Segment::Sequence(sequence)) => {
-                    let expression = expressions.next().ok_or_else(|| self.unexpected(self.range(array)))?;
+                    let item = items.next().ok_or_else(|| self.unexpected(whole))?;
                     tokens.push(match sequence {
-                        Sequence::If => Token::If(self.expr(expression)?),
-                        Sequence::For { key, value } => Token::For(Box::new(self.head(key, value, expression)?)),
-                        _ => Token::Interpolation(self.expr(expression)?),
+                        Sequence::If => Token::If(self.item(item)?),
+                        Sequence::For { key, value } => Token::For(Box::new(self.head(key, value, item)?)),
+                        _ => Token::Interpolation(self.item(item)?),
                     });
                 }
                 _ => return Ok(tokens),
@@ -184,7 +221,7 @@ impl<'a> Lower<'a> {
         }
         let last = self.name(self.range(&call.name.name))?;
         let name = if name.is_empty() { last } else { name + last };
-        let args = self.all(call.args.iter(), call.args.len())?;
+        let args = self.all(&mut call.args.iter().map(Item::Parsed), call.args.len())?;
         Ok(ExprKind::Call(Box::new(Call { name, args, expand_last: call.args.expand_final() })))
     }
 
@@ -227,15 +264,19 @@ impl<'a> Lower<'a> {
         Ok(ExprKind::Conditional(Box::new([self.expr(cond_expr)?, self.expr(true_expr)?, self.expr(false_expr)?])))
     }
 
-    fn head(&mut self, key: Option<Range>, value: Range, collection: &Expression) -> Result<Loop> {
+    fn head(&mut self, key: Option<Range>, value: Range, collection: Item) -> Result<Loop> {
         let key = key.map(|key| self.name(key)).transpose()?;
-        Ok(Loop { key, value: self.name(value)?, collection: self.expr(collection)? })
+        Ok(Loop { key, value: self.name(value)?, collection: self.item(collection)? })
     }
 
     fn for_expr(&mut self, each: &parsed::ForExpr) -> Result<ExprKind> {
         let parsed::ForIntro { key_var, value_var, collection_expr, .. } = &each.intro;
         Ok(ExprKind::For(Box::new(For {
-            head: self.head(key_var.as_ref().map(|key| self.range(key)), self.range(value_var), collection_expr)?,
+            head: self.head(
+                key_var.as_ref().map(|key| self.range(key)),
+                self.range(value_var),
+                Item::Parsed(collection_expr),
+            )?,
             key: each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
             value: self.expr(&each.value_expr)?,
             grouped: each.grouping,

@@ -55,7 +55,7 @@ impl Lower<'_> {
                     StepKind::Splat(each)
                 }
             };
-            steps.push(Step { kind, range: self.source.place(range) });
+            steps.push(Step::new(kind, self.source.place(range)));
         }
         Ok(steps.into())
     }
@@ -67,7 +67,7 @@ impl Lower<'_> {
             let range = self.range(*operator);
             match operator.value() {
                 TraversalOperator::GetAttr(name) => {
-                    steps.push(Step { kind: self.dotted(self.range(name))?, range: self.source.place(range) });
+                    steps.push(Step::new(self.dotted(self.range(name))?, self.source.place(range)));
                 }
                 TraversalOperator::AttrSplat(_) => {
                     let fault = self.source.error(range, "one `.*` cannot stand inside another");

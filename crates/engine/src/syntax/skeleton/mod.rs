@@ -20,7 +20,7 @@ use super::cursor::{Cursor, starts_name};
 use super::source::Source;
 use crate::diagnostic::{Range, Result};
 
-const TERM: &str = "null";
+pub(super) const TERM: &str = "null";
 /// Stands for a value that was passed over. No other bool is in a skeleton.
 const BROKEN: &str = "false";
 

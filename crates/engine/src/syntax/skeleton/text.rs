@@ -269,13 +269,20 @@ impl<'a> Scanner<'a> {
 
     /// Bytes up to the first sequence, closing quote or line break.
     fn quoted_text_length(&self, text: &[u8]) -> usize {
-        let mut bytes = text.iter().enumerate();
-        while let Some((offset, byte)) = bytes.next() {
-            match byte {
-                b'"' | b'\n' | b'\r' => return offset,
+        const MAY_STOP: [bool; 256] = {
+            let mut table = [false; 256];
+            (table[b'"' as usize], table[b'{' as usize], table[b'\\' as usize]) = (true, true, true);
+            (table[b'\n' as usize], table[b'\r' as usize]) = (true, true);
+            table
+        };
+        let mut offset = 0;
+        while let Some(skipped) = text[offset..].iter().position(|byte| MAY_STOP[usize::from(*byte)]) {
+            offset += skipped;
+            match text[offset] {
                 b'{' if self.opens_sequence(text, offset) => return offset - 1,
-                b'\\' if matches!(text.get(offset + 1), Some(b'"' | b'\\')) => drop(bytes.next()),
-                _ => {}
+                b'\\' if matches!(text.get(offset + 1), Some(b'"' | b'\\')) => offset += 2,
+                b'{' | b'\\' => offset += 1,
+                _ => return offset,
             }
         }
         text.len()
