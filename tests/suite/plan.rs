@@ -411,6 +411,18 @@ fn a_secret_is_masked_in_every_argument_that_is_made_from_it() {
 }
 
 #[test]
+fn a_variable_that_is_only_encoded_into_a_secret_is_one_too() {
+    let text = r#"
+        variable "word" { default = "first-word" }
+        resource "aws_db_instance" "this" { password = base64encode(var.word) }
+        resource "aws_lambda_function" "this" { description = var.word }"#;
+    let shown = diff(&[("main.tf", text)], &[("main.tf", "first-", "second-")]).to_string();
+    assert!(!shown.contains("-word") && shown.contains("description"), "{shown}");
+    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
+    assert!(!engine.call(r#"{"operation": "plan"}"#).unwrap().contains("-word"));
+}
+
+#[test]
 fn keys_that_are_named_like_secrets_are_masked_under_a_schema_too() {
     let text = r#"
         resource "aws_lambda_function" "this" {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use gruntle::{Engine, MemoryVfs, Setup};
-use gruntle_tests::repository;
+use gruntle_tests::{Tree, repository};
 use serde_json::{Value, json};
 
 fn verdict(pack: &str, case: &Value) -> String {
@@ -50,3 +50,18 @@ macro_rules! packs {
 }
 
 packs!(aws_5 "aws-5" aws_6 "aws-6" azurerm "azurerm-4" google "google-7" helm "helm-3" kubernetes "kubernetes-3" tls "tls-4");
+
+#[test]
+fn other_units_see_the_identifiers_change_that_did_after_a_real_apply() {
+    let case = repository().join("tests/cases/identities");
+    let tree = Tree::copy_of(case.join("tree"));
+    tree.commit();
+    tree.write("owner/terragrunt.hcl", tree.read("owner/terragrunt.hcl").replace("round = 1", "round = 2"));
+    let answer = tree.gruntle(&["diff", "--since", "HEAD", "--all", "--json"]).run().json();
+    let recorded: Value = serde_json::from_str(&fs::read_to_string(case.join("actions.json")).unwrap()).unwrap();
+    for unit in ["owner", "reader"] {
+        let resources = answer["units"][unit]["resources"].as_object().unwrap();
+        let actions: Value = resources.iter().map(|(address, it)| (address.clone(), it["action"].clone())).collect();
+        assert_eq!(actions, recorded[unit]);
+    }
+}

@@ -137,6 +137,8 @@ impl Forecast<'_> {
         let retagged = old.map(|old| [&old.providers, &providers]).filter(|[old, new]| new.has_other_tags_than(old));
         let mut secrets = old.map(|old| old.secrets.clone()).unwrap_or_default();
         knowledge.find_secrets(&plan.evaluation, &mut secrets);
+        let received = deployment.variables(run, caches);
+        let secret_variables = knowledge.secret_variables(run, &plan.evaluation, received, &mut secrets);
         let knowledge = Knowledge { secrets: Some(&secrets).filter(|it| it.len() > 0), ..knowledge };
         if retagged.is_some() || knowledge.secrets.is_some() {
             plan = make(run, Knowledge { providers: retagged, ..knowledge });
@@ -233,8 +235,9 @@ impl Forecast<'_> {
         plan.report_unmoved(aside, prior);
         let json = self.comparison.json.filter(|wanted| wanted.covers(&self.new.path)).map(|wanted| {
             let providers = [old.map_or(&providers, |old| &old.providers), &providers];
-            let (variables, masking) = (deployment.variables(run, caches), wanted.masking);
-            let writer = PlanJson { plan: &plan, prior, variables, knowledge, providers, masking };
+            let (secret_variables, masking) = (&secret_variables, wanted.masking);
+            let writer =
+                PlanJson { plan: &plan, prior, variables: received, secret_variables, knowledge, providers, masking };
             writer.write(aside)
         });
         faults.extend(aside.record.faults.iter().cloned());
@@ -263,10 +266,7 @@ impl Forecast<'_> {
             is_analysed: deployment.module_dir().is_some() && !plan.evaluation.is_partial,
             resources: resources.collect(),
             packs: packs.collect(),
-            secret_variables: match difference.variables.is_empty() && variables.is_empty() {
-                true => HashSet::default(),
-                false => secret_variables(run, &plan, knowledge),
-            },
+            secret_variables,
             is_reached: fed.is_some()
                 && (fed.is_some_and(|old| old.blocks != terragrunt_blocks(deployment))
                     || !variables.is_empty()
@@ -318,18 +318,6 @@ fn edit_of(
         Reason::File | Reason::Provider | Reason::Removed => finder.only(),
         _ => None,
     }
-}
-
-fn secret_variables(run: &mut Run, plan: &Plan, knowledge: Knowledge) -> HashSet<Str> {
-    let mut names = HashSet::default();
-    for instance in &plan.evaluation.instances {
-        for argument in knowledge.sensitive_arguments(instance) {
-            for feed in plan.evaluation.feeds.of(run, instance.feed_of(argument), &|_| false) {
-                names.extend(if let Feed::Variable(name) = feed { Some(name.clone()) } else { None });
-            }
-        }
-    }
-    names
 }
 
 /// Where an output can go in a unit's configuration, besides its inputs.

@@ -1,5 +1,6 @@
 //! Where the identifiers of a resource come from, which decides whether its replacement has the same ones. No plan
 //! shows that, so these tables state how the clouds name things. Of a type that they lack, the answer is "may".
+//! `tests/cases/identities` holds most of the rows for AWS to applies against a stand-in for that cloud.
 
 use crate::value::Value;
 

@@ -1,10 +1,12 @@
 //! Which parts of a resource's arguments are secrets, beyond those that the configuration marks.
 
 use super::{Knowledge, documents};
+use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::schema::{Attribute, Flag, Nesting, Shape};
-use crate::terraform::{Evaluation, Instance};
+use crate::terraform::{Evaluation, Feed, Instance};
 use crate::value::{Data, Marks, Masking, Secrets, Str, Value, is_secret_name};
+use crate::world::Run;
 
 /// The cloud or the cluster shows these to all who can list the resource.
 const PUBLIC: [&str; 5] = ["labels", "metadata", "name", "namespace", "tags"];
@@ -107,9 +109,21 @@ fn holds_text(value: &Value, part: &str) -> bool {
     value.as_text().is_some_and(|text| text.contains(part)) || value.members().any(|it| holds_text(it, part))
 }
 
+/// A Kubernetes secret may hold the name of the environment beside a password.
+fn is_public(evaluation: &Evaluation, text: &str) -> bool {
+    let mut shown = evaluation.instances.iter().flat_map(|it| PUBLIC.iter().filter_map(|name| it.arguments.get(name)));
+    shown.any(|value| holds_text(value, text))
+}
+
+/// The provider calls the value of every parameter sensitive, whatever its type.
+fn is_plain_parameter(instance: &Instance) -> bool {
+    instance.resource.kind == "aws_ssm_parameter"
+        && matches!(instance.arguments.get("type").and_then(Value::as_text), Some("String" | "StringList"))
+}
+
 impl Knowledge<'_> {
     /// The arguments of an instance in which its provider calls something sensitive.
-    pub fn sensitive_arguments<'i>(&self, instance: &'i Instance) -> impl Iterator<Item = &'i str> + use<'i> {
+    fn sensitive_arguments<'i>(&self, instance: &'i Instance) -> impl Iterator<Item = &'i str> + use<'i> {
         let schema = self.schema(instance);
         instance
             .arguments
@@ -117,16 +131,42 @@ impl Knowledge<'_> {
             .filter_map(move |(name, value)| is_sensitive(schema.as_ref()?.block.get(name)?, value).then_some(name))
     }
 
+    /// The variables that feed a sensitive argument. One that alone makes such a text is added to `secrets`, since the
+    /// argument may only have encoded it. The evaluation must have its feeds.
+    pub fn secret_variables(
+        &self,
+        run: &mut Run,
+        evaluation: &Evaluation,
+        variables: &Value,
+        secrets: &mut Secrets,
+    ) -> HashSet<Str> {
+        let (mut names, mut sources) = (HashSet::default(), HashSet::default());
+        for instance in &evaluation.instances {
+            for argument in self.sensitive_arguments(instance) {
+                let feeds = evaluation.feeds.of(run, instance.feed_of(argument), &|_| false).into_iter();
+                let own: HashSet<&Str> =
+                    feeds.filter_map(|it| if let Feed::Variable(name) = it { Some(name) } else { None }).collect();
+                let is_text = instance.arguments.get(argument).is_some_and(|it| it.as_text().is_some());
+                sources
+                    .extend(own.iter().copied().filter(|_| own.len() == 1 && is_text && !is_plain_parameter(instance)));
+                names.extend(own.into_iter().cloned());
+            }
+        }
+        let unmarked = sources
+            .into_iter()
+            .filter_map(|name| variables.get(name).filter(|it| !it.marks().has(Marks::CONFIDENTIAL)));
+        unmarked
+            .filter_map(Value::as_str)
+            .filter(|text| !is_public(evaluation, text))
+            .for_each(|text| secrets.add(text));
+        names
+    }
+
     /// Adds the texts that an argument shows to be secret, and tells whether any was new.
     pub fn find_secrets(&self, evaluation: &Evaluation, secrets: &mut Secrets) -> bool {
         // Each doubtful text is searched for in every resource.
         const MOST_DOUBTFUL: usize = 256;
         let (known, limits, mut doubtful) = (secrets.len(), &Limits::default(), Vec::new());
-        // The provider calls every parameter sensitive, whatever its type.
-        let is_plain_parameter = |it: &Instance| {
-            it.resource.kind == "aws_ssm_parameter"
-                && matches!(it.arguments.get("type").and_then(Value::as_text), Some("String" | "StringList"))
-        };
         for instance in evaluation.instances.iter().filter(|it| !is_plain_parameter(it)) {
             let (schema, arguments) = (self.schema(instance), without_confidential(&instance.arguments));
             let sensitive: Vec<&str> = self.sensitive_arguments(instance).collect();
@@ -142,17 +182,10 @@ impl Knowledge<'_> {
                 }
             }
         }
-        // A Kubernetes secret may hold the name of the environment beside a password.
-        let is_public = |text: &str| {
-            let shown = |it: &'_ Instance| {
-                PUBLIC.iter().filter_map(|name| it.arguments.get(name)).any(|it| holds_text(it, text))
-            };
-            evaluation.instances.iter().any(shown)
-        };
         doubtful.sort_unstable();
         doubtful.dedup();
         for (count, text) in doubtful.iter().enumerate() {
-            if count >= MOST_DOUBTFUL || !is_public(text) {
+            if count >= MOST_DOUBTFUL || !is_public(evaluation, text) {
                 secrets.add(text);
             }
         }

@@ -9,7 +9,7 @@ use crate::hashing::HashMap;
 use crate::limits::Limits;
 use crate::plan::arguments::conformed;
 use crate::plan::secrets::{concealed_by_name, with_documents_masked};
-use crate::schema::{Attribute, Block, Nesting, Shape, local_name};
+use crate::schema::{Attribute, Block, Flag, Nesting, Shape, local_name};
 use crate::syntax::{self, Expr, ExprKind, Reference, StepKind};
 use crate::terraform::{
     Arguments, Call, Mode, Module, Repetition, Resource, Written, evaluate_constant, spell_reference, without_keys,
@@ -92,9 +92,11 @@ impl<'a> Configuration<'a> {
         let calls = Value::record(module.calls().map(|call| (call.name.as_str(), self.call(run, prefix, call))));
         let sensitive = |is_sensitive: bool| is_sensitive.then(|| ("sensitive", true.into()));
         let variables = Value::record(module.variables().map(|variable| {
+            let is_secret =
+                variable.sensitive || (prefix.is_empty() && self.json.secret_variables.contains(&variable.name));
             let default =
-                variable.default.as_ref().filter(|_| !variable.sensitive || self.json.masking == Masking::Nothing);
-            let default = default.and_then(|it| self.shown(&variable.name, it)).map(|it| ("default", it));
+                variable.default.as_ref().and_then(|it| self.shown(&variable.name, &hidden_if(is_secret, it)));
+            let default = default.map(|it| ("default", it));
             (variable.name.as_str(), Value::record(default.into_iter().chain(sensitive(variable.sensitive))))
         }));
         let outputs = Value::record(module.outputs().map(|output| {
@@ -197,12 +199,21 @@ impl<'a> Configuration<'a> {
             Attribute { shape: Shape::Nested(nesting, block), .. } => Some((*nesting, &**block)),
             _ => None,
         };
+        // No block is computed, so such a one is an attribute that may be written as blocks.
+        let is_attribute = |kind: &str| schema.and_then(|it| it.get(kind)).is_some_and(|it| it.is(Flag::Computed));
+        let mut references: BTreeMap<&Str, Vec<Str>> = BTreeMap::new();
         for (anchor, syntax::Block { kind, body, .. }) in blocks.into_iter().filter(|(_, it)| it.kind != "dynamic") {
+            if is_attribute(kind) {
+                body.references(&mut |reference| references.entry(kind).or_default().extend(spellings(reference)));
+            }
             let attributes = body.attributes.iter().map(|it| (anchor, it)).collect();
             let blocks = body.blocks.iter().map(|it| (anchor, it)).collect();
             kinds.entry(kind).or_default().push(self.body(run, attributes, blocks, nested(kind).map(|it| it.1)));
         }
         fields.extend(kinds.into_iter().map(|(kind, mut all)| {
+            if is_attribute(kind) {
+                return (kind.clone(), as_attribute(references.remove(kind), &all));
+            }
             let only = all.pop_if(|_| matches!(nested(kind), Some((Nesting::Single, _))));
             (kind.clone(), only.unwrap_or_else(|| Value::tuple(all)))
         }));
@@ -210,7 +221,19 @@ impl<'a> Configuration<'a> {
     }
 }
 
-fn hidden_if(is_sensitive: bool, value: &Value) -> Value {
+/// Blocks that stand for one attribute, as its expression.
+fn as_attribute(references: Option<Vec<Str>>, blocks: &[Value]) -> Value {
+    let constant = |block: &Value| {
+        let fields = block.entries().map(|(name, it)| Some((name.into(), it.get("constant_value")?.clone())));
+        fields.collect::<Option<_>>().map(Value::object)
+    };
+    Value::record(match references {
+        Some(references) => Some(("references", Value::string_list(references))),
+        None => blocks.iter().map(constant).collect::<Option<_>>().map(|all| ("constant_value", Value::tuple(all))),
+    })
+}
+
+pub(super) fn hidden_if(is_sensitive: bool, value: &Value) -> Value {
     value.clone().with_marks(if is_sensitive { Marks::SENSITIVE } else { Marks::NONE })
 }
 

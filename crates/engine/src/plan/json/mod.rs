@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use attributes::{Completion, known_parts, sensitive_parts, unknown_parts};
-use configuration::Configuration;
+use configuration::{Configuration, hidden_if};
 
 use super::prior::UNREAD;
 use super::{Action, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Verdict};
 use crate::diagnostic::Anchor;
-use crate::hashing::HashMap;
+use crate::hashing::{HashMap, HashSet};
 use crate::schema::{ResourceSchema, local_name};
 use crate::syntax::{self, ExprKind};
 use crate::terraform::{Instance, split_address};
@@ -28,6 +28,8 @@ pub(crate) struct PlanJson<'a> {
     pub prior: &'a Prior,
     /// The object that the root module sees as `var`.
     pub variables: &'a Value,
+    /// Those that feed a sensitive argument.
+    pub secret_variables: &'a HashSet<Str>,
     pub knowledge: Knowledge<'a>,
     /// The old and the new.
     pub providers: [&'a Providers; 2],
@@ -81,7 +83,10 @@ impl PlanJson<'_> {
             let shown = configuration.shown(name, value).filter(Value::is_wholly_known);
             (Str::from(name), Value::record(shown.map(|value| ("value", value)).into_iter().chain(others)))
         };
-        let variables = self.variables.entries().map(|(name, value)| with_value(name, value, None));
+        let variables = self
+            .variables
+            .entries()
+            .map(|(name, value)| with_value(name, &hidden_if(self.secret_variables.contains(name), value), None));
         let outputs = evaluation.outputs.iter().map(|(name, value)| {
             with_value(name, value, Some(("sensitive", value.deep_marks().has(Marks::CONFIDENTIAL).into())))
         });
