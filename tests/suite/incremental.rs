@@ -180,26 +180,67 @@ fn what_is_compared_or_stored_follows_the_disk_though_no_change_is_reported() {
 fn a_module_is_only_skipped_if_it_cannot_reach_the_edit() {
     let through_input = "variable \"v\" { type = any }\nresource \"a\" \"b\" { c = var.v }";
     let as_text = &*through_input.replace("any", "string");
+    let through_keys = "variable \"v\" { type = any }\nresource \"a\" \"b\" { c = keys(var.v) }";
     let cases = [
-        (as_text, r#""../data/x.txt""#, "data/x.txt"),
-        (as_text, r#""${get_repo_root()}/data/x.txt""#, "data/x.txt"),
-        (through_input, r#"{ command = "cat $PWD/data/x.txt" }"#, "data/x.txt"),
-        (as_text, r#""x.txt""#, "app/x.txt"),
-        (as_text, r#""files/x.txt""#, "module/files/x.txt"),
-        (r#"resource "a" "b" { c = "../data/x.txt" }"#, "0", "data/x.txt"),
-        (r#"resource "a" "b" { c = file(format("%s./data/x.txt", ".")) }"#, "0", "data/x.txt"),
-        ("data \"a\" \"c\" {}\nresource \"a\" \"b\" { path = \"${data.a.c.id}.txt\" }", "0", "data/x.txt"),
-        (r#"module "m" { source = "../child" }"#, "0", "data/x.txt"),
+        (as_text, r#""../data/x.hcl""#, "data/x.hcl"),
+        (as_text, r#""${get_repo_root()}/data/x.hcl""#, "data/x.hcl"),
+        (through_input, r#"{ command = "cat $PWD/data/x.hcl" }"#, "data/x.hcl"),
+        (through_keys, r#"{ "../data/x.hcl" = 1 }"#, "data/x.hcl"),
+        (as_text, r#""x.hcl""#, "app/x.hcl"),
+        (as_text, r#""files/x.hcl""#, "module/files/x.hcl"),
+        (r#"resource "a" "b" { c = "../data/x.hcl" }"#, "0", "data/x.hcl"),
+        (r#"resource "a" "b" { c = file(format("%s./data/x.hcl", ".")) }"#, "0", "data/x.hcl"),
+        (r#"resource "a" "b" { c = format("%s./data/x.txt", ".") }"#, "0", "data/x.txt"),
+        ("data \"a\" \"c\" {}\nresource \"a\" \"b\" { path = \"${data.a.c.id}.hcl\" }", "0", "data/x.hcl"),
+        (r#"module "m" { source = "../child" }"#, "0", "data/x.hcl"),
     ];
     for (module, input, edited) in cases {
         let unit = format!("terraform {{\n source = \"..//module\"\n}}\ninputs = {{ v = {input} }}");
-        let child = r#"resource "a" "b" { c = file("../data/x.txt") }"#;
+        let child = r#"resource "a" "b" { c = file("../data/x.hcl") }"#;
         let files = |text: &str| -> Files {
             let files = [("app/terragrunt.hcl", &*unit), ("module/main.tf", module), ("child/main.tf", child)];
             files.into_iter().chain([(edited, text)]).map(|(path, text)| (path.into(), text.into())).collect()
         };
-        let answer = cold(&files("new")).diff_against(&cold(&files("old")), &DiffRequest::default());
+        let answer = cold(&files("a = 2")).diff_against(&cold(&files("a = 1")), &DiffRequest::default());
         assert_eq!(answer.affected, ["app"], "{module} with {input}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_ignored_files_and_the_way_out_of_the_copy_break_a_seal() {
+    let unit = |source: &str| format!("terraform {{\n source = \"{source}\"\n}}");
+    let cases = [
+        ("../..//module", r#"resource "a" "b" { c = "./.hidden" }"#, "data/x.hcl"),
+        ("../..//module", r#"resource "a" "b" { source = "build/app.js" }"#, "module/build/app.js"),
+        ("../../p/q/r/module", r#"module "m" { source = "../../../../shared" }"#, "live/shared/main.tf"),
+    ];
+    for (source, module, edited) in cases {
+        let open = |version: u8| {
+            let (dir, text) = (
+                tempfile::tempdir().unwrap(),
+                format!("output \"o\" {{ value = {version} }}\nresource \"a\" \"b\" {{ c = {version} }}"),
+            );
+            let files = [
+                (".gitignore", "build/"),
+                ("gruntle.hcl", ""),
+                ("live/a/terragrunt.hcl", &unit(source)),
+                ("module/main.tf", module),
+                ("p/q/r/module/main.tf", module),
+                ("shared/main.tf", "resource \"a\" \"b\" {}"),
+                (edited, &text),
+            ];
+            for (path, text) in files {
+                std::fs::create_dir_all(dir.path().join(path).parent().unwrap()).unwrap();
+                std::fs::write(dir.path().join(path), text).unwrap();
+            }
+            if edited == "data/x.hcl" {
+                std::os::unix::fs::symlink("../data/x.hcl", dir.path().join("module/.hidden")).unwrap();
+            }
+            (Engine::new(gruntle_fs::DiskVfs, gruntle_fs::locate(dir.path()).unwrap()), dir)
+        };
+        let (old, new) = (open(1), open(2));
+        assert_eq!(new.0.diff_against(&old.0, &DiffRequest::default()).affected, ["live/a"], "{module}");
     }
 }
 

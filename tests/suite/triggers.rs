@@ -92,3 +92,18 @@ fn check_finds_harmful_and_useless_triggers() {
     let found = codes(&[("main.tf", &module("input = 1", "helm_release", "")), ("a_override.tf", &over)]);
     assert_eq!(found, ["trigger-in-override"]);
 }
+
+#[test]
+fn unknowns_have_the_fingerprints_of_the_first_release() {
+    let case = std::fs::read_to_string(gruntle_tests::repository().join("tests/cases/identities.json")).unwrap();
+    let case: Value = serde_json::from_str(&case).unwrap();
+    let files =
+        case["files"].as_object().unwrap().iter().map(|(path, text)| (format!("/repo/{path}"), text.as_str().unwrap()));
+    let mut setup = gruntle::Setup::new("/repo");
+    (setup.root, setup.repo_root) = (Some("/repo".into()), Some("/repo".into()));
+    let answer = gruntle::Engine::new(gruntle::MemoryVfs::from_iter(files), setup).triggers(&Default::default());
+    let triggers =
+        answer.units.iter().flat_map(|(path, unit)| unit.triggers.iter().map(move |trigger| (path, trigger)));
+    let found = triggers.map(|(path, (address, trigger))| (format!("{path} {address}"), json!(trigger.fingerprint)));
+    assert_eq!(Value::Object(found.collect()), case["fingerprints"]);
+}

@@ -130,6 +130,10 @@ impl Engine {
     fn compare(&self, around: &Surroundings, comparison: &Comparison, request: &DiffRequest) -> DiffAnswer {
         let (world, outcome) = (around.session.world, comparison.tree(around));
         let outside = self.outside(world, &outcome.links(), |around, entry| comparison.outside(around, entry));
+        let mut worlds = comparison.earlier.iter().map(|old| old.around.session.world).chain([world]);
+        if let Some(fault) = worlds.find_map(World::cancellation) {
+            return DiffAnswer::of_nothing(vec![world.diagnostic(&fault, Masking::Sensitive)]);
+        }
         let spread = outcome.spread(&outside);
         DiffAnswer { unread_files: comparison.edits.unread(), ..DiffAnswer::of(world, outcome, spread, request) }
     }

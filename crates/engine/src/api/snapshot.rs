@@ -69,6 +69,9 @@ impl Engine {
         }
         let coverage = Coverage::of(inside.iter_mut().map(|unit| std::mem::take(&mut unit.gaps))).excluding(excluded);
         let unit_count = inside.len() as u32;
-        SnapshotAnswer { snapshot: version.write(world, inside, outside, hasher), unit_count, coverage, diagnostics }
+        let snapshot = version.write(world, inside, outside, hasher);
+        let untold = world.cancellation().filter(|fault| diagnostics.iter().all(|it| it.code != fault.code.name));
+        diagnostics.extend(world.diagnostics(&untold, masking));
+        SnapshotAnswer { snapshot, unit_count, coverage, diagnostics }
     }
 }

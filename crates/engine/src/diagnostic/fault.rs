@@ -77,6 +77,10 @@ impl Fault {
         fault
     }
 
+    pub fn cancelled() -> Self {
+        Self::new(&codes::CANCELLED, "the evaluation was cancelled")
+    }
+
     /// Places the fault, unless something nearer to its cause already has.
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = self.span.or(span.into());

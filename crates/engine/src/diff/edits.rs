@@ -126,6 +126,8 @@ pub(crate) struct Edits {
     hasher: KeyedHasher,
     /// Both versions are of one checkout, so that what is around them is the same.
     pub is_in_place: bool,
+    /// Nothing but configuration and Markdown differs, so a sealed module need not be evaluated to see what it opens.
+    pub trusts_seals: bool,
     /// In path order. Against a snapshot it holds every file, of which few are ever looked at.
     edits: Vec<Edit>,
     /// The position of the edit that units read, if they read no other.
@@ -154,6 +156,7 @@ impl Edits {
             hasher,
             is_in_place: false,
             only_read: OnceLock::new(),
+            trusts_seals: false,
             edits: files.into_iter().map(edit).collect(),
         }
     }
@@ -287,8 +290,8 @@ impl Edits {
         code.find(|file| is_unreadable(old, file) || is_unreadable(&self.world, file))
     }
 
-    /// Whether no edited file is among those that a unit reads or may read.
-    pub(super) fn miss(&self, around: &Surroundings, footprint: &Footprint) -> bool {
+    /// Whether the edited files are all outside what a unit reads or may read.
+    pub(super) fn are_all_outside(&self, around: &Surroundings, footprint: &Footprint) -> bool {
         let Reads { files, absent, ways, .. } = &footprint.reads;
         let is_read = match self.edits.len() < files.len() {
             true => self.edits.iter().any(|edit| [files, absent, ways].iter().any(|set| set.contains(&edit.path))),

@@ -79,7 +79,13 @@ impl Comparison<'_> {
         let compared = par_map(&entries, |entry| {
             let old = old.get(entry.unit.path.as_str()).or(renamed.get(&entry.unit.path)).copied();
             if old.is_some_and(|old| old.is_untouched) {
-                return (Compared::untouched(&entry.unit.path, &around.bound(&entry.unit).footprint), (old, None));
+                return (
+                    Compared::untouched(
+                        &entry.unit.path,
+                        &around.bound(&entry.unit, self.edits.trusts_seals).footprint,
+                    ),
+                    (old, None),
+                );
             }
             let (unit, listed) = self.unit(around, Some(entry), old, Side::evaluate(around, entry, old));
             (unit, (old, listed))

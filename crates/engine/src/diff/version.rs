@@ -49,18 +49,20 @@ impl Version {
         };
         let has_variable_file = edits.has_variable_file();
         let untouched = |entry: &Entry| {
-            let bound =
-                around.bounds.get(&entry.unit).filter(|_| !has_variable_file || entry.unit.config().is_some())?;
+            let bound = around
+                .bounds
+                .get(&entry.unit, edits.trusts_seals)
+                .filter(|_| !has_variable_file || entry.unit.config().is_some())?;
             let is_same =
                 |it: &Entry| Arc::ptr_eq(&it.unit, &entry.unit) && it.is_deployed() && it.faults().eq(entry.faults());
-            (newer.tree.entries_in(&entry.unit.dir).iter().any(is_same) && edits.miss(newer, &bound.footprint)).then(
-                || {
-                    (
-                        Side { path: entry.unit.path.clone(), is_untouched: true, ..Side::default() },
-                        bound.footprint.links.clone(),
-                    )
-                },
-            )
+            (newer.tree.entries_in(&entry.unit.dir).iter().any(is_same)
+                && edits.are_all_outside(newer, &bound.footprint))
+            .then(|| {
+                (
+                    Side { path: entry.unit.path.clone(), is_untouched: true, ..Side::default() },
+                    bound.footprint.links.clone(),
+                )
+            })
         };
         let (sides, links): (_, Vec<_>) = evaluate_all(around, &untouched, &keep).into_iter().unzip();
         (Self::of_sides(around, sides, &Vec::from_iter(&links)), links)

@@ -1,4 +1,4 @@
-//! The old version of a comparison, which is the new one after an edit.
+//! The old version of a comparison, made from the new one by undoing the edits.
 //!
 //! It starts as a copy of all that the engine has worked out, and hears of the paths that differ. So the two share
 //! whatever the change does not touch, by the rules that keep a long-lived engine true.
@@ -11,6 +11,7 @@ use super::state::{Need, State};
 use crate::diff::{Edits, declared_top, fixed_placement};
 use crate::footprint::Surroundings;
 use crate::host::Setup;
+use crate::reach::is_code;
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
 use crate::tree::Entry;
@@ -22,7 +23,7 @@ pub(crate) struct OldFiles {
     pub vfs: Arc<dyn Vfs>,
     /// Only its folders count.
     pub setup: Setup,
-    /// Dangling unless they are an engine's.
+    /// Tells whether the last comparison was with these same files. Empty unless they come from an engine.
     edition: Weak<()>,
 }
 
@@ -48,32 +49,36 @@ pub(super) struct LastComparison {
 
 impl Engine {
     /// Runs `work` on this tree at the fixed path, with an engine for the old version and the edits between the two.
-    /// That engine has the bound of each unit that reads nothing edited, if those `may_be_skipped`.
+    /// With `skips_untouched`, that engine keeps the bound of each unit that reads no edited file.
     pub(crate) fn with_earlier<T: Shareable>(
         &self,
         old: &OldFiles,
-        may_be_skipped: bool,
+        skips_untouched: bool,
         work: impl Fn(&Surroundings, &Engine, &Edits) -> T + Shareable,
     ) -> T {
         let own = self.fresh_world();
         let placement = fixed_placement(&own).for_other(&old.setup, declared_top(&old.setup));
         let is_in_place = old.setup.dir == own.setup.dir;
         let compare = |state: &State, around: &Surroundings| {
-            let (old_world, new_world) = (own.posted(old.vfs.clone(), &placement), around.session.world.fresh());
-            let differences = self.differences(old, &old_world, around.session.world);
-            let (differing, world) = (differences.all(&new_world), old_world.fresh());
-            let mut edits = Edits::between(old_world, new_world, differences.files);
-            edits.is_in_place = is_in_place;
-            if differing.is_some() && may_be_skipped {
+            let new_world = around.session.world;
+            let old_world = own.posted(old.vfs.clone(), &placement).cancelled_with(new_world);
+            let differences = self.differences(old, &old_world, new_world);
+            let (differing, world) = (differences.all(new_world), old_world.fresh());
+            let trusts_seals = differences.files.iter().all(|file| is_code(file) || file.ends_with(".md"))
+                && (is_in_place || !differences.has_ignored(new_world));
+            let mut edits = Edits::between(old_world, new_world.fresh(), differences.files);
+            (edits.is_in_place, edits.trusts_seals) = (is_in_place, trusts_seals);
+            if differing.is_some() && skips_untouched {
                 let entries: Vec<&Entry> = around.tree.deployed().filter(|it| !edits.is_edited(&it.unit.dir)).collect();
-                par_map(&entries, |entry| drop(around.bound(&entry.unit)));
+                // This fills the cache of bounds, for the fork to inherit.
+                par_map(&entries, |entry| drop(around.bound(&entry.unit, trusts_seals)));
             }
             let mut earlier = match differing.filter(|_| !around.session.world.is_halted()) {
                 Some(differing) => state.fork(world, &differing, !is_in_place),
                 None => State::new(world),
             };
             earlier.caches.models.set_room(0);
-            if !may_be_skipped {
+            if !skips_untouched {
                 earlier.results.bounds = Default::default();
             }
             let mut earlier = Self::in_pool(self.pool.clone(), earlier);
@@ -92,7 +97,7 @@ impl Engine {
             Some(known) => known.differences.after(old, new, &known.edited_since),
             None => Differences::between(old, new),
         };
-        if files.edition.strong_count() > 0 && !old.is_halted() && !new.is_halted() {
+        if files.edition.strong_count() > 0 && !new.is_halted() {
             let (edition, differences) = (files.edition.clone(), differences.clone());
             *last() = Some(LastComparison { edition, differences, edited_since: Vec::new() });
         }

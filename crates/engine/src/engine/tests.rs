@@ -101,12 +101,22 @@ fn a_diff_evaluates_what_the_change_may_reach() {
 }
 
 #[test]
+fn an_edit_to_the_attributes_of_git_leaves_nothing_to_share() {
+    let (old, mut new) = (engine(SEALED), engine(SEALED));
+    let evaluations = counter(&new);
+    new.set_file(".gitattributes", "* eol=crlf");
+    assert!(new.diff_against(&old, &DiffRequest::default()).affected.is_empty());
+    assert_eq!(evaluations(), UNITS);
+}
+
+#[test]
 fn threads_that_ask_at_once_get_the_answers_of_one() {
-    let (mut shared, mut alone) = (engine(SEALED), engine(SEALED));
+    let (mut shared, mut alone, old) = (engine(SEALED), engine(SEALED), engine(SEALED));
     for round in 0..4 {
         for engine in [&mut shared, &mut alone] {
             engine.set_file("live/2/terragrunt.hcl", unit(&format!("round-{round}")));
         }
+        let ask_all = |engine: &Engine| (engine.diff_against(&old, &DiffRequest::default()), ask_all(engine));
         let expected = ask_all(&alone);
         std::thread::scope(|scope| {
             let askers: Vec<_> = (0..6).map(|_| scope.spawn(|| ask_all(&shared))).collect();
@@ -115,7 +125,7 @@ fn threads_that_ask_at_once_get_the_answers_of_one() {
     }
 }
 
-/// Cancels once it has been asked so many times, and counts on below zero.
+/// Cancels once it has been asked so many times.
 #[derive(Clone)]
 struct Impatient(Arc<AtomicUsize>);
 
@@ -143,4 +153,19 @@ fn a_cancelled_answer_keeps_what_is_finished_and_nothing_else() {
     }
     assert!(repeats.iter().any(|count| (1..2 * UNITS).contains(count)), "{repeats:?}");
     assert_eq!(repeats.last(), Some(&0));
+}
+
+#[test]
+fn a_cancelled_diff_says_so_or_is_whole() {
+    let (host, old, request) = (Impatient(Arc::new(usize::MAX.into())), engine(SEALED), DiffRequest::default());
+    let mut new = Engine::with_host(files(SEALED), host.clone(), Setup::default());
+    new.set_file("module/main.tf", SEALED.replace("name = var.name", "name = upper(\"x${var.name}\")"));
+    let whole = new.diff_against(&old, &request);
+    assert_eq!(whole.affected.len(), UNITS);
+    for patience in [0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, usize::MAX] {
+        host.0.store(patience, Ordering::Relaxed);
+        let answer = new.diff_against(&old, &request);
+        let is_cancelled = answer.diagnostics.iter().any(|it| it.code == "cancelled");
+        assert!(if is_cancelled { patience < usize::MAX } else { answer == whole && patience > 0 }, "{patience}");
+    }
 }

@@ -65,10 +65,12 @@ impl Engine {
         } else {
             unseen.drain(..).map(|at| placement.shown(&at)).collect()
         };
-        if !changed.is_empty() {
+        // Git may have come to track other files, or other commits of submodules.
+        let has_git = own.files.vfs.with_git(own.top()).is_some();
+        if has_git || !changed.is_empty() {
             self.note_since_comparison(&changed);
             let mut state = fixed.write_state();
-            state.world.files.vfs = fresh.files.vfs.clone();
+            state.world.replace_vfs(fresh.files.vfs.clone());
             state.changed.extend(changed);
         }
     }

@@ -10,11 +10,13 @@ use crate::terraform::{Caches, Detail, keeps_seal};
 use crate::threads::Sharded;
 use crate::tree::{Deployment, Unit, UnitKey, load_modules};
 use crate::value::Masking;
-use crate::vfs::FileKind;
+use crate::vfs::{FileKind, path};
+use crate::workdir::depth;
 use crate::world::Run;
 
 pub(crate) struct Bound {
     unit: Arc<Unit>,
+    trusts_seal: bool,
     pub footprint: Footprint,
 }
 
@@ -23,8 +25,9 @@ pub(crate) struct Bound {
 pub(crate) struct Bounds(Sharded<UnitKey, Arc<Bound>>);
 
 impl Bounds {
-    pub fn get(&self, unit: &Arc<Unit>) -> Option<Arc<Bound>> {
-        self.0.read(&unit.key()).get(&unit.key()).filter(|bound| Arc::ptr_eq(&bound.unit, unit)).cloned()
+    pub fn get(&self, unit: &Arc<Unit>, trusts_seal: bool) -> Option<Arc<Bound>> {
+        let fits = |bound: &&Arc<Bound>| Arc::ptr_eq(&bound.unit, unit) && bound.trusts_seal == trusts_seal;
+        self.0.read(&unit.key()).get(&unit.key()).filter(fits).cloned()
     }
 
     pub fn forget(&mut self, changes: &Changes) {
@@ -33,11 +36,13 @@ impl Bounds {
 }
 
 impl Surroundings<'_> {
-    /// It holds all that the unit's footprint does. A sealed module is not evaluated, and reaches all of its folders.
-    pub fn bound(&self, unit: &Arc<Unit>) -> Arc<Bound> {
-        self.bounds.get(unit).unwrap_or_else(|| {
+    /// It holds all that the unit's footprint does. If it `trusts_seal`, a sealed module is not evaluated, and reaches all
+    /// of its folders.
+    pub fn bound(&self, unit: &Arc<Unit>, trusts_seal: bool) -> Arc<Bound> {
+        self.bounds.get(unit, trusts_seal).unwrap_or_else(|| {
             let footprint = Footprint::with(self, unit, &mut |run, deployment, _| {
-                let Some(folders) = sealed_folders(run, &self.session.caches.terraform, deployment) else {
+                let sealed = trusts_seal.then(|| sealed_folders(run, &self.session.caches.terraform, deployment));
+                let Some(folders) = sealed.flatten() else {
                     return Some(deployment.model(
                         run,
                         self.session,
@@ -49,7 +54,7 @@ impl Surroundings<'_> {
                 run.blind_spot(BlindSpot::new(BlindSpotCause::OpenedFiles, "").reaching(reach));
                 None
             });
-            let bound = Arc::new(Bound { unit: unit.clone(), footprint });
+            let bound = Arc::new(Bound { unit: unit.clone(), trusts_seal, footprint });
             if !self.session.world.is_halted() && !bound.footprint.has_guesses {
                 self.bounds.0.write(&unit.key()).insert(unit.key(), bound.clone());
             }
@@ -69,16 +74,43 @@ fn sealed_folders(run: &mut Run, caches: &Caches, deployment: &Deployment) -> Op
     let mut folders: Vec<String> = is_sealed.then(|| folder.real_folders().into_iter().map(String::from).collect())?;
     if root.calls().next().is_some() {
         // The files of a child are only those of its own folder if nothing is laid over them or left behind.
-        let has_folders = run.list(&deployment.unit.dir).ok()?.iter().any(|(name, kind)| {
-            *kind != FileKind::File && !matches!(name.as_str(), ".terraform" | ".terragrunt-cache")
-        });
+        let has_folders = run
+            .list(&deployment.unit.dir)
+            .ok()?
+            .iter()
+            .any(|(name, kind)| *kind != FileKind::File && !is_of_tools(name));
         if (has_folders && folders.len() > 1) || folder.generated.iter().any(|file| file.path.contains('/')) {
             return None;
         }
+        // From the copy, a path that climbs out of it leads elsewhere than from the source.
+        let copy = folder.copied.as_ref().and_then(|it| path::ancestors(folder.base()).nth(depth(&it.subdir)));
         let mut seen = HashSet::default();
         for child in &load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned()))[1..] {
-            folders.push(child.module.is_sealed(false).then(|| child.dir.clone())?);
+            let is_copied = copy.is_none_or(|top| path::is_within(&child.dir, top));
+            folders.push((is_copied && child.module.is_sealed(false)).then(|| child.dir.clone())?);
         }
     }
-    Some(folders)
+    folders.iter().all(|dir| has_no_link(run, dir)).then_some(folders)
+}
+
+/// False also for a folder that is too large to search.
+fn has_no_link(run: &mut Run, top: &str) -> bool {
+    const MOST_FOLDERS: usize = 64;
+    let mut open = vec![top.to_owned()];
+    for _ in 0..MOST_FOLDERS {
+        let Some(dir) = open.pop() else { return true };
+        let Ok(entries) = run.list(&dir) else { return false };
+        for (name, kind) in entries.iter().filter(|(name, _)| !is_of_tools(name)) {
+            match kind {
+                FileKind::Symlink => return false,
+                FileKind::Dir => open.push(path::child(&dir, name)),
+                _ => {}
+            }
+        }
+    }
+    false
+}
+
+fn is_of_tools(name: &str) -> bool {
+    matches!(name, ".git" | ".terraform" | ".terragrunt-cache")
 }

@@ -45,7 +45,7 @@ pub(crate) struct Surroundings<'a> {
     stacks: reads::StackReads,
     submodules: Vec<Str>,
     files: OnceLock<Vec<Str>>,
-    loose_files: OnceLock<Vec<variable_files::LooseFile>>,
+    loose_files: OnceLock<variable_files::LooseFiles>,
 }
 
 impl<'a> Surroundings<'a> {
@@ -136,7 +136,7 @@ impl Footprint {
         let mut module = run.finish();
         // Looking for variable files lists folders in which no other file matters.
         let mut aside = Run::new(world);
-        aside.loose_files = around.loose_files_for(&deployment);
+        aside.loose_files = around.loose_files_for(&deployment, &mut footprint.record.reads);
         module.blind_spots.extend(gaps::of_root_module(&mut aside, session, &deployment));
         footprint.blind_spots.extend(around.unnamed_files(&mut aside, &deployment));
         let stacks = around.stacks.of(&unit.dir);

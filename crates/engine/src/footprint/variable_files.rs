@@ -2,6 +2,7 @@
 
 use super::Surroundings;
 use crate::eval::Located;
+use crate::files::Read;
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach, is_module_file, is_variable_file};
 use crate::terraform::{Channel, read_var_file};
 use crate::tree::{Deployment, UnitKind};
@@ -9,15 +10,21 @@ use crate::value::{Str, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
+pub(super) struct LooseFiles {
+    files: Vec<LooseFile>,
+    reads: Vec<Read>,
+}
+
 /// A variable file with no module beside it.
-pub(super) struct LooseFile {
+struct LooseFile {
     path: Str,
     values: Value,
 }
 
 impl Surroundings<'_> {
-    /// Those outside a plain root module and outside other units that set one of its variables.
-    pub(super) fn loose_files_for(&self, deployment: &Deployment) -> Vec<Str> {
+    /// Those outside a plain root module and outside other units that set one of its variables. What it takes to
+    /// find them is added to `reads`.
+    pub(super) fn loose_files_for(&self, deployment: &Deployment, reads: &mut Vec<Read>) -> Vec<Str> {
         let (run, caches, dir) =
             (&mut Run::new(self.session.world), &self.session.caches.terraform, &deployment.unit.dir);
         if !matches!(deployment.unit.kind, UnitKind::Root) {
@@ -29,19 +36,23 @@ impl Surroundings<'_> {
             !path::is_within(&file.path, dir) && !above.any(|above| self.tree.entry(above).is_some())
         };
         let sets_one = |file: &&LooseFile| file.values.entries().any(|(name, _)| module.variable(name).is_some());
-        let files = self.loose_files.get_or_init(|| self.find_loose_files());
+        let LooseFiles { files, reads: search } = self.loose_files.get_or_init(|| self.find_loose_files());
+        reads.extend(search);
         files.iter().filter(sets_one).filter(is_free).map(|file| file.path.clone()).collect()
     }
 
-    fn find_loose_files(&self) -> Vec<LooseFile> {
+    fn find_loose_files(&self) -> LooseFiles {
+        let mut reads = Vec::new();
         let read = |file: &Str| {
             let run = &mut Run::new(self.session.world);
             let has_module = run.list(path::dir(file)).ok()?.iter().any(|(name, _)| is_module_file(name));
             let values = (!has_module)
-                .then(|| read_var_file(run, &self.session.caches.terraform, &Located::Path(file.to_string())))??;
-            Some(LooseFile { path: file.clone(), values })
+                .then(|| read_var_file(run, &self.session.caches.terraform, &Located::Path(file.to_string())));
+            reads.append(&mut run.record.reads);
+            Some(LooseFile { path: file.clone(), values: values?? })
         };
-        self.files().iter().filter(|file| is_variable_file(file)).filter_map(read).collect()
+        let files = self.files().iter().filter(|file| is_variable_file(file)).filter_map(read).collect();
+        LooseFiles { files, reads }
     }
 
     /// For a Terragrunt unit that names no variable file, those beside it that do not load by themselves.

@@ -188,6 +188,7 @@ pub(super) fn deep_marks(args: &[Value]) -> Marks {
 }
 
 /// Makes the call unknown, because gruntle cannot be sure of the real result. `when` quotes no argument.
+/// `when` goes into the identity of that unknown, and so is frozen.
 pub(super) fn unsupported(when: &str) -> Fault {
     Fault::new(&codes::UNSUPPORTED, when)
 }

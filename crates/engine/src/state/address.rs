@@ -11,6 +11,7 @@ use crate::world::World;
 #[derive(Clone, Debug)]
 pub(super) struct Part {
     pub role: Role,
+    /// It goes into the id of the state, and so is frozen.
     pub label: &'static str,
     pub value: Value,
 }

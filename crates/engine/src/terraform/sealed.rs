@@ -1,7 +1,8 @@
 //! Modules that are seen, without being evaluated, to open no file outside their own folders.
 //!
-//! The way out of a folder takes a `..` or an absolute path. A sealed module has no text and no function that gives one,
-//! and hands no computed text to anything that opens files.
+//! A sealed module calls no function that reads a file or gives a path, and runs no command. What is left is a provider
+//! that is handed a path, and the way out of a folder takes a `..` or an absolute one. Neither stands in its text or in
+//! what it is given. It could still put one together from pieces, so a seal is trusted only for changes to configuration.
 
 use super::Module;
 use super::config::Arguments;
@@ -23,7 +24,8 @@ impl Module {
 
 /// Whether a value that is given to a sealed module leaves it so.
 pub(crate) fn keeps_seal(value: &Value) -> bool {
-    let is_plain_member = |(name, member)| matches!(Role::of(name), Role::Plain | Role::Path) && keeps_seal(member);
+    let is_plain_member =
+        |(name, member)| stays_inside(name) && matches!(Role::of(name), Role::Plain | Role::Path) && keeps_seal(member);
     match (value.as_text(), value.as_unknown()) {
         (Some(text), _) => stays_inside(text),
         (_, Some(unknown)) => {

@@ -111,7 +111,7 @@ impl Deployment<'_> {
                 run.record.follows_gap = has_gap;
                 let evaluate = || self.evaluate(run, caches, Detail::Scopes, masking, &mut Applied);
                 let (evaluation, visits) = self.folder().watch(evaluate);
-                // What stands for errors that only the defaults have is found on a run whose reads are not recorded.
+                // Errors are tried again without the defaults, on a run whose reads are not recorded.
                 let is_root = matches!(self.unit.kind, UnitKind::Root);
                 if self.needs_more_than_defaults.get() || (is_root && run.record.has_errors()) {
                     run.keep_private();

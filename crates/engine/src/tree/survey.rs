@@ -155,6 +155,7 @@ fn expand(
             total += blocks;
             copies.into_iter().for_each(|(at, mount)| mounts.insert(&at, mount));
             record.reads.append(&mut own.reads);
+            record.asks_outside |= own.asks_outside;
             faults.push(own.faults.into_vec());
         }
         if total > limits.instances as usize {

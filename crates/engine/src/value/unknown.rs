@@ -149,7 +149,8 @@ pub(crate) struct Unknown {
 impl Unknown {
     const MOST_CHOICES: usize = 16;
 
-    /// A new symbol. Two are the same when their kind, label and `identity` are.
+    /// A new symbol. Two are the same when their kind, label and `identity` are. Users store digests of it, so the label
+    /// is frozen: to show other words, use [`Self::relabelled`].
     pub fn source(kind: OriginKind, label: impl Into<Str>, ty: Type, identity: &[Value]) -> Self {
         Self::of(Subject::Other, kind, label, ty, identity)
     }

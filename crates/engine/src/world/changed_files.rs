@@ -44,6 +44,12 @@ impl Differences {
         self
     }
 
+    /// Whether something differs, or may, that is neither from the repository nor kept by the tools for themselves.
+    pub fn has_ignored(&self, new: &World) -> bool {
+        let is_ignored = |at: &&Str| new.is_ignored(new.files.id(at));
+        self.others.iter().filter(is_ignored).any(|at| !TOOL_FOLDERS.contains(&path::name(at)))
+    }
+
     /// The paths outside which every read of `new` gives the same in the old version. None if that cannot be told.
     pub fn all(&self, new: &World) -> Option<Vec<String>> {
         let all: Vec<String> = self.files.iter().chain(&self.others).map(Str::to_string).collect();

@@ -6,7 +6,7 @@ use super::World;
 use crate::diagnostic::FileId;
 use crate::files::{Changes, Read};
 use crate::threads::Sharded;
-use crate::vfs::{FileKind, GitIgnore, Vfs, path};
+use crate::vfs::{FileKind, GitIgnore, Overlay, Vfs, path};
 
 const IGNORE_FILE: &str = ".gitignore";
 
@@ -93,6 +93,12 @@ impl World {
             self.git.folders.write(&id).insert(id, rules.clone());
         }
         rules
+    }
+
+    /// Goes on with a newer view of the same files.
+    pub fn replace_vfs(&mut self, vfs: Overlay) {
+        self.files.vfs = vfs;
+        self.git.vfs.take();
     }
 
     /// Adds to `changes` the files that are ignored now and were not before `paths` changed, or the reverse.

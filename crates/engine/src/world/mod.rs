@@ -20,6 +20,7 @@ pub(crate) use run::{
     WORKSPACE_VARIABLE, Watch,
 };
 
+use crate::diagnostic::Fault;
 use crate::files::{Changes, Files, Read};
 use crate::host::{Host, Setup};
 use crate::sources::{Shelf, package_around};
@@ -153,6 +154,16 @@ impl World {
             self.is_interrupted.store(true, Ordering::Relaxed);
         }
         self.is_interrupted.load(Ordering::Relaxed)
+    }
+
+    /// This world as a part of the answer in `other`, so that each notices when the other is cancelled.
+    pub fn cancelled_with(self, other: &Self) -> Self {
+        Self { is_interrupted: other.is_interrupted.clone(), ..self }
+    }
+
+    /// The error for an answer that has noticed a cancellation, though perhaps in work that reports no faults.
+    pub fn cancellation(&self) -> Option<Fault> {
+        self.is_interrupted.load(Ordering::Relaxed).then(Fault::cancelled)
     }
 
     /// Whether some run of this answer has been cut short. Nothing that ends after that may be kept.

@@ -151,7 +151,7 @@ impl<'w> Run<'w> {
         let stop = if let Some(refusal) = self.meter.refusal() {
             refusal
         } else if self.world.is_cancelled() {
-            fault!(codes::CANCELLED, "the evaluation was cancelled")
+            Fault::cancelled()
         } else {
             self.checkpoint =
                 self.meter.steps.saturating_add(Self::STEPS_BETWEEN_CHECKS).min(self.world.budget.limit());
