@@ -12,6 +12,7 @@ dependencies:
   - etcd=3.4.16
   - kubernetes-server=1.34.3
   - moto=5.1.22
+  - openssh
   - openssl
   - terraform-provider-kubernetes=3.1.0
   # The scanners that read plan JSON in the end-to-end test. checkov comes from PyPI.

@@ -1,6 +1,7 @@
-//! `gruntle fetch` against git and a registry on loopback, in a network namespace that has nothing else.
+//! `gruntle fetch` against git, SSH and a registry on loopback, in a network namespace that has nothing else.
 
 mod server;
+mod ssh;
 
 use std::process::Command;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::{env, fs, thread};
 use gruntle_tests::{Run, Tree, gruntle_binary};
 use serde_json::{Value, json};
 use server::{Reply, Server};
+use ssh::SshServer;
 use xtask::tools::Toolset;
 
 const TOKEN: &str = "dummy-token";
@@ -20,7 +22,10 @@ fn isolated(test: impl FnOnce(Scene)) {
     if env::var_os(INSIDE).is_some() {
         return test(Scene { server: Server::start(TOKEN), tree: Tree::empty(), home: Tree::empty() });
     }
-    let again = xtask::isolated::command(&Toolset::provide("fetch", &["curl"]).unwrap(), env::current_exe().unwrap());
+    let again = xtask::isolated::command(
+        &Toolset::provide("fetch", &["curl", "openssh"]).unwrap(),
+        env::current_exe().unwrap(),
+    );
     let again = Run::from(again.unwrap()).args(&["--exact", thread::current().name().unwrap()]);
     let done = again.env(INSIDE, "1").env("GRUNTLE_BIN", gruntle_binary()).run().exits(0);
     assert!(done.stdout.contains("1 passed"), "{}", done.stdout);
@@ -248,5 +253,47 @@ fn a_killed_run_leaves_no_entry_and_two_runs_share_the_store() {
         let children = [(); 4].map(|()| scene.command(&["fetch"]).spawn().unwrap());
         children.into_iter().for_each(|mut child| assert!(child.wait().unwrap().success()));
         assert_eq!((scene.name_in("app"), scene.stored().len()), (json!("whole"), 2));
+    });
+}
+
+#[test]
+fn ssh_needs_an_allowed_host_and_the_users_key() {
+    isolated(|scene| {
+        let server = SshServer::start();
+        scene.publish("v1", "");
+        let repository = scene.server.repositories.path().display();
+        scene.unit("app", &format!("git::ssh://git@{}{repository}//app?ref=v1", server.host));
+        let allowed = ["--allow-host", &server.host];
+
+        scene.home.write(".gitconfig", server.git_config("stranger"));
+        says(&scene.fetch(&allowed)["app"], "Permission denied");
+        scene.home.write(".gitconfig", server.git_config("known"));
+        says(&scene.fetch(&[])["app"], "is not allowed");
+        assert_eq!((&scene.fetch(&allowed)["app"], scene.name_in("app")), (&json!("fetched"), json!("v1")));
+    });
+}
+
+#[test]
+fn a_run_ends_at_its_bounds_on_size_and_number() {
+    isolated(|scene| {
+        // Each is just within the bound for one package, and eight are under way when the run reaches its own.
+        let package = archive("zip", "", &"0".repeat(1000 << 10));
+        for number in 0..32 {
+            scene.server.reply(&format!("/{number}.zip"), package.clone());
+            scene.unit(&format!("u{number}"), &scene.server.url(&format!("/{number}.zip")));
+        }
+        let outcome = scene.fetch(&["--max-size=1"]);
+        let refused: Vec<_> = outcome.as_object().unwrap().values().filter(|it| *it != "fetched").collect();
+        refused.iter().for_each(|it| says(it, "16 times `--max-size`"));
+        assert!((8..=15).contains(&refused.len()), "{outcome}");
+        assert_eq!([scene.server.count(""), scene.stored().len()], [32 - refused.len(); 2]);
+
+        let call = |number| {
+            format!("module \"m{number}\" {{ source = \"{}\" }}\n", scene.server.url(&format!("/m{number}.zip")))
+        };
+        scene.tree.write("many/main.tf", (0..2001).map(call).collect::<String>());
+        let printed = scene.command(&["fetch", "many"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&printed.stderr).contains("more than 2000 packages"), "{printed:?}");
+        assert_eq!(scene.server.count("/m"), 0);
     });
 }

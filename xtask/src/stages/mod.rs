@@ -1,6 +1,7 @@
 //! `cargo xtask test`: everything that a change must pass. A stage that lacks a tool fails; none is skipped.
 
 pub mod c;
+mod fetch;
 mod generated;
 pub mod go;
 pub mod js;
@@ -21,6 +22,7 @@ pub const ALL: &[(&str, Stage)] = &[
     ("format", lint::format),
     ("clippy", lint::clippy),
     ("rust", rust::run),
+    ("fetch", fetch::run),
     ("wasm32", wasm32::run),
     ("generated", generated::run),
     ("workflows", workflows::run),
