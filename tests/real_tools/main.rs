@@ -7,6 +7,7 @@ mod ignore_overrides;
 mod include_trees;
 mod isolation;
 mod plan_inputs;
+mod refusals;
 mod replacements;
 mod scanners;
 mod servers;

@@ -3,6 +3,7 @@
 mod copies;
 mod expressions;
 mod plans;
+mod refusals;
 mod states;
 mod trees;
 
@@ -14,7 +15,7 @@ use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 
 fn main() -> ExitCode {
-    let groups = [copies::all(), expressions::all(), plans::all(), states::all(), trees::all()];
+    let groups = [copies::all(), expressions::all(), plans::all(), refusals::all(), states::all(), trees::all()];
     assert!(groups.iter().all(|group| !group.is_empty()), "a group has lost its cases");
     libtest_mimic::run(&Arguments::from_args(), groups.into_iter().flatten().collect()).exit_code()
 }

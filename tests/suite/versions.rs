@@ -30,6 +30,8 @@ fn each_way_to_pin_beats_those_before_it() {
         ("live/app/terragrunt.hcl", "terragrunt_version_constraint = \">= 0.70, < 0.80\"", "0.79 constraint"),
         (".tool-versions", "nodejs 20\r\nterragrunt 0.81.0 # old\r\n", "0.81.0 version-file"),
         ("mise.toml", "[env]\nterragrunt = '1'\n[tools]\nterragrunt = { version = '0.82' }", "0.82 version-file"),
+        ("live/.config/mise.toml", "[tools.terragrunt]\nversion = \"0.82.5\"", "0.82.5 version-file"),
+        ("live/.terragrunt-version", "~> 0.83.0", "0.83 version-file"),
         ("live/.terragrunt-version", "\u{feff}v0.83.1\r\n", "0.83.1 version-file"),
         ("gruntle.hcl", "versions { terragrunt = \"0.84.0\" }", "0.84.0 project-file"),
     ] {
@@ -114,6 +116,12 @@ fn what_a_version_lacks_is_an_error_only_if_it_is_pinned() {
         ("main.tf", local("issensitive(1)"), terraform, "1.7.5", "1.8.0"),
         ("main.tf", local("false && {}.a"), terraform, "1.11.4", "1.12.0"),
         ("main.tf", "variable \"v\" { deprecated = \"old\" }".into(), tofu, "1.9.4", "1.10.0"),
+        ("main.tf", local("nonsensitive(1)"), terraform, "1.6.6", "1.7.0"),
+        ("main.tf", "removed {\n from = a.b\n lifecycle { destroy = true }\n}".into(), tofu, "1.9.4", "1.10.0"),
+        ("main.tf", "output \"o\" { value = [sensitive(1)] != null }".into(), tofu, "1.11.5", "1.12.0"),
+        ("main.tf", "terraform { required_version = \">= 1.9\" }".into(), terraform, "1.8.5", "1.9.0"),
+        ("main.tf", "terraform { required_version = \"< 1.9\" }".into(), tofu, "1.11.5", "1.12.0"),
+        ("terragrunt.hcl", "terragrunt_version_constraint = \">= 1.0\"".into(), terragrunt, "0.99.0", "1.0"),
         ("terragrunt.hcl", "skip = false".into(), terragrunt, "0.93.0", "0.92.1"),
         ("terragrunt.hcl", "errors {}".into(), terragrunt, "0.69.5", "0.69.6"),
     ] {
@@ -122,7 +130,9 @@ fn what_a_version_lacks_is_an_error_only_if_it_is_pinned() {
         tree.write(pin, accepting);
         assert_eq!(errors(&tree), [""; 0], "{text}");
         tree.write(pin, refusing);
-        assert_eq!(errors(&tree).len(), 1, "{text}");
+        // The error is at the line in question, and not any error.
+        let answer = tree.gruntle(&["check", "--json"]).unpinned().run().exits(1).json();
+        assert_eq!((errors(&tree).len(), &answer["diagnostics"][0]["file"]), (1, &json!(file)), "{text}");
     }
 }
 
@@ -167,28 +177,6 @@ fn a_collision_under_older_versions_is_possible() {
 }
 
 #[test]
-fn moved_blocks_that_the_tools_refuse_are_errors() {
-    let moved = |from: &str, to: &str| format!("moved {{\n from = {from}\n to = {to}\n}}\n");
-    let (a, b, keep) = ("terraform_data.a", "terraform_data.b", "terraform_data.keep");
-    for (blocks, expected) in [
-        (moved(a, b) + &moved(b, keep) + &moved(b, keep), None),
-        (moved("module.m[0]", "module.m") + &moved("terraform_data.keep[0]", keep), None),
-        (moved(a, a), Some("moved to itself")),
-        (moved(keep, a), Some("still declared")),
-        (moved("module.m", "module.n"), Some("still declared")),
-        (moved(a, "module.m"), Some("only one of them is a module")),
-        (moved(a, keep) + &moved(b, keep), Some("both terraform_data.a and terraform_data.b")),
-        (moved("module.m.terraform_data.a", b), Some("is moved both to")),
-        (moved(a, b) + &moved(b, a), Some("in a cycle")),
-    ] {
-        let root = format!("{KEEP}module \"m\" {{ source = \"./m\" }}\n{blocks}");
-        let found = errors(&Tree::new([("main.tf", root), ("m/main.tf", format!("{KEEP}{}", moved(a, keep)))]));
-        assert_eq!(found.len(), usize::from(expected.is_some()), "{blocks}{found:?}");
-        assert!(expected.is_none_or(|text| found[0].contains(text)), "{blocks}{found:?}");
-    }
-}
-
-#[test]
 fn a_module_must_be_in_the_copy_at_any_depth() {
     let tree = Tree::new([
         ("live/app/terragrunt.hcl", "terraform { source = \"../../modules//app\" }"),
@@ -197,6 +185,11 @@ fn a_module_must_be_in_the_copy_at_any_depth() {
         ("shared/main.tf", KEEP),
     ]);
     assert_eq!(errors(&tree), ["module-not-copied: Terragrunt does not copy ../../shared to where it runs the unit"]);
+    for (command, count) in [("apply", 1), ("init", 0)] {
+        let hook = format!("before_hook \"h\" {{\n commands = [\"{command}\"]\n execute = [\"true\"]\n}}");
+        tree.write("live/app/terragrunt.hcl", format!("terraform {{\n source = \"../../modules//app\"\n{hook}\n}}"));
+        assert_eq!(errors(&tree).len(), count, "{command}");
+    }
     tree.write("live/app/terragrunt.hcl", "terraform { source = \"../..//modules/app\" }");
     assert_eq!(errors(&tree), [""; 0]);
 }
@@ -204,26 +197,24 @@ fn a_module_must_be_in_the_copy_at_any_depth() {
 #[test]
 fn a_lock_file_that_init_renews_is_no_error() {
     let tree = Tree::copy_of("tests/faults/versions/report-lock-mismatch");
-    let arguments = "extra_arguments \"u\" {\n commands = [\"init\"]\n arguments = [\"-upgrade\"]\n}";
-    tree.write("u/terragrunt.hcl", format!("terraform {{\n source = \"../m\"\n{arguments}\n}}"));
-    assert_eq!(errors(&tree), [""; 0]);
+    for upgrade in ["arguments = [\"-upgrade\"]", "env_vars = { TF_CLI_ARGS = \"-upgrade\" }"] {
+        let arguments = format!("extra_arguments \"u\" {{\n commands = [\"init\"]\n {upgrade}\n}}");
+        tree.write("u/terragrunt.hcl", format!("terraform {{\n source = \"../m\"\n{arguments}\n}}"));
+        assert_eq!(errors(&tree), [""; 0]);
+    }
 }
 
 #[test]
-fn encryption_can_change_only_through_a_fallback() {
-    let encrypted = |phrase: &str, fallback: &str| {
-        format!(
-            "{KEEP}terraform {{\n encryption {{
-               key_provider \"pbkdf2\" \"k\" {{ passphrase = \"{phrase} dummy of some length\" }}
-               method \"aes_gcm\" \"m\" {{ keys = key_provider.pbkdf2.k }}
-               method \"unencrypted\" \"u\" {{}}
-               state {{\n method = method.aes_gcm.m\n {fallback}\n }}\n }}\n}}"
-        )
-    };
-    let codes = |old: &str, new: &str| change(None, old, new).0;
-    assert_eq!(codes(KEEP, &encrypted("a", "")), ["state-locked-out"]);
-    assert_eq!(codes(KEEP, &encrypted("a", "fallback { method = method.unencrypted.u }")), [""; 0]);
-    assert_eq!(codes(&encrypted("a", ""), &encrypted("b", "")), ["state-locked-out"]);
+fn a_lock_file_is_held_to_the_rules_for_providers() {
+    for (constraint, locked, count) in [("~> 5", "5.9.0", 0), ("~> 5", "6.1.0", 1), ("~> 5.1.0-beta1", "5.1.0", 0)] {
+        let module = format!("terraform {{\n required_providers {{\n aws = {{ version = \"{constraint}\" }}\n}}\n}}");
+        let lock = format!("provider \"registry.opentofu.org/hashicorp/aws\" {{ version = \"{locked}\" }}");
+        assert_eq!(
+            errors(&Tree::new([("main.tf", module), (".terraform.lock.hcl", lock)])).len(),
+            count,
+            "{constraint}"
+        );
+    }
 }
 
 #[test]
@@ -231,7 +222,7 @@ fn a_pin_older_than_the_supported_ones_keeps_its_functions() {
     let tree = Tree::new([("main.tf", "locals { x = list(1) }"), (".terraform-version", "0.14.7")]);
     assert_eq!(errors(&tree), [""; 0]);
     tree.remove(".terraform-version");
-    assert_eq!(errors(&tree).len(), 1);
+    assert!(matches!(&errors(&tree)[..], [only] if only.contains("`list`")), "{:?}", errors(&tree));
 }
 
 #[test]
@@ -249,4 +240,113 @@ fn a_stack_and_a_registry_follow_the_version_files_of_their_folder() {
     assert_eq!(errors(&tree), [""; 0]);
     tree.write("s/.terragrunt-version", "1.0.0");
     assert_eq!(errors(&tree), ["version-mismatch: Terragrunt 1.0.0 does not accept `deep_merge`"]);
+}
+
+#[test]
+fn a_bare_removed_block_means_what_the_tool_says() {
+    let (old, new) = (
+        format!("{KEEP}resource \"terraform_data\" \"db\" {{}}"),
+        format!("{KEEP}removed {{ from = terraform_data.db }}"),
+    );
+    for (pin, action) in [
+        (None, "unknown"),
+        (Some((".opentofu-version", "1.11.5")), "forget"),
+        (Some((".terraform-version", "1.15.5")), "delete"),
+    ] {
+        let (codes, actions) = change(pin, &old, &new);
+        assert_eq!(actions["terraform_data.db"], action);
+        assert_eq!(codes.contains(&"version-dependent".to_owned()), pin.is_none());
+    }
+}
+
+fn evaluated(tree: &Tree, expression: &str) -> Value {
+    tree.gruntle(&["eval", expression, "--json"]).unpinned().run().json()["value"].take()
+}
+
+#[test]
+fn a_caught_error_follows_the_assumed_version() {
+    let tree = Tree::new([("main.tf", "locals { x = can(contains([\"a\"], null)) }")]);
+    assert_eq!(evaluated(&tree, "local.x"), false);
+    tree.write(".terraform-version", "1.16.0");
+    assert_eq!(evaluated(&tree, "local.x"), true);
+}
+
+#[test]
+fn a_tofu_file_outweighs_a_guess_at_terraform() {
+    let lock = "provider \"registry.terraform.io/hashicorp/null\" { version = \"3.2.0\" }";
+    let tree = Tree::new([("main.tofu", "locals {}"), (".terraform.lock.hcl", lock)]);
+    assert_eq!(assumed(tree.gruntle(&["check", "--json"]).unpinned()), ["opentofu 1.12 default"]);
+}
+
+#[test]
+fn only_a_tofu_file_can_rule_out_the_newest_opentofu() {
+    let text = "terraform { required_version = \"~> 1.9.0\" }\nresource \"terraform_data\" \"r\" {\n lifecycle { enabled = true }\n}";
+    assert_eq!(errors(&Tree::new([("main.tf", text)])), [""; 0]);
+    assert!(errors(&Tree::new([("main.tofu", text)]))[0].contains("OpenTofu 1.9 does not accept `enabled`"));
+}
+
+#[test]
+fn keys_that_a_plan_knows_are_no_error() {
+    let each = |keys: &str| format!("resource \"terraform_data\" \"each\" {{ for_each = {keys} }}\n");
+    let certificate = "resource \"aws_acm_certificate\" \"c\" { domain_name = \"example.com\" }\n";
+    let new = "resource \"terraform_data\" \"new\" {}\n";
+    for (others, keys, is_refused) in [
+        (certificate, "{ for it in aws_acm_certificate.c.domain_validation_options : it.domain_name => it }", false),
+        (certificate, "toset([aws_acm_certificate.c.arn])", true),
+        (new, "terraform_data.new.id != null ? { a = 1 } : {}", false),
+        (new, "toset([terraform_data.new.id])", true),
+        ("", "toset([plantimestamp()])", false),
+        ("", "toset([timestamp()])", true),
+    ] {
+        let (codes, _) = change(None, KEEP, &[KEEP, others, &each(keys)].concat());
+        assert_eq!(codes.contains(&"unknown-keys".to_owned()), is_refused, "{keys}");
+    }
+    let module = each("toset([var.time])") + "variable \"time\" {}";
+    assert_eq!(
+        errors(&Tree::new([("terragrunt.hcl", "inputs = { time = timestamp() }"), ("main.tf", &module)])),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_provider_is_only_missed_by_an_instance_that_is_there() {
+    for (count, severity) in [("1", "error"), ("var.on ? 1 : 0", "warning")] {
+        let old = format!(
+            "variable \"on\" {{}}\nprovider \"aws\" {{ alias = \"x\" }}\n\
+             resource \"aws_vpc\" \"a\" {{\n provider = aws.x\n count = {count}\n}}"
+        );
+        let tree = Tree::new([("old/main.tf", &*old), ("new/main.tf", KEEP)]);
+        let found = tree.gruntle(&["diff", "old", "new", "--json"]).run().json()["units"]["."]["diagnostics"].take();
+        let removed = found.as_array().unwrap().iter().find(|it| it["code"] == "provider-removed");
+        assert_eq!(removed.unwrap()["severity"], severity);
+    }
+}
+
+#[test]
+fn terragrunt_can_lock_a_state_out_unless_it_is_new_or_the_environment_has_a_say() {
+    let unit = |key: &str, encryption: &str| {
+        format!(
+            "remote_state {{\n backend = \"gcs\"\n generate = {{ path = \"b.tf\", if_exists = \"overwrite\" }}\n \
+             config = {{ bucket = \"b\", prefix = \"{key}\" }}\n {encryption}\n}}"
+        )
+    };
+    let encryption = "encryption = { key_provider = \"pbkdf2\", passphrase = \"dummy of some length\" }";
+    let tree = Tree::new([("main.tf", KEEP), ("terragrunt.hcl", &unit("a", ""))]);
+    tree.commit();
+    let diff = || tree.gruntle(&["diff", "--since", "HEAD"]);
+    tree.write("terragrunt.hcl", unit("a", encryption));
+    assert!(diff().run().stdout.contains("state-locked-out"));
+    assert!(!diff().env("TF_ENCRYPTION", "state {}").run().stdout.contains("state-locked-out"));
+    tree.write("terragrunt.hcl", unit("b", encryption));
+    assert!(!diff().run().stdout.contains("state-locked-out"));
+}
+
+#[test]
+fn base64gzip_changes_with_its_argument_alone() {
+    let module = |text: &str, more: &str| {
+        format!("resource \"terraform_data\" \"a\" {{ triggers_replace = base64gzip({text}) }}\n{more}")
+    };
+    let action = |new: &str| change(None, &module("\"ab\"", ""), new).1["terraform_data.a"].take();
+    assert_eq!(action(&module("join(\"\", [\"a\", \"b\"])", KEEP)), "no-op");
+    assert_ne!(action(&module("\"ac\"", "")), "no-op");
 }

@@ -1,9 +1,9 @@
 //! What the old version's state makes of the new configuration: failures and outcomes that take both sides to see.
 
-use crate::diagnostic::{codes, fault};
+use crate::diagnostic::{Severity, codes, fault};
 use crate::hashing::HashSet;
 use crate::plan::{Action, Plan, Providers};
-use crate::terraform::{Encryption, Evaluation, Refactoring, is_within, without_keys};
+use crate::terraform::{ANY_KEY, Encryption, Evaluation, Refactoring, is_within, without_keys};
 use crate::tree::Deployment;
 use crate::value::Str;
 use crate::versions::{Behaviour, Versions};
@@ -16,20 +16,14 @@ pub(super) struct Legacy {
     kept: HashSet<Str>,
 }
 
-/// None where Terragrunt writes the settings, which are not among the module's files.
-fn encryption(deployment: &Deployment, evaluation: &Evaluation) -> Option<Encryption> {
-    let block = deployment.unit.config().and_then(|config| config.remote_state.as_ref());
-    evaluation.encryption().filter(|_| block.and_then(|block| block.get("encryption")).is_none_or(|it| it.is_null()))
-}
-
 impl Legacy {
-    pub fn of(deployment: &Deployment, evaluation: &Evaluation) -> Self {
+    pub fn of(run: &mut Run, deployment: &Deployment, evaluation: &Evaluation) -> Self {
         let kept = evaluation.instances.iter().filter(|instance| instance.resource.lifecycle.forgets);
-        Self { encryption: encryption(deployment, evaluation), kept: kept.map(|it| it.address.clone()).collect() }
+        Self { encryption: deployment.encryption(run, evaluation), kept: kept.map(|it| it.address.clone()).collect() }
     }
 
     pub fn report_lockout(&self, run: &mut Run, deployment: &Deployment, plan: &Plan) {
-        let both = self.encryption.as_ref().zip(encryption(deployment, &plan.evaluation));
+        let both = self.encryption.as_ref().zip(deployment.encryption(run, &plan.evaluation));
         both.and_then(|(old, new)| new.lockout(old)).into_iter().for_each(|fault| run.report(fault));
     }
 
@@ -62,6 +56,30 @@ impl Legacy {
     }
 }
 
+/// Makes unknown what becomes of the objects in a `removed` block with no `destroy`, if either tool may be in use.
+pub(super) fn doubt_bare_removals(run: &mut Run, plan: &mut Plan) {
+    let modules = plan.evaluation.modules.iter();
+    let removed: Vec<String> = modules
+        .flat_map(|(prefix, module)| {
+            module.bare_removals().map(move |from| without_keys(&[prefix.as_str(), from].concat()))
+        })
+        .collect();
+    if removed.is_empty() || !(run.may_have(Behaviour::RemovedDestroys) && run.may_lack(Behaviour::RemovedDestroys)) {
+        return;
+    }
+    for step in plan.steps.iter_mut().filter(|step| matches!(step.action, Action::Delete | Action::Forget)) {
+        if removed.iter().any(|from| is_within(&without_keys(&step.address), from)) {
+            step.action = Action::Unknown;
+            let fault = fault!(
+                codes::VERSION_DEPENDENT,
+                "{} is deleted by Terraform, and left in place by OpenTofu",
+                step.address
+            );
+            run.report(fault.help("set `destroy` in the `lifecycle` of its `removed` block".to_owned()));
+        }
+    }
+}
+
 /// Reports each object that is to be deleted with a `provider` block that is gone.
 pub(super) fn report_orphans(run: &mut Run, plan: &Plan, old: &Providers, new: &Providers) {
     let mut told = HashSet::default();
@@ -69,6 +87,8 @@ pub(super) fn report_orphans(run: &mut Run, plan: &Plan, old: &Providers, new: &
         if let Some(key) = old.gone_from(new, &step.address, &step.kind).filter(|key| told.insert(key.clone())) {
             let fault =
                 fault!(codes::PROVIDER_REMOVED, "{} cannot be deleted, since {key} is removed too", step.address);
+            // It is not known whether there is such an instance.
+            let fault = if step.address.contains(ANY_KEY) { fault.with_severity(Severity::Warning) } else { fault };
             run.report(fault.help("remove the resources first, and the `provider` block after an apply".to_owned()));
         }
     }

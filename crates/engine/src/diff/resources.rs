@@ -110,7 +110,7 @@ impl Forecast<'_> {
                 prior: Prior { is_partial, ..Prior::of(&evaluation) },
                 providers: Providers::of(&evaluation.settings),
                 variables: deployment.variables(run, caches).clone(),
-                legacy: Legacy::of(deployment, &evaluation),
+                legacy: Legacy::of(run, deployment, &evaluation),
                 blocks: terragrunt_blocks(deployment),
                 secrets,
             }
@@ -155,9 +155,15 @@ impl Forecast<'_> {
         aside.versions = run.versions;
         let keys = plan.evaluation.refusals.iter().filter(|fault| fault.is(&codes::UNKNOWN_KEYS));
         keys.for_each(|fault| aside.report(fault.clone()));
+        refusals::doubt_bare_removals(aside, &mut plan);
         if let Some(old) = old {
             old.legacy.spare_kept(aside, &mut plan);
-            old.legacy.report_lockout(aside, deployment, &plan);
+            // At another address the state is a new one.
+            let address = |side: &Side| side.meaning.state.as_ref().map(|state| state.text.clone());
+            if address(self.old) == address(self.new) {
+                deployment.unit.enter(aside);
+                old.legacy.report_lockout(aside, deployment, &plan);
+            }
             refusals::report_orphans(aside, &plan, &old.providers, &providers);
         }
 

@@ -82,11 +82,18 @@ impl Evaluator<'_, '_> {
             return result.inspect(|value| self.run.using(self.anchor, range, value));
         }
         if let Some(function) = functions::lookup(name, dialect) {
-            return function.call(&mut Caller { run: self.run, scope: self.scope, span }, args);
+            return function.call(
+                &mut Caller { run: self.run, scope: self.scope, span, attempted: self.mode == Mode::Attempt },
+                args,
+            );
         }
         if functions::is_from_provider(name, dialect) {
             self.run.require(Behaviour::ProviderFunctions)?;
-            return functions::call_provider(name, &mut Caller { run: self.run, scope: self.scope, span }, args);
+            return functions::call_provider(
+                name,
+                &mut Caller { run: self.run, scope: self.scope, span, attempted: self.mode == Mode::Attempt },
+                args,
+            );
         }
         let hint = if dialect != Dialect::Tofu && functions::lookup(name, Dialect::Tofu).is_some() {
             Some("OpenTofu has it, but Terragrunt embeds the functions of Terraform 0.15.3".to_owned())

@@ -18,6 +18,8 @@ pub(super) struct Caller<'a, 'w> {
     pub run: &'a mut Run<'w>,
     pub scope: &'a dyn Scope,
     pub span: Option<Span>,
+    /// The call is inside `try` or `can`.
+    pub attempted: bool,
 }
 
 impl Caller<'_, '_> {
@@ -107,6 +109,10 @@ impl Context for Caller<'_, '_> {
     }
 
     fn require(&mut self, behaviour: Behaviour) -> Result<()> {
+        // An error that is caught makes a value, and values follow the assumed release.
+        if self.attempted && !self.run.has(behaviour) {
+            return Err(self.run.versions.refusal(behaviour));
+        }
         self.run.require(behaviour)
     }
 

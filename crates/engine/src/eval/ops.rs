@@ -95,7 +95,15 @@ impl Evaluator<'_, '_> {
         self.spend_on(if (left.size() < right.size()) == is_quick { &left } else { &right })?;
         Ok(match left.equals(&right) {
             Some(equal) => {
-                Value::from(equal == (op == BinaryOp::Equal)).with_marks(left.deep_marks() | right.deep_marks())
+                let (own, mut marks) = (left.marks() | right.marks(), left.deep_marks() | right.deep_marks());
+                if marks != own
+                    && (left.is_null() || right.is_null())
+                    && self.scope.dialect() == crate::functions::Dialect::Tofu
+                    && self.run.may_have(Behaviour::PlainNullComparison)
+                {
+                    marks = own;
+                }
+                Value::from(equal == (op == BinaryOp::Equal)).with_marks(marks)
             }
             None => undecided(symbol(op), Type::Bool, [&left, &right]),
         })

@@ -77,6 +77,9 @@ fn nonsensitive(cx: &mut dyn Context, value: Nullable) -> Result<Value> {
     if cx.dialect() != Dialect::Tofu && !value.marks().has(Marks::SENSITIVE) && !value.is_unknown() {
         reject!("in Terragrunt the value must be sensitive");
     }
+    if value.deep_marks().is_empty() && value.is_wholly_known() {
+        cx.require(Behaviour::PlainNonsensitive)?;
+    }
     Ok(value.0.clone().without_marks(Marks::SENSITIVE))
 }
 

@@ -46,6 +46,7 @@ impl Inventory {
         let deployment = Deployment::load(&mut run, unit);
         let backend = state::resolve(&mut run, caches, &deployment).backend;
         let required = deployment.visible_module(&mut run, caches).required_versions();
+        let required = Vec::from_iter(required.into_iter().map(|it| &it.text));
 
         let tool_version = tool_version(&mut run, unit);
 

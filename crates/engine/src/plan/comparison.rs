@@ -236,6 +236,9 @@ fn computed(instance: &Instance, name: &str, changes: Verdict, kept: Value, ty: 
     Value::from(match changes {
         Verdict::No => return kept,
         Verdict::Maybe => Unknown::source(OriginKind::Provider, label(), ty, &["changed".into()]),
+        Verdict::Yes if name == ".id" && instance.family() == Family::TerraformData => {
+            Unknown::source(OriginKind::Volatile, label(), ty, &[]).not_null()
+        }
         Verdict::Yes => Unknown::source(OriginKind::Volatile, label(), ty, &[]),
     })
     .with_marks(marks)

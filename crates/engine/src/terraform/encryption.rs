@@ -3,8 +3,9 @@
 use super::address::spell_reference;
 use super::{Evaluation, Module};
 use crate::diagnostic::{Anchor, Fault, Severity, Span, codes, fault};
+use crate::hashing::HashSet;
 use crate::syntax::{Block, Body, ExprKind};
-use crate::value::Str;
+use crate::value::{Str, Value};
 
 /// What a state is written with, as far as that is written out.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,7 @@ impl Key {
 }
 
 /// How a root module encrypts its state.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Encryption {
     /// That of the method, and then those of its fallbacks. There are none without a `state` block.
     keys: Vec<Key>,
@@ -44,7 +45,7 @@ impl Evaluation {
     pub fn encryption(&self) -> Option<Encryption> {
         let (_, root) = self.modules.first().filter(|(prefix, root)| prefix.is_empty() && root.is_complete())?;
         match root.encryption_blocks()[..] {
-            [] => Some(Encryption { keys: Vec::new(), span: None, faults: Vec::new() }),
+            [] => Some(Encryption::default()),
             [(anchor, block)] => Some(Encryption::read(anchor, block)),
             _ => None,
         }
@@ -94,15 +95,34 @@ fn keys(all: &Body, target: &Block) -> Vec<Key> {
 impl Encryption {
     const SHORTEST_PASSPHRASE: usize = 16;
 
+    pub fn is_declared(&self) -> bool {
+        self.span.is_some()
+    }
+
+    /// This with the block that Terragrunt generates from the `encryption` of `remote_state`. None if there are two.
+    pub fn with_generated(self, settings: &Value) -> Option<Self> {
+        let provider = settings.get("key_provider")?.as_text().filter(|_| self.span.is_none())?;
+        let passphrase = settings.get("passphrase").and_then(Value::as_str).cloned();
+        let key = Key::Provided { metadata: format!("key_provider.{provider}.default").into(), passphrase };
+        Some(Self { keys: vec![key], span: settings.site(), faults: Vec::new() })
+    }
+
     fn read(anchor: Anchor, block: &Block) -> Self {
         let (all, mut faults) = (&block.body, Vec::new());
         let mut refuse = |block: &Block, message: String| {
             faults.push(fault!(codes::INVALID_ENCRYPTION, "{message}").at(anchor.span(block.range)));
         };
+        let mut seen = HashSet::default();
+        for twin in all.blocks.iter().filter(|block| !seen.insert(address(block))) {
+            refuse(twin, format!("`{}` is declared twice", address(twin)));
+        }
         for target in all.blocks.iter().filter(|block| matches!(block.kind.as_str(), "state" | "plan")) {
             let enforced = target.body.attribute("enforced").map(|attribute| &attribute.value.kind);
             let is_enforced = matches!(enforced, Some(ExprKind::Literal(flag)) if flag.as_bool() == Some(true));
             let keys = keys(all, target);
+            if let Some(second) = target.body.blocks_of("fallback").nth(1) {
+                refuse(second, "a second `fallback` must be inside the first".to_owned());
+            }
             if is_enforced && keys.contains(&Key::Unencrypted) {
                 refuse(target, format!("`{}` is `enforced`, so it cannot use the unencrypted method", target.kind));
             }

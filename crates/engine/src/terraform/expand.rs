@@ -4,7 +4,7 @@ use super::address::ANY_KEY;
 use super::scope::Frame;
 use super::{FeedId, Repetition, is_pending};
 use crate::diagnostic::{At, Fault, Result, bail, codes, fault};
-use crate::value::{Data, Marks, Str, Type, Value};
+use crate::value::{Data, Marks, Origin, OriginKind, Str, Subject, Type, Value};
 use crate::world::Run;
 
 /// What tells one instance of a block from the others.
@@ -121,7 +121,9 @@ impl Expansion {
     pub fn refusal(&self, frame: &Frame, repetition: &Repetition) -> Option<Fault> {
         let Repetition::ForEach(written) = repetition else { return None };
         let value = self.unknown_value().filter(|value| !frame.is_speculative && is_pending(value))?;
-        let source = value.origins().iter().find(|it| it.kind == crate::value::OriginKind::Volatile)?.label.clone();
+        let origins = value.origins();
+        let pending = || origins.iter().filter(|it| it.kind == OriginKind::Volatile);
+        let source = &pending().next().filter(|_| pending().all(|origin| is_unknown_in_plan(origin, frame)))?.label;
         let fault = fault!(codes::UNKNOWN_KEYS, "the keys of this `for_each` are not known until apply")
             .note(format!("they are made from {source}"))
             .help("make the keys from names in the configuration, and keep what is computed in the values".to_owned());
@@ -149,6 +151,18 @@ impl Expansion {
             }
         }
     }
+}
+
+/// A provider may fill in other attributes while it plans, as it does the domains of a certificate.
+fn is_unknown_in_plan(origin: &Origin, frame: &Frame) -> bool {
+    if origin.subject != Subject::Call {
+        return origin.label.starts_with("data.")
+            || [".id", ".arn", ".output"].iter().any(|it| origin.label.ends_with(it));
+    }
+    // Terragrunt calls its functions before the tool starts.
+    let mut is_given = false;
+    frame.request.variables.visit_unknowns(&mut |unknown| is_given |= unknown.origins().contains(origin));
+    !is_given && origin.label != "plantimestamp()"
 }
 
 fn too_many(run: &Run) -> Fault {

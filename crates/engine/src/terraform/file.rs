@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::address::{spell_reference, without_keys};
+use super::address::{ANY_KEY, spell_reference, without_keys};
 use super::config::{Arguments, Backend, Provider, Refactoring};
 use super::declaration::{Declaration, Name, Space};
-use super::moves::Move;
-use super::requirements::Requirement;
+use super::moves::{Move, names_module};
+use super::requirements::{RequiredVersion, Requirement};
 use crate::diagnostic::{Anchor, Fault, Result, Severity, Span, codes, did_you_mean, fault};
 use crate::syntax::{self, Block, Body, Expr, ExprKind, Parsed, Shape};
 use crate::value::{Str, Value};
@@ -64,6 +64,11 @@ pub(crate) fn is_config_file(name: &str, tool: Tool) -> bool {
     stem(name).is_some_and(|(_, tofu_only)| !tofu_only || tool != Tool::Terraform)
 }
 
+/// Whether it is a configuration file that only OpenTofu loads.
+pub(crate) fn is_opentofu_file(name: &str) -> bool {
+    stem(name).is_some_and(|(_, tofu_only)| tofu_only)
+}
+
 /// Whether some tool that may run the unit loads a file of this name.
 pub(super) fn is_loaded(run: &mut Run, name: &str) -> bool {
     stem(name).is_some_and(|(_, tofu_only)| !tofu_only || run.may_have(Behaviour::TofuFiles))
@@ -93,13 +98,15 @@ pub(super) struct File {
     pub declarations: Vec<Arc<Declaration>>,
     pub providers: Vec<Provider>,
     pub backends: Vec<Backend>,
-    pub required_versions: Vec<Str>,
+    pub required_versions: Vec<RequiredVersion>,
     /// The entries of `required_providers`, by local name.
     pub required_providers: Vec<(Str, syntax::Expr)>,
     /// The same, for setting against a lock file.
     pub requirements: Vec<Requirement>,
     pub moves: Vec<Move>,
     pub refactorings: Vec<Refactoring>,
+    /// What the `removed` blocks name that do not say whether to destroy it.
+    pub bare_removals: Vec<Str>,
     /// The blocks that only matter when two versions are compared, each under a name.
     pub settings: Vec<(Str, Arguments)>,
     /// As part of a child module, and of a root module.
@@ -198,10 +205,14 @@ impl File {
             }
             "terraform" => self.add_settings(block.body, anchor),
             "moved" | "removed" | "import" => {
-                let refactoring = refactoring(run, &block, anchor);
+                let refactoring = refactoring(run, &block, anchor, is_json);
                 let refactoring = run.recover(refactoring).flatten();
                 if let Some(Refactoring::Moved { from, to }) = refactoring.clone() {
                     self.moves.push(Move { from, to, span });
+                }
+                if let Some(Refactoring::Destroyed(from) | Refactoring::Forgotten(from)) = &refactoring {
+                    self.bare_removals
+                        .extend(block.range_at(&["lifecycle", "destroy"]).is_none().then(|| from.clone()));
                 }
                 self.refactorings.extend(refactoring);
                 if kind == "import" {
@@ -221,8 +232,10 @@ impl File {
     }
 
     fn add_settings(&mut self, mut body: Body, anchor: Anchor) {
-        let version = body.attribute("required_version").and_then(|version| version.value.as_literal_str());
-        self.required_versions.extend(version.cloned());
+        self.required_versions.extend(body.attribute("required_version").and_then(|attribute| {
+            let (text, span) = (attribute.value.as_literal_str()?.clone(), anchor.span(attribute.range));
+            Some(RequiredVersion { text, span, is_for_opentofu: is_opentofu_file(&self.name) })
+        }));
         for block in body.blocks.iter().filter(|block| block.kind == "required_providers") {
             self.required_providers.extend(block.body.attributes.iter().map(|it| (it.name.clone(), it.value.clone())));
             self.requirements.extend(block.body.attributes.iter().map(|it| Requirement::read(it, anchor)));
@@ -244,12 +257,15 @@ impl File {
     }
 }
 
-fn refactoring(run: &mut Run, block: &Block, anchor: Anchor) -> Result<Option<Refactoring>> {
+fn refactoring(run: &mut Run, block: &Block, anchor: Anchor, is_json: bool) -> Result<Option<Refactoring>> {
     let limits = run.limits();
     let address = |name: &str| {
         let attribute = block.body.attribute(name);
         let expr = attribute.map(|attribute| attribute.value.reparsed(anchor, limits)).transpose()?;
-        expr.as_ref().and_then(spell_reference).ok_or_else(|| {
+        let is_quoted = !is_json && attribute.is_some_and(|it| it.value.as_literal_str().is_some());
+        let is_sound =
+            |it: &Str| block.kind != "moved" || !(is_quoted || it.contains(ANY_KEY) || names_module(it).is_none());
+        expr.as_ref().and_then(spell_reference).filter(is_sound).ok_or_else(|| {
             fault!(codes::INVALID_BLOCK, "a `{}` block needs an address in `{name}`", block.kind)
                 .at(anchor.span(attribute.map_or(block.range, |attribute| attribute.range)))
         })

@@ -32,7 +32,7 @@ impl Folder {
 
     /// Whether a clean path from the working folder is a module in the repository, and surely none in the copy.
     pub(super) fn leaves_module_behind(&self, run: &mut Run, caches: &Caches, relative: &str) -> bool {
-        let Some(copied) = self.copied.as_ref().filter(|_| !self.has_hooks && !self.may_run_in_place) else {
+        let Some(copied) = self.copied.as_ref().filter(|_| !self.has_init_hooks && !self.may_run_in_place) else {
             return false;
         };
         let relative = &self.relative(relative);

@@ -40,7 +40,7 @@ pub(crate) use encryption::Encryption;
 pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
 pub(crate) use feeds::{Feed, FeedId, Feeds};
 use file::File;
-pub(crate) use file::{is_config_file, is_override_file};
+pub(crate) use file::{is_config_file, is_opentofu_file, is_override_file};
 pub(crate) use instance::{Applied, Attributes, Family, Instance, Reference, Resolver, is_fresh, is_pending, settled};
 pub(crate) use mentions::{NamedFiles, file_digest};
 pub(crate) use module::Module;

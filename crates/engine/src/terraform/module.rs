@@ -9,6 +9,7 @@ use super::declaration::{Declaration, Item, Name, Space, Use};
 use super::file::{File, hidden_by};
 use super::folding::Constants;
 use super::index::GraphId;
+use super::requirements::RequiredVersion;
 use super::scope::is_reserved;
 use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
@@ -180,6 +181,14 @@ impl Module {
         self.files().flat_map(|file| &file.refactorings)
     }
 
+    pub fn bare_removals(&self) -> impl Iterator<Item = &Str> {
+        self.files().flat_map(|file| &file.bare_removals)
+    }
+
+    pub fn has_opentofu_file(&self) -> bool {
+        self.files().any(|file| super::is_opentofu_file(&file.name))
+    }
+
     /// Every `backend` and `cloud` block, in the order in which the tool loads them: override files last.
     pub fn backends(&self) -> Vec<&Backend> {
         let mut backends: Vec<&Backend> = self.files().flat_map(|file| &file.backends).collect();
@@ -195,7 +204,7 @@ impl Module {
         self.files().flat_map(|file| &file.required_providers)
     }
 
-    pub fn required_versions(&self) -> Vec<&Str> {
+    pub fn required_versions(&self) -> Vec<&RequiredVersion> {
         let stating = || self.files().filter(|file| !file.required_versions.is_empty());
         match stating().filter(|file| file.overrides).max_by_key(|file| &file.name) {
             Some(last_override) => last_override.required_versions.iter().collect(),

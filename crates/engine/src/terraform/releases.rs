@@ -15,6 +15,7 @@ const GATED: &[(&[&str], &[&str], Behaviour)] = &[
     (&["output", "variable"], &["ephemeral"], Behaviour::Ephemeral),
     (&["provider"], &["for_each"], Behaviour::ProviderForEach),
     (&["removed"], &[], Behaviour::RemovedBlock),
+    (&["removed"], &["lifecycle"], Behaviour::RemovedLifecycle),
     (&["resource"], &["lifecycle", "destroy"], Behaviour::KeptOnDestroy),
     (&["resource", "data", "ephemeral", "module"], &["lifecycle", "enabled"], Behaviour::Enabled),
     (&["terraform"], &["encryption"], Behaviour::Encryption),

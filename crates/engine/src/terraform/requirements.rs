@@ -8,6 +8,15 @@ use crate::value::{Str, Value};
 use crate::versions::Tool;
 use crate::world::Run;
 
+/// A `required_version`.
+#[derive(Debug)]
+pub(crate) struct RequiredVersion {
+    pub text: Str,
+    pub span: Option<Span>,
+    /// It is in a `.tofu` file.
+    pub is_for_opentofu: bool,
+}
+
 /// An entry of `required_providers`.
 #[derive(Debug)]
 pub(super) struct Requirement {
@@ -67,16 +76,26 @@ pub(crate) fn locked_versions(run: &mut Run, file: &str) -> Option<Value> {
     }))
 }
 
+/// For a provider, `~> 5` keeps to 5.x, which it does not for a module or a tool.
+fn rules_out(bound: &str, version: &str) -> bool {
+    let minor = if bound.contains("~>") && !bound.contains('.') { ".0" } else { "" };
+    constraint_check(version, &[bound.trim(), minor].concat()) == Ok(false)
+}
+
 impl Evaluation {
     /// Reports each constraint that rules out a version in the lock file at the absolute path `file`.
     pub fn report_lock_mismatches(&self, run: &mut Run, file: &str) {
         let Some(locked) = locked_versions(run, file) else { return };
-        for requirement in self.modules.iter().flat_map(|(_, module)| module.requirements()) {
+        // A file that cannot be read may override any entry.
+        let whole = self.modules.iter().filter(|(_, module)| module.is_complete());
+        for requirement in whole.flat_map(|(_, module)| module.requirements()) {
             let Some(constraint) = &requirement.constraint else { continue };
             let version = locked.get(&requirement.address(run.tool())).and_then(Value::as_text);
             // The tools have rules of their own for a prerelease.
-            let Some(version) = version.filter(|version| !version.contains('-')) else { continue };
-            if constraint_check(version, constraint) == Ok(false) {
+            let Some(version) = version.filter(|version| !version.contains('-') && !constraint.contains('-')) else {
+                continue;
+            };
+            if constraint.split(',').any(|bound| rules_out(bound, version)) {
                 let name = &requirement.name;
                 let fault =
                     fault!(codes::LOCK_MISMATCH, "{name} is locked at {version}, which `{constraint}` rules out");

@@ -306,6 +306,7 @@ fn copied(run: &mut Run, unit: &Unit, config: &Config, is_unversioned: &mut bool
     let is_copied = place != Place::Own || !run.versions.has(Behaviour::RunsInPlace);
     let mut folder = Folder::new(source, is_copied.then_some(copied));
     folder.may_run_in_place = place == Place::Own && run.versions.may_have(Behaviour::RunsInPlace);
+    folder.has_init_hooks = Deployment::has_init_hooks(config);
     folder.has_hooks = block.is_some_and(|block| !block.before_hooks.is_empty() || !block.after_hooks.is_empty());
     (place, folder)
 }

@@ -1,11 +1,12 @@
 //! What a unit's own surroundings say of the programs that run it.
 
 use super::Session;
+use crate::diagnostic::{codes, fault};
 use crate::files::Read;
-use crate::terraform::Module;
+use crate::terraform::{Evaluation, Module};
 use crate::terragrunt::Config;
 use crate::value::Value;
-use crate::versions::{ChosenBy, Program, Releases, Tool, Versions};
+use crate::versions::{Behaviour, ChosenBy, Program, Releases, Tool, Versions};
 use crate::vfs::path;
 use crate::workdir::LOCK_FILE;
 use crate::world::{Run, Setting};
@@ -16,13 +17,17 @@ enum Format {
     Bare(Program),
     /// `NAME VERSION` on each line.
     Asdf,
-    /// `NAME = "VERSION"` in the table `tools`.
+    /// `NAME = "VERSION"` in the table `tools`, or `version = "VERSION"` in the table `tools.NAME`.
     Mise,
 }
 
 /// Within one folder, the later ones win.
-const VERSION_FILES: [(&str, Format); 7] = [
+const VERSION_FILES: [(&str, Format); 11] = [
     (".tool-versions", Format::Asdf),
+    (".config/mise/config.toml", Format::Mise),
+    (".config/mise.toml", Format::Mise),
+    (".mise/config.toml", Format::Mise),
+    ("mise/config.toml", Format::Mise),
     ("mise.toml", Format::Mise),
     (".mise.toml", Format::Mise),
     (".tgswitchrc", Format::Bare(Program::Terragrunt)),
@@ -32,7 +37,7 @@ const VERSION_FILES: [(&str, Format); 7] = [
 ];
 
 pub(crate) fn is_version_file(name: &str) -> bool {
-    VERSION_FILES.iter().any(|(known, _)| *known == name)
+    VERSION_FILES.iter().any(|(known, _)| path::name(known) == name)
 }
 
 /// What the version files in a folder and above it say.
@@ -51,13 +56,14 @@ impl Pins {
         });
         let (listing, mut is_named) = (run.list(dir).unwrap_or_default(), [false; 3]);
         for (name, format) in VERSION_FILES {
-            if listing.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).is_err() {
+            let first = name.split_once('/').map_or(name, |(folder, _)| folder);
+            if listing.binary_search_by(|(entry, _)| entry.as_str().cmp(first)).is_err() {
                 continue;
             }
             let text = run.read(&path::child(dir, name)).and_then(|content| content.text()).unwrap_or_default();
             for (program, version) in entries(format, text) {
                 // A word such as `latest` still hides the files above.
-                (pins.releases[program as usize], is_named[program as usize]) = (Releases::of_pin(version), true);
+                (pins.releases[program as usize], is_named[program as usize]) = (program.pinned_by(version), true);
             }
         }
         if let [_, opentofu, terraform] = is_named
@@ -69,7 +75,7 @@ impl Pins {
     }
 }
 
-fn entries(format: Format, text: &str) -> Vec<(Program, &str)> {
+fn entries<'t>(format: Format, text: &'t str) -> Vec<(Program, &'t str)> {
     let lines = text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split('#').next());
     let mut lines = lines.map(str::trim).filter(|line| !line.is_empty());
     // mise also takes a name with its backend, such as `aqua:opentofu/opentofu`.
@@ -84,11 +90,16 @@ fn entries(format: Format, text: &str) -> Vec<(Program, &str)> {
             words.by_ref().filter_map(|mut words| Some((named(words.next()?)?, words.next()?))).collect()
         }
         Format::Mise => {
-            let table = lines.skip_while(|line| *line != "[tools]").skip(1).take_while(|line| !line.starts_with('['));
-            let assigned = table.filter_map(|line| line.split_once('='));
             let first_text = |value| str::split(value, ['"', '\'']).nth(1);
             let version = |value| first_text(str::split_once(value, "version").map_or(value, |(_, rest)| rest));
-            assigned.filter_map(|(name, value)| Some((named(name)?, version(value)?))).collect()
+            let mut table = "";
+            let pin = |line: &'t str| {
+                table = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(table);
+                let (key, value) = line.split_once('=')?;
+                let own_table = table.strip_prefix("tools.").filter(|_| key.trim() == "version");
+                Some((named(own_table.or((table == "tools").then_some(key))?)?, version(value)?))
+            };
+            lines.filter_map(pin).collect()
         }
     }
 }
@@ -140,9 +151,33 @@ pub(super) fn under_lock_file(run: &mut Run, mut versions: Versions, dir: &str) 
     versions
 }
 
-/// `versions` as the `required_version` of a root module narrows them.
+/// `versions` as the files and the `required_version` of a root module narrow them.
 pub(super) fn under_module(mut versions: Versions, module: &Module) -> Versions {
-    let allowed = module.required_versions().into_iter().filter_map(|text| Releases::of_constraint(text));
-    allowed.for_each(|allowed| versions.constrain_tools(allowed));
+    let required = module.required_versions();
+    versions.is_constraint_ignorable = versions.choice(Program::OpenTofu).by == ChosenBy::Default
+        && !required.is_empty()
+        && required.iter().all(|it| !it.is_for_opentofu);
+    required.iter().filter_map(|it| Releases::of_constraint(&it.text)).for_each(|it| versions.constrain_tools(it));
+    if module.has_opentofu_file() {
+        versions.choose_tool(Tool::Tofu, ChosenBy::Default);
+    }
     versions
+}
+
+/// Reports each constraint that rules out a pinned version, which then does not start.
+pub(super) fn report_broken_pins(run: &mut Run, config: Option<&Config>, evaluation: &Evaluation) {
+    let (versions, tool) = (run.versions, run.versions.tool_program());
+    let settings = [(Program::Terragrunt, "terragrunt_version_constraint"), (tool, "terraform_version_constraint")];
+    let of_unit = settings.into_iter().filter_map(|(program, name)| {
+        let written = config?.setting(name).filter(|it| it.marks().is_empty())?;
+        Some((program, written.as_text()?, written.site()))
+    });
+    let required = evaluation.modules.iter().flat_map(|(_, module)| module.required_versions());
+    let heeded = required.filter(|it| it.is_for_opentofu || !versions.may_have(Behaviour::IgnoresRequiredVersion));
+    for (program, text, span) in of_unit.chain(heeded.map(|it| (tool, it.text.as_str(), it.span))) {
+        if let Some(pin) = Releases::of_constraint(text).and_then(|allowed| versions.pin_outside(program, allowed)) {
+            let name = program.name();
+            run.report(fault!(codes::VERSION_MISMATCH, "{name} is pinned at {pin}, which `{text}` rules out").at(span));
+        }
+    }
 }

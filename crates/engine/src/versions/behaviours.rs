@@ -88,11 +88,14 @@ behaviours! {
         YamlMergeLists "a list after `<<` in YAML": since(1, 12, 0), NEVER;
         LanguageBlock "a `language` block": since(1, 12, 0), NEVER;
         ForgetsFromState "keeping `destroy = false` after its block is gone": since(1, 12, 0), NEVER;
+        IgnoresRequiredVersion "ignoring `required_version` in a `.tf` file": since(1, 12, 0), NEVER;
         ListAndMap "the functions `list` and `map`": NEVER, before(0, 15, 0);
         S3Blocks "`assume_role`, `endpoints` or `use_path_style` in the s3 backend": ALWAYS, since(1, 6, 0);
         RemovedBlock "a `removed` block": since(1, 7, 0), since(1, 7, 0);
+        RemovedLifecycle "`lifecycle` in a `removed` block": since(1, 10, 0), since(1, 7, 0);
         RemovedDestroys "destroying what a `removed` block names, by default": NEVER, ALWAYS;
         ImportForEach "`for_each` in an `import` block": since(1, 7, 0), since(1, 7, 0);
+        PlainNonsensitive "`nonsensitive` of a value that is not sensitive": since(1, 6, 0), since(1, 7, 0);
         IsSensitive "`issensitive`": since(1, 7, 0), since(1, 8, 0);
         ProviderFunctions "a provider's function": since(1, 7, 0), since(1, 8, 0);
         TemplateString "`templatestring`": since(1, 7, 0), since(1, 9, 0);
@@ -106,6 +109,7 @@ behaviours! {
         ComputedSource "a variable or local in a module's `source` or `version`": since(1, 8, 0), since(1, 15, 0);
         Deprecated "`deprecated` on a variable or output": since(1, 10, 0), since(1, 15, 0);
         Constant "`const` on a variable": since(1, 12, 0), since(1, 15, 0);
+        PlainNullComparison "a comparison with null that is not sensitive for what is nested": since(1, 12, 0), since(1, 15, 0);
         Convert "`convert`": NEVER, since(1, 15, 0);
         OutputType "`type` on an output": NEVER, since(1, 15, 0);
         KeptOnDestroy "`destroy` in a resource's `lifecycle`": since(1, 12, 0), since(1, 16, 0);

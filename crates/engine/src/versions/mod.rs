@@ -68,6 +68,12 @@ impl Program {
         ["GRUNTLE_TERRAGRUNT_VERSION", "GRUNTLE_OPENTOFU_VERSION", "GRUNTLE_TERRAFORM_VERSION"][self as usize]
     }
 
+    /// What a version file means by `text`. tenv also takes a constraint, and then its newest release.
+    pub(crate) fn pinned_by(self, text: &str) -> Option<Releases> {
+        let allowed = || Some(Releases::of_constraint(text)?.overlap(self.supported())).filter(|it| !it.is_empty());
+        Releases::of_pin(text).or_else(allowed)
+    }
+
     const fn supported(self) -> Releases {
         let (oldest, newest) = match self {
             Self::Terragrunt => (Version::new(0, 67, 0), Version::last_of(1, 1)),
@@ -120,6 +126,8 @@ pub(crate) struct Versions {
     is_terraform: bool,
     /// At [`ChosenBy::Default`] the tool is a guess, so the other one may be in use too.
     tool_by: ChosenBy,
+    /// The constraint on OpenTofu is one that its later releases ignore, so those may be in use too.
+    pub is_constraint_ignorable: bool,
     /// Terragrunt has no part in a plain root module.
     pub has_terragrunt: bool,
 }
@@ -127,7 +135,13 @@ pub(crate) struct Versions {
 impl Default for Versions {
     fn default() -> Self {
         let choices = Program::ALL.map(|program| Choice { releases: program.supported(), by: ChosenBy::Default });
-        Self { choices, is_terraform: false, tool_by: ChosenBy::Default, has_terragrunt: false }
+        Self {
+            choices,
+            is_terraform: false,
+            tool_by: ChosenBy::Default,
+            is_constraint_ignorable: false,
+            has_terragrunt: false,
+        }
     }
 }
 
@@ -185,6 +199,13 @@ impl Versions {
         }
     }
 
+    /// The pinned release of `program`, if it is surely in use and `allowed` rules it out.
+    pub fn pin_outside(&self, program: Program, allowed: Releases) -> Option<Version> {
+        let Choice { releases, by } = self.choice(program);
+        let is_in_use = program == Program::Terragrunt || self.programs(Behaviour::TofuFiles) == [program];
+        (is_in_use && by > ChosenBy::Constraint && releases.overlap(allowed).is_empty()).then_some(releases.newest)
+    }
+
     /// The programs whose behaviour it may be, the assumed one first.
     fn programs(&self, behaviour: Behaviour) -> &'static [Program] {
         if behaviour.is_of_terragrunt() {
@@ -204,9 +225,13 @@ impl Versions {
         let programs = self.programs(behaviour);
         let is_assumed = behaviour.releases(programs[0]).contains(self.choice(programs[0]).releases.newest);
         let agrees = |program: &Program| {
-            let possible = self.choice(*program).releases;
-            let having = behaviour.releases(*program).overlap(possible);
-            if is_assumed { having == possible } else { having.is_empty() }
+            let Choice { releases, by } = self.choice(*program);
+            let is_open = self.is_constraint_ignorable && by == ChosenBy::Constraint && !behaviour.is_of_terragrunt();
+            let ignoring = || Behaviour::IgnoresRequiredVersion.releases(*program).overlap(program.supported());
+            [releases].into_iter().chain(is_open.then(ignoring).filter(|it| !it.is_empty())).all(|possible| {
+                let having = behaviour.releases(*program).overlap(possible);
+                if is_assumed { having == possible } else { having.is_empty() }
+            })
         };
         Stance { is_assumed, is_unanimous: programs.iter().all(agrees) }
     }

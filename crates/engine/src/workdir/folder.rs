@@ -55,6 +55,8 @@ pub(crate) struct Folder {
     pub generated: Vec<Generated>,
     /// A hook runs here first, and may create any file.
     pub has_hooks: bool,
+    /// One of them runs before `init` looks for child modules.
+    pub has_init_hooks: bool,
     /// Some version that may be in use makes no copy.
     pub may_run_in_place: bool,
     /// A file is generated at a path that is not known.

@@ -2,8 +2,9 @@
 
 use super::{Deployment, Place};
 use crate::diagnostic::{Anchor, codes, fault};
-use crate::terraform::{Caches, Evaluation};
-use crate::terragrunt::Named;
+use crate::terraform::{Caches, Encryption, Evaluation};
+use crate::terragrunt::{Config, Named};
+use crate::tree::versions;
 use crate::value::Value;
 use crate::versions::Behaviour;
 use crate::workdir::LOCK_FILE;
@@ -31,16 +32,36 @@ impl Deployment<'_> {
     pub fn report_refusals(&self, run: &mut Run, evaluation: &Evaluation) {
         evaluation.refusals.iter().for_each(|fault| run.report(fault.clone()));
         evaluation.report_invalid_moves(run);
-        evaluation.encryption().into_iter().flat_map(|it| it.faults).for_each(|fault| run.report(fault));
+        versions::report_broken_pins(run, self.unit.config(), evaluation);
+        self.encryption(run, evaluation).into_iter().flat_map(|it| it.faults).for_each(|fault| run.report(fault));
         if let Some(file) = self.folder.real_file(run, LOCK_FILE).filter(|_| !self.may_renew_lock(run)) {
             evaluation.report_lock_mismatches(run, &file);
         }
     }
 
+    /// None if the files do not show it whole.
+    pub fn encryption(&self, run: &mut Run, evaluation: &Evaluation) -> Option<Encryption> {
+        let block = self.unit.config().and_then(|config| config.remote_state.as_ref());
+        let field = |name| block.and_then(|block| block.get(name)).filter(|it| !it.is_null());
+        let encryption = match field("encryption").zip(field("generate")) {
+            Some((settings, _)) => evaluation.encryption()?.with_generated(settings)?,
+            None => evaluation.encryption()?,
+        };
+        // What is in the variable is merged over the files. Most units have no encryption, and need not ask.
+        let is_overridden = encryption.is_declared() && self.env(run, "plan", "TF_ENCRYPTION").is_some();
+        (!is_overridden).then_some(encryption)
+    }
+
+    /// Whether a hook may add files before `init` looks for child modules.
+    pub(super) fn has_init_hooks(config: &Config) -> bool {
+        let mut hooks = config.terraform.iter().flat_map(|block| block.before_hooks.iter().chain(&block.after_hooks));
+        hooks.any(|hook| may_hold(hook.field("commands"), |it| it == "init" || EARLY_COMMANDS.contains(&it)))
+    }
+
     fn may_renew_lock(&self, run: &mut Run) -> bool {
         let upgrades = |text: &str| text.contains("-upgrade");
-        let variable = self.env(run, "init", "TF_CLI_ARGS_init");
-        variable.is_some_and(|line| line.as_text().is_none_or(upgrades))
+        let lines = ["TF_CLI_ARGS", "TF_CLI_ARGS_init"].map(|name| self.env(run, "init", name));
+        lines.iter().flatten().any(|line| line.as_text().is_none_or(upgrades))
             || self.extra_arguments("init").any(|block| may_hold(block.field("arguments"), upgrades))
             || self.hooks().any(|hook| may_hold(hook.field("execute"), |it| upgrades(it) || it.contains("lock")))
     }
