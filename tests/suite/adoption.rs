@@ -108,3 +108,17 @@ fn list_shows_child_modules_with_their_versions() {
     let text = tree.gruntle(&["list"]).run().stdout;
     assert!(text.contains("module example.com/m//db: 1 call; version v3\n"), "{text}");
 }
+
+#[test]
+fn since_takes_a_renamed_unit_for_the_same() {
+    let missing = "dependency \"net\" { config_path = \"../net\" }";
+    let tree = Tree::new([("old/a/terragrunt.hcl", BROKEN), ("old/b/terragrunt.hcl", missing)]);
+    ["old/x", "y"].iter().for_each(|dir| tree.write(format!("{dir}/main.tf"), root("same")));
+    tree.commit();
+    tree.git(&["mv", "old", "new"]);
+    assert_eq!(findings(&tree, &["--since", "HEAD"]), [""; 0]);
+
+    tree.write("new/c/terragrunt.hcl", BROKEN);
+    tree.write("z/main.tf", root("same"));
+    assert_eq!(findings(&tree, &["--since", "HEAD"]), ["undefined-name [new/c]", "state-collision [new/x,y,z]"]);
+}

@@ -401,3 +401,36 @@ fn atlantis_gets_no_name_twice() {
     let names: Value = projects.as_array().unwrap().iter().map(|it| it["name"].clone()).collect();
     assert_eq!(names, json!(["a_b_c", "a_x", "a_b_c-2", "a_b_y"]));
 }
+
+#[test]
+fn a_unit_stays_the_same_when_its_folder_gains_or_loses_an_environment() {
+    let dev = &PROJECT[..PROJECT.find("environment \"prod\"").unwrap()];
+    let tree = described();
+    tree.write("gruntle.hcl", dev);
+    assert_eq!(each(&ask(&tree, &["diff", "--since", "HEAD"]), "/change"), json!({"app@prod": "removed"}));
+    tree.commit();
+    tree.write("gruntle.hcl", PROJECT);
+    assert_eq!(each(&ask(&tree, &["diff", "--since", "HEAD"]), "/change"), json!({"app@prod": "added"}));
+
+    tree.write("app/main.tf", format!("{APP}locals {{ a = [1][2] }}"));
+    tree.write("gruntle.hcl", dev);
+    tree.commit();
+    tree.write("gruntle.hcl", PROJECT);
+    assert_eq!(ask(&tree, &["check", "--since", "HEAD"])["diagnostics"][0]["units"], json!(["app@prod"]));
+}
+
+#[test]
+fn a_variable_file_outside_a_root_module_may_cure_its_error() {
+    let root = format!("{APP}locals {{ a = {{ 1 = \"small\" }}[var.size] }}");
+    for (file, text, expected) in [
+        ("envs/dev/app.tfvars", "size = 1", &[][..]),
+        ("envs/dev/app.tfvars", "other = 1", &["invalid-value"]),
+        ("other/dev.tfvars", "size = 1", &["invalid-value"]),
+    ] {
+        let tree = Tree::new([("stacks/app/main.tf", &*root), ("other/main.tf", "locals {}"), (file, text)]);
+        tree.commit();
+        for dir in [".", "stacks/app"] {
+            assert_eq!(codes(&ask(&tree, &["check", dir])), expected, "{file}: {text}");
+        }
+    }
+}

@@ -211,3 +211,28 @@ fn a_new_source_block_is_noticed() {
     engine.set_file("gruntle.hcl", format!("source \"{URL}\" {{ path = \"vendor\" }}"));
     assert_eq!(engine.sources(&SourcesRequest::default()).packages[0].found, Some(PackageOrigin::Mapped));
 }
+
+#[test]
+fn one_plain_folder_stands_for_no_version_if_the_tree_asks_for_two() {
+    let source = |version: &str| format!("source = \"git::https://example.com/m.git?ref={version}\"");
+    let unit = |version| format!("terraform {{ {} }}\ninputs = {{ size = \"large\" }}", source(version));
+    let module = "variable \"size\" { type = number }\nvariable \"name\" { default = \"m\" }";
+    let tree = Tree::new([("m/main.tf", module), ("a/terragrunt.hcl", &unit("v1")), ("b/terragrunt.hcl", &unit("v1"))]);
+    let ask =
+        |command| tree.gruntle(&[command, "--json", "--source-map=git::https://example.com/m.git=m"]).run().json();
+    let codes = || {
+        let found = ask("check")["diagnostics"].take();
+        let codes = found.as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap().to_owned());
+        codes.filter(|code| !code.starts_with("state-")).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(codes(), "variable-type variable-type");
+    assert_eq!(ask("vars")["units"]["a"]["variables"]["name"], "m");
+
+    tree.write("b/terragrunt.hcl", unit("v2"));
+    assert_eq!((codes().as_str(), &ask("check")["coverage"]["partial"]), ("module-not-found", &json!(2)));
+    assert_eq!(ask("vars")["units"]["a"]["variables"], json!({"size": "large"}));
+
+    tree.write("b/terragrunt.hcl", "");
+    tree.write("b/main.tf", format!("module \"m\" {{ {} }}", source("v2")));
+    assert_eq!(codes(), "module-not-found");
+}

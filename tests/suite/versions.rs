@@ -174,6 +174,9 @@ fn a_collision_under_older_versions_is_possible() {
     tree.remove(".terragrunt-version");
     let printed = tree.gruntle(&["check"]).unpinned().run().exits(0).stdout;
     assert!(printed.contains("under Terragrunt up to 0.x, but not under later versions"), "{printed}");
+    let state = tree.gruntle(&["state", "--json"]).unpinned().run().exits(0).json();
+    assert_eq!(state["collisions"][0]["certainty"], "possible");
+    assert!(state["diagnostics"][0]["message"].as_str().unwrap().contains("up to 0.x"), "{state}");
 }
 
 #[test]

@@ -117,7 +117,9 @@ impl Engine {
         self.with_session(|newer| {
             let mut engine = self.over(newer.world, old);
             engine.adopt_environments(newer);
-            engine.with_checker(|session, tree, checker| Baseline::of(session.world, &checker.findings(session, tree)))
+            engine.with_checker(|session, tree, checker| {
+                Baseline::of(session.world, tree, &checker.findings(session, tree))
+            })
         })
     }
 
@@ -133,7 +135,7 @@ impl Engine {
             let mut findings = checker.findings(session, tree);
             let earlier_count = baseline.map(|baseline| {
                 let count = findings.len();
-                baseline.clone().subtract(session.world, &mut findings);
+                baseline.clone().subtract(session.world, tree, &mut findings);
                 (count - findings.len()) as u32
             });
             let mut diagnostics: Vec<Diagnostic> = fold_by_place(findings).iter().map(describe).collect();

@@ -13,7 +13,7 @@ use crate::schema::{Catalog, Schemas};
 use crate::terraform::{Detail, Instance, Mode, without_keys};
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
-use crate::tree::{Deployment, Entry, Session};
+use crate::tree::{Entry, Session, Tree};
 use crate::value::{Marks, Masking, Value};
 use crate::wildcard::Glob;
 use crate::world::Run;
@@ -95,7 +95,7 @@ impl Engine {
             let mut run = Run::new(session.world);
             let catalog = Catalog::load(&mut run, &session.project.dir, &session.project.provider_packs);
             let (mut units, mut gaps, mut missing_packs) = (BTreeMap::new(), Vec::new(), Vec::new());
-            let listed = par_map(&entries, |entry| list(session, &catalog, entry, &is_wanted, masking));
+            let listed = par_map(&entries, |entry| list(session, tree, &catalog, entry, &is_wanted, masking));
             for (entry, listed) in entries.iter().zip(listed) {
                 units.insert(entry.unit.path.clone(), listed.unit);
                 gaps.push(listed.gaps);
@@ -123,6 +123,7 @@ struct Listed {
 
 fn list(
     session: &Session,
+    tree: &Tree,
     catalog: &Catalog,
     entry: &Entry,
     is_wanted: &dyn Fn(&Instance) -> bool,
@@ -130,7 +131,7 @@ fn list(
 ) -> Listed {
     let (world, caches) = (session.world, &session.caches.terraform);
     let mut run = Run::new(world);
-    let deployment = Deployment::load(&mut run, &entry.unit);
+    let deployment = tree.deployment(&mut run, &entry.unit);
     let schemas = Schemas::new(catalog, &*world.host, plan::requirements(&mut run, caches, &deployment));
     let knowledge = Knowledge { schemas: Some(&schemas), unit: Some(&entry.unit.path), ..Knowledge::default() };
     let (evaluation, _) = knowledge.evaluate(&mut run, caches, &deployment, (Detail::Values, masking));

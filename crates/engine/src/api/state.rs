@@ -10,7 +10,7 @@ use crate::check::collision_findings;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Engine;
 use crate::footprint::Gaps;
-use crate::state::{self, Address, Holder};
+use crate::state::{self, Address, Holder, OlderCollisions};
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
 use crate::tree::{Deployment, Entry, Session};
@@ -95,18 +95,25 @@ impl Engine {
             let entries: Vec<&Entry> = tree.deployed().collect();
             let (units, addresses, gaps): (Vec<_>, Vec<_>, Vec<_>) =
                 par_map(&entries, |entry| locate(session, entry, masking)).into_iter().collect();
-            let holders: Vec<Holder> = (entries.iter().zip(&addresses))
-                .filter_map(|(entry, address)| Some(Holder { unit: &entry.unit, address: address.as_ref()? }))
-                .collect();
-            let found = state::collisions(&holders);
-            let collisions = found.iter().map(|collision| StateCollision {
+            let (mut holders, mut in_place) = (Vec::new(), Vec::new());
+            for (entry, [address, older]) in entries.iter().zip(&addresses) {
+                let Some(address) = address else { continue };
+                in_place.extend(older.as_ref().map(|older| (holders.len(), older)));
+                holders.push(Holder { unit: &entry.unit, address });
+            }
+            let (found, older) = (state::collisions(&holders), OlderCollisions::of(&holders, &in_place));
+            let certainties =
+                found.iter().map(|it| (it, it.certain)).chain(older.collisions.iter().map(|it| (it, false)));
+            let collisions = certainties.map(|(collision, is_certain)| StateCollision {
                 units: collision.members.iter().map(|member| holders[*member].unit.path.clone()).collect(),
-                certainty: if collision.certain { Certainty::Certain } else { Certainty::Possible },
+                certainty: if is_certain { Certainty::Certain } else { Certainty::Possible },
             });
             let mut diagnostics = session.world.diagnostics(tree.loose_faults(), masking);
-            diagnostics.extend(collision_findings(session, &holders, &found).iter().map(|finding| Diagnostic {
-                units: finding.units.iter().map(|unit| unit.path.clone()).collect(),
-                ..session.world.diagnostic(&finding.fault, masking)
+            diagnostics.extend(collision_findings(session, &holders, &found, &older).iter().map(|finding| {
+                Diagnostic {
+                    units: finding.units.iter().map(|unit| unit.path.clone()).collect(),
+                    ..session.world.diagnostic(&finding.fault, masking)
+                }
             }));
             let paths = entries.iter().map(|entry| entry.unit.path.clone());
             StateAnswer {
@@ -121,11 +128,13 @@ impl Engine {
     }
 }
 
-fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Option<Address>, Gaps) {
+/// The second address is that under older versions of Terragrunt.
+fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, [Option<Address>; 2], Gaps) {
     let (world, caches) = (session.world, &session.caches.terraform);
     let mut run = Run::new(world);
     let deployment = Deployment::load(&mut run, &entry.unit);
     let state::State { backend, address } = state::claim(&mut run, caches, &deployment);
+    let in_place = state::in_place(&run, caches, &deployment);
     let gaps = Gaps::of_deployment(&mut run, session, &deployment);
     let unit = UnitState {
         backend: backend.map(String::from),
@@ -134,5 +143,5 @@ fn locate(session: &Session, entry: &Entry, masking: Masking) -> (UnitState, Opt
         id: address.as_ref().and_then(Address::id).map(|id| id.to_string()),
         diagnostics: world.diagnostics(entry.faults().chain(&run.finish().faults), masking),
     };
-    (unit, address, gaps)
+    (unit, [address, in_place], gaps)
 }

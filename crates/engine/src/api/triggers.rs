@@ -13,7 +13,7 @@ use crate::plan::{Plan, Prior};
 use crate::terraform::Detail;
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
-use crate::tree::{Deployment, Entry, Session};
+use crate::tree::{Entry, Session, Tree};
 use crate::triggers::{self, Stability};
 use crate::value::{Masking, Value};
 use crate::world::{Placement, Run, World};
@@ -107,7 +107,7 @@ impl Engine {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
 
             let (answers, gaps): (Vec<_>, _) =
-                par_map(&entries, |entry| triggers_of(session, entry, masking)).into_iter().unzip();
+                par_map(&entries, |entry| triggers_of(session, tree, entry, masking)).into_iter().unzip();
             let units = by_name(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
             TriggersAnswer {
                 units,
@@ -120,9 +120,9 @@ impl Engine {
     }
 }
 
-fn triggers_of(session: &Session, entry: &Entry, masking: Masking) -> (UnitTriggers, Gaps) {
+fn triggers_of(session: &Session, tree: &Tree, entry: &Entry, masking: Masking) -> (UnitTriggers, Gaps) {
     let (mut run, caches, mut triggers) = (Run::new(session.world), &session.caches.terraform, BTreeMap::new());
-    let deployment = Deployment::load(&mut run, &entry.unit);
+    let deployment = tree.deployment(&mut run, &entry.unit);
     let evaluation = deployment.model(&mut run, session, Detail::Feeds, masking);
     triggers::report_missing_targets(&mut run, &evaluation, &Prior::default());
     triggers::report_flaws(&mut run, &evaluation);

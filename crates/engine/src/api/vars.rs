@@ -11,7 +11,7 @@ use crate::engine::Engine;
 use crate::footprint::{Gaps, Suspects, hide};
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
-use crate::tree::{Deployment, Entry, Session};
+use crate::tree::{Entry, Session, Tree};
 use crate::value::{Marks, Masking, Value, is_variable_name};
 use crate::world::Run;
 
@@ -70,7 +70,7 @@ impl Engine {
             let (entries, missing) = chosen_units(session, tree, request.unit.as_deref(), tree.deployed());
 
             let (answers, gaps): (Vec<_>, _) =
-                par_map(&entries, |entry| variables(session, entry, masking, request.tfvars)).into_iter().unzip();
+                par_map(&entries, |entry| variables(session, tree, entry, masking, request.tfvars)).into_iter().unzip();
             let units = by_name(entries.iter().map(|entry| entry.unit.path.clone()).zip(answers));
             VarsAnswer {
                 units,
@@ -81,9 +81,15 @@ impl Engine {
     }
 }
 
-fn variables(session: &Session, entry: &Entry, masking: Masking, as_tfvars: bool) -> (UnitVariables, Gaps) {
+fn variables(
+    session: &Session,
+    tree: &Tree,
+    entry: &Entry,
+    masking: Masking,
+    as_tfvars: bool,
+) -> (UnitVariables, Gaps) {
     let (mut run, caches) = (Run::new(session.world), &session.caches.terraform);
-    let deployment = Deployment::load(&mut run, &entry.unit);
+    let deployment = tree.deployment(&mut run, &entry.unit);
     let variables = deployment.variables(&mut run, caches).clone();
     let mut suspects = Suspects::default();
     suspects.add_unit(&deployment, &variables, [].iter());

@@ -22,14 +22,16 @@ use verdict::{Evaluated, Verdict};
 use crate::files::Changes;
 use crate::footprint::Gaps;
 use crate::hashing::HashMap;
+use crate::sources::AmbiguousPackages;
 use crate::threads::par_batches;
 use crate::tree::{Deployment, Session, Tree, Unit};
 use crate::world::Run;
 
 impl Verdict {
-    fn reach_all(session: &Session, units: &[&Arc<Unit>]) -> Vec<Self> {
+    fn reach_all(session: &Session, units: &[&Arc<Unit>], ambiguous: Option<&AmbiguousPackages>) -> Vec<Self> {
         let load = |unit| {
             let mut run = Run::new(session.world);
+            run.ambiguous = ambiguous.cloned();
             (Deployment::load(&mut run, unit), run)
         };
         let mut loaded: Vec<_> = units.iter().map(|unit| load(unit)).collect();
@@ -65,6 +67,8 @@ pub(crate) struct Checker {
     verdicts: Vec<Option<Verdict>>,
     /// The packs that the last findings needed, and that the host has not loaded.
     pub missing_packs: Vec<&'static str>,
+    /// By their place, those that count instead, since their modules came from an ambiguous folder.
+    revised: HashMap<usize, Verdict>,
 }
 
 impl Checker {
@@ -92,20 +96,36 @@ impl Checker {
         // Verdicts are large, so few are on their way to their slots at a time.
         const AT_A_TIME: usize = 4096;
         for (slots, units) in open.chunks_mut(AT_A_TIME).zip(new.chunks(AT_A_TIME)) {
-            let reached = par_batches(units, |units| Verdict::reach_all(session, units));
+            let reached = par_batches(units, |units| Verdict::reach_all(session, units, None));
             slots.iter_mut().zip(reached).for_each(|(slot, verdict)| **slot = Some(verdict));
         }
     }
 
+    fn revise(&mut self, session: &Session) {
+        let verdicts = || self.verdicts.iter().flatten();
+        let ambiguous = AmbiguousPackages::among(verdicts().flat_map(|verdict| &verdict.record.packages));
+        let revise = |ambiguous: AmbiguousPackages| {
+            let misled =
+                verdicts().enumerate().filter(|(_, it)| it.record.packages.iter().any(|it| ambiguous.holds(it)));
+            let (places, units): (Vec<_>, Vec<_>) = misled.map(|(place, verdict)| (place, &verdict.unit)).unzip();
+            places
+                .into_iter()
+                .zip(par_batches(&units, |units| Verdict::reach_all(session, units, Some(&ambiguous))))
+                .collect()
+        };
+        self.revised = ambiguous.map(revise).unwrap_or_default();
+    }
+
     /// Those of each deployment, once there are findings.
     pub fn gaps(&self) -> impl Iterator<Item = Gaps> {
-        self.verdicts.iter().flatten().map(|verdict| verdict.gaps.clone())
+        counting(&self.verdicts, &self.revised).map(|verdict| verdict.gaps.clone())
     }
 
     /// Every finding once, with the units that it concerns, as the project's policy has it.
     pub fn findings<'a>(&'a mut self, session: &Session, tree: &'a Tree) -> Vec<Finding<'a>> {
         self.update(session, &tree.deployed().map(|entry| &entry.unit).collect::<Vec<_>>());
-        let verdicts: Vec<&Verdict> = self.verdicts.iter().flatten().collect();
+        self.revise(session);
+        let verdicts: Vec<&Verdict> = counting(&self.verdicts, &self.revised).collect();
 
         let mut findings = findings::Findings::default();
         tree.loose_faults().for_each(|fault| findings.add(fault, None));
@@ -122,4 +142,9 @@ impl Checker {
         ignore::project_faults(session).into_iter().for_each(|fault| findings.add_joint(fault, Vec::new()));
         findings.of_whole_tree(session, tree)
     }
+}
+
+/// The verdict that counts for each deployment.
+fn counting<'a>(all: &'a [Option<Verdict>], revised: &'a HashMap<usize, Verdict>) -> impl Iterator<Item = &'a Verdict> {
+    all.iter().flatten().enumerate().map(|(place, verdict)| revised.get(&place).unwrap_or(verdict))
 }

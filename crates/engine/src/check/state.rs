@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::findings::{Finding, Findings};
 use crate::diagnostic::{Fault, codes};
 use crate::hashing::HashMap;
-use crate::state::{self, Address, Collision, Holder, SecondCheckout};
+use crate::state::{self, Address, Collision, Holder, OlderCollisions, SecondCheckout};
 use crate::tree::{Deployment, Session, Unit};
 use crate::versions::{Behaviour, Versions};
 use crate::world::Run;
@@ -27,10 +27,7 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -
     run.record.faults.settle(reported, |fault| (!fault.is(&codes::STATE_NO_WORKSPACE)).then_some(fault));
     let address = address?;
     let depends_on_checkout = state::may_depend_on_checkout(session.world, &address).then(OnceLock::new);
-    let aside = &mut Run::new(session.world);
-    let is_cached = run.record.faults.iter().any(|fault| fault.is(&codes::STATE_IN_CACHE) && fault.span.is_some());
-    let in_place = is_cached.then(|| deployment.in_place(aside)).flatten();
-    let in_place = in_place.and_then(|it| state::resolve(aside, &session.caches.terraform, &it).address).map(Box::new);
+    let in_place = state::in_place(run, &session.caches.terraform, deployment).map(Box::new);
     Some(StateVerdict { address, in_place, depends_on_checkout })
 }
 
@@ -59,38 +56,29 @@ pub(super) fn check_together<'a>(
         holders.push(holder);
     }
     add_collisions(session, &holders, &state::collisions(&holders), findings);
-    if !in_place.is_empty() {
-        add_older_collisions(session, holders, &in_place, findings);
+    add_older_collisions(session, &OlderCollisions::of(&holders, &in_place), findings);
+}
+
+fn add_older_collisions<'a>(session: &Session, older: &OlderCollisions<'a>, findings: &mut Findings<'a>) {
+    for (mut fault, members) in state::describe_collisions(session.world, &older.holders, &older.collisions) {
+        let code = &codes::STATE_POSSIBLE_COLLISION;
+        (fault.code, fault.severity) = (code, code.severity);
+        let versions = Versions::having(Behaviour::RunsInPlace);
+        fault.message = format!("under {versions}, but not under later versions, {}", fault.message);
+        findings.add_joint(fault, members.iter().map(|member| older.holders[*member].unit).collect());
     }
 }
 
-/// Adds the collisions that there are only if some holders have the address in `in_place`, which is by their index.
-fn add_older_collisions<'a>(
-    session: &Session,
-    mut holders: Vec<Holder<'a>>,
-    in_place: &[(usize, &'a Address)],
-    findings: &mut Findings<'a>,
-) {
-    in_place.iter().for_each(|(index, address)| holders[*index].address = address);
-    for (mut fault, members) in state::describe_collisions(session.world, &holders, &state::collisions(&holders)) {
-        if members.iter().any(|member| in_place.binary_search_by_key(member, |(index, _)| *index).is_ok()) {
-            let code = &codes::STATE_POSSIBLE_COLLISION;
-            (fault.code, fault.severity) = (code, code.severity);
-            let older = Versions::having(Behaviour::RunsInPlace);
-            fault.message = format!("under {older}, but not under later versions, {}", fault.message);
-            findings.add_joint(fault, members.iter().map(|member| holders[*member].unit).collect());
-        }
-    }
-}
-
-/// The findings for `collisions` alone, as the project's policy has them.
+/// The findings for these collisions alone, as the project's policy has them.
 pub(crate) fn collision_findings<'a>(
     session: &Session,
     holders: &[Holder<'a>],
     collisions: &[Collision],
+    older: &OlderCollisions<'a>,
 ) -> Vec<Finding<'a>> {
     let mut findings = Findings::default();
     add_collisions(session, holders, collisions, &mut findings);
+    add_older_collisions(session, older, &mut findings);
     findings.under(session)
 }
 

@@ -11,9 +11,10 @@ use crate::hashing::{HashMap, HashSet};
 use crate::reach::BlindSpotCause;
 use crate::schema::Catalog;
 use crate::threads::par_map;
-use crate::tree::Entry;
+use crate::tree::{Entry, Unit};
+use crate::value::Str;
 use crate::vfs::path;
-use crate::world::Run;
+use crate::world::{Run, World};
 
 /// One unit of either version.
 pub(crate) struct Compared {
@@ -64,12 +65,20 @@ impl Comparison<'_> {
         let stand_ins: Vec<Evaluated> = stand_ins.collect();
         let unlisted = unlisted_folders(world, tree, stand_ins.iter().map(|it| it.side.path.as_str()));
 
-        let old: HashMap<&str, &Side> = self.old.sides.iter().map(|side| (side.path.as_str(), side)).collect();
+        let mut old: HashMap<&str, &Side> = self.old.sides.iter().map(|side| (side.path.as_str(), side)).collect();
+        let mut continued = HashSet::default();
+        for unit in entries.iter().map(|entry| &entry.unit) {
+            if let Some(side) = self.other_name(world, unit).and_then(|name| old.remove(name.as_str())) {
+                old.insert(&unit.path, side);
+                continued.insert(&side.path);
+            }
+        }
         let paths = entries.iter().map(|entry| &entry.unit.path).chain(stand_ins.iter().map(|it| &it.side.path));
         let paths: HashSet<String> = paths.cloned().collect();
         let excluded: HashSet<&String> = tree.excluded().map(|entry| &entry.unit.path).collect();
         let is_gone = |side: &&Side| {
-            !paths.contains(&side.path) && !excluded.contains(&side.path) && side.form != Form::RestOfStack
+            !(paths.contains(&side.path) || excluded.contains(&side.path) || continued.contains(&side.path))
+                && side.form != Form::RestOfStack
         };
         let removed: Vec<&Side> = self.old.sides.iter().filter(is_gone).collect();
         let added: Vec<&Entry> =
@@ -107,7 +116,7 @@ impl Comparison<'_> {
                 continue;
             }
             // Nor is a unit gone that has become one for each of its environments.
-            if tree.entries_in(&dir).len() > 1 {
+            if tree.entries_in(&dir).len() > 1 && self.only_environment(&dir).is_none() {
                 continue;
             }
             let hits = Vec::from_iter(doubt_of_absence(&unlisted, self.edits, &dir).map(Hit::new));
@@ -170,17 +179,29 @@ impl Comparison<'_> {
         (Compared { path, difference, gaps: Some(gaps), links, is_opaque }, is_listed.then_some(new))
     }
 
+    /// The environment of the absolute folder `dir` in the old version, if it is known to have had just one.
+    fn only_environment(&self, dir: &str) -> Option<&Str> {
+        let [only] = self.earlier.as_ref()?.around.tree.entries_in(dir) else { return None };
+        only.unit.environment_name()
+    }
+
+    /// What the old version may have called a unit, whose name has its environment only if its folder has several.
+    fn other_name(&self, world: &World, unit: &Unit) -> Option<String> {
+        let (environment, folder) = (unit.environment_name()?, world.display(&unit.dir));
+        match unit.path == folder {
+            true => Some(format!("{folder}@{environment}")),
+            false => (self.only_environment(&unit.dir) == Some(environment)).then_some(folder),
+        }
+    }
+
     /// Why the old version cannot tell that it did not run the unit's folder in this environment.
-    fn doubt_of_environment(
-        &self,
-        world: &crate::world::World,
-        unit: &crate::tree::Unit,
-    ) -> Option<crate::reach::BlindSpotCause> {
+    fn doubt_of_environment(&self, world: &World, unit: &Unit) -> Option<BlindSpotCause> {
         unit.environment.as_ref()?;
         let (folder, named) = (world.display(&unit.dir), path::resolve(&world.setup.dir, &unit.path));
-        let is_untold = self.old.sides.iter().any(|side| side.path == folder);
+        let is_untold =
+            self.old.sides.iter().any(|side| side.path == folder) && self.only_environment(&unit.dir).is_none();
         let was_excluded = self.old.unlisted.iter().any(|it| *it == named.as_str());
-        (is_untold || was_excluded).then_some(crate::reach::BlindSpotCause::UnlistedUnits)
+        (is_untold || was_excluded).then_some(BlindSpotCause::UnlistedUnits)
     }
 
     /// The path of a unit outside the evaluated folder, if it is not known to be unchanged.

@@ -100,8 +100,7 @@ impl Difference {
             Format::Two { .. } => new.side.fold_foreign_names(),
         }
         let (Evaluated { side: new, footprint, .. }, hasher) = (&*new, &comparison.hasher);
-        let mut difference =
-            Self { moved_from: Some(old.path.clone()).filter(|old| *old != new.path), ..Self::default() };
+        let mut difference = Self { moved_from: has_moved(old, new).then(|| old.path.clone()), ..Self::default() };
         let is_comparable = old.form == new.form && new.form != Form::Stopped;
         let trend = if old.is_uneven_with(new) { Trend::Unclear } else { old.errors.trend(&new.errors) };
         let mut hits = Hits::default();
@@ -195,7 +194,7 @@ impl Difference {
             let mut found = Vec::new();
             let moved = old.and_then(|old| state_move(old, &new, hasher));
             // In another folder with another address, the unit starts from nothing.
-            let start = old.filter(|old| old.path == new.path || moved.is_none());
+            let start = old.filter(|old| !has_moved(old, &new) || moved.is_none());
             if let Some((was, fault)) = moved {
                 self.old_state = Some(was.text.clone());
                 found.push(fault.at(entry.unit.config().and_then(|config| config.remote_state.as_ref()?.site())));
@@ -252,7 +251,7 @@ fn pending_refactorings(old: &Side, new: &Side) -> Vec<SettingKey> {
 fn state_move<'a>(old: &'a Side, new: &Side, hasher: &KeyedHasher) -> Option<(&'a State, Fault)> {
     let (was, is) = old.meaning.state.as_ref().zip(new.meaning.state.as_ref())?;
     // A state file in the unit's own folder moves with the folder.
-    let has_moved_along = old.path != new.path && was.own_file.is_some() && was.own_file == is.own_file;
+    let has_moved_along = has_moved(old, new) && was.own_file.is_some() && was.own_file == is.own_file;
     if !was.held.differs(&is.held, hasher) || has_moved_along {
         return None;
     }
@@ -260,7 +259,13 @@ fn state_move<'a>(old: &'a Side, new: &Side, hasher: &KeyedHasher) -> Option<(&'
     let is_certain = (was.is_known && is.is_known) || values.is_some_and(|(a, b)| plan::compare(a, b) == Verdict::Yes);
     let (verb, severity) = if is_certain { ("moves", Severity::Error) } else { ("may move", Severity::Warning) };
     let mut fault = fault!(codes::STATE_MOVED, "the state of {} {verb} from {} to {}", new.path, was.text, is.text);
-    fault.notes.extend((old.path != new.path).then(|| format!("the unit was in {}", old.path)));
+    fault.notes.extend(has_moved(old, new).then(|| format!("the unit was in {}", old.path)));
     let help = "migrate the state before the next apply, or the old one is orphaned and everything is created again";
     Some((was, fault.with_severity(severity).help(help.to_owned())))
+}
+
+/// Whether two sides of one unit are in different folders. Its name may also gain or lose its environment.
+fn has_moved(old: &Side, new: &Side) -> bool {
+    let is_named_for = |named: &Side, plain: &Side| named.path.rsplit_once('@').is_some_and(|(it, _)| it == plain.path);
+    old.path != new.path && !is_named_for(old, new) && !is_named_for(new, old)
 }

@@ -1,6 +1,7 @@
 //! Source addresses, the packages that they name, and the places outside the tree that hold packages.
 
 mod address;
+mod ambiguous;
 mod attached;
 mod folders;
 mod package;
@@ -10,6 +11,7 @@ mod store;
 
 pub use address::{Getter, PackageAddress};
 pub(crate) use address::{OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, credentials_in};
+pub(crate) use ambiguous::AmbiguousPackages;
 pub(crate) use attached::package_around;
 pub(crate) use folders::SourceFolders;
 pub use package::PackageOrigin;

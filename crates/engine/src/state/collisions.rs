@@ -9,6 +9,7 @@ use crate::tree::Unit;
 use crate::value::{Digest, Fingerprinter, OriginKind, Piece, Value};
 
 /// A unit and where its state is.
+#[derive(Clone, Copy)]
 pub(crate) struct Holder<'a> {
     pub unit: &'a Unit,
     pub address: &'a Address,

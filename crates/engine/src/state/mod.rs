@@ -7,6 +7,7 @@ mod checkout;
 mod collisions;
 mod finding;
 mod flags;
+mod older;
 mod proposal;
 mod remote_state;
 mod routes;
@@ -21,6 +22,7 @@ use blocks::Configured;
 pub(crate) use checkout::{SecondCheckout, may_depend_on_checkout};
 pub(crate) use collisions::{Collision, Holder, Owners, collisions};
 pub(crate) use finding::describe_collisions;
+pub(crate) use older::{OlderCollisions, in_place};
 use settings::{Layer, Route, Settings};
 use text::Holes;
 

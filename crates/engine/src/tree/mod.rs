@@ -35,6 +35,7 @@ use crate::diagnostic::{Fault, FileId, Severity, codes, fault};
 use crate::files::Changes;
 use crate::hashing::HashMap;
 use crate::project::Project;
+use crate::sources::AmbiguousPackages;
 use crate::terragrunt::Mocks;
 use crate::threads::par_batches;
 use crate::vfs::{FileKind, path};
@@ -125,6 +126,7 @@ pub(crate) struct Tree {
     /// What deciding the roles read.
     record: Record,
     ordering_cycles: OnceLock<Vec<Vec<usize>>>,
+    ambiguous: OnceLock<Option<AmbiguousPackages>>,
     /// The units dropped since the last update.
     forgotten: Vec<Found>,
     /// Whether the same units are still there, in the same roles, provided that the forgotten ones keep their ties.
@@ -140,6 +142,23 @@ impl Tree {
     /// The units that something keeps from running, or that are of another environment than the chosen one.
     pub fn excluded(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| matches!(entry.role, Role::Excluded | Role::Unchosen))
+    }
+
+    /// As [`Deployment::load`], but with no module from a folder that the units take for several versions.
+    pub fn deployment<'u>(&self, run: &mut Run, unit: &'u Unit) -> Deployment<'u> {
+        let deployment = Deployment::load(run, unit);
+        if !deployment.is_unversioned {
+            return deployment;
+        }
+        let of_all = || {
+            let all = &mut Run::new(run.world);
+            self.deployed().for_each(|entry| drop(Deployment::load(all, &entry.unit)));
+            AmbiguousPackages::among(&all.record.packages)
+        };
+        // An answer that is cut short has not seen all sources.
+        let known = self.ambiguous.get().cloned().unwrap_or_else(of_all);
+        run.ambiguous = if run.world.is_halted() { known } else { self.ambiguous.get_or_init(|| known).clone() };
+        if run.ambiguous.is_some() { Deployment::load(run, unit) } else { deployment }
     }
 
     /// The units in an absolute folder, one for each of its environments.
@@ -230,7 +249,7 @@ impl Tree {
         {
             self.faults.extend(undeclared_layers(survey));
         }
-        (self.ordering_cycles, self.keeps_shape) = (OnceLock::new(), true);
+        (self.ordering_cycles, self.ambiguous, self.keeps_shape) = (OnceLock::new(), OnceLock::new(), true);
     }
 
     fn evaluate(&mut self, session: &Session, found: &[Found], mocks: Mocks) -> Vec<Arc<Unit>> {

@@ -92,7 +92,7 @@ impl Deployment<'_> {
         let (caches, models, key) = (&session.caches.terraform, &session.caches.models, self.unit.key());
         let has_room = models.used.load(Ordering::Relaxed) < models.room;
         let is_ordinary = !run.is_open && run.outputs.is_none() && run.trace.is_none() && run.watch.is_none();
-        if !is_ordinary || !(has_room || models.kept.has(&key)) {
+        if !is_ordinary || run.ambiguous.is_some() || !(has_room || models.kept.has(&key)) {
             return None;
         }
         self.unit.enter(run);

@@ -3,16 +3,39 @@
 use super::Deployment;
 use crate::diagnostic::{Capture, Fault};
 use crate::eval::Located;
+use crate::files::Read;
 use crate::reach::{BlindSpotCause, Kind, is_module_file, is_variable_file};
 use crate::terraform::{Applied, Caches, Channel, Detail, Given, read_var_file};
 use crate::tree::UnitKind;
-use crate::value::{Marks, Masking, OriginKind, Type, Unknown, Value};
+use crate::value::{Marks, Masking, OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
 /// Whether a path from a root module is that of a file for `-backend-config`, by the names that people give those.
 pub(crate) fn is_backend_file(relative: &str) -> bool {
     relative.contains("backend") && Kind::Variables.includes(relative)
+}
+
+/// The files at or below `top` that could hold variables. What is in a module or unit belongs to that, unless it is the
+/// one in `own`.
+fn free_files(run: &mut Run, top: &str, own: &str) -> Vec<String> {
+    let (mut open, mut files) = (vec![top.to_owned()], Vec::new());
+    while let Some(dir) = open.pop() {
+        let Ok(entries) = run.spend(1).and_then(|()| run.list(&dir)) else { continue };
+        let is_taken = dir != own && entries.iter().any(|(name, _)| is_module_file(name) || name == "terragrunt.hcl");
+        if is_taken && !path::is_within(own, &dir) {
+            continue;
+        }
+        for (name, kind) in entries.iter().filter(|(name, _)| !name.starts_with('.') && name != "node_modules") {
+            let file = path::child(&dir, name);
+            match kind {
+                FileKind::Dir => open.push(file),
+                _ if !is_taken && Kind::Variables.includes(&file[top.len()..]) => files.push(file),
+                _ => {}
+            }
+        }
+    }
+    files
 }
 
 impl Deployment<'_> {
@@ -48,6 +71,9 @@ impl Deployment<'_> {
             return;
         }
         let aside = &mut run.aside();
+        if aside.loose_files.is_empty() && matches!(self.unit.kind, UnitKind::Root) {
+            aside.loose_files = self.files_elsewhere(run, caches);
+        }
         if self.lacks_var_file(aside, caches) {
             // The verdict changes with them.
             self.unchosen_files(aside).iter().for_each(|file| _ = run.read(file));
@@ -68,33 +94,32 @@ impl Deployment<'_> {
         }
     }
 
+    /// The variable files outside the unit that set one of its variables, and that are in no module or unit.
+    fn files_elsewhere(&self, run: &mut Run, caches: &Caches) -> Vec<Str> {
+        let (search, module) = (&mut run.aside(), self.visible_module(run, caches));
+        let mut files = free_files(search, run.world.top(), &self.unit.dir);
+        files.retain(|file| !path::is_within(file, &self.unit.dir) && is_variable_file(file));
+        files.retain(|file| {
+            let values = read_var_file(search, caches, &Located::Path(file.clone()));
+            values.is_some_and(|values| values.entries().any(|(name, _)| module.variable(name).is_some()))
+        });
+        // A new file may cure the error, so the listings count. What the files hold is no fault of this unit.
+        run.record.reads.extend(search.record.reads.iter().filter(|read| **read != Read::content(read.id())));
+        files.into_iter().map(Str::from).collect()
+    }
+
     /// The variable files and backend files at or below the unit that nothing is seen to load.
     pub fn unchosen_files(&self, run: &mut Run) -> Vec<String> {
         let is_automatic = |name: &str| {
             let name = name.strip_suffix(".json").unwrap_or(name);
             name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
         };
-        let (top, mut files) = (self.unit.dir.as_str(), Vec::new());
-        let mut open = vec![top.to_owned()];
-        while let Some(dir) = open.pop() {
-            let Ok(entries) = run.spend(1).and_then(|()| run.list(&dir)) else { continue };
-            // What is beside another module belongs to that.
-            if dir != top && entries.iter().any(|(name, _)| is_module_file(name) || name == "terragrunt.hcl") {
-                continue;
-            }
-            for (name, kind) in entries.iter().filter(|(name, _)| !name.starts_with('.') && name != "node_modules") {
-                let file = path::child(&dir, name);
-                let is_wanted = || match is_variable_file(name) {
-                    true => dir != top || !is_automatic(name),
-                    false => is_backend_file(&file[top.len()..]),
-                };
-                match kind {
-                    FileKind::Dir => open.push(file),
-                    _ if is_wanted() => files.push(file),
-                    _ => {}
-                }
-            }
-        }
+        let top = self.unit.dir.as_str();
+        let mut files = free_files(run, top, top);
+        files.retain(|file| match is_variable_file(file) {
+            true => path::dir(file) != top || !is_automatic(path::name(file)),
+            false => is_backend_file(&file[top.len()..]),
+        });
         let names_backend =
             self.unit.environment.as_ref().is_some_and(|it| it.backend_files.is_some() || it.backend_config.is_some());
         let names_variables = self.names_var_files(run);

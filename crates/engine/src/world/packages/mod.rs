@@ -79,6 +79,16 @@ impl Run<'_> {
         {
             Arc::make_mut(&mut lookup).found = Some((PackageOrigin::Copy, copy));
         }
+        if self.ambiguous.as_ref().is_some_and(|ambiguous| ambiguous.holds(&lookup)) {
+            Arc::make_mut(&mut lookup).found = None;
+            self.keep_private();
+            // It has no place, so that all the sources of a package make one finding.
+            let name = lookup.address.location();
+            let fault =
+                fault!(codes::MODULE_NOT_FOUND, "{name} is not analysed: one folder is given for several versions");
+            let help = "map a git clone, or a folder for each version, as in `SOURCE?ref=v1=FOLDER`";
+            self.report(source.marks.guard(fault.help(help.to_owned())));
+        }
         if source.marks.has(Marks::CONFIDENTIAL) {
             Arc::make_mut(&mut lookup).is_sensitive = true;
         }

@@ -27,6 +27,7 @@ use crate::diagnostic::{Capture, Fault, FileId, Result, Severity, Span, bail, co
 use crate::functions::Dialect;
 use crate::limits::Limits;
 use crate::reach::BlindSpot;
+use crate::sources::AmbiguousPackages;
 use crate::value::{Marks, Recent, Str, Value};
 use crate::versions::Versions;
 
@@ -48,6 +49,8 @@ pub(crate) struct Run<'w> {
     pub is_open: bool,
     /// The variable files from elsewhere that a plain root module may be given.
     pub loose_files: Vec<Str>,
+    /// The packages that it takes for missing. Only the whole tree shows which those are.
+    pub ambiguous: Option<AmbiguousPackages>,
     /// The environment that the unit at hand is run in.
     pub environment: Option<Arc<Environment>>,
     pub watch: Option<Box<Watch>>,
@@ -82,6 +85,7 @@ impl<'w> Run<'w> {
             trace: None,
             is_open: false,
             loose_files: Vec::new(),
+            ambiguous: None,
             environment: None,
             watch: None,
             outputs: None,
@@ -104,6 +108,7 @@ impl<'w> Run<'w> {
             versions: self.versions,
             environment: self.environment.clone(),
             loose_files: self.loose_files.clone(),
+            ambiguous: self.ambiguous.clone(),
             ..Self::new(self.world)
         }
     }
