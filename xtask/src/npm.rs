@@ -66,6 +66,18 @@ pub fn pack(out: &Path) -> Result<PathBuf> {
     Ok(out.join(name.trim()))
 }
 
+/// For a small gzip, which is not the same as a small module.
+const LLVM_FLAGS: [&str; 4] = [
+    // Functions that keep their own small stack frames look alike. In one large frame, every offset is new.
+    "-inline-max-stacksize=0",
+    // Inlining the smallest of the others costs bytes, and saves much time.
+    "-inline-threshold=20",
+    // `xtask-shrink` has more on copies.
+    "-max-store-memcpy=1",
+    // Doing something again is a repetition, which costs less than the local that would hold its result.
+    "-disable-machine-cse -disable-machine-licm -disable-lsr",
+];
+
 /// Builds the module with a standard library that is made for size and traps instead of formatting a panic. That
 /// saves an eighth. The flags are unstable, so the toolchain is always the pinned one.
 pub fn compiler() -> Result<Command> {
@@ -74,36 +86,34 @@ pub fn compiler() -> Result<Command> {
     build.args(["build", "--package", "gruntle-wasm", "--profile", "wasm", "--target", WASM]);
     build.args(["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"]);
     build.env("RUSTC", rust.bin().join("rustc")).env("RUSTC_BOOTSTRAP", "1");
-    let flags = [
-        "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Ctarget-feature=+simd128",
-        // Inlining the smallest functions takes a fifth off the time, for a fiftieth more bytes.
-        "-Cllvm-args=-inline-threshold=20",
-    ];
-    build.env("RUSTFLAGS", flags.join(" "));
+    let flags = "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Ctarget-feature=+simd128";
+    let llvm = LLVM_FLAGS.iter().flat_map(|flags| flags.split(' ')).map(|flag| format!(" -Cllvm-args={flag}"));
+    build.env("RUSTFLAGS", flags.to_owned() + &llvm.collect::<String>());
     Ok(build)
 }
 
-/// Runs wasm-bindgen and wasm-opt, unless the module is older than their results, and gives the results' folder.
+/// Runs wasm-bindgen, wasm-opt and `xtask-shrink`, unless their results are up to date, and gives the results' folder.
 fn bind(module: &Path) -> Result<PathBuf> {
-    let (bindgen, dir) = (cargo::build_program("xtask-bindgen")?, module.with_file_name("bound"));
-    let (unoptimised, optimised) = (dir.join("bound.wasm"), dir.join("gruntle.wasm"));
+    let (bindgen, shrink) = (cargo::build_program("xtask-bindgen")?, cargo::build_program("xtask-shrink")?);
+    let dir = module.with_file_name("bound");
+    let (between, finished) = (dir.join("bound.wasm"), dir.join("gruntle.wasm"));
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    if modified(&optimised) < modified(module).max(modified(&bindgen)) {
+    if modified(&finished) < modified(module).max(modified(&bindgen)).max(modified(&shrink)) {
         files::fresh_dir(&dir)?;
         process::command(bindgen).arg(module).arg(&dir).run()?;
         let mut wasm_opt = Toolset::provide("binaryen", &["binaryen"])?.command("wasm-opt");
-        // In the order of their names, similar functions are within gzip's sight of each other.
         // Inlining, folding and sharing expressions would make the module smaller, and its gzip larger.
         // Low memory is the far end of the stack, which input within the limits does not reach.
         wasm_opt
-            .args(["-Oz", "--one-caller-inline-max-function-size", "0", "--reorder-functions-by-name"])
+            .args(["-Oz", "--one-caller-inline-max-function-size", "0"])
             .args(["--skip-pass=merge-similar-functions", "--skip-pass=code-folding", "--skip-pass=local-cse"])
             .args(["--low-memory-unused", "--strip-producers"])
-            .arg(&unoptimised)
+            .arg(&between)
             .arg("--output")
-            .arg(&optimised)
+            .arg(&between)
             .run()?;
-        fs::remove_file(unoptimised)?;
+        process::command(shrink).arg(&between).arg(&finished).run()?;
+        fs::remove_file(between)?;
     }
     Ok(dir)
 }

@@ -32,8 +32,8 @@ for (const [name, files] of Object.entries(DEEP)) {
 }
 
 // This guards against growth that nobody noticed. A smaller module is welcome.
-test("the module is at most 1,330 kB gzipped", (context) => {
+test("the module is at most 1,150 kB gzipped", (context) => {
   const { length } = gzipSync(fs.readFileSync(new URL("../dist/gruntle.wasm", import.meta.url)), { level: 9 });
   context.diagnostic(`${length} bytes`);
-  assert(length <= 1_330_000, `it is ${length} bytes`);
+  assert(length <= 1_150_000, `it is ${length} bytes`);
 });

@@ -67,7 +67,7 @@ impl Run<'_> {
         self.world.files.target(self.world.files.id(&file)).ok()?;
         let text = self.read(&file).ok()?.bytes();
         self.spend(cost::copying(text.len() as u64)).ok()?;
-        let manifest: Manifest = serde_json::from_slice(text).ok()?;
+        let manifest: Manifest = serde_json::from_str(str::from_utf8(text).ok()?).ok()?;
         let is_registry = address.getter == Getter::Registry;
         let is_range = is_registry && address.exact_version().is_none();
         // Another call may have got another match of the range.
