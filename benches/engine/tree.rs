@@ -1,16 +1,21 @@
 //! Parsing, one unit, a whole tree and an edit, on the trees of `make_tree.py`.
 
 use std::cell::LazyCell;
+use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{BatchSize, Criterion, Throughput};
-use gruntle::api::{CheckRequest, RenderRequest};
+use gruntle::api::{CheckRequest, DiffRequest, RenderRequest};
 use gruntle::{Engine, FileKind, MemoryVfs, Setup, Vfs};
 use gruntle_fs::DiskVfs;
 use xtask::trees;
 
 fn in_memory(units: usize) -> Arc<MemoryVfs> {
-    let top = gruntle_fs::vfs_path(&trees::standard(units).unwrap()).unwrap();
+    copy_of(&trees::standard(units).unwrap())
+}
+
+fn copy_of(tree: &Path) -> Arc<MemoryVfs> {
+    let top = gruntle_fs::vfs_path(tree).unwrap();
     let (mut files, mut folders) = (MemoryVfs::new(), vec![top.clone()]);
     while let Some(folder) = folders.pop() {
         for entry in DiskVfs.list(&folder).unwrap() {
@@ -95,5 +100,31 @@ pub fn one_edit(criterion: &mut Criterion) {
             engine.set_file(&path, text.replace("retention_days =", &format!("retention_days = {edits} +")));
             engine.check(&CheckRequest::default())
         });
+    });
+}
+
+/// `GRUNTLE_VPC_MODULE` is the folder of the fleet's module.
+pub fn diff_after_edit(criterion: &mut Criterion) {
+    let Some(module) = std::env::var_os("GRUNTLE_VPC_MODULE") else {
+        return println!("fleet/diff is not measured: set GRUNTLE_VPC_MODULE");
+    };
+    let files = LazyCell::new(|| copy_of(&trees::Fleet { module: module.as_ref() }.of(1000).unwrap()));
+    let mut edits = 0;
+    let mut edit_and_diff = |[old, new]: &mut [Engine; 2]| {
+        const UNIT: &str = "/live/vpc-0/terragrunt.hcl";
+        edits += 1;
+        let text = String::from_utf8(files.read(UNIT, u64::MAX).unwrap()).unwrap();
+        new.set_file(UNIT, text.replace("prod", &format!("stage-{edits}")));
+        assert_eq!(new.diff_against(old, &DiffRequest::default()).affected.len(), 1);
+    };
+    let engines = || [engine(&files, "/", 2), engine(&files, "/", 2)];
+    let mut group = criterion.benchmark_group("fleet");
+    group.sample_size(20).bench_function("diff/cold", |bencher| {
+        bencher.iter_batched_ref(engines, &mut edit_and_diff, BatchSize::PerIteration);
+    });
+    group.bench_function("diff/after one edit", |bencher| {
+        let mut warm = engines();
+        edit_and_diff(&mut warm);
+        bencher.iter(|| edit_and_diff(&mut warm));
     });
 }

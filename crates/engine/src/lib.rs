@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs, unnameable_types)]
 
+mod address;
 pub mod api;
 mod check;
 mod diagnostic;

@@ -1,5 +1,6 @@
 //! The files that a value names and leaves to something else to open: a provider, a remote module or a command.
 
+use crate::limits::cost;
 use crate::reach::{Kind, Reach, of_glob, possible_texts};
 use crate::value::{Data, Marks, OriginKind, Str, Value};
 use crate::vfs::{FileKind, path};
@@ -102,7 +103,7 @@ impl<'a, 'w> Mentions<'a, 'w> {
         }
         let is_computed = || value.origins().iter().all(|origin| origin.kind.is_from_provider());
         for text in possible_texts(value) {
-            self.run.count(text.len() as u64 / 32);
+            self.run.count(cost::copying(text.len() as u64));
             // A pattern is stored as it is written, where a path must exist to count.
             if marks.has(Marks::CONFIDENTIAL | Marks::FOREIGN) && text.contains(['*', '?', '[', '{']) {
                 self.opens_files |= role != Role::Plain;

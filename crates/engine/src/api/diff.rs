@@ -128,10 +128,9 @@ impl Engine {
 
     /// `around` is the new version, at the fixed path.
     fn compare(&self, around: &Surroundings, comparison: &Comparison, request: &DiffRequest) -> DiffAnswer {
-        let (world, outcome) = (around.session.world, comparison.tree(around));
-        let outside = self.outside(world, &outcome.links(), |around, entry| comparison.outside(around, entry));
-        let mut worlds = comparison.earlier.iter().map(|old| old.around.session.world).chain([world]);
-        if let Some(fault) = worlds.find_map(World::cancellation) {
+        let (world, outcome) = (around.session.world, comparison.compare_tree(around));
+        let outside = self.outside(world, &outcome.links(), |around, entry| comparison.compare_outside(around, entry));
+        if let Some(fault) = comparison.cancellation(world) {
             return DiffAnswer::of_nothing(vec![world.diagnostic(&fault, Masking::Sensitive)]);
         }
         let spread = outcome.spread(&outside);

@@ -86,7 +86,11 @@ impl Engine {
                 Err(fault) => return PlanAnswer::refusal(world, &fault),
             };
             let wanted = WantedJson { unit, masking: masking(request.show_sensitive) };
-            PlanAnswer::of(world, Comparison { json: Some(wanted), ..*comparison }.tree(around), wanted)
+            let outcome = Comparison { json: Some(wanted), ..*comparison }.compare_tree(around);
+            match comparison.cancellation(world) {
+                Some(fault) => PlanAnswer::refusal(world, &fault),
+                None => PlanAnswer::of(world, outcome, wanted),
+            }
         })
     }
 }

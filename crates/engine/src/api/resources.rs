@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Coverage, UnknownPart, by_name, chosen_units, masking};
+use crate::address::Address;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Engine;
 use crate::footprint::Gaps;
 use crate::plan::{self, Knowledge};
 use crate::schema::{Catalog, Schemas};
-use crate::terraform::{Detail, Instance, Mode, without_keys};
+use crate::terraform::{Detail, Instance, Mode};
 use crate::terragrunt::Mocks;
 use crate::threads::par_map;
 use crate::tree::{Entry, Session, Tree};
@@ -87,7 +88,7 @@ impl Engine {
         let [kind, address] =
             [&request.resource_type, &request.address].map(|pattern| Glob::of_stars(pattern.as_deref().unwrap_or("*")));
         let is_wanted = |it: &Instance| {
-            let is_at = address.matches(&it.address) || address.matches(&without_keys(&it.address));
+            let is_at = address.matches(&it.address) || address.matches(&Address(&it.address).without_keys());
             it.resource.mode == Mode::Managed && kind.matches(&it.resource.kind) && is_at
         };
         self.with_tree(Mocks::Unknown, |session, tree| {

@@ -138,7 +138,9 @@ impl Fault {
 
     /// The steps that making and keeping it take.
     pub fn cost(&self) -> u64 {
-        32 + self.message.len() as u64 / 32
+        const OWN_STEPS: u64 = 32;
+        const BYTES_PER_STEP: u64 = 32;
+        OWN_STEPS + self.message.len() as u64 / BYTES_PER_STEP
     }
 
     /// Whether the real tool would fail here too. Only then may `try`, `can` or an untaken branch swallow the fault.

@@ -2,16 +2,17 @@
 
 use super::meaning::Meaning;
 use super::{Difference, Held};
+use crate::address::Address;
 use crate::hashing::HashSet;
 use crate::plan::Action;
-use crate::terraform::{SettingKind, in_module, without_keys};
+use crate::terraform::SettingKind;
 use crate::value::{Marks, OriginKind, Str, Subject};
 
 /// Their labels, without those of the data sources and modules that `difference` says to differ, and without
 /// the outputs of other units unless the plan `lacks_outputs`.
 pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs: bool) -> Vec<Str> {
     let data = difference.settings.iter().filter(|key| key.kind == SettingKind::Arguments);
-    let data = data.map(|key| without_keys(&key.owner)).map(|it| in_module(&it).to_owned());
+    let data = data.map(|key| Address(&key.owner).without_keys()).map(|it| Address(&it).in_module().to_owned());
     let modules = difference.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
     let differing: HashSet<String> = data.chain(modules).collect();
     let is_differing =

@@ -3,10 +3,11 @@
 use super::Difference;
 use super::resources::Forecast;
 use super::side::Side;
+use crate::address::Address;
 use crate::hashing::{HashMap, HashSet};
 use crate::plan::{Action, Cause, Plan, Reason};
 use crate::reach::BlindSpotCause;
-use crate::terraform::{Family, Instance, SettingKey, SettingKind, is_within, without_keys};
+use crate::terraform::{Family, Instance, SettingKey, SettingKind};
 use crate::tree::Deployment;
 use crate::value::Str;
 
@@ -63,7 +64,8 @@ impl Forecast<'_> {
             let local_name = |provider: &'_ str| Str::from(provider.split('.').next().unwrap_or_default());
             let reaches = |provider: &&str| {
                 *provider == used
-                    || (instance.address.starts_with("module.") && local_name(provider) == local_name(used))
+                    || (Address(&instance.address).modules().next().is_some()
+                        && local_name(provider) == local_name(used))
             };
             let provider =
                 changed.iter().filter(|key| !spared(key, instance)).map(|key| key.name.as_str()).find(reaches);
@@ -87,7 +89,7 @@ impl Forecast<'_> {
         };
         let modules: Vec<&Str> = settings.iter().filter(is_bumped).map(|key| &key.owner).collect();
         plan.doubt(&|step| {
-            let is_inside = is_whole || modules.iter().any(|module| is_within(&step.address, module));
+            let is_inside = is_whole || modules.iter().any(|module| Address(&step.address).is_within(module));
             (step.action == Action::NoOp && is_inside)
                 .then(|| Cause::new(Reason::Unseen, "the new version of its module"))
         });
@@ -100,7 +102,7 @@ impl Forecast<'_> {
             if hit.cause.is_assumption() && hit.files.is_empty() {
                 let (old, new) = (&self.old.meaning_in(true).prior, &self.new.meaning_in(true).prior);
                 let differing: Vec<&Str> = old.differing(new, &self.comparison.hasher).collect();
-                doubted.extend(differing.iter().map(|address| without_keys(address)));
+                doubted.extend(differing.iter().map(|address| Address(address).without_keys()));
                 plan.add_unlisted(differing, &Cause::new(Reason::Unseen, name));
             }
             let is_opener = |address: &str| {
@@ -111,8 +113,9 @@ impl Forecast<'_> {
             // Any resource may be behind the other blind spots, which is only worth saying where all are listed.
             let is_anywhere = self.comparison.all && doubted.is_empty() && hit.cause != BlindSpotCause::OpenedFiles;
             plan.doubt(&|step| {
-                let block =
-                    Some(step).filter(|step| step.action == Action::NoOp).map(|step| without_keys(&step.address))?;
+                let block = Some(step)
+                    .filter(|step| step.action == Action::NoOp)
+                    .map(|step| Address(&step.address).without_keys())?;
                 let is_doubted = is_anywhere
                     || doubted.contains(&block)
                     || (hit.cause == BlindSpotCause::OpenedFiles && is_opener(&block));

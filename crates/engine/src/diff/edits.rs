@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use super::normal_form;
 use super::snapshot::starts_like_snapshot;
-use super::{Hit, normal_form};
 use crate::diagnostic::Range;
 use crate::footprint::{Footprint, Reads, Surroundings, parse_code};
 use crate::plan::KeyedHasher;
@@ -20,7 +20,7 @@ use crate::world::{Run, World, all_files};
 
 /// Each depth includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Depth {
+pub(super) enum Depth {
     None,
     /// Comments, layout or the mode of configuration.
     Surface,
@@ -105,38 +105,38 @@ fn module_digest(world: &World, file: &str) -> Option<Digest> {
     (!digest.is_null() && !contents.is_empty()).then(|| digest.fingerprint())
 }
 
-enum Earlier {
+pub(super) enum OldSide {
     Files(Box<World>),
     /// The files that were in reach, by their absolute paths. One that could give a secret away has no digest.
     Digests(BTreeMap<Str, Option<FileDigest>>),
 }
 
-struct Edit {
+pub(super) struct Edit {
     /// Absolute.
-    path: Str,
+    pub(super) path: Str,
     depth: OnceLock<Depth>,
-    is_read: AtomicBool,
+    pub(super) is_read: AtomicBool,
     hunks: OnceLock<Vec<Range>>,
 }
 
 pub(crate) struct Edits {
-    earlier: Earlier,
+    pub(super) earlier: OldSide,
     /// A view of the new files that no evaluation shares.
-    world: World,
+    pub(super) world: World,
     hasher: KeyedHasher,
     /// Both versions are of one checkout, so that what is around them is the same.
     pub is_in_place: bool,
     /// Nothing but configuration and Markdown differs, so a sealed module need not be evaluated to see what it opens.
     pub trusts_seals: bool,
     /// In path order. Against a snapshot it holds every file, of which few are ever looked at.
-    edits: Vec<Edit>,
+    pub(super) edits: Vec<Edit>,
     /// The position of the edit that units read, if they read no other.
     only_read: OnceLock<Option<usize>>,
 }
 
 impl Edits {
     pub fn between(old: World, new: World, files: Vec<Str>) -> Self {
-        Self::new(Earlier::Files(Box::new(old)), new, KeyedHasher::default(), files)
+        Self::new(OldSide::Files(Box::new(old)), new, KeyedHasher::default(), files)
     }
 
     pub fn since(digests: BTreeMap<Str, Option<FileDigest>>, new: World, hasher: KeyedHasher) -> Self {
@@ -144,10 +144,10 @@ impl Edits {
         files.extend(digests.keys().cloned());
         files.sort_unstable();
         files.dedup();
-        Self::new(Earlier::Digests(digests), new, hasher, files)
+        Self::new(OldSide::Digests(digests), new, hasher, files)
     }
 
-    fn new(earlier: Earlier, world: World, hasher: KeyedHasher, files: Vec<Str>) -> Self {
+    fn new(earlier: OldSide, world: World, hasher: KeyedHasher, files: Vec<Str>) -> Self {
         let edit =
             |path| Edit { path, depth: OnceLock::new(), is_read: AtomicBool::new(false), hunks: OnceLock::new() };
         Self {
@@ -161,18 +161,18 @@ impl Edits {
         }
     }
 
-    fn starting_with<'a, 'p>(&'a self, prefix: &'p str) -> impl Iterator<Item = &'a Edit> + use<'a, 'p> {
+    pub(super) fn starting_with<'a, 'p>(&'a self, prefix: &'p str) -> impl Iterator<Item = &'a Edit> + use<'a, 'p> {
         let start = self.edits.partition_point(|edit| edit.path.as_str() < prefix);
         self.edits[start..].iter().take_while(move |edit| edit.path.starts_with(prefix))
     }
 
-    fn find(&self, file: &str) -> Option<&Edit> {
+    pub(super) fn find(&self, file: &str) -> Option<&Edit> {
         self.edits.binary_search_by(|edit| edit.path.as_str().cmp(file)).ok().map(|index| &self.edits[index])
     }
 
     /// The edited lines of a file; none against a snapshot.
     pub(super) fn hunks(&self, file: &str) -> &[Range] {
-        let (Earlier::Files(old), Some(edit)) = (&self.earlier, self.find(file)) else { return &[] };
+        let (OldSide::Files(old), Some(edit)) = (&self.earlier, self.find(file)) else { return &[] };
         edit.hunks.get_or_init(|| {
             let [old, new] = [&**old, &self.world].map(|it| Run::new(it).read(file).and_then(|it| it.hcl()));
             super::edited_lines::hunks(old.unwrap_or_default(), new.unwrap_or_default())
@@ -190,15 +190,15 @@ impl Edits {
         Some((&edit.path, *hunk))
     }
 
-    fn depth(&self, edit: &Edit) -> Depth {
+    pub(super) fn depth(&self, edit: &Edit) -> Depth {
         *edit.depth.get_or_init(|| {
             let file = &edit.path;
             let module = match &self.earlier {
                 // That it differs is known, and only configuration or a snapshot can differ to no effect.
-                Earlier::Files(_) if !is_code(file) && !file.ends_with(".json") => return Depth::Meaning,
-                Earlier::Files(old) => module_digest(old, file),
-                Earlier::Digests(_) if self.is_withheld(file) => return Depth::Meaning,
-                Earlier::Digests(_) => None,
+                OldSide::Files(_) if !is_code(file) && !file.ends_with(".json") => return Depth::Meaning,
+                OldSide::Files(old) => module_digest(old, file),
+                OldSide::Digests(_) if self.is_withheld(file) => return Depth::Meaning,
+                OldSide::Digests(_) => None,
             };
             match (self.old_digest(file), FileDigest::of(&self.world, file, &self.hasher)) {
                 (None, None) => Depth::None,
@@ -212,17 +212,17 @@ impl Edits {
     }
 
     /// The folder above `reach` that cannot be compared, such as a submodule that is not at hand.
-    fn closed_folder(&self, reach: &Reach) -> Option<&Edit> {
+    pub(super) fn closed_folder(&self, reach: &Reach) -> Option<&Edit> {
         path::ancestors(reach.prefix().trim_end_matches('/'))
             .find_map(|dir| self.find(dir).filter(|it| self.is_folder(it)))
     }
 
-    fn is_folder(&self, edit: &Edit) -> bool {
+    pub(super) fn is_folder(&self, edit: &Edit) -> bool {
         let is_closed = |world: &World| {
             let vfs = &world.files.vfs;
             vfs.kind(&edit.path).is_ok_and(|kind| kind == FileKind::Dir) && vfs.list(&edit.path).is_err()
         };
-        is_closed(&self.world) || matches!(&self.earlier, Earlier::Files(old) if is_closed(old))
+        is_closed(&self.world) || matches!(&self.earlier, OldSide::Files(old) if is_closed(old))
     }
 
     /// The absolute paths within `reach` whose edit matters there, for the unit that has these `reads`.
@@ -266,24 +266,24 @@ impl Edits {
 
     fn old_digest(&self, file: &str) -> Option<FileDigest> {
         match &self.earlier {
-            Earlier::Files(old) => FileDigest::of(old, file, &self.hasher),
-            Earlier::Digests(digests) => digests.get(file)?.clone(),
+            OldSide::Files(old) => FileDigest::of(old, file, &self.hasher),
+            OldSide::Digests(digests) => digests.get(file)?.clone(),
         }
     }
 
     /// Whether both versions are at hand, and the file or something in the folder differs.
     pub fn is_edited(&self, absolute: &str) -> bool {
-        matches!(self.earlier, Earlier::Files(_))
+        matches!(self.earlier, OldSide::Files(_))
             && self.starting_with(absolute).any(|it| path::is_within(&it.path, absolute))
     }
 
     pub(super) fn is_withheld(&self, file: &str) -> bool {
-        matches!(&self.earlier, Earlier::Digests(digests) if digests.get(file) == Some(&None))
+        matches!(&self.earlier, OldSide::Digests(digests) if digests.get(file) == Some(&None))
     }
 
     /// The changed configuration in `dir` that one version cannot read, so that it cannot tell whether a unit is there.
     pub(super) fn unreadable_in(&self, dir: &str) -> Option<&Str> {
-        let Earlier::Files(old) = &self.earlier else { return None };
+        let OldSide::Files(old) = &self.earlier else { return None };
         let is_unreadable =
             |world: &World, file: &str| Run::new(world).read(file).is_err_and(|it| !it.is_recoverable());
         let mut code = self.edits.iter().map(|it| &it.path).filter(|file| path::dir(file) == dir && is_code(file));
@@ -313,84 +313,5 @@ impl Edits {
     /// Whether a variable file differs. One that is gone may have been for any plain root module.
     pub(super) fn has_variable_file(&self) -> bool {
         self.edits.iter().any(|edit| is_variable_file(&edit.path))
-    }
-
-    /// Notes the edited files that a unit of either version reads or may read.
-    pub(super) fn note_reader(&self, around: &Surroundings, footprint: &Footprint) {
-        if matches!(self.earlier, Earlier::Digests(_)) {
-            return;
-        }
-        let note = |edit: &Edit| edit.is_read.store(true, Ordering::Relaxed);
-        footprint
-            .reads
-            .files
-            .iter()
-            .chain(&footprint.reads.absent)
-            .chain(&footprint.reads.ways)
-            .filter_map(|file| self.find(file))
-            .for_each(note);
-        for reach in footprint.reaches() {
-            let mut unread =
-                self.starting_with(reach.prefix()).filter(|it| !it.is_read.load(Ordering::Relaxed)).peekable();
-            if unread.peek().is_some() {
-                let is_reached = around.in_reach(reach, &footprint.reads);
-                unread.filter(|edit| is_reached(&edit.path)).for_each(note);
-            }
-            self.closed_folder(reach).into_iter().for_each(note);
-        }
-    }
-
-    /// Whether a folder is in the evaluated one, and not among modules, examples or tests.
-    fn may_be_deployed(&self, dir: &str) -> bool {
-        const NOT_DEPLOYED: [&str; 8] =
-            ["example", "examples", "fixtures", "module", "modules", "templates", "test", "tests"];
-        let is_aside = |name: &str| name.starts_with('.') || NOT_DEPLOYED.contains(&name.trim_start_matches('_'));
-        path::strip(dir, &self.world.setup.dir).is_some_and(|rest| !rest.split('/').any(is_aside))
-    }
-
-    /// The folders in which the change may reach units that neither version lists, each with its edited files.
-    /// `closed` are those that the new version cannot search.
-    pub(super) fn hidden_units<'a>(&'a self, closed: &'a [String]) -> BTreeMap<&'a str, Hit> {
-        let mut hidden = BTreeMap::<&str, Hit>::new();
-        let mut add = |dir: &'a str, cause, edit: &Edit| {
-            hidden.entry(dir).or_insert_with(|| Hit::new(cause)).files.push(self.world.display(&edit.path));
-        };
-        let edits = || self.edits.iter().filter(|_| matches!(self.earlier, Earlier::Files(_)));
-        for edit in edits().filter(|edit| !edit.is_read.load(Ordering::Relaxed)) {
-            let dir = path::dir(&edit.path);
-            if is_module_file(&edit.path) && self.may_be_deployed(dir) && self.depth(edit) == Depth::Meaning {
-                if self.unreadable_in(dir).is_some() {
-                    add(dir, BlindSpotCause::UnlistedUnits, edit);
-                } else if self.has_provider(dir) {
-                    add(dir, BlindSpotCause::NoBackend, edit);
-                }
-            } else if self.may_be_deployed(&edit.path) && self.is_folder(edit) {
-                add(&edit.path, BlindSpotCause::UnlistedUnits, edit);
-            }
-        }
-        // Units take their shared configuration from the folders above them.
-        for dir in closed.iter().filter(|dir| self.may_be_deployed(dir)) {
-            let is_above = |edit: &&Edit| path::is_within(dir, path::dir(&edit.path));
-            let shared = edits().filter(is_above).filter(|edit| is_code(&edit.path) && !is_module_file(&edit.path));
-            shared
-                .filter(|it| self.depth(it) >= Depth::Names)
-                .for_each(|it| add(dir, BlindSpotCause::UnlistedUnits, it));
-        }
-        hidden
-    }
-
-    fn has_provider(&self, dir: &str) -> bool {
-        let run = &mut Run::new(&self.world);
-        run.list(dir).into_iter().flatten().filter(|(name, _)| is_module_file(name)).any(|(name, _)| {
-            let body = run.read(&path::child(dir, name)).ok().and_then(|content| parse_code(&self.world, content));
-            body.is_some_and(|body| body.blocks_of("provider").next().is_some())
-        })
-    }
-
-    /// The edited files that no unit reads, as answers show them. A snapshot does not tell.
-    pub fn unread(&self) -> Vec<String> {
-        let edits = self.edits.iter().filter(|_| matches!(self.earlier, Earlier::Files(_)));
-        let unread = edits.filter(|edit| !edit.is_read.load(Ordering::Relaxed));
-        unread.map(|edit| self.world.display(&edit.path)).collect()
     }
 }

@@ -55,6 +55,7 @@ pub(super) struct Fleet<'a> {
     positions: HashMap<&'a str, usize>,
     /// For each entry, those that it may read from.
     needs: Vec<Vec<usize>>,
+    /// For each entry, whether it may read from a unit that is not among them.
     is_loose: Vec<bool>,
     owners: Owners<'a>,
     /// By [`Self::key`].
@@ -119,18 +120,18 @@ impl<'a> Fleet<'a> {
         batches
     }
 
-    /// Loads a unit, with the outputs of its dependencies if `is_fed`. Fails with the errors that it then has: they may
+    /// Loads a unit, with the outputs of its dependencies if `with_outputs`. Fails with the errors that it then has: they may
     /// come from an output that only a mock has, and they would hide changes.
     pub fn load<T>(
         &self,
         entry: &Entry,
-        is_fed: bool,
+        with_outputs: bool,
         work: impl FnOnce(&mut Run, &Deployment, Knowledge) -> T,
     ) -> Result<T, Vec<Fault>> {
-        let (world, is_fed) = (self.session.world, is_fed && !self.outputs.is_empty());
+        let (world, with_outputs) = (self.session.world, with_outputs && !self.outputs.is_empty());
         let mut run = Run::new(world);
-        run.outputs = Some(&self.outputs).filter(|_| is_fed);
-        let reads_outputs = is_fed && !entry.unit.record.output_sources.is_empty();
+        run.outputs = Some(&self.outputs).filter(|_| with_outputs);
+        let reads_outputs = with_outputs && !entry.unit.record.output_sources.is_empty();
         let fed = reads_outputs.then(|| entry.unit.reevaluate(&mut run, self.session, Mocks::Unknown));
         let deployment = Deployment::load(&mut run, fed.as_ref().unwrap_or(&entry.unit));
         let requirements = plan::requirements(&mut run, &self.session.caches.terraform, &deployment);
@@ -138,7 +139,7 @@ impl<'a> Fleet<'a> {
         let reads_state = std::cell::Cell::new(false);
         let remote_state = |arguments: &Value| {
             let [owner] = self.owners.of(&state::read_by(world, &deployment, arguments)?)[..] else { return None };
-            self.outputs.get(&self.key(owner)).filter(|_| is_fed).inspect(|_| reads_state.set(true)).cloned()
+            self.outputs.get(&self.key(owner)).filter(|_| with_outputs).inspect(|_| reads_state.set(true)).cloned()
         };
         let knowledge =
             Knowledge { schemas: Some(&schemas), remote_state: Some(&remote_state), ..Knowledge::default() };
@@ -151,8 +152,8 @@ impl<'a> Fleet<'a> {
 
     /// The outputs of a unit in which nothing has just changed. `unit` is its path in the old version.
     fn steady_outputs(&self, entry: &Entry, unit: &str) -> Option<Value> {
-        let outputs = |is_fed| {
-            self.load(entry, is_fed, |run, deployment, knowledge| {
+        let outputs = |with_outputs| {
+            self.load(entry, with_outputs, |run, deployment, knowledge| {
                 let (knowledge, caches) = (Knowledge { unit: Some(unit), ..knowledge }, &self.session.caches.terraform);
                 let (evaluation, _) = knowledge.evaluate(run, caches, deployment, (Detail::Values, MASKING));
                 exported(deployment, &evaluation, unit, true)
@@ -202,9 +203,9 @@ impl Comparison<'_> {
             return;
         }
         let (mut links, mut verdicts) = (Vec::new(), Vec::new());
-        for Compared { links: own, difference, is_opaque, .. } in units {
+        for Compared { links: own, difference, has_unfollowed_outputs, .. } in units {
             links.push(&*own);
-            verdicts.push((difference, is_opaque));
+            verdicts.push((difference, has_unfollowed_outputs));
         }
         let mut new = Fleet::new(around, &links, catalog);
         let listed = (0..is_listed.len()).filter(|index| is_listed[*index]);
@@ -230,19 +231,20 @@ impl Comparison<'_> {
         let mut changed: Vec<Vec<ChangedOutput>> = slots.iter().map(|_| Vec::new()).collect();
         for batch in new.batches(|index| is_reached[index] || is_read[index]) {
             let outflows = par_map(&batch, |&index| {
-                let ((difference, is_opaque), (old_side, evaluated)) = slots[index].lock().ok()?.take()?;
+                let ((difference, has_unfollowed_outputs), (old_side, evaluated)) = slots[index].lock().ok()?.take()?;
                 let changed: Vec<_> = new.needs[index].iter().flat_map(|needed| &changed[*needed]).collect();
-                let (entry, is_fed) = (new.entries[index], !changed.is_empty());
+                let (entry, with_outputs) = (new.entries[index], !changed.is_empty());
                 let inflow = Inflow { old: old.as_ref(), new: &new, changed, is_read: is_read[index] };
-                let filled =
-                    old_side.filter(|old| old.is_untouched && is_fed).map(|_| Side::evaluate(around, entry, None).side);
+                let filled = old_side
+                    .filter(|old| old.is_untouched && with_outputs)
+                    .map(|_| Side::evaluate(around, entry, None).side);
                 let old_side = filled.as_ref().or(old_side);
-                let evaluated = evaluated.or_else(|| is_fed.then(|| Side::evaluate(around, entry, old_side)));
+                let evaluated = evaluated.or_else(|| with_outputs.then(|| Side::evaluate(around, entry, old_side)));
                 let outflow =
                     evaluated.map(|it| difference.describe(self, around, Some((entry, &inflow)), (old_side, it)));
                 let outflow = outflow.unwrap_or_default();
-                let is_unseen = is_fed && (outflow.is_cut_off || new.is_loose[index]);
-                *is_opaque = is_unseen || is_hidden(difference, &outflow);
+                let is_unseen = with_outputs && (outflow.is_cut_off || new.is_loose[index]);
+                *has_unfollowed_outputs = is_unseen || hides_changed_outputs(difference, &outflow);
                 let is_steady = difference.status == Status::Unchanged && inflow.is_read;
                 let steady = || Outflow { outputs: new.steady_outputs(entry, old_paths[index]), ..Outflow::default() };
                 Some(if is_steady { steady() } else { outflow })
@@ -257,9 +259,9 @@ impl Comparison<'_> {
 }
 
 /// Whether a unit may change more of its outputs than its plan shows.
-fn is_hidden(difference: &Difference, outflow: &Outflow) -> bool {
+fn hides_changed_outputs(difference: &Difference, outflow: &Outflow) -> bool {
     let is_followed = outflow.outputs.is_some() && difference.hits.is_empty() && difference.old_state.is_none();
-    // A doubt is cast after the plan, and so does not reach its outputs.
+    // `doubts` makes verdicts unknown once the plan is made, so the planned outputs do not show that.
     let kinds = [SettingKind::Provider, SettingKind::ChosenProvider, SettingKind::PassedProviders];
     let causes = || difference.resources.iter().flat_map(|resource| &resource.causes);
     let is_doubted = difference.settings.iter().any(|key| kinds.contains(&key.kind))

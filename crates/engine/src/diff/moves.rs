@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::meaning::Meaning;
-use crate::terraform::{Attributes, Instance, Module, Refactoring, Resolver, SettingKey, SettingKind, is_within};
+use crate::address::Address;
+use crate::limits::cost;
+use crate::terraform::{Attributes, Instance, Module, Refactoring, Resolver, SettingKey, SettingKind};
 use crate::value::Str;
 use crate::world::Run;
 
@@ -23,9 +25,7 @@ struct Move {
 
 impl Move {
     fn undo(&self, address: &str) -> Option<Str> {
-        let rest = address.strip_prefix(self.to.as_str()).filter(|_| is_within(address, &self.to))?;
-        let is_of_one_instance = self.from.ends_with(']') || self.to.ends_with(']');
-        (!(is_of_one_instance && rest.starts_with('['))).then(|| [&self.from, rest].concat().into())
+        Address(address).moved(&self.to, &self.from).map(Str::from)
     }
 }
 
@@ -42,7 +42,8 @@ impl<'a> Moves<'a> {
         self.earlier.is_some_and(|(earlier, _)| {
             let first = SettingKey::new(SettingKind::Provider, "").owned_by(address);
             let owner = earlier.settings.range(first..).next().map(|(key, _)| &key.owner);
-            earlier.prior.within(address).next().is_some() || owner.is_some_and(|owner| is_within(owner, address))
+            earlier.prior.within(address).next().is_some()
+                || owner.is_some_and(|owner| Address(owner).is_within(address))
         })
     }
 }
@@ -63,7 +64,7 @@ impl Resolver for Moves<'_> {
     }
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes {
-        run.count(self.new.len() as u64 / 8);
+        run.count(cost::visiting(self.new.len() as u64));
         instance.after_apply(&self.origin(&instance.address))
     }
 

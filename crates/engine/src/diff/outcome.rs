@@ -6,7 +6,7 @@ use super::side::{Evaluated, Form};
 use super::version::{Format, doubt_of_absence, unlisted_folders};
 use super::{Comparison, Difference, Side, Status, renames};
 use crate::diagnostic::{Fault, codes};
-use crate::footprint::{self, Footprint, Gaps, Links, Surroundings, Ties};
+use crate::footprint::{self, Footprint, Gaps, Links, Surroundings};
 use crate::hashing::{HashMap, HashSet};
 use crate::reach::BlindSpotCause;
 use crate::schema::Catalog;
@@ -24,13 +24,13 @@ pub(crate) struct Compared {
     pub gaps: Option<Gaps>,
     pub links: Links,
     /// What it passes on to other units may change in ways that no plan has followed.
-    pub is_opaque: bool,
+    pub has_unfollowed_outputs: bool,
 }
 
 impl Compared {
     fn untouched(path: &str, footprint: &Footprint) -> Self {
         let (gaps, links) = (Some(footprint.gaps.clone()), footprint.links.clone());
-        Self { path: path.to_owned(), difference: Difference::default(), gaps, links, is_opaque: false }
+        Self { path: path.to_owned(), difference: Difference::default(), gaps, links, has_unfollowed_outputs: false }
     }
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Outcome {
     /// Those of the new version first.
     pub units: Vec<Compared>,
     /// Each unit that read another's state in the old version, and that other.
-    old_ties: Vec<(usize, usize)>,
+    pub(super) old_ties: Vec<(usize, usize)>,
     /// What is wrong outside any unit.
     pub faults: Vec<Fault>,
     /// One for each folder of the new version that cannot be searched for units.
@@ -47,18 +47,13 @@ pub(crate) struct Outcome {
     pub excluded: usize,
 }
 
-/// Who is reached by the changes, by position in [`Outcome::units`].
-pub(crate) struct Spread {
-    pub is_affected: Vec<bool>,
-    /// Those of the affected that are not shown to get the same inputs.
-    pub may_change: Vec<bool>,
-    pub dependents: Vec<Vec<usize>>,
-    /// The paths of the units outside the evaluated folder that changed, or may have.
-    pub changed_outside: Vec<String>,
-}
-
 impl Comparison<'_> {
-    pub fn tree(&self, around: &Surroundings) -> Outcome {
+    /// The error to answer with if either version has noticed a cancellation. `new` is the world of the new one.
+    pub fn cancellation(&self, new: &World) -> Option<Fault> {
+        self.earlier.iter().map(|old| old.around.session.world).chain([new]).find_map(World::cancellation)
+    }
+
+    pub fn compare_tree(&self, around: &Surroundings) -> Outcome {
         let (session, tree, world) = (around.session, around.tree, around.session.world);
         let entries: Vec<&Entry> = tree.deployed().collect();
         let stand_ins = footprint::unlisted(around).into_iter().map(|it| Side::of_unlisted(session, it));
@@ -96,7 +91,7 @@ impl Comparison<'_> {
                     (old, None),
                 );
             }
-            let (unit, listed) = self.unit(around, Some(entry), old, Side::evaluate(around, entry, old));
+            let (unit, listed) = self.compare_unit(around, Some(entry), old, Side::evaluate(around, entry, old));
             (unit, (old, listed))
         });
         let (mut units, sides): (Vec<_>, Vec<_>) = compared.into_iter().unzip();
@@ -105,7 +100,7 @@ impl Comparison<'_> {
         self.plan_in_order(around, &catalog, &mut units, sides);
         for stand_in in stand_ins {
             let old = old.get(stand_in.side.path.as_str()).copied();
-            let (mut unit, listed) = self.unit(around, None, old, stand_in);
+            let (mut unit, listed) = self.compare_unit(around, None, old, stand_in);
             listed.into_iter().for_each(|new| _ = unit.difference.describe(self, around, None, (old, new)));
             units.push(unit);
         }
@@ -124,7 +119,13 @@ impl Comparison<'_> {
             let old_state = side.meaning.state.as_ref().map(|state| state.text.clone());
             let difference = Difference { status, hits, old_state, ..Difference::default() };
             let links = Links::of_state(dir.into(), None);
-            units.push(Compared { path: side.path.clone(), difference, gaps: None, links, is_opaque: true });
+            units.push(Compared {
+                path: side.path.clone(),
+                difference,
+                gaps: None,
+                links,
+                has_unfollowed_outputs: true,
+            });
         }
 
         let listed: HashSet<String> = units.iter().map(|it| it.path.clone()).collect();
@@ -136,7 +137,7 @@ impl Comparison<'_> {
                 difference,
                 gaps: None,
                 links: Links::of_state(dir.into(), None),
-                is_opaque: true,
+                has_unfollowed_outputs: true,
             });
         }
         // A unit that read a state which has moved or gone is no longer tied to it by the address.
@@ -154,7 +155,7 @@ impl Comparison<'_> {
     }
 
     /// Gives the new side back if the answer is to list the unit.
-    fn unit(
+    fn compare_unit(
         &self,
         around: &Surroundings,
         entry: Option<&Entry>,
@@ -174,9 +175,10 @@ impl Comparison<'_> {
         }
         let (path, gaps) = (new.side.path.clone(), std::mem::take(&mut new.footprint.gaps));
         let links = std::mem::take(&mut new.footprint.links);
-        let is_opaque = difference.status != Status::Unchanged;
-        let is_listed = self.all || is_opaque || self.json.is_some_and(|wanted| wanted.unit == Some(&path));
-        (Compared { path, difference, gaps: Some(gaps), links, is_opaque }, is_listed.then_some(new))
+        let has_unfollowed_outputs = difference.status != Status::Unchanged;
+        let is_listed =
+            self.all || has_unfollowed_outputs || self.json.is_some_and(|wanted| wanted.unit == Some(&path));
+        (Compared { path, difference, gaps: Some(gaps), links, has_unfollowed_outputs }, is_listed.then_some(new))
     }
 
     /// The environment of the absolute folder `dir` in the old version, if it is known to have had just one.
@@ -205,7 +207,7 @@ impl Comparison<'_> {
     }
 
     /// The path of a unit outside the evaluated folder, if it is not known to be unchanged.
-    pub fn outside(&self, around: &Surroundings, entry: &Entry) -> (Option<String>, Links) {
+    pub fn compare_outside(&self, around: &Surroundings, entry: &Entry) -> (Option<String>, Links) {
         let old = self.old.outside.iter().find(|side| side.path == entry.unit.path);
         let mut new = Side::evaluate(around, entry, old);
         self.edits.note_reader(around, &new.footprint);
@@ -213,40 +215,5 @@ impl Comparison<'_> {
         let is_changed = old.is_some() && Difference::between(self, around, old, &mut new).status != Status::Unchanged;
         let is_new = old.is_none() && self.edits.is_edited(&entry.unit.dir);
         ((is_changed || is_new).then(|| entry.unit.path.clone()), new.footprint.links)
-    }
-}
-
-impl Outcome {
-    pub fn links(&self) -> Vec<&Links> {
-        self.units.iter().map(|unit| &unit.links).collect()
-    }
-
-    /// `outside` is what [`Comparison::outside`] has said of the units that these take from.
-    pub fn spread(&self, outside: &[(Option<String>, Links)]) -> Spread {
-        let links: Vec<&Links> = self.links().into_iter().chain(outside.iter().map(|(_, links)| links)).collect();
-        let mut dependents = Ties::reversed(&Ties::between(&links).possible);
-        for (reader, owner) in &self.old_ties {
-            if !dependents[*owner].contains(reader) {
-                dependents[*owner].push(*reader);
-            }
-        }
-        let inside = self.units.iter().map(|unit| unit.difference.status != Status::Unchanged);
-        let changed = inside.chain(outside.iter().map(|(changed, _)| changed.is_some()));
-        let mut is_affected =
-            Ties::closure(&dependents, changed.enumerate().filter(|(_, it)| *it).map(|(index, _)| index));
-        self.units.iter().zip(&mut is_affected).for_each(|(unit, it)| *it &= unit.difference.status != Status::Removed);
-        let opaque = self.units.iter().map(|unit| unit.is_opaque).chain(outside.iter().map(|(it, _)| it.is_some()));
-        let behind = Ties::closure(&dependents, opaque.enumerate().filter(|(_, it)| *it).map(|(index, _)| index));
-        let may_change = |(index, unit): (usize, &Compared)| {
-            is_affected[index] && (behind[index] || unit.difference.status != Status::Unchanged)
-        };
-        let may_change = self.units.iter().enumerate().map(may_change).collect();
-        dependents.iter_mut().for_each(|list| list.retain(|index| *index < self.units.len()));
-        Spread {
-            is_affected,
-            may_change,
-            dependents,
-            changed_outside: outside.iter().filter_map(|(path, _)| path.clone()).collect(),
-        }
     }
 }

@@ -1,9 +1,10 @@
 //! What the old version's state makes of the new configuration: failures and outcomes that take both sides to see.
 
+use crate::address::Address;
 use crate::diagnostic::{Severity, codes, fault};
 use crate::hashing::HashSet;
 use crate::plan::{Action, Plan, Providers};
-use crate::terraform::{ANY_KEY, Encryption, Evaluation, Refactoring, is_within, without_keys};
+use crate::terraform::{Encryption, Evaluation, Refactoring};
 use crate::tree::Deployment;
 use crate::value::Str;
 use crate::versions::{Behaviour, Versions};
@@ -36,7 +37,7 @@ impl Legacy {
                 .iter()
                 .flat_map(|(prefix, module)| module.refactorings().map(move |refactoring| refactoring.under(prefix)));
             blocks.any(|block| {
-                matches!(block, Refactoring::Destroyed(from) if is_within(&without_keys(address), &without_keys(&from)))
+                matches!(block, Refactoring::Destroyed(from) if Address(&Address(address).without_keys()).is_within(&Address(&from).without_keys()))
             })
         };
         for step in steps.iter_mut().filter(|step| step.action == Action::Delete && self.kept.contains(&step.address)) {
@@ -61,14 +62,14 @@ pub(super) fn doubt_bare_removals(run: &mut Run, plan: &mut Plan) {
     let modules = plan.evaluation.modules.iter();
     let removed: Vec<String> = modules
         .flat_map(|(prefix, module)| {
-            module.bare_removals().map(move |from| without_keys(&[prefix.as_str(), from].concat()))
+            module.bare_removals().map(move |from| Address(&[prefix.as_str(), from].concat()).without_keys())
         })
         .collect();
     if removed.is_empty() || !(run.may_have(Behaviour::RemovedDestroys) && run.may_lack(Behaviour::RemovedDestroys)) {
         return;
     }
     for step in plan.steps.iter_mut().filter(|step| matches!(step.action, Action::Delete | Action::Forget)) {
-        if removed.iter().any(|from| is_within(&without_keys(&step.address), from)) {
+        if removed.iter().any(|from| Address(&Address(&step.address).without_keys()).is_within(from)) {
             step.action = Action::Unknown;
             let fault = fault!(
                 codes::VERSION_DEPENDENT,
@@ -88,7 +89,11 @@ pub(super) fn report_orphans(run: &mut Run, plan: &Plan, old: &Providers, new: &
             let fault =
                 fault!(codes::PROVIDER_REMOVED, "{} cannot be deleted, since {key} is removed too", step.address);
             // It is not known whether there is such an instance.
-            let fault = if step.address.contains(ANY_KEY) { fault.with_severity(Severity::Warning) } else { fault };
+            let fault = if Address(&step.address).uncounted_block().is_some() {
+                fault.with_severity(Severity::Warning)
+            } else {
+                fault
+            };
             run.report(fault.help("remove the resources first, and the `provider` block after an apply".to_owned()));
         }
     }

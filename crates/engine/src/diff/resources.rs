@@ -80,9 +80,9 @@ impl Forecast<'_> {
         let old = self.inflow.old.filter(|_| !self.is_first);
         let old = old.and_then(|fleet| Some((fleet, fleet.entry(&self.old.path)?)));
         let is_alike = old.is_some() || (self.is_first && self.inflow.old.is_some());
-        let deployed = |is_fed| old.map(|(fleet, entry)| self.deployed(fleet, entry, is_fed)).transpose();
-        let planned = |deployed: Option<Deployed>, is_fed| {
-            self.inflow.new.load(entry, is_fed && is_alike, |run, deployment, knowledge| {
+        let deployed = |with_outputs| old.map(|(fleet, entry)| self.deployed(fleet, entry, with_outputs)).transpose();
+        let planned = |deployed: Option<Deployed>, with_outputs| {
+            self.inflow.new.load(entry, with_outputs && is_alike, |run, deployment, knowledge| {
                 let unit = Some(if self.is_first { &self.new.path } else { &self.old.path }).filter(|_| is_alike);
                 let knowledge = Knowledge { unit: unit.map(String::as_str), ..knowledge };
                 self.plan(run, (&entry.unit, deployment), knowledge, deployed.as_ref(), difference)
@@ -100,8 +100,8 @@ impl Forecast<'_> {
         unfed
     }
 
-    fn deployed(&self, fleet: &Fleet, entry: &Entry, is_fed: bool) -> Result<Deployed, Vec<Fault>> {
-        fleet.load(entry, is_fed, |run, deployment, knowledge| {
+    fn deployed(&self, fleet: &Fleet, entry: &Entry, with_outputs: bool) -> Result<Deployed, Vec<Fault>> {
+        fleet.load(entry, with_outputs, |run, deployment, knowledge| {
             let knowledge = Knowledge { unit: Some(&self.old.path), ..knowledge };
             let caches = &fleet.session.caches.terraform;
             let (evaluation, secrets) = knowledge.evaluate(run, caches, deployment, (Detail::Settings, MASKING));
@@ -168,7 +168,7 @@ impl Forecast<'_> {
         }
 
         let is_listed = |name: &str| difference.variables.iter().any(|variable| variable.name == name);
-        let variables = old.iter().filter(|_| !self.old.is_uneven_with(self.new)).flat_map(|old| {
+        let variables = old.iter().filter(|_| !self.old.alone_lacks_a_file(self.new)).flat_map(|old| {
             deployment.variables(run, caches).entries().filter_map(|(name, after)| {
                 let before = old.variables.get(name).filter(|before| *before != after && !is_listed(name))?;
                 Some(ChangedVariable {

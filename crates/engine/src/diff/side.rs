@@ -45,8 +45,8 @@ pub(crate) struct Side {
     pub blind_spots: Vec<BlindSpot>,
     pub refactorings: BTreeSet<Refactoring>,
     pub errors: Errors,
-    /// The words in its names that are not from the repository.
-    pub foreign_words: Vec<Str>,
+    /// The parts of its names that come from a masked value, and so must be hidden.
+    pub masked_words: Vec<Str>,
     pub has_secret: bool,
     /// The change misses the unit, so nothing but its path has been filled in.
     pub is_untouched: bool,
@@ -101,7 +101,7 @@ impl Side {
         side.errors = Errors::of(session.world, &faults);
         side.errors.add_codes(std::iter::repeat_n(codes::DESTROY_PREVENTED.name.into(), prevented));
         side.identity = identity(session, entry).map(Held::Value);
-        side.foreign_words = suspects.unspelt(session.world, footprint.reads.files.iter(), Marks::ALL);
+        side.masked_words = suspects.unspelt(session.world, footprint.reads.files.iter(), Marks::ALL);
         Evaluated { side: side.with(&footprint), footprint, faults }
     }
 
@@ -124,15 +124,15 @@ impl Side {
 
     /// Makes it as a snapshot holds it.
     pub(super) fn fold_foreign_names(&mut self) {
-        if !self.foreign_words.is_empty() {
-            self.open.iter_mut().chain([&mut self.meaning]).for_each(|it| it.fold_names(&self.foreign_words));
-            let is_plain = |text: &Str| !self.foreign_words.iter().any(|word| text.contains(word.as_str()));
+        if !self.masked_words.is_empty() {
+            self.open.iter_mut().chain([&mut self.meaning]).for_each(|it| it.fold_names(&self.masked_words));
+            let is_plain = |text: &Str| !self.masked_words.iter().any(|word| text.contains(word.as_str()));
             self.blind_spots.iter_mut().filter(|spot| !is_plain(&spot.subject)).for_each(|spot| spot.subject.clear());
         }
     }
 
-    /// Whether just one of the two is read in part for want of a file. Only the other has its inputs converted then.
-    pub(super) fn is_uneven_with(&self, other: &Self) -> bool {
+    /// Whether a file is unavailable to just one of the two. Only the other then has its inputs converted to their types.
+    pub(super) fn alone_lacks_a_file(&self, other: &Self) -> bool {
         let is_cut = |side: &Self| {
             side.meaning.prior.is_partial && side.blind_spots.iter().any(|it| it.cause == BlindSpotCause::Unavailable)
         };

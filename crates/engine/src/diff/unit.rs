@@ -81,8 +81,8 @@ pub(crate) struct Difference {
     pub assumed: Vec<Str>,
     pub hits: Vec<Hit>,
     pub faults: Vec<Fault>,
-    /// The words in its names that are not from the repository.
-    pub foreign_words: Vec<Str>,
+    /// The parts of its names that come from a masked value, and so must be hidden.
+    pub masked_words: Vec<Str>,
 }
 
 impl Difference {
@@ -102,7 +102,7 @@ impl Difference {
         let (Evaluated { side: new, footprint, .. }, hasher) = (&*new, &comparison.hasher);
         let mut difference = Self { moved_from: has_moved(old, new).then(|| old.path.clone()), ..Self::default() };
         let is_comparable = old.form == new.form && new.form != Form::Stopped;
-        let trend = if old.is_uneven_with(new) { Trend::Unclear } else { old.errors.trend(&new.errors) };
+        let trend = if old.alone_lacks_a_file(new) { Trend::Unclear } else { old.errors.trend(&new.errors) };
         let mut hits = Hits::default();
         if is_comparable {
             difference.list(old, new, hasher);
@@ -187,7 +187,7 @@ impl Difference {
         let (Evaluated { side: new, mut faults, .. }, nothing) = (new, Side::default());
         let (session, hasher) = (around.session, &comparison.hasher);
         self.state = new.meaning.state.as_ref().filter(|_| new.form == Form::Unit).map(|state| state.text.clone());
-        self.foreign_words = [&new.foreign_words[..], old.map_or(&[], |old| &old.foreign_words)].concat();
+        self.masked_words = [&new.masked_words[..], old.map_or(&[], |old| &old.masked_words)].concat();
         let is_comparable =
             new.form == Form::Unit && old.map_or(self.status == Status::Added, |old| old.form != Form::Stopped);
         if let Some((entry, inflow)) = entry.filter(|_| is_comparable) {

@@ -2,6 +2,7 @@
 
 use super::{Evaluator, Mode};
 use crate::diagnostic::{Result, bail, codes, fault};
+use crate::limits::cost;
 use crate::syntax::Expr;
 use crate::value::{Data, OriginKind, Type, Unknown, Value};
 
@@ -81,7 +82,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn common_type(&mut self, then: &Value, otherwise: &Value) -> Result<Type> {
-        self.run.spend((then.parts() + otherwise.parts()) / 4)?;
+        self.run.spend(cost::unifying(then.parts() + otherwise.parts()))?;
         match [then.ty(), otherwise.ty()] {
             [Type::Any, ty] if then.is_null() => Ok(ty),
             [ty, Type::Any] if otherwise.is_null() => Ok(ty),

@@ -7,7 +7,7 @@ use crate::diagnostic::{Anchor, Fault, Obstacle, Range, Result, Span, bail, code
 use crate::files::Content;
 use crate::functions::{Context, Dialect, Hasher, Shared};
 use crate::hashing::HashSet;
-use crate::limits::Limits;
+use crate::limits::{Limits, cost};
 use crate::syntax::{self, Expr, Step};
 use crate::value::{OriginKind, Str, Type, Unknown, Value, are_worth_keeping};
 use crate::versions::Behaviour;
@@ -62,7 +62,7 @@ impl Caller<'_, '_> {
             bail!(codes::UNSUPPORTED, "this is not a template")
         };
         let scope = TemplateScope { outer: self.scope, variables };
-        self.run.count(16 + text.len() as u64 / super::BYTES_PER_STEP);
+        self.run.count(cost::TEMPLATE + cost::copying(text.len() as u64));
 
         // A loop may render one template with the same variables in every round.
         let inputs = [Value::normal_string(text.clone()), variables.clone()];
@@ -74,7 +74,7 @@ impl Caller<'_, '_> {
             return Ok(rendered);
         }
 
-        self.run.count(2 * template.uses.len() as u64);
+        self.run.count(cost::TEMPLATE_NAME * template.uses.len() as u64);
         if let Some((name, range)) = template.uses.iter().find(|(name, _)| variables.get(name).is_none()) {
             return Err(scope.undefined(name).at(anchor.span(*range)));
         }
@@ -168,7 +168,7 @@ impl Context for Caller<'_, '_> {
 
     fn list(&mut self, path: &str) -> Result<Vec<(Str, FileKind)>> {
         let entries = self.scope.list(self.run, path)?;
-        self.run.spend(entries.len() as u64 * 8)?;
+        self.run.spend(cost::FOLDER_ENTRY * entries.len() as u64)?;
         Ok(entries)
     }
 

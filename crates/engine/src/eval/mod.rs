@@ -352,6 +352,3 @@ fn is_plainly(value: &Value, ty: &Type) -> bool {
         _ => false,
     }
 }
-
-/// A step stands for this much memory, or for the time that it takes to work on as much.
-const BYTES_PER_STEP: u64 = 32;

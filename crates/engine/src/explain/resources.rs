@@ -1,9 +1,10 @@
 //! The instance that a path such as `module.app.aws_vpc.main.tags.Name` leads into.
 
+use crate::address::Address;
 use crate::diagnostic::{Result, codes, did_you_mean, fault};
 use crate::plan::{self, Knowledge};
 use crate::schema::{Catalog, Schemas};
-use crate::terraform::{Detail, Instance, is_within};
+use crate::terraform::{Detail, Instance};
 use crate::tree::{Deployment, Session, Unit};
 use crate::value::{Key, Marks, Masking, Str, Value, ValuePath};
 use crate::world::Run;
@@ -29,7 +30,7 @@ pub(super) fn find(
     let schemas = Schemas::new(&catalog, &*session.world.host, plan::requirements(run, caches, &deployment));
     let knowledge = Knowledge { schemas: Some(&schemas), unit: Some(&unit.path), ..Knowledge::default() };
     let (evaluation, _) = knowledge.evaluate(run, caches, &deployment, (Detail::Values, masking));
-    let alike: Vec<&Instance> = evaluation.instances.iter().filter(|it| is_within(&it.address, root)).collect();
+    let alike: Vec<&Instance> = evaluation.instances.iter().filter(|it| Address(&it.address).is_within(root)).collect();
     let example = &alike.first()?.address;
     let found =
         alike.iter().find_map(|it| Some((it, parse(run, &it.address).filter(|own| path.0.starts_with(&own.0))?)));

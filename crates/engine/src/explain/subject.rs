@@ -29,7 +29,10 @@ impl Subject {
         masking: Masking,
     ) -> Result<Self> {
         let mut path = parse_path(run, written.unwrap_or("inputs"), unit)?;
-        let root = path.to_string().split(['.', '[']).next().unwrap_or_default().to_owned();
+        let root = match path.0.first() {
+            Some(Key::Name(name)) => name.to_string(),
+            _ => String::new(),
+        };
         let config = unit.config().map(|config| config.to_value());
         let parse = |run: &Run, address: &str| parse_path(run, address, unit).ok();
         let mut is_resource = false;

@@ -1,7 +1,7 @@
-//! Names that are made from a value which must be masked. Marks travel with values, and not with these.
+//! Names that are made from a value which must be masked. A name is plain text with no marks, so these are tracked apart.
 
+use crate::address::Address;
 use crate::reach::is_code;
-use crate::terraform::without_keys;
 use crate::tree::Deployment;
 use crate::value::{Marks, Str, Value, is_identifier};
 use crate::world::{Run, World};
@@ -30,7 +30,11 @@ impl Suspects {
             return;
         }
         let is_keyword = |word: &str| matches!(word, "data" | "module" | "dependencies" | "terraform" | "lock" | "hcl");
-        for name in declared.map(Str::as_str).chain(variables.entries().map(|(name, _)| name)).map(without_keys) {
+        for name in declared
+            .map(Str::as_str)
+            .chain(variables.entries().map(|(name, _)| name))
+            .map(|it| Address(it).without_keys())
+        {
             name.split('.')
                 .filter(|word| is_identifier(word) && !is_keyword(word))
                 .for_each(|word| self.add(word, marks));

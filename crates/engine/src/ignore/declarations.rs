@@ -7,9 +7,10 @@ use super::override_file::{Entries, ExistingOverride, OVERRIDE_FILE, not_ours, r
 use super::plan::PlanJson;
 use super::rules::{PROVIDER_ARGUMENTS, Rule, read_provider};
 use super::schema::is_dynamic;
+use crate::address::Address;
 use crate::diagnostic::{Fault, Span, codes, fault};
 use crate::hashing::{HashMap, HashSet};
-use crate::terraform::{Caches, Mode, Provider, Resource, is_override_file, without_keys};
+use crate::terraform::{Caches, Mode, Provider, Resource, is_override_file};
 use crate::tree::{Deployment, LoadedModule, load_modules};
 use crate::value::{ExactPath, Key, Str, Type, Value};
 use crate::vfs::path;
@@ -72,7 +73,8 @@ impl Declarations {
         plan: &PlanJson,
         rules: &mut Vec<Rule>,
     ) -> Self {
-        let blocks: HashSet<String> = plan.changes().chain(&plan.drift).map(|it| without_keys(&it.address)).collect();
+        let blocks: HashSet<String> =
+            plan.changes().chain(&plan.drift).map(|it| Address(&it.address).without_keys()).collect();
         let prefixes: HashSet<&str> = blocks.iter().flat_map(|block| prefixes(block)).collect();
         // A plan made with `-target` leaves out calls that an override would still reach.
         let called: HashSet<String> = plan.configuration.prefixes().collect();
@@ -179,7 +181,7 @@ fn unreadable(dir: &str) -> Fault {
 
 /// `module.a.` and `module.a.module.b.` for `module.a.module.b.t.n`.
 fn prefixes(block: &str) -> impl Iterator<Item = &str> {
-    block.match_indices('.').skip(1).step_by(2).map(|(dot, _)| &block[..=dot])
+    Address(block).modules().filter_map(|module| block.get(..=module.address.len()))
 }
 
 /// Whether `span` is in an override file that the tools load after gruntle's.

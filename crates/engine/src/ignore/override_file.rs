@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use crate::address::Address;
 use crate::diagnostic::{Fault, FileId, Range, Span, codes, fault};
 use crate::terraform::Resource;
 use crate::value::{ExactPath, quote_hcl};
@@ -69,8 +70,8 @@ fn unit_line(unit: &str) -> String {
 }
 
 fn header(address: &str) -> String {
-    let (kind, name) = address.split_once('.').unwrap_or_default();
-    format!("resource {} {}", quote_hcl(kind), quote_hcl(name))
+    let labels: Vec<String> = Address(address).steps().map(|step| quote_hcl(step.name)).collect();
+    format!("resource {}", labels.join(" "))
 }
 
 /// Whether this is the name under which the command line writes a file before it renames it.

@@ -14,9 +14,9 @@ use super::rules::RuleSet;
 use super::usage::{tally, warnings};
 use super::verdict::{ByAttribute, Verdict};
 use super::{advice, overrides};
+use crate::address::Address;
 use crate::diagnostic::{Diagnostic, Fault, Result};
 use crate::hashing::HashMap;
-use crate::terraform::without_keys;
 use crate::threads::par_map;
 use crate::value::Value;
 use crate::world::World;
@@ -46,7 +46,7 @@ pub(crate) fn review_plan<'p>(
     let (limits, blocks) = (&world.setup.limits, plan.configuration.blocks());
     let load = |resource: &'p Resource<'p>| {
         let Resource { address, kind, .. } = resource;
-        let block = without_keys(address);
+        let block = Address(address).without_keys();
         let by_type = || kind.split('_').next().unwrap_or_default();
         let provider = blocks.get(&block).and_then(|block| block.provider).unwrap_or_else(by_type);
         let (rules, declared) = (rule_set.applying(address, &block, provider), declarations.declared.get(&block));

@@ -4,8 +4,8 @@ use super::answer::{IgnoreRule, IgnoredChange, ValueChange};
 use super::changes::{Masker, differences, restore};
 use super::rules::{RuleSet, reaches};
 use super::usage::{placed, tally, unused};
+use crate::address::Address;
 use crate::diagnostic::Diagnostic;
-use crate::terraform::without_keys;
 use crate::value::Value;
 use crate::world::World;
 
@@ -26,7 +26,7 @@ pub(crate) fn review_values(
     values: [&Value; 2],
 ) -> ValueReview {
     let rules = match address {
-        Some(address) => rule_set.applying(address, &without_keys(address), ""),
+        Some(address) => rule_set.applying(address, &Address(address).without_keys(), ""),
         None => rule_set.ranked(0..rule_set.rules.len()),
     };
     // A value that comes or goes as a whole is a create or a delete.

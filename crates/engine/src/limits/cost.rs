@@ -34,10 +34,43 @@ pub const REGEX_MATCH: u64 = 1;
 /// One byte of a glob that is read, or of the path of a folder that it leads into.
 pub const GLOB_BYTE: u64 = 1;
 
-// Modules.
+/// One entry of a folder that a function lists or searches.
+pub const FOLDER_ENTRY: u64 = 8;
+/// Setting up a template, besides its text.
+pub const TEMPLATE: u64 = 16;
+/// A name in a template, which is looked for among its variables.
+pub const TEMPLATE_NAME: u64 = 2;
+
+// Units and modules.
+
+/// A unit or a folder that is looked at. It mostly lets the run notice a cancellation.
+pub const VISIT: u64 = 1;
+/// One field of a block's schema that is looked for.
+pub const FIELD: u64 = 2;
+/// A value that goes through JSON, besides its members.
+pub const JSON_VALUE: u64 = 4;
+/// A local, an output, a resource or a call, besides its expressions.
+pub const DECLARATION: u64 = 4;
+/// One pattern of a blind spot.
+pub const REACH: u64 = 8;
 
 /// A nested block, or one of those that a `dynamic` block makes.
 pub const BLOCK: u64 = 8;
+
+/// An instance of a resource or module, with an address of this many bytes.
+pub const fn instance(address: usize) -> u64 {
+    16 + address as u64 / 16
+}
+
+/// A path that leads nowhere, for each folder above it. All of them stay in the cache.
+pub const fn missing_folder(bytes: u64) -> u64 {
+    8 + copying(bytes)
+}
+
+/// Parsing a file of variables, and evaluating it.
+pub const fn variable_file(bytes: u64) -> u64 {
+    bytes / 2
+}
 
 /// Making or copying text, or reading it closely.
 pub const fn copying(bytes: u64) -> u64 {
@@ -67,6 +100,11 @@ pub const fn document(bytes: u64) -> u64 {
 /// Visiting the members of a value without copying any.
 pub const fn visiting(members: u64) -> u64 {
     members / 8
+}
+
+/// Finding a common type for values with this many parts.
+pub const fn unifying(parts: u64) -> u64 {
+    parts / 4
 }
 
 /// Merging this many sorted runs, which together have `members`.

@@ -5,6 +5,7 @@ use super::prior::UNREAD;
 use super::{Action, Plan, ResourceChange};
 use crate::diagnostic::Span;
 use crate::hashing::{HashMap, HashSet};
+use crate::limits::cost;
 use crate::terraform::{Feed, FeedId, NamedFiles};
 use crate::value::{OriginKind, Str, Subject, Value};
 use crate::world::Run;
@@ -136,7 +137,7 @@ impl Plan {
         for feed in self.evaluation.feeds.of(run, feed, &is_unplanned) {
             let cause = match feed {
                 Feed::Resource { address, attribute } if !is_unplanned(address) => (self.steps_of(address))
-                    .take_while(|_| run.spend(1).is_ok())
+                    .take_while(|_| run.spend(cost::MEMBER).is_ok())
                     .find(|step| step.alters(attribute.as_deref()))
                     .map(|source| Cause::new(Reason::Resource, &source.address)),
                 _ => changed(run, feed, value),

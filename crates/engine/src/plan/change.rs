@@ -4,9 +4,10 @@ use super::causes::{Cause, Reason};
 use super::compare::Verdict;
 use super::comparison::Comparison;
 use super::{ArgumentChange, KeyedHasher, Knowledge, Prior, identity};
+use crate::address::Address;
 use crate::diagnostic::Span;
 use crate::hashing::{HashMap, HashSet};
-use crate::terraform::{Caches, Detail, Evaluation, Family, without_keys};
+use crate::terraform::{Caches, Detail, Evaluation, Family};
 use crate::tree::Deployment;
 use crate::value::{ExactStep, Masking, Str, Value};
 use crate::world::Run;
@@ -179,8 +180,8 @@ impl Plan {
 
     /// Adds an unknown step for each of `addresses` whose block has none.
     pub fn add_unlisted(&mut self, addresses: Vec<&Str>, cause: &Cause) {
-        let blocks: HashSet<String> = self.steps.iter().map(|step| without_keys(&step.address)).collect();
-        for address in addresses.into_iter().filter(|address| !blocks.contains(&without_keys(address))) {
+        let blocks: HashSet<String> = self.steps.iter().map(|step| Address(&step.address).without_keys()).collect();
+        for address in addresses.into_iter().filter(|address| !blocks.contains(&Address(address).without_keys())) {
             let step = ResourceChange::new(address, "", Action::Unknown, cause.reason);
             self.add(address, ResourceChange { causes: vec![cause.clone()], ..step });
         }

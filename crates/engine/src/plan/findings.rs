@@ -1,9 +1,10 @@
 //! What a plan would fail on, destroy, or silently pass over.
 
 use super::{Action, Plan, Prior, Stored, holds_data};
+use crate::address::Address;
 use crate::diagnostic::{codes, fault};
 use crate::hashing::{HashMap, HashSet};
-use crate::terraform::{Instance, without_keys};
+use crate::terraform::Instance;
 use crate::value::{Str, Value};
 use crate::versions::{Behaviour, Versions};
 use crate::world::Run;
@@ -12,10 +13,10 @@ impl Plan {
     /// Reports what `prevent_destroy` would refuse. `why` explains a step by its index.
     pub fn report_prevented(&self, run: &mut Run, why: &dyn Fn(usize) -> String) {
         let guarded = self.evaluation.instances.iter().filter(|it| it.prevents_destroy && !it.is_speculative);
-        let guarded: HashMap<String, &Instance> = guarded.map(|it| (without_keys(&it.address), it)).collect();
+        let guarded: HashMap<String, &Instance> = guarded.map(|it| (Address(&it.address).without_keys(), it)).collect();
         for (index, step) in self.steps.iter().enumerate().filter(|_| !guarded.is_empty()) {
             if let (Action::Replace | Action::Delete, Some(instance)) =
-                (step.action, guarded.get(&without_keys(&step.address)))
+                (step.action, guarded.get(&Address(&step.address).without_keys()))
             {
                 let fault =
                     fault!(codes::DESTROY_PREVENTED, "the plan fails, since {} has `prevent_destroy`", step.address);

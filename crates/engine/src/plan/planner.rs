@@ -7,11 +7,12 @@ use super::comparison::{Basis, Comparison, Difference, as_terraform_data, attrib
 use super::prior::{UNREAD, Unlisted};
 use super::symbols::Moment;
 use super::{Action, KeyedHasher, Knowledge, Plan, Prior, ResourceChange, Stored, arguments, providers};
+use crate::address::{ANY_KEY, Address};
 use crate::hashing::HashSet;
+use crate::limits::cost;
 use crate::schema::{Effect, ResourceSchema};
 use crate::terraform::{
-    ANY_KEY, Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference,
-    Resolver, without_keys,
+    Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference, Resolver,
 };
 use crate::tree::Deployment;
 use crate::value::{Masking, OriginKind, Secrets, Str, Type, Unknown, Value};
@@ -60,8 +61,9 @@ impl Resolver for Planner<'_> {
             self.forgotten.add_block(&[prefix, &resource.address].concat());
         }
         for refactoring in module.refactorings().map(|refactoring| refactoring.under(prefix)) {
-            let mut touch =
-                |address: &str| self.refactored.extend(modules_around(&without_keys(address)).map(String::from));
+            let mut touch = |address: &str| {
+                self.refactored.extend(modules_around(&Address(address).without_keys()).map(String::from))
+            };
             match &refactoring {
                 Refactoring::Forgotten(address) => {
                     touch(address);
@@ -115,9 +117,9 @@ impl Resolver for Planner<'_> {
     }
 }
 
-/// Each start of `address` that could be the address of a module.
+/// The module instances that hold what is at `address`.
 fn modules_around(address: &str) -> impl Iterator<Item = &str> {
-    address.match_indices('.').map(|(end, _)| &address[..end])
+    Address(address).modules().map(|module| module.address).filter(move |module| *module != address)
 }
 
 fn has_input(arguments: &Value) -> bool {
@@ -140,8 +142,8 @@ impl Planner<'_> {
     fn new_step(&self, address: &Str, kind: &str) -> ResourceChange {
         let may_exist = self.prior.is_partial
             || self.unlisted.covers(address)
-            || (kind == UNREAD && self.refactored.contains(&without_keys(address)))
-            || (address.contains(ANY_KEY) && !self.prior.objects.is_empty());
+            || (kind == UNREAD && self.refactored.contains(&Address(address).without_keys()))
+            || (Address(address).uncounted_block().is_some() && !self.prior.objects.is_empty());
         match may_exist {
             _ if self.imported.covers(address) => ResourceChange::new(address, kind, Action::Unknown, Reason::Imported),
             true => ResourceChange::new(address, kind, Action::Unknown, Reason::Unlisted),
@@ -263,7 +265,7 @@ impl Planner<'_> {
             if fires > fired {
                 (fired, first) = (fires, Some(&target.address));
             }
-            let spent = run.spend(1);
+            let spent = run.spend(cost::MEMBER);
             if fired == Verdict::Yes || run.recover(spent).is_none() {
                 break;
             }
@@ -291,11 +293,10 @@ impl Planner<'_> {
             } else if self.prior.within(&module.address).next().is_some() {
                 step = ResourceChange::new(&module.address, UNREAD, Action::Unknown, Reason::Unlisted);
             }
-            let block = module.address.rfind('[').filter(|_| module.address.ends_with(']'));
-            self.plan.add(&module.address[..block.unwrap_or(module.address.len())], step);
+            self.plan.add(Address(&module.address).last().block(), step);
         }
         let mut configured = Unlisted::default();
-        if self.prior.objects.keys().any(|address| address.contains(ANY_KEY)) {
+        if self.prior.objects.keys().any(|address| Address(address).uncounted_block().is_some()) {
             self.plan.steps.iter().for_each(|step| configured.add_block(&step.address));
         }
         let analysed: HashSet<&str> = evaluation.instances.iter().flat_map(|it| modules_around(it.block())).collect();
@@ -306,12 +307,16 @@ impl Planner<'_> {
                 _ if evaluation.is_partial || analysed.contains(address.as_str()) => {
                     (Action::Unknown, Reason::Unlisted)
                 }
-                _ if stored.kind == UNREAD && self.refactored.contains(&without_keys(address)) => {
+                _ if stored.kind == UNREAD && self.refactored.contains(&Address(address).without_keys()) => {
                     (Action::Unknown, Reason::Unlisted)
                 }
                 // One of several instances of a module that is not analysed can be seen to go.
                 _ if stored.kind != UNREAD && unlisted.covers(address) => (Action::Unknown, Reason::Unlisted),
-                _ if address.contains(ANY_KEY) && configured.covers(&without_keys(address)) => continue,
+                _ if Address(address).uncounted_block().is_some()
+                    && configured.covers(&Address(address).without_keys()) =>
+                {
+                    continue;
+                }
                 _ => (Action::Delete, Reason::Removed),
             };
             self.plan.add(address, ResourceChange::new(address, &stored.kind, action, reason));

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::{ArgumentDigest, KeyedHasher};
+use crate::address::{ANY_KEY, Address};
 use crate::hashing::HashSet;
-use crate::terraform::{
-    ANY_KEY, Evaluation, Family, Mode, Module, NamedFiles, Refactoring, is_within, settled, without_keys,
-};
+use crate::limits::cost;
+use crate::terraform::{Evaluation, Family, Mode, Module, NamedFiles, Refactoring, settled};
 use crate::value::{Str, Value};
 use crate::world::Run;
 
@@ -147,10 +147,10 @@ impl Prior {
 
     /// Whether there may be an object at `address` that is not listed, because it is inside a module that is not read.
     pub fn may_hide(&self, address: &str) -> bool {
-        let bare = without_keys(address);
+        let bare = Address(address).without_keys();
         let mut unread =
-            self.objects.values().filter(|object| object.kind == UNREAD).map(|it| without_keys(&it.address));
-        self.is_partial || unread.any(|module| module != bare && is_within(&bare, &module))
+            self.objects.values().filter(|object| object.kind == UNREAD).map(|it| Address(&it.address).without_keys());
+        self.is_partial || unread.any(|module| module != bare && Address(&bare).is_within(&module))
     }
 
     fn starting_with(&self, start: String) -> impl Iterator<Item = &Str> {
@@ -182,17 +182,13 @@ impl Prior {
         let mut has_moved = !moves.is_empty();
         while std::mem::take(&mut has_moved) {
             for (index, (from, to)) in moves.iter().enumerate() {
-                let is_one_instance = from.ends_with(']') || to.ends_with(']');
                 let sources: Vec<Str> = self.within(from).cloned().collect();
-                if let Err(fault) = run.spend(1 + sources.len() as u64) {
+                if let Err(fault) = run.spend(cost::MEMBER * (1 + sources.len() as u64)) {
                     return run.report(fault);
                 }
                 for source in sources {
-                    let rest = &source[from.len()..];
-                    let target = Str::from([to, rest].concat());
-                    if (is_one_instance && rest.starts_with('[')) || self.objects.contains_key(&target) {
-                        continue;
-                    }
+                    let target = Address(&source).moved(from, to).map(Str::from);
+                    let Some(target) = target.filter(|it| !self.objects.contains_key(it)) else { continue };
                     let is_new = self.objects.get(&source).is_some_and(|it| taken.insert((index, it.address.clone())));
                     has_moved |= is_new && self.shift(&source, target);
                 }
@@ -203,10 +199,11 @@ impl Prior {
     /// Adding `count` keeps what was there as the first instance, and removing `count` keeps that one. `address` is
     /// that of a resource or module instance.
     pub(super) fn move_implicitly(&mut self, address: &str) {
-        let old = match address.strip_suffix("[0]") {
-            Some(bare) => bare.to_owned(),
-            None if address.ends_with(']') || self.objects.contains_key(address) => return,
-            None => format!("{address}[0]"),
+        let last = Address(address).last();
+        let old = match last.key {
+            "[0]" => last.block().to_owned(),
+            "" if !self.objects.contains_key(address) => format!("{address}[0]"),
+            _ => return,
         };
         let sources: Vec<Str> = self.inside(&old).cloned().collect();
         if self.inside(address).next().is_none() {
@@ -227,19 +224,19 @@ pub(crate) struct Unlisted(HashSet<String>);
 
 impl Unlisted {
     pub fn add(&mut self, address: &str, is_unread_module: bool) {
-        if let Some(key) = address.find(ANY_KEY) {
-            self.0.insert(without_keys(&address[..key]));
+        if let Some(block) = Address(address).uncounted_block() {
+            self.0.insert(block.without_keys());
         } else if is_unread_module {
-            self.0.insert(without_keys(address));
+            self.0.insert(Address(address).without_keys());
         }
     }
 
     pub fn add_block(&mut self, address: &str) {
-        self.0.insert(without_keys(address));
+        self.0.insert(Address(address).without_keys());
     }
 
     pub fn covers(&self, address: &str) -> bool {
-        let bare = if self.0.is_empty() { return false } else { without_keys(address) };
-        bare.match_indices('.').map(|(end, _)| &bare[..end]).chain([bare.as_str()]).any(|block| self.0.contains(block))
+        let bare = if self.0.is_empty() { return false } else { Address(address).without_keys() };
+        Address(&bare).steps().any(|step| self.0.contains(step.address))
     }
 }

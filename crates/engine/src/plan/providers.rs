@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::address::Address;
 use crate::terraform::{SettingKey, SettingKind};
 use crate::value::{Str, Value};
 
@@ -48,7 +49,7 @@ impl Providers {
         let key = |owner: &str, kind, name: &str| SettingKey::new(kind, name).owned_by(owner);
         let chosen = self.0.get(&key(address, SettingKind::ChosenProvider, "")).and_then(Value::as_text);
         let mut name = chosen.or(kind.split('_').next())?;
-        for module in address.rmatch_indices('.').map(|(end, _)| &address[..end]).chain([""]) {
+        for module in modules_outwards(address) {
             let passed = self.0.get(&key(module, SettingKind::PassedProviders, "")).and_then(|all| all.get(name));
             let own = key(module, SettingKind::Provider, name);
             match (passed, self.0.get(&own)) {
@@ -70,8 +71,7 @@ impl Providers {
         let setting = |owner: &str, kind, name: &str| self.0.get(&SettingKey::new(kind, name).owned_by(owner));
         let chosen = setting(address, SettingKind::ChosenProvider, "").and_then(Value::as_text);
         let mut name = chosen.or(kind.split('_').next()).unwrap_or_default();
-        // Each start of the address that ends before a dot may be a module; the last is the root.
-        for module in address.rmatch_indices('.').map(|(end, _)| &address[..end]).chain([""]) {
+        for module in modules_outwards(address) {
             if let Some(block) = setting(module, SettingKind::Provider, name) {
                 return (name.into(), Some(block));
             }
@@ -102,4 +102,9 @@ pub(super) fn inherited(defaults: &Value, own: &Value) -> Value {
         }
         _ => Value::derived("merge", crate::value::Type::Any, [defaults, own]),
     }
+}
+
+/// The module instances around a resource, from the innermost to the root, whose address is empty.
+fn modules_outwards(address: &str) -> impl Iterator<Item = &str> {
+    Vec::from_iter(Address(address).modules()).into_iter().rev().map(|module| module.address).chain([""])
 }

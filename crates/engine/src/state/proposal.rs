@@ -43,10 +43,10 @@ pub(super) struct Proposal {
 /// The units whose selector is written at one place.
 pub(super) struct Line {
     pub users: Vec<usize>,
-    plan: OnceCell<Plan>,
+    plan: OnceCell<KeyScheme>,
 }
 
-struct Plan {
+struct KeyScheme {
     /// None to spell each unit's path out.
     expression: Option<String>,
     target: Target,
@@ -162,7 +162,7 @@ impl<'a> Proposer<'a> {
         path::relative(self.world.top(), &path::resolve(&self.world.setup.dir, &unit.path))
     }
 
-    fn plan(&self, unit: usize) -> &Plan {
+    fn plan(&self, unit: usize) -> &KeyScheme {
         let line = self.line(unit);
         line.plan.get_or_init(|| {
             let (expression, target) = self.spelling(&line.users);
@@ -171,7 +171,7 @@ impl<'a> Proposer<'a> {
                 let lines = self.template(*user, &path, target).and_then(|value| self.taken.get(&*value));
                 lines.is_some_and(|lines| lines.iter().any(|other| *other != self.line_of[unit]))
             });
-            Plan { expression, target, clashes }
+            KeyScheme { expression, target, clashes }
         })
     }
 

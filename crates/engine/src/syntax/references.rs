@@ -17,12 +17,12 @@ pub(crate) struct Reference<'a> {
 impl Expr {
     /// Calls `visit` for each reference, in source order and in dead branches too.
     pub fn references<'a>(&'a self, visit: &mut dyn FnMut(Reference<'a>)) {
-        Walk { bound: Vec::new(), attempted: false, visit, visit_call: &mut |_| () }.expr(self);
+        ReferenceFinder { bound: Vec::new(), attempted: false, visit, visit_call: &mut |_| () }.expr(self);
     }
 
     /// Calls `visit_call` for each call, in source order and in dead branches too.
     pub fn calls<'a>(&'a self, visit_call: &mut dyn FnMut(&'a Call)) {
-        Walk { bound: Vec::new(), attempted: false, visit: &mut |_| (), visit_call }.expr(self);
+        ReferenceFinder { bound: Vec::new(), attempted: false, visit: &mut |_| (), visit_call }.expr(self);
     }
 }
 
@@ -34,14 +34,14 @@ impl Body {
     }
 }
 
-struct Walk<'a, 'v> {
+struct ReferenceFinder<'a, 'v> {
     bound: Vec<&'a Str>,
     attempted: bool,
     visit: &'v mut dyn FnMut(Reference<'a>),
     visit_call: &'v mut dyn FnMut(&'a Call),
 }
 
-impl<'a> Walk<'a, '_> {
+impl<'a> ReferenceFinder<'a, '_> {
     fn expr(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Literal(_) => {}

@@ -2,11 +2,12 @@
 
 use super::config::is_local_source;
 use super::declaration::Space;
-use super::evaluate::{Detail, Unread, Walk};
+use super::evaluate::{Detail, ModuleEvaluator, Unread};
 use super::expand::{Each, Expansion};
 use super::scope::{Frame, Names, Slot, quietly};
 use super::{Call, Feed, FeedId, Module, NamedFiles};
 use crate::diagnostic::{At, codes, did_you_mean, fault};
+use crate::limits::cost;
 use crate::reach::{self, BlindSpot, BlindSpotCause, Kind};
 use crate::sources::{Caller, Package, Source};
 use crate::value::{OriginKind, Str, Type, Unknown, Value};
@@ -31,7 +32,7 @@ struct Calling<'a> {
     is_open: bool,
 }
 
-impl Walk<'_> {
+impl ModuleEvaluator<'_> {
     pub fn call(&mut self, run: &mut Run, frame: &Frame, call: &Call) -> Slot {
         let only = Each::ONLY;
         let source = call.source.as_ref().map_or_else(Value::failed, |source| frame.names(&only).written(run, source));
@@ -49,7 +50,7 @@ impl Walk<'_> {
         let is_open = expansion.unknown_value().is_some();
         let mut results = Vec::with_capacity(expansion.instances.len());
         for each in &expansion.instances {
-            if let Err(fault) = run.spend(16 + (frame.prefix.len() + call.name.len() + each.spelt.len()) as u64 / 16) {
+            if let Err(fault) = run.spend(cost::instance(frame.prefix.len() + call.name.len() + each.spelt.len())) {
                 run.report(fault.at(call.span));
                 return Slot::new(Value::failed(), expansion.feed);
             }

@@ -1,6 +1,6 @@
 //! OpenTofu's `encryption` block: what it refuses, and which states it can read.
 
-use super::address::spell_reference;
+use super::spelling::spell_reference;
 use super::{Evaluation, Module};
 use crate::diagnostic::{Anchor, Fault, Severity, Span, codes, fault};
 use crate::hashing::HashSet;

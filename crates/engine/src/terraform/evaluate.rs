@@ -9,6 +9,7 @@ use super::expand::Each;
 use super::scope::{Frame, KeptScope, Slot};
 use super::{Caches, Feed, FeedId, Feeds, Instance, KeySpelling, Module, NamedFiles, Output, Resolver, SettingKey};
 use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
+use crate::limits::cost;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, OriginKind, Str, Value};
 use crate::workdir::Folder;
@@ -95,20 +96,24 @@ pub(crate) fn evaluate(run: &mut Run, request: &Request, resolver: &mut dyn Reso
     request.caches.evaluations.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
     let feeds = RefCell::default();
     let mut frame = root_frame(request, Some(&feeds).filter(|_| request.detail >= Detail::Feeds));
-    let mut walk =
-        Walk { resolver, found: Evaluation::default(), module_instances: 0, conversions: Conversions::default() };
+    let mut evaluator = ModuleEvaluator {
+        resolver,
+        found: Evaluation::default(),
+        module_instances: 0,
+        conversions: Conversions::default(),
+    };
     let start = run.record.faults.capture();
-    walk.module(run, &mut frame);
+    evaluator.module(run, &mut frame);
     // What a limit cuts off may hold any instance.
-    walk.found.is_partial |= run.record.faults.since(start).iter().any(|it| it.is_error() && !it.is_recoverable());
+    evaluator.found.is_partial |= run.record.faults.since(start).iter().any(|it| it.is_error() && !it.is_recoverable());
     let (locals, outputs) = (frame.values_of(Space::Local), frame.values_of(Space::Output));
     let output_feeds = frame.slots_of(Space::Output).map(|(_, slot)| slot.feed).collect();
-    walk.keep(frame);
+    evaluator.keep(frame);
     let has_marked_keys = request.keys.has_met_marks.get();
     let mut evaluation =
-        Evaluation { locals, outputs, output_feeds, feeds: feeds.take(), has_marked_keys, ..walk.found };
+        Evaluation { locals, outputs, output_feeds, feeds: feeds.take(), has_marked_keys, ..evaluator.found };
     if request.detail >= Detail::Settings {
-        evaluation.add_settings(run, request, walk.resolver);
+        evaluation.add_settings(run, request, evaluator.resolver);
     }
     evaluation
 }
@@ -174,14 +179,14 @@ impl Frame<'_> {
     }
 }
 
-pub(super) struct Walk<'r> {
+pub(super) struct ModuleEvaluator<'r> {
     pub resolver: &'r mut dyn Resolver,
     pub found: Evaluation,
     pub module_instances: usize,
     pub conversions: Conversions,
 }
 
-impl Walk<'_> {
+impl ModuleEvaluator<'_> {
     /// How often values are passed round between modules that use each other's outputs. What is left stays unknown.
     const ROUNDS_OF_A_CYCLE: usize = 3;
 
@@ -246,7 +251,7 @@ impl Walk<'_> {
         let variables = frame.module.variable_count();
         for &node in graph.order.iter().filter(|node| **node >= variables) {
             let declaration = &graph.nodes[node];
-            if let Err(fault) = run.spend(4) {
+            if let Err(fault) = run.spend(cost::DECLARATION) {
                 return run.report(fault.at(declaration.span));
             }
             frame.slots[node] = Some(match &declaration.item {

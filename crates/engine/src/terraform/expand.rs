@@ -1,8 +1,8 @@
 //! `count`, `for_each` and `enabled`.
 
-use super::address::ANY_KEY;
 use super::scope::Frame;
 use super::{FeedId, Repetition, is_pending};
+use crate::address::ANY_KEY;
 use crate::diagnostic::{At, Fault, Result, bail, codes, fault};
 use crate::value::{Data, Marks, Origin, OriginKind, Str, Subject, Type, Value};
 use crate::world::Run;

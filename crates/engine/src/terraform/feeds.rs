@@ -2,6 +2,7 @@
 
 use crate::diagnostic::FileId;
 use crate::hashing::HashSet;
+use crate::limits::cost;
 use crate::value::Str;
 use crate::world::Run;
 
@@ -63,7 +64,7 @@ impl Feeds {
         while let Some(id) = open.pop() {
             let node = (id.0 as usize).checked_sub(1).and_then(|index| self.nodes.get(index));
             let Some((feed, behind)) = node.filter(|_| seen.insert(id)) else { continue };
-            if let Err(fault) = run.spend(1 + behind.len() as u64) {
+            if let Err(fault) = run.spend(cost::MEMBER * (1 + behind.len() as u64)) {
                 run.report(fault);
                 break;
             }

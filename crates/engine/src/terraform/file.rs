@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::address::{ANY_KEY, spell_reference, without_keys};
 use super::config::{Arguments, Backend, Provider, Refactoring};
 use super::declaration::{Declaration, Name, Space};
 use super::moves::{Move, names_module};
 use super::requirements::{RequiredVersion, Requirement};
+use super::spelling::spell_reference;
+use crate::address::Address;
 use crate::diagnostic::{Anchor, Fault, Result, Severity, Span, codes, did_you_mean, fault};
 use crate::syntax::{self, Block, Body, Expr, ExprKind, Parsed, Shape};
 use crate::value::{Str, Value};
@@ -263,8 +264,10 @@ fn refactoring(run: &mut Run, block: &Block, anchor: Anchor, is_json: bool) -> R
         let attribute = block.body.attribute(name);
         let expr = attribute.map(|attribute| attribute.value.reparsed(anchor, limits)).transpose()?;
         let is_quoted = !is_json && attribute.is_some_and(|it| it.value.as_literal_str().is_some());
-        let is_sound =
-            |it: &Str| block.kind != "moved" || !(is_quoted || it.contains(ANY_KEY) || names_module(it).is_none());
+        let is_sound = |it: &Str| {
+            block.kind != "moved"
+                || !(is_quoted || Address(it).uncounted_block().is_some() || names_module(it).is_none())
+        };
         expr.as_ref().and_then(spell_reference).filter(is_sound).ok_or_else(|| {
             fault!(codes::INVALID_BLOCK, "a `{}` block needs an address in `{name}`", block.kind)
                 .at(anchor.span(attribute.map_or(block.range, |attribute| attribute.range)))
@@ -272,7 +275,7 @@ fn refactoring(run: &mut Run, block: &Block, anchor: Anchor, is_json: bool) -> R
     };
     Ok(match block.kind.as_str() {
         "moved" => Some(Refactoring::Moved { from: address("from")?, to: address("to")? }),
-        "import" => address("to").ok().map(|to| Refactoring::Imported(without_keys(&to).into())),
+        "import" => address("to").ok().map(|to| Refactoring::Imported(Address(&to).without_keys().into())),
         _ => {
             let destroy = block.body.blocks_of("lifecycle").find_map(|inner| inner.body.attribute("destroy"));
             let destroys = match destroy.map(|destroy| &destroy.value) {

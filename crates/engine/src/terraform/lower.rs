@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::address::{exact_path, spell_reference};
 use super::config::*;
 use super::declaration::{Declaration, Item, Name, Space, Uses};
+use super::spelling::{exact_path, spell_reference};
 use super::{constant, constraint};
 use crate::diagnostic::{Anchor, At, Result, codes, fault};
 use crate::syntax::{Block, Expr, ExprKind, StepKind};

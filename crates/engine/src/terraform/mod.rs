@@ -1,6 +1,5 @@
 //! Terraform and OpenTofu modules: their files, their variables, and their evaluation down to resource instances.
 
-mod address;
 mod body;
 mod call;
 mod config;
@@ -29,11 +28,11 @@ mod scope;
 mod sealed;
 mod setting_key;
 mod settings;
+mod spelling;
 mod variables;
 
 use std::sync::Arc;
 
-pub(crate) use address::{ANY_KEY, KeySpelling, in_module, is_within, spell_reference, split_address, without_keys};
 pub(crate) use config::*;
 pub(crate) use constant::evaluate as evaluate_constant;
 pub(crate) use encryption::Encryption;
@@ -48,6 +47,7 @@ pub(crate) use requirements::locked_versions;
 pub(crate) use sealed::keeps_seal;
 pub(crate) use setting_key::{SettingKey, SettingKind};
 pub(crate) use settings::with_settings;
+pub(crate) use spelling::{KeySpelling, spell_reference};
 pub(crate) use variables::{Channel, Given, read_var_file, receive};
 
 use crate::diagnostic::FileId;

@@ -1,6 +1,7 @@
 //! The `moved` blocks that the tools refuse, which only all modules of a unit together can show.
 
-use super::{ANY_KEY, Evaluation, without_keys};
+use super::Evaluation;
+use crate::address::Address;
 use crate::diagnostic::{Fault, Span, chain, codes, fault};
 use crate::eval::evaluation_order;
 use crate::hashing::{HashMap, HashSet};
@@ -21,23 +22,19 @@ impl Move {
 
     /// With a key on either side it moves one instance, and otherwise a whole block.
     fn is_of_instance(&self) -> bool {
-        self.from.ends_with(']') || self.to.ends_with(']')
+        Address(&self.from).has_key() || Address(&self.to).has_key()
     }
 }
 
 /// Whether an address is that of a module call; none if it is not that of a resource either.
 pub(super) fn names_module(address: &str) -> Option<bool> {
-    let bare = without_keys(address);
-    let mut names = &bare.split('.').collect::<Vec<_>>()[..];
-    while let ["module", _, rest @ ..] = names {
-        names = rest;
-    }
-    matches!(names, [] | [_, _] | ["data" | "resource", _, _]).then_some(names.is_empty())
+    let names: Vec<&str> = Address(Address(address).in_module()).steps().map(|step| step.name).collect();
+    matches!(names[..], [] | [_, _] | ["data" | "resource", _, _]).then_some(names.is_empty())
 }
 
 impl Evaluation {
     pub fn report_invalid_moves(&self, run: &mut Run) {
-        let modules = || self.modules.iter().filter(|(prefix, _)| !prefix.contains(ANY_KEY));
+        let modules = || self.modules.iter().filter(|(prefix, _)| Address(prefix).uncounted_block().is_none());
         let mut moves: Vec<Move> = Vec::new();
         for (prefix, module) in modules() {
             let whole = |address: &Str| Str::from([prefix.as_str(), address].concat());

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::address::joined;
 use super::declaration::Space;
-use super::evaluate::Walk;
+use super::evaluate::ModuleEvaluator;
 use super::expand::{Each, Expansion};
 use super::scope::{Frame, Names, Slot, quietly};
+use super::spelling::joined;
 use super::{Family, Instance, Mode, Reference, Resource, TriggeredBy};
 use crate::diagnostic::At;
+use crate::limits::cost;
 use crate::value::{Str, Type, Value};
 use crate::world::Run;
 
-impl Walk<'_> {
+impl ModuleEvaluator<'_> {
     pub fn resource(&mut self, run: &mut Run, frame: &Frame, node: usize, resource: &Arc<Resource>) -> Slot {
         let expansion = Expansion::of(run, frame, &resource.repetition, self.room(run));
         self.found.refusals.extend(expansion.refusal(frame, &resource.repetition));
@@ -20,7 +21,7 @@ impl Walk<'_> {
         let (mut wholes, mut named, mut feeds, mut changes) = (Vec::new(), Vec::new(), Vec::new(), false);
         for each in &expansion.instances {
             if let Err(fault) =
-                run.spend(16 + (frame.prefix.len() + resource.address.len() + each.spelt.len()) as u64 / 16)
+                run.spend(cost::instance(frame.prefix.len() + resource.address.len() + each.spelt.len()))
             {
                 run.report(fault.at(resource.span));
                 return Slot::new(Value::failed(), expansion.feed);

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::address::joined;
 use super::declaration::{Item, Name};
 use super::evaluate::Request;
 use super::expand::Each;
 use super::index::Target;
+use super::spelling::joined;
 use super::{Feed, FeedId, Feeds, Module, Written};
 use crate::diagnostic::{Anchor, Obstacle, Result, bail, codes, fault};
 use crate::eval::{self, Located, Scope};

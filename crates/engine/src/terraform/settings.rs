@@ -3,12 +3,12 @@
 
 use std::cell::RefCell;
 
-use super::address::spell_reference;
 use super::declaration::Space;
-use super::evaluate::Walk;
+use super::evaluate::ModuleEvaluator;
 use super::expand::Each;
 use super::mentions::Opener;
 use super::scope::{Frame, Names, quietly};
+use super::spelling::spell_reference;
 use super::{
     Applied, Arguments, Call, Evaluation, FeedId, Instance, Mode, NamedFiles, Request, Resolver, SettingKey,
     SettingKind, Written,
@@ -92,7 +92,7 @@ fn without(arguments: &Value, names: &[&str]) -> Value {
     Value::record(kept.map(|(name, value)| (name, value.clone()))).standing_for(arguments)
 }
 
-impl Walk<'_> {
+impl ModuleEvaluator<'_> {
     /// `remote_source` is the source and version of a remote module that is read from a copy.
     pub fn call_settings(
         &mut self,

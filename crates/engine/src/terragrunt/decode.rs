@@ -5,6 +5,7 @@ use super::json_pass::through_json;
 use super::schema::{self, Absent, Field, Kind, Schema};
 use crate::diagnostic::{Anchor, At, Result, Span, bail, codes, fault};
 use crate::eval::{Scope, evaluate, evaluate_attribute};
+use crate::limits::cost;
 use crate::syntax::{Attribute, Block, Body, ExprKind};
 use crate::value::{OriginKind, Type, Value};
 use crate::world::Run;
@@ -69,7 +70,7 @@ impl Decoder<'_, '_> {
     }
 
     pub fn record(&mut self, block: &Block, schema: &Schema) -> Value {
-        self.run.count(2 * schema.fields.len() as u64);
+        self.run.count(cost::FIELD * schema.fields.len() as u64);
         let fields = schema
             .fields
             .iter()

@@ -1,6 +1,7 @@
 //! What becomes of inputs, locals and values when Terragrunt passes them through JSON.
 
 use crate::diagnostic::{At, Span, codes, fault};
+use crate::limits::cost;
 use crate::value::{Data, MapKind, Marks, OriginKind, Type, Value};
 use crate::world::Run;
 
@@ -13,7 +14,7 @@ fn pass(run: &mut Run, value: &Value, outer_site: Option<Span>) -> Value {
     if value.is_plain_json() && !value.deep_marks().has(Marks::SENSITIVE) {
         return value.clone();
     }
-    let spent = run.spend(4 + value.members().count() as u64).at(value.site());
+    let spent = run.spend(cost::JSON_VALUE + value.members().count() as u64).at(value.site());
     if run.recover(spent).is_none() {
         return Value::failed();
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::walk::{Form, Found, UnitKey};
 use super::{Session, versions};
 use crate::diagnostic::{FileId, Result, codes, fault};
+use crate::limits::cost;
 use crate::project::Layers;
 use crate::terragrunt::{Config, File, Invocation, Mocks, Named, UNIT_FILES, config_name};
 use crate::value::{Str, Value};
@@ -119,7 +120,7 @@ impl Unit {
     fn from_file(run: &mut Run, session: &Session, found: &Found, file: Option<Parsed>, mocks: Mocks) -> Self {
         let files = &session.world.files;
         let dir = files.path(found.id);
-        let proceed = run.spend(1);
+        let proceed = run.spend(cost::VISIT);
         let mut pinned = versions::of_folder(run, session, dir);
         pinned.has_terragrunt = file.is_some();
         run.adopt(pinned);

@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::diagnostic::{FileId, Result, Severity, bail, codes};
+use crate::limits::cost;
 use crate::terraform;
 use crate::terragrunt::{LEGACY_FILE, STACK_FILE, STACK_FOLDER, UNIT_FILES, config_name, is_legacy_unit};
 use crate::threads::par_map;
@@ -46,7 +47,7 @@ impl Found {
 
 /// What some folders hold.
 #[derive(Default)]
-pub(super) struct Walk {
+pub(super) struct UnitSearch {
     pub units: Vec<Found>,
     pub stacks: Vec<String>,
     /// Folders with Terraform files.
@@ -60,16 +61,16 @@ pub(super) struct Walk {
 }
 
 /// Visits the folder `start` and all below it, a level at a time. Like Terragrunt, it enters no linked folder.
-pub(super) fn walk(session: &Session, start: &str) -> Walk {
+pub(super) fn walk(session: &Session, start: &str) -> UnitSearch {
     const FOLDERS_PER_TASK: usize = 16;
-    let mut all = Walk { unvisited: vec![start.to_owned()], ..Walk::default() };
+    let mut all = UnitSearch { unvisited: vec![start.to_owned()], ..UnitSearch::default() };
     while !all.unvisited.is_empty() {
         let level = std::mem::take(&mut all.unvisited);
         let tasks: Vec<&[String]> = level.chunks(FOLDERS_PER_TASK).collect();
         for mut part in par_map(&tasks, |folders| {
-            let (mut run, mut part) = (Run::new(session.world), Walk::default());
+            let (mut run, mut part) = (Run::new(session.world), UnitSearch::default());
             folders.iter().for_each(|folder| part.visit(&mut run, session, folder));
-            Walk { record: run.record, ..part }
+            UnitSearch { record: run.record, ..part }
         }) {
             all.units.append(&mut part.units);
             all.stacks.append(&mut part.stacks);
@@ -84,10 +85,10 @@ pub(super) fn walk(session: &Session, start: &str) -> Walk {
     all
 }
 
-impl Walk {
+impl UnitSearch {
     fn visit(&mut self, run: &mut Run, session: &Session, dir: &str) {
         let world = session.world;
-        let entries = match run.spend(1).and_then(|()| entries_of(run, dir)) {
+        let entries = match run.spend(cost::VISIT).and_then(|()| entries_of(run, dir)) {
             Ok(entries) => entries,
             Err(fault) if dir == world.setup.dir || fault.is(&codes::CANCELLED) => {
                 self.unreadable.extend(fault.is(&codes::UNAVAILABLE).then(|| dir.to_owned()));

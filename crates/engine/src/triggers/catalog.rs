@@ -1,9 +1,10 @@
 //! The triggers of a module: what feeds each, and what it replaces.
 
+use crate::address::ANY_KEY;
 use crate::diagnostic::{FileId, Span};
 use crate::hashing::HashMap;
 use crate::plan::{Plan, Verdict, holes, normal_form};
-use crate::terraform::{ANY_KEY, Evaluation, Family, Feed, Instance, Mode};
+use crate::terraform::{Evaluation, Family, Feed, Instance, Mode};
 use crate::value::{Digest, ExactStep, Fingerprinter, Str, Value};
 use crate::world::Run;
 

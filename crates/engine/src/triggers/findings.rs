@@ -1,9 +1,10 @@
 //! What is wrong with a module's triggers.
 
+use crate::address::ANY_KEY;
 use crate::diagnostic::{Fault, codes, fault};
 use crate::hashing::HashMap;
 use crate::plan::{Prior, follow};
-use crate::terraform::{ANY_KEY, Evaluation, Family, Instance, Mode, Reference};
+use crate::terraform::{Evaluation, Family, Instance, Mode, Reference};
 use crate::value::{ExactStep, MapKind, Value, quote_hcl};
 use crate::world::Run;
 

@@ -10,12 +10,12 @@ use crate::limits::Limits;
 impl Value {
     /// Reads a JSON document into objects and tuples. A byte order mark is skipped, and of repeated keys the last wins.
     pub(crate) fn from_json(text: &str, limits: &Limits) -> Result<Value> {
-        Walk { rest: text.strip_prefix('\u{feff}').unwrap_or(text), limits, strict: false, size: 0 }.document()
+        JsonReader { rest: text.strip_prefix('\u{feff}').unwrap_or(text), limits, strict: false, size: 0 }.document()
     }
 
     /// As `jsondecode` does, which refuses a byte order mark and a repeated key whose values differ in type.
     pub(crate) fn from_strict_json(text: &str, limits: &Limits) -> Result<Value> {
-        Walk { rest: text, limits, strict: true, size: 0 }.document()
+        JsonReader { rest: text, limits, strict: true, size: 0 }.document()
     }
 }
 
@@ -26,14 +26,14 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
-struct Walk<'a> {
+struct JsonReader<'a> {
     rest: &'a str,
     limits: &'a Limits,
     strict: bool,
     size: u64,
 }
 
-impl Walk<'_> {
+impl JsonReader<'_> {
     fn document(mut self) -> Result<Value> {
         serde_json::from_str::<IgnoredAny>(self.rest)
             .map_err(|error| fault!(codes::SYNTAX, "invalid JSON: {error}"))?;

@@ -287,7 +287,7 @@ impl Names {
 
 impl UnitDiff {
     fn of(world: &World, difference: Difference, masking: Masking) -> Self {
-        let names = Names(if masking == Masking::Nothing { Vec::new() } else { difference.foreign_words });
+        let names = Names(if masking == Masking::Nothing { Vec::new() } else { difference.masked_words });
         let mut settings: Vec<String> = difference.settings.iter().map(|key| names.show(key)).collect();
         settings.sort_unstable();
         settings.dedup();

@@ -179,7 +179,7 @@ impl Unit {
             blind_spots: self.blind_spots.drain(..).map(spot).collect(),
             refactorings: self.refactorings.drain(..).collect::<BTreeSet<_>>(),
             errors,
-            foreign_words: Vec::new(),
+            masked_words: Vec::new(),
             has_secret: self.has_secret,
             is_untouched: false,
             meaning: self.into_meaning(path)?,

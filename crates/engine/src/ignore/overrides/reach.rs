@@ -4,6 +4,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::address::Address;
 use crate::diagnostic::{Fault, Result, codes, fault};
 use crate::ignore::declarations::{BlockId, Declarations};
 use crate::ignore::other_units::{Caller, OtherUnits};
@@ -11,7 +12,6 @@ use crate::ignore::outcome::Obstacle;
 use crate::ignore::override_file::{Lifetime, OVERRIDE_FILE};
 use crate::ignore::plan::PlanJson;
 use crate::ignore::rules::RuleSet;
-use crate::terraform::without_keys;
 use crate::value::ExactPath;
 use crate::vfs::path;
 use crate::world::World;
@@ -105,7 +105,8 @@ impl<'a> Reach<'a> {
     }
 
     fn hides_unplanned(&self, id: BlockId<'a>, path: &ExactPath) -> Option<Fault> {
-        let by_block = |address: String| Some((self.declarations.declared.get(&without_keys(&address))?.id(), address));
+        let by_block =
+            |address: String| Some((self.declarations.declared.get(&Address(&address).without_keys())?.id(), address));
         let read = || Ok(self.plan.unplanned()?.into_iter().filter_map(by_block).collect());
         let instance = match self.unplanned.get_or_init(read) {
             Ok(unplanned) => unplanned.get(&id)?,

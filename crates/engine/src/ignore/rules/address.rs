@@ -1,24 +1,13 @@
 //! Patterns for resource addresses.
 
-use crate::terraform::without_keys;
+use crate::address::Address;
 use crate::wildcard::Glob;
 
 /// An address as its stretches between instance keys, each with the key that follows it.
 fn split_keys(address: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
-    let mut rest = address;
-    std::iter::from_fn(move || {
-        let Some((names, key)) = rest.split_once('[') else {
-            return Some((std::mem::take(&mut rest), None)).filter(|(names, _)| !names.is_empty());
-        };
-        let (mut quoted, mut escaped) = (false, false);
-        let end = key.bytes().position(|byte| {
-            quoted ^= byte == b'"' && !escaped;
-            escaped = byte == b'\\' && !escaped;
-            byte == b']' && !quoted
-        });
-        rest = end.map_or("", |end| &key[end + 1..]);
-        Some((names, Some(&key[..end.unwrap_or(key.len())])))
-    })
+    let (mut start, end) = (0, address.len());
+    let ends = Address(address).steps().filter(move |step| !step.key.is_empty() || step.address.len() == end);
+    ends.map(move |step| (&step.block()[std::mem::replace(&mut start, step.address.len())..], step.bare_key()))
 }
 
 /// An address with wildcards. Where it has no instance key, it matches every instance.
@@ -36,7 +25,7 @@ impl AddressPattern {
         // A key is compared as the plan prints it, where a backslash is already doubled.
         let key = |key: &str| Glob::parse(&key.replace("\\\\", "\\\\\\\\"));
         let keyed = stretches.map(|(names, instance)| (Glob::parse(names), instance.map(key))).collect();
-        Self { text: text.to_owned(), block: Glob::parse(&without_keys(text)), keyed }
+        Self { text: text.to_owned(), block: Glob::parse(&Address(text).without_keys()), keyed }
     }
 
     /// `block` is `address` without its keys.
@@ -88,7 +77,11 @@ mod tests {
             ("module.net.aws_vpc.this[10]", false),
             (address, true),
         ] {
-            assert_eq!(AddressPattern::parse(pattern).matches(address, &without_keys(address)), matches, "{pattern}");
+            assert_eq!(
+                AddressPattern::parse(pattern).matches(address, &Address(address).without_keys()),
+                matches,
+                "{pattern}"
+            );
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::PlanJson;
+use crate::address::Address;
 use crate::diagnostic::Anchor;
 use crate::hashing::HashMap;
 use crate::limits::Limits;
@@ -12,7 +13,7 @@ use crate::plan::secrets::{concealed_by_name, with_documents_masked};
 use crate::schema::{Attribute, Block, Flag, Nesting, Shape, local_name};
 use crate::syntax::{self, Expr, ExprKind, Reference, StepKind};
 use crate::terraform::{
-    Arguments, Call, Mode, Module, Repetition, Resource, Written, evaluate_constant, spell_reference, without_keys,
+    Arguments, Call, Mode, Module, Repetition, Resource, Written, evaluate_constant, spell_reference,
 };
 use crate::value::{Marks, Masking, Secrets, Str, Value};
 use crate::world::Run;
@@ -40,7 +41,8 @@ impl<'a> Configuration<'a> {
         let (evaluation, mut secrets) = (&json.plan.evaluation, json.knowledge.secrets.cloned().unwrap_or_default());
         let arguments = evaluation.instances.iter().map(|it| &it.arguments);
         arguments.chain([json.variables]).for_each(|value| gather_masked(value, false, &mut secrets));
-        let modules = evaluation.modules.iter().map(|(prefix, module)| (without_keys(prefix), module)).collect();
+        let modules =
+            evaluation.modules.iter().map(|(prefix, module)| (Address(prefix).without_keys(), module)).collect();
         Self { json, modules, secrets }
     }
 
@@ -116,7 +118,7 @@ impl<'a> Configuration<'a> {
             ("address", Value::string(resource.address.clone())),
             ("mode", if is_managed { "managed" } else { "data" }.into()),
             ("type", Value::string(resource.kind.clone())),
-            ("name", resource.address.rsplit('.').next().unwrap_or_default().into()),
+            ("name", Address(&resource.address).last().name.into()),
             ("provider_config_key", provider.unwrap_or(local_name(&resource.kind, None)).into()),
             ("expressions", self.arguments(run, &resource.arguments, schema.as_ref().map(|it| &*it.block))),
         ];

@@ -11,11 +11,12 @@ use configuration::{Configuration, hidden_if};
 
 use super::prior::UNREAD;
 use super::{Action, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Verdict};
+use crate::address::Address;
 use crate::diagnostic::Anchor;
 use crate::hashing::{HashMap, HashSet};
 use crate::schema::{ResourceSchema, local_name};
 use crate::syntax::{self, ExprKind};
-use crate::terraform::{Instance, split_address};
+use crate::terraform::Instance;
 use crate::value::{Marks, Masking, Str, Value};
 use crate::versions::Tool;
 use crate::world::Run;
@@ -105,14 +106,9 @@ impl PlanJson<'_> {
 
     /// The fields that name an instance, and the addresses of the modules around it from the outermost on.
     fn identity(&self, run: &Run, step: &ResourceChange, instance: Option<&Instance>) -> (Value, Vec<Str>) {
-        let mut names = split_address(&step.address);
-        let (name, key) = names.pop().unwrap_or_default();
-        let mut modules: Vec<Str> = Vec::new();
-        for (call, key) in names.into_iter().skip(1).step_by(2) {
-            let outer = modules.last().map_or(Str::new(), |outer| outer.clone() + ".");
-            modules.push(ecow::eco_format!("{outer}module.{call}{key}"));
-        }
-        let key = key.strip_prefix('[').and_then(|key| key.strip_suffix(']'));
+        let (address, last) = (Address(&step.address), Address(&step.address).last());
+        let modules: Vec<Str> = address.modules().map(|module| module.address.into()).collect();
+        let (name, key) = (last.name, last.bare_key());
         let index =
             key.map(|key| match syntax::parse_expression(key, Anchor::Nowhere, run.limits()).map(|it| it.kind) {
                 Ok(ExprKind::Literal(index)) => index,

@@ -3,6 +3,7 @@
 use super::Call;
 use crate::diagnostic::{Anchor, Result, bail, codes, fault};
 use crate::eval::evaluate;
+use crate::limits::cost;
 use crate::reach::{BlindSpot, BlindSpotCause, Kind, Reach};
 use crate::syntax;
 use crate::terragrunt::dependency::config_file;
@@ -67,7 +68,7 @@ pub(super) fn read_tfvars_file(call: &mut Call) -> Result<Value> {
     let file = call.path(0);
     let content = call.run.read(&file)?;
     let (text, anchor, limits) = (content.hcl()?, Anchor::File(content.file), call.run.limits());
-    call.run.spend(text.len() as u64 / 2)?;
+    call.run.spend(cost::variable_file(text.len() as u64))?;
     let body = if file.ends_with(".json") {
         syntax::parse_json_literals(text, anchor, limits)
     } else {
@@ -121,7 +122,7 @@ pub(super) fn mark_glob_as_read(call: &mut Call) -> Result<Value> {
             continue;
         }
         for (name, kind) in call.run.list(&folder)? {
-            call.run.spend(8)?;
+            call.run.spend(cost::FOLDER_ENTRY)?;
             let entry = path::child(&folder, name);
             match kind {
                 FileKind::Dir if name == ".git" => {}

@@ -4,6 +4,7 @@ use super::Deployment;
 use crate::diagnostic::{Capture, Fault};
 use crate::eval::Located;
 use crate::files::Read;
+use crate::limits::cost;
 use crate::reach::{BlindSpotCause, Kind, is_module_file, is_variable_file};
 use crate::terraform::{Applied, Caches, Channel, Detail, Given, read_var_file};
 use crate::tree::UnitKind;
@@ -21,7 +22,7 @@ pub(crate) fn is_backend_file(relative: &str) -> bool {
 fn free_files(run: &mut Run, top: &str, own: &str) -> Vec<String> {
     let (mut open, mut files) = (vec![top.to_owned()], Vec::new());
     while let Some(dir) = open.pop() {
-        let Ok(entries) = run.spend(1).and_then(|()| run.list(&dir)) else { continue };
+        let Ok(entries) = run.spend(cost::VISIT).and_then(|()| run.list(&dir)) else { continue };
         let is_taken = dir != own && entries.iter().any(|(name, _)| is_module_file(name) || name == "terragrunt.hcl");
         if is_taken && !path::is_within(own, &dir) {
             continue;

@@ -25,7 +25,7 @@ pub(crate) use watch::Watch;
 use super::World;
 use crate::diagnostic::{Capture, Fault, FileId, Result, Severity, Span, bail, codes, fault};
 use crate::functions::Dialect;
-use crate::limits::Limits;
+use crate::limits::{Limits, cost};
 use crate::reach::BlindSpot;
 use crate::sources::AmbiguousPackages;
 use crate::value::{Marks, Recent, Str, Value};
@@ -210,9 +210,8 @@ impl<'w> Run<'w> {
     }
 
     pub fn blind_spot(&mut self, spot: BlindSpot) {
-        const STEPS_FOR_A_REACH: u64 = 8;
         if self.record.blind_spots.last() != Some(&spot) {
-            self.count(STEPS_FOR_A_REACH * spot.reach.len() as u64);
+            self.count(cost::REACH * spot.reach.len() as u64);
             self.record.blind_spots.push(spot);
         }
     }

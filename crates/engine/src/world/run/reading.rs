@@ -4,6 +4,7 @@ use super::Run;
 use crate::diagnostic::{Fault, FileId, Obstacle, Result, bail, codes, fault};
 use crate::files::{Content, Listing, Read, Refusal};
 use crate::functions::Hasher;
+use crate::limits::cost;
 use crate::value::{Str, Value};
 use crate::vfs::{FileKind, path};
 use crate::world::World;
@@ -91,7 +92,7 @@ impl<'w> Run<'w> {
     /// There is no end to the paths that lead nowhere, and each stays in the cache with all the folders above it.
     fn count_miss(&mut self, id: FileId) {
         let path = self.world.files.path(id).as_bytes();
-        self.count(memchr::memchr_iter(b'/', path).count() as u64 * (8 + path.len() as u64 / 32));
+        self.count(memchr::memchr_iter(b'/', path).count() as u64 * cost::missing_folder(path.len() as u64));
     }
 
     fn refused(&mut self, id: FileId, refusal: &Refusal) -> Fault {

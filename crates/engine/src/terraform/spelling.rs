@@ -1,13 +1,11 @@
-//! Addresses of resources and modules, as text in the tools' own spelling.
+//! How keys and references are spelt in addresses.
 
 use std::cell::Cell;
 use std::fmt::Write;
 
+use crate::address::ANY_KEY;
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::value::{ExactPath, ExactStep, Marks, Masking, Number, Str, Value, quote_hcl};
-
-/// Stands for the keys of a block whose `count` or `for_each` is not known.
-pub(crate) const ANY_KEY: &str = "[*]";
 
 /// Spells the instance keys of one evaluation, and tells whether the masking has mattered.
 pub(crate) struct KeySpelling {
@@ -48,52 +46,6 @@ pub(super) fn joined(parts: &[&str]) -> Str {
     address
 }
 
-/// `address` without any instance key, which names the block that the instance comes from.
-pub(crate) fn without_keys(address: &str) -> String {
-    let (mut bare, mut in_key, mut in_quotes, mut escaped) = (String::new(), false, false, false);
-    for character in address.chars() {
-        match character {
-            _ if escaped => escaped = false,
-            '\\' if in_quotes => escaped = true,
-            '"' => in_quotes = !in_quotes,
-            _ if in_quotes => {}
-            '[' => in_key = true,
-            ']' => in_key = false,
-            _ if in_key => {}
-            _ => bare.push(character),
-        }
-    }
-    bare
-}
-
-/// An address that has no keys, without the modules that lead to it.
-pub(crate) fn in_module(mut address: &str) -> &str {
-    while let Some((_, rest)) = address.strip_prefix("module.").and_then(|call| call.split_once('.')) {
-        address = rest;
-    }
-    address
-}
-
-/// The names of an address, each with its key as it is spelt, or with an empty one.
-pub(crate) fn split_address(address: &str) -> Vec<(&str, &str)> {
-    let (mut names, mut start, mut in_quotes, mut escaped) = (Vec::new(), 0, false, false);
-    for (offset, byte) in address.bytes().chain([b'.']).enumerate() {
-        in_quotes ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        if byte == b'.' && !in_quotes {
-            let part = &address[start..offset];
-            names.push(part.split_at(part.find('[').unwrap_or(part.len())));
-            start = offset + 1;
-        }
-    }
-    names
-}
-
-/// Whether `address` is `outer`, one of its instances, or something inside it.
-pub(crate) fn is_within(address: &str, outer: &str) -> bool {
-    address.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-}
-
 /// A reference as an address. A key that is not a constant is spelt as any key.
 pub(crate) fn spell_reference(expr: &Expr) -> Option<Str> {
     let ExprKind::Reference(root, steps) = &expr.kind else { return None };
@@ -123,14 +75,4 @@ pub(super) fn exact_path(first: Option<&Str>, steps: &[Step]) -> Option<ExactPat
     });
     let first = first.map(|name| Some(ExactStep::Attribute(name.clone())));
     first.into_iter().chain(rest).collect::<Option<_>>().map(ExactPath)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn drops_keys_whatever_they_hold() {
-        assert_eq!(without_keys(r#"module.a["x].\"y"].t.n[0]"#), "module.a.t.n");
-    }
 }
