@@ -33,7 +33,8 @@ codes! {
          case. Rewrite the expression, or allow the finding in `gruntle.hcl`.";
     VERSION_MISMATCH = Error "version-mismatch", "the unit's tool or version does not accept this",
         "No release that the unit may be run with has this block, argument or function. Upgrade, or write it another \
-         way. If the version is not the one that you run, pin yours in a `versions` block of `gruntle.hcl`.";
+         way. If the version is not the one that you run, pin yours in a `versions` block of `gruntle.hcl`. \
+         A pinned version that a constraint rules out does not start at all.";
     LIMIT_EXCEEDED = Error "limit-exceeded", "the input is past a limit",
         "Limits keep a hostile or runaway configuration from exhausting the machine. If the input is as you meant \
          it, raise the limit that the message names with `--limit NAME=VALUE`.";

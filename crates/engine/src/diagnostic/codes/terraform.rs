@@ -3,7 +3,8 @@
 codes! {
     MODULE_NOT_FOUND = Warning "module-not-found", "a local module is not there",
         "The `source` names a folder that does not exist or holds no configuration files, so its variables, backend \
-         and resources are not analysed. Correct the path, or check out the submodule that holds it.";
+         and resources are not analysed. Correct the path, or check out the submodule that holds it. \
+         It is also given for a mapped folder that cannot supply the version that a remote source asks for.";
     VARIABLE_TYPE = Error "variable-type", "a value does not fit its variable's type",
         "The tool would refuse to plan. Change the value or the `type`. Terragrunt passes `inputs` as text, so a \
          string for a variable that is not a `string`, `number` or `bool` is read as an expression, and so is a \
@@ -41,7 +42,8 @@ codes! {
          then remove the block or the module that holds it.";
     INVALID_ENCRYPTION = Error "invalid-encryption", "OpenTofu would refuse these encryption settings",
         "`enforced` rules out the unencrypted method, as a fallback too, and a passphrase has a least length. \
-         Leave `enforced` out until every state is migrated.";
+         Leave `enforced` out until every state is migrated. \
+         No block may be declared twice, and a second `fallback` goes inside the first.";
     STATE_LOCKED_OUT = Error "state-locked-out", "the new encryption settings cannot read the existing state",
         "A state is read with the key provider that wrote it, which is found by its name. Keep the old method as a \
          `fallback` for one apply, or keep the name with `encrypted_metadata_alias`.";
