@@ -46,9 +46,15 @@ export interface Jump {
   takesFocus?: boolean;
 }
 
+// `:focus-visible` would not do: in Firefox it stays as it was when the element got the focus.
+let wasKey = false;
+for (const type of ["keydown", "pointerdown"]) {
+  addEventListener(type, () => (wasKey = type === "keydown"), { capture: true });
+}
+
 export function showPlace(place: Partial<Location>, jump: Jump = {}): void {
   const { file, line = 1, column = 1, end_line = line, end_column = column } = place;
-  const { keepsUnit = false, takesFocus = !document.activeElement?.matches(":focus-visible") } = jump;
+  const { keepsUnit = false, takesFocus = !wasKey } = jump;
   if (file === undefined) return;
   batch(() => {
     showFile(file);

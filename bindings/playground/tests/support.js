@@ -26,7 +26,9 @@ export async function visit(test, fragment = "", options = {}) {
   const browser = (browsers[colorScheme] ??= await launchBrowser(colorScheme));
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
   const faults = [];
-  context.on("weberror", (error) => faults.push(error.error().stack));
+  // Firefox logs a stream that fails even where the page handles it, as it does for a damaged link.
+  const isHandled = (error) => error.stack.startsWith("Failed to read data from the ReadableStream");
+  context.on("weberror", (event) => isHandled(event.error()) || faults.push(event.error().stack));
   context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   context.on("request", (request) => request.url().startsWith(home) || faults.push(request.url()));
   test.after(async () => {
