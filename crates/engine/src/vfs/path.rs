@@ -2,15 +2,26 @@
 
 /// Whether `path` is already what [`clean`] would make of it.
 fn is_clean(path: &str) -> bool {
-    // Most paths have no segment that is empty or starts with a dot, and this loop over pairs is vectorized.
-    let bytes = path.as_bytes();
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    let suspect = pairs.fold(false, |found, (first, next)| found | ((*first == b'/') & (*next | 1 == b'/')));
-    if !suspect && !matches!(bytes, [] | [b'.', ..] | [.., b'/']) {
+    if is_plainly_clean(path.as_bytes()) {
         return true;
     }
     let relative = path.strip_prefix('/').unwrap_or(path);
     path == "/" || relative.as_bytes().split(|&byte| byte == b'/').all(|segment| !matches!(segment, b"" | b"." | b".."))
+}
+
+/// Settles most paths: those without `//`, `/./` or `/..`. Windows of one size each compile to a few vector operations.
+fn is_plainly_clean(bytes: &[u8]) -> bool {
+    const WIDTH: usize = 16;
+    let is_suspect = |window: &[u8; WIDTH + 2]| {
+        (0..WIDTH).fold(false, |found, at| {
+            let [first, second, third] = [window[at], window[at + 1], window[at + 2]];
+            found | ((first == b'/') & ((second == b'/') | ((second == b'.') & (third | 1 == b'/'))))
+        })
+    };
+    let mut windows = (0..bytes.len()).step_by(WIDTH).map_while(|start| bytes[start..].first_chunk());
+    !matches!(bytes, [b'.', ..] | [.., b'/' | b'.'])
+        && bytes.last_chunk().is_some_and(|last| !is_suspect(last))
+        && !windows.any(is_suspect)
 }
 
 /// Drops empty and `.` segments and resolves `..`. Nothing left is `.`.
@@ -126,6 +137,16 @@ mod tests {
     fn cleans() {
         for (path, cleaned) in [("", "."), ("/", "/"), ("/../a//b/", "/a/b"), ("a/../../b", "../b"), ("./a/..", ".")] {
             assert_eq!(clean(path), cleaned);
+        }
+    }
+
+    #[test]
+    fn sees_what_needs_cleaning_at_every_offset() {
+        for piece in ["//", "/./", "/../", "/.x/", "/..x/", "/", "/.", "/.."] {
+            for (before, after) in (0..40).flat_map(|before| (0..40).map(move |after| (before, after))) {
+                let path = ["/", &"a".repeat(before), piece, &"b".repeat(after)].concat();
+                assert_eq!(clean(&path), cleaned(&path), "{path}");
+            }
         }
     }
 

@@ -47,6 +47,7 @@ pub(crate) struct Lasting {
     pub is_posted: bool,
     /// Set once a stack has a unit that is so named.
     pub has_foreign_paths: AtomicBool,
+    has_settings: bool,
     git: git::Git,
     packages: packages::Packages,
     once: once::Once,
@@ -92,6 +93,7 @@ impl World {
         let budget = Budget::new(&setup.limits);
         let lasting = Lasting {
             versions: setup.pinned_versions(),
+            has_settings: Setting::is_any_in(&setup),
             setup,
             host,
             files,

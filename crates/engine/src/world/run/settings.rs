@@ -29,6 +29,11 @@ impl Setting {
         }
     }
 
+    /// Whether `setup` may hold any setting. Few do, and each unit asks for each of them.
+    pub fn is_any_in(setup: &Setup) -> bool {
+        setup.env.keys().any(|name| name.starts_with("TG_") || name.starts_with("TERRAGRUNT_"))
+    }
+
     /// Rewrites the absolute paths in the settings of `setup`.
     pub fn move_paths(setup: &mut Setup, moved: impl Fn(&str) -> String) {
         let item = |item: &str| {
@@ -49,7 +54,8 @@ impl Run<'_> {
     pub fn setting(&self, setting: Setting) -> Option<Value> {
         let names = setting.names();
         let of_block = self.environment.iter().flat_map(|it| names.iter().filter_map(|name| it.variables.get(name)));
-        let of_shell = names.iter().filter_map(|name| self.world.setup.env.get(*name));
+        let of_shell =
+            names.iter().filter(|_| self.world.has_settings).filter_map(|name| self.world.setup.env.get(*name));
         let of_shell = of_shell.map(|text| Value::from(text.as_str()).with_marks(Marks::ENVIRONMENT));
         of_block.cloned().chain(of_shell).find(|value| value.as_text() != Some(""))
     }
