@@ -7,7 +7,7 @@ use crate::sources::Source;
 use crate::state;
 use crate::terraform::Written;
 use crate::tree::{Deployment, Session, Unit, UnitKind, load_modules};
-use crate::value::{Masking, Value};
+use crate::value::{Masking, Piece, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -50,13 +50,12 @@ impl Inventory {
 
         let tool_version = tool_version(&mut run, unit);
 
-        let shown = |value: &Value| text(&value.masked(masking));
-        let setting = |name| unit.config()?.setting(name).and_then(shown);
+        let setting = |name| Some(Shown::of(unit.config()?.setting(name)?, masking)?.text);
         let mut tool_constraints: Vec<String> =
             required.iter().map(|each| each.to_string()).chain(setting("terraform_version_constraint")).collect();
         tool_constraints.sort();
         tool_constraints.dedup();
-        let written = unit.config().and_then(|config| shown(config.source.as_ref()?));
+        let written = unit.config().and_then(|config| Shown::of(config.source.as_ref()?, masking));
         let (source, version, component) = match (&unit.kind, written) {
             (_, Some(written)) => addressed(session, unit, &written, masking),
             (UnitKind::Layered(layered), _) => {
@@ -92,44 +91,62 @@ fn child_modules(session: &Session, deployment: &Deployment, masking: Masking) -
         let mut shown = |written: Option<&Written>| {
             let Written { anchor, expr } =
                 written.filter(|it| parent.prefix.is_empty() || it.expr.as_literal_str().is_some())?;
-            text(&deployment.evaluate_early(run, caches, *anchor, expr).ok()?.masked(masking))
+            Shown::of(&deployment.evaluate_early(run, caches, *anchor, expr).ok()?, masking)
         };
         for call in parent.module.calls() {
             let (source, version, component) = match shown(call.source.as_ref()) {
-                Some(written) if !written.starts_with(['.', '$', '(']) => remote(&written, masking),
-                local => (local, None, None),
+                Some(Shown { text, has_own_start: true }) if !text.starts_with('.') => remote(&text, masking),
+                local => (local.map(|it| it.text), None, None),
             };
-            let (address, version) =
-                (format!("{}module.{}", parent.prefix, call.name), version.or(shown(call.version.as_ref())));
+            let address = format!("{}module.{}", parent.prefix, call.name);
+            let version = version.or(shown(call.version.as_ref()).map(|it| it.text));
             found.push(ChildModule { address, source, version, component });
         }
     }
     found
 }
 
-/// The text of a string, with each unknown part as `${origin}`.
-fn text(value: &Value) -> Option<String> {
-    let known = value.as_text().filter(|text| !text.is_empty()).map(str::to_owned);
-    known.or_else(|| Some(value.as_unknown()?.to_string()))
+/// A string as an inventory shows it.
+struct Shown {
+    /// With each unknown part as `${origin}`, or a placeholder for all of it.
+    text: String,
+    /// It starts with the value's own characters, which tell what kind of source it is.
+    has_own_start: bool,
+}
+
+impl Shown {
+    fn of(value: &Value, masking: Masking) -> Option<Self> {
+        let masked = value.masked(masking);
+        match masked.as_unknown() {
+            Some(unknown) => {
+                let has_own_start = matches!(unknown.pieces(), [Piece::Text(_), ..]);
+                Some(Self { text: unknown.to_string(), has_own_start })
+            }
+            None => {
+                let text = masked.as_text().filter(|text| !text.is_empty())?;
+                Some(Self { text: text.to_owned(), has_own_start: masking.placeholder(masked.marks()).is_none() })
+            }
+        }
+    }
 }
 
 /// The source as it is shown, its version, and the source without what tells one version or protocol from another.
 fn addressed(
     session: &Session,
     unit: &Unit,
-    written: &str,
+    written: &Shown,
     masking: Masking,
 ) -> (Option<String>, Option<String>, Option<String>) {
-    let source = Source::parse(written);
+    let source = Source::parse(&written.text);
     let version = source.pin().map(str::to_owned);
     if let Some(local) = source.local_path() {
-        let folder = match local.starts_with(['$', '(']) {
-            true => path::join(&[local, source.subdir]),
-            false => session.world.display(&path::join(&[&path::resolve(&unit.dir, local), source.subdir])),
+        let folder = match written.has_own_start {
+            false => path::join(&[local, source.subdir]),
+            true => session.world.display(&path::join(&[&path::resolve(&unit.dir, local), source.subdir])),
         };
         return (Some(folder.clone()), version, Some(folder));
     }
-    remote(written, masking)
+    remote(&written.text, masking)
 }
 
 /// The same for a source that is no path.
@@ -168,7 +185,7 @@ pub(crate) fn without_credentials(written: &str) -> String {
 
 fn component_level(session: &Session, unit: &Unit) -> Option<String> {
     let [(_, level), _] = session.project.layers.as_ref()?.names(session.project, &unit.dir);
-    text(level.get("component")?)
+    Some(Shown::of(level.get("component")?, Masking::Nothing)?.text)
 }
 
 fn tool_version(run: &mut Run, unit: &Unit) -> Option<String> {

@@ -75,8 +75,11 @@ impl<'a> Cursor<'a> {
     /// Skips spaces and comments, up to the next token or line feed.
     #[inline]
     pub fn skip_space(&mut self) -> Result<()> {
-        // It is asked before every token, and mostly there is nothing to skip.
-        if matches!(self.peek(), Some(b' ' | b'\t' | b'\r' | b'#' | b'/')) { self.skip_trivia() } else { Ok(()) }
+        // It is asked before every token, and mostly there is nothing to skip but spaces.
+        while self.peek() == Some(b' ') {
+            self.at += 1;
+        }
+        if matches!(self.peek(), Some(b'\t' | b'\r' | b'#' | b'/')) { self.skip_trivia() } else { Ok(()) }
     }
 
     fn skip_trivia(&mut self) -> Result<()> {

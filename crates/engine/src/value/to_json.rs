@@ -94,11 +94,16 @@ impl Writer {
     }
 
     fn escape(&mut self, text: &str) {
-        // U+2028 and U+2029 start with the last of these bytes.
-        if !text
-            .bytes()
-            .fold(false, |found, byte| found | matches!(byte, 0..=0x1f | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2))
-        {
+        const MAY_BE_ESCAPED: [bool; 256] = {
+            let (mut table, mut byte) = ([false; 256], 0);
+            while byte < table.len() {
+                // U+2028 and U+2029 start with the last of these bytes.
+                table[byte] = matches!(byte as u8, 0..=0x1f | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2);
+                byte += 1;
+            }
+            table
+        };
+        if !text.bytes().any(|byte| MAY_BE_ESCAPED[usize::from(byte)]) {
             return self.tail.push_str(text);
         }
         let mut written = 0;
