@@ -55,9 +55,18 @@ fn a_later_pack_of_the_major_version_finds_only_misspellings_and_any_other_nothi
         let lines: Vec<_> = under(constraint, locked).iter().map(|it| it[..1].to_owned()).collect();
         assert_eq!(lines, ["1", "9"], "{constraint} {locked}");
     }
-    for (constraint, locked) in [(">= 5", "6.47.0"), (">= 4", "4.67.0"), ("~> 6.0", ""), (">= 5", ""), ("6.50.1", "")] {
+    for (constraint, locked) in [
+        (">= 5", "6.47.0"),
+        (">= 4", "4.67.0"),
+        ("~> 6.0", ""),
+        (">= 5", ""),
+        ("6.50.1", ""),
+        (">= 4, <= 5.100.0", ""),
+        ("< 6", ""),
+    ] {
         assert_eq!(under(constraint, locked), [""; 0], "{constraint} {locked}");
     }
+    assert_eq!(under("~> 5.0", "6.46.0"), ["3: aws is locked at 6.46.0, which `~> 5.0` rules out"]);
 }
 
 #[test]
@@ -86,6 +95,8 @@ fn an_output_must_fit_the_variable_that_takes_it() {
         output "ids" { value = aws_subnet.a[*].id }
         output "pair" { value = { a = 1 } }
         output "text" { value = "[\"a\"]" }
+        variable "port" { default = "" }
+        output "port" { value = var.port }
         output "open" { value = aws_subnet.a[0].tags }"#;
     let fits = |output: &str, ty: &str| {
         let unit = format!(
@@ -105,9 +116,14 @@ fn an_output_must_fit_the_variable_that_takes_it() {
         assert!(!fits(output, ty), "{output} as {ty}");
     }
     let list = "list(string)";
-    for (output, ty) in
-        [("id", "string"), ("ids", "set(string)"), ("pair", "map(string)"), ("text", list), ("open", list)]
-    {
+    for (output, ty) in [
+        ("id", "string"),
+        ("ids", "set(string)"),
+        ("pair", "map(string)"),
+        ("port", "number"),
+        ("text", list),
+        ("open", list),
+    ] {
         assert!(fits(output, ty), "{output} as {ty}");
     }
 }
@@ -135,6 +151,7 @@ fn explain_follows_an_argument_to_the_line_that_sets_it() {
     assert_eq!(size["through"].as_array().unwrap().last().unwrap()["file"], "app/vm/main.tf");
     let default = &explain("aws_instance.this.source_dest_check")["values"][0];
     assert_eq!(json!([default["value"], default["location"]]), json!([true, null]));
+    assert_eq!(explain("aws_instance.this.arn")["unknowns"][0]["kind"], "provider");
     assert_eq!(explain("aws_db_instance.this.password")["values"][0]["value"], "(sensitive)");
     assert_eq!(explain("aws_instance.that")["diagnostics"][0]["code"], "invalid-request");
 }

@@ -497,3 +497,31 @@ fn a_chain_ends_at_the_edited_line_across_units() {
     assert!(comment.contains("is replaced\n        because var.cidr changed (env.hcl:3)"), "{comment}");
     assert!(comment.find("`net`") < comment.find("`app`"), "{comment}");
 }
+
+#[test]
+fn secrets_in_documents_providers_and_sources_are_masked_with_their_variables() {
+    let text = r#"
+        variable "j" { default = "old-hunter1" }
+        variable "app" { default = "old-hunter2" }
+        provider "github" { token = var.app }
+        resource "aws_ecs_task_definition" "this" {
+          container_definitions = jsonencode([{ environment = [{ Name = "DB_PASSWORD", Value = var.j }] }])
+        }
+        resource "aws_lambda_function" "this" {
+          environment { variables = { "Jwt:Secret" = "old-hunter3" } }
+        }
+        resource "acme_manifest" "this" { body = { kind = "Secret", stringData = { a = "old-hunter4" } } }"#;
+    let shown = diff(&[("main.tf", text)], &[("main.tf", "old-", "new-")]).to_string();
+    assert!(!shown.contains("hunter") && shown.contains("Jwt:Secret"), "{shown}");
+    let text = format!("{text}\nmodule \"m\" {{ source = \"https://example.test/m.zip?token=hunter5\" }}");
+    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
+    let shown = engine.call(r#"{"operation": "plan"}"#).unwrap();
+    assert!(!shown.contains("hunter") && shown.contains("module_calls"), "{shown}");
+}
+
+#[test]
+fn an_edit_inside_a_text_is_not_blamed_on_another_line() {
+    let text = "locals {\n name = \"a b:(\"\n size = 1\n}\nresource \"aws_sqs_queue\" \"a\" {\n name = local.name\n delay_seconds = local.size\n}";
+    let answer = diff(&[("main.tf", text)], &[("main.tf", "a b", "a  b"), ("main.tf", "size = 1", "size = 2")]);
+    assert_eq!(answer["units"]["."]["resources"]["aws_sqs_queue.a"]["edited_at"]["line"], 2);
+}

@@ -113,6 +113,10 @@ fn a_change_has_both_sides_and_gives_what_is_open_as_the_worst() {
     let vpc = &changes[4]["change"];
     let told = json!([vpc["before"]["cidr_block"], vpc["after"]["cidr_block"], vpc["replace_paths"]]);
     assert_eq!(told, json!(["10.0.0.0/16", "10.1.0.0/16", [["cidr_block"]]]));
+    assert_eq!(
+        json!([changes[2]["change"]["after_unknown"], changes[3]["change"]["after_unknown"]["id"]]),
+        json!([{}, null])
+    );
     assert_eq!(changes[1]["change"]["before"]["name"], "a");
 }
 

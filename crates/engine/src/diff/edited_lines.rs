@@ -11,8 +11,8 @@ use crate::tree::{Deployment, Session, Unit};
 use crate::value::{Key, Value};
 use crate::world::{Binding, Run, Trace};
 
-/// The runs of lines in `new` that `old` lacks, and an empty range where lines were only removed. Spacing and comment
-/// lines do not count.
+/// The runs of lines in `new` that `old` lacks, and an empty range where lines were only removed. Blank lines, indentation
+/// and the alignment of `=` do not count.
 pub(super) fn hunks(old: &str, new: &str) -> Vec<Range> {
     const MOST_PAIRS: usize = 1 << 22;
     let (old, new) = (lines(old), lines(new));
@@ -52,15 +52,18 @@ pub(super) fn hunks(old: &str, new: &str) -> Vec<Range> {
     hunks
 }
 
-/// The words of each line that says something, and where they are.
-fn lines(text: &str) -> Vec<(Vec<&str>, Range)> {
+/// What stands before and after the first `=` of each line that is not blank, and where the line is.
+fn lines(text: &str) -> Vec<([&str; 2], Range)> {
     let mut end = 0;
     let placed = text.split_inclusive('\n').map(|line| {
         end += line.len();
         let start = end - line.trim_start().len();
-        (Vec::from_iter(line.split_whitespace()), Range::new(start, start + line.trim().len()))
+        (
+            line.split_once('=').map_or([line, ""], Into::into).map(str::trim),
+            Range::new(start, start + line.trim().len()),
+        )
     });
-    placed.filter(|(words, _)| words.first().is_some_and(|it| !it.starts_with('#') && !it.starts_with("//"))).collect()
+    placed.filter(|(_, range)| range.end > range.start).collect()
 }
 
 /// Where the attribute or block ends that `text` starts with.
@@ -69,7 +72,10 @@ fn extent(text: &str) -> usize {
     for line in text.split_inclusive('\n') {
         end += line.len();
         if marker.take_if(|marker| line.trim() == *marker).is_none() && marker.is_none() {
-            depth += line.matches(['(', '[', '{']).count() as isize - line.matches([')', ']', '}']).count() as isize;
+            let unescaped = line.replace("\\\"", "");
+            let count =
+                |brackets: [char; 3]| unescaped.split('"').step_by(2).flat_map(|code| code.matches(brackets)).count();
+            depth += count(['(', '[', '{']) as isize - count([')', ']', '}']) as isize;
             let opened = line.rsplit_once("<<").map(|(_, word)| word.trim().trim_start_matches('-'));
             marker = opened.filter(|word| crate::value::is_identifier(word));
         }
@@ -195,7 +201,7 @@ mod tests {
 
     #[test]
     fn finds_changed_added_and_removed_lines() {
-        let new = "a   = 1\n# note\nb = 3\nc = 3\ne = 5\nf = 6\ng = 7\n";
+        let new = "a   = 1\n\nb = 3\nc = 3\ne = 5\nf = 6\ng = 7\n";
         let hunks = hunks("a = 1\nb = 2\nc = 3\nd = 4\ne = 5\n", new);
         assert_eq!(Vec::from_iter(hunks.iter().map(|it| it.of(new))), ["b = 3", "", "f = 6\ng = 7"]);
         assert!(new[hunks[1].start as usize..].starts_with("e = 5"));

@@ -242,8 +242,16 @@ impl Forecast<'_> {
         let json = self.comparison.json.filter(|wanted| wanted.covers(&self.new.path)).map(|wanted| {
             let providers = [old.map_or(&providers, |old| &old.providers), &providers];
             let (secret_variables, masking) = (&secret_variables, wanted.masking);
-            let writer =
-                PlanJson { plan: &plan, prior, variables: received, secret_variables, knowledge, providers, masking };
+            let writer = PlanJson {
+                plan: &plan,
+                prior,
+                variables: received,
+                secret_variables,
+                knowledge,
+                providers,
+                masking,
+                has_errors: run.record.has_errors() || unit.record.has_errors(),
+            };
             writer.write(aside)
         });
         faults.extend(aside.record.faults.iter().cloned());

@@ -3,10 +3,10 @@
 use crate::address::Address;
 use crate::diagnostic::{Result, codes, did_you_mean, fault};
 use crate::plan::{self, Knowledge};
-use crate::schema::{Catalog, Schemas};
+use crate::schema::{Catalog, Flag, Schemas};
 use crate::terraform::{Detail, Instance};
 use crate::tree::{Deployment, Session, Unit};
-use crate::value::{Key, Marks, Masking, Str, Value, ValuePath};
+use crate::value::{Key, Marks, Masking, OriginKind, Str, Type, Unknown, Value, ValuePath};
 use crate::world::Run;
 
 /// An instance's address, how many keys of the path spell it, and its arguments with the provider's defaults.
@@ -40,9 +40,17 @@ pub(super) fn find(
         return Some(Err(fault!(codes::INVALID_REQUEST, "this unit has no {path}").help(help)));
     };
     let (stated, schema) = (knowledge.stated(run, instance), knowledge.schema(instance));
-    // A default is told when it is asked for by name.
+    // What is not set is told when it is asked for by name.
     let asked = if let Some(Key::Name(name)) = path.0.get(address.0.len()) { name.as_str() } else { "" };
-    let default = schema.as_ref().and_then(|it| it.block.get(asked)?.default.clone());
+    let default = schema.as_ref().and_then(|it| {
+        let attribute = it.block.get(asked)?;
+        let computed = Unknown::source(OriginKind::Provider, format!("{}.{asked}", instance.address), Type::Any, &[]);
+        Some(attribute.default.clone().unwrap_or(if attribute.is(Flag::Computed) {
+            computed.into()
+        } else {
+            Value::NULL
+        }))
+    });
     let arguments = stated.with_fields(default.filter(|_| stated.get(asked).is_none()).map(|it| (asked, it)));
     let arguments = plan::with_documents_masked(&arguments, masking, run.limits());
     // Only the pack can tell which values are sensitive.

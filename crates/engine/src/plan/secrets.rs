@@ -4,7 +4,7 @@ use super::{Knowledge, documents};
 use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::schema::{Attribute, Flag, Nesting, Shape};
-use crate::terraform::{Evaluation, Feed, Instance};
+use crate::terraform::{Evaluation, Feed, Instance, SettingKind};
 use crate::value::{Data, Marks, Masking, Secrets, Str, Value, is_secret_name};
 use crate::world::Run;
 
@@ -18,7 +18,8 @@ pub(super) fn concealed_by_name(name: &str, value: &Value) -> Value {
         _ if is_secret_name(name) => value.clone().with_marks(Marks::SECRET),
         Data::Map(_) => {
             let members = value.entries().map(|(key, it)| (key, concealed_by_name(key, it)));
-            with_pair_marked(Value::record(members).rebuilt_from(value))
+            let object = Value::record(members).rebuilt_from(value);
+            if object.get("kind").is_some() { with_named_secrets_marked("", &object) } else { with_pair_marked(object) }
         }
         _ => value.map_members(|member| concealed_by_name("", member)),
     }
@@ -31,24 +32,24 @@ fn is_named_secret(key: &str, value: &Value) -> bool {
         Data::Unknown(unknown) => !unknown.pieces().is_empty(),
         _ => value.as_number().is_some(),
     };
-    // The conditions of a policy have keys such as `aws:PrincipalTag/token`.
-    is_spelt && !key.contains(':') && is_secret_name(key)
+    is_spelt && is_secret_name(key)
 }
 
 /// `{ name = "DB_PASSWORD", value = "…" }` with its value marked.
 pub(super) fn with_pair_marked(object: Value) -> Value {
-    let name = object.get("name").and_then(Value::as_text);
-    match name.zip(object.get("value")).filter(|(name, value)| is_named_secret(name, value)) {
-        Some((_, value)) => {
-            object.with_fields([("value", value.clone().with_marks(Marks::SECRET))]).standing_for(&object)
-        }
-        None => object,
-    }
+    let pair = |(name, value): (&str, &'static str)| {
+        let secret = object
+            .get(value)
+            .filter(|it| object.get(name).and_then(Value::as_text).is_some_and(|name| is_named_secret(name, it)))?;
+        Some(object.with_fields([(value, secret.clone().with_marks(Marks::SECRET))]))
+    };
+    [("name", "value"), ("Name", "Value")].into_iter().find_map(pair).unwrap_or(object)
 }
 
 /// A schema does not know the keys of a map or of a manifest, so their names tell what is secret.
 pub(super) fn with_named_secrets_marked(name: &str, value: &Value) -> Value {
-    if value.members().next().is_none() || matches!(name, "labels" | "tags" | "tags_all") {
+    // The conditions of a policy have keys such as `aws:PrincipalTag/token`.
+    if value.members().next().is_none() || matches!(name, "Condition" | "labels" | "tags" | "tags_all") {
         return value.clone();
     }
     let is_kubernetes_secret = value.get("kind").and_then(Value::as_text) == Some("Secret");
@@ -176,11 +177,15 @@ impl Knowledge<'_> {
                     false => doubtful.push(text.clone()),
                 };
                 let is_masked = value.marks().has(Marks::SECRET);
-                match documents::decode(value, limits).filter(|_| is_masked) {
-                    Some(document) => masked_texts("", &document, true, &mut add),
+                match documents::decode(value, limits) {
+                    Some(document) => masked_texts("", &with_named_secrets_marked("", &document), is_masked, &mut add),
                     None => masked_texts(argument, value, false, &mut add),
                 }
             }
+        }
+        for (_, block) in evaluation.settings.iter().filter(|(key, _)| key.kind == SettingKind::Provider) {
+            let block = concealed_by_name("", &without_confidential(block));
+            masked_texts("", &block, false, &mut |_, text| doubtful.push(text.clone()));
         }
         doubtful.sort_unstable();
         doubtful.dedup();

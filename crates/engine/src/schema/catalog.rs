@@ -137,17 +137,18 @@ pub(crate) struct Authority {
 /// None if it may be neither. `is_last` says that its major version has no later release.
 fn is_exact(requirements: &Requirements, source: &str, version: &str, is_last: bool) -> Option<bool> {
     let (own, constraints) = (numbers(version), requirements.constraints(source));
-    if let Some(locked) = requirements.locked(source) {
-        return (major(locked) == own[0] && numbers(locked) <= own).then_some(locked == version);
-    }
     let allows = |version: &str| constraints.iter().all(|it| constraint_check(version, it).unwrap_or(true));
+    if let Some(locked) = requirements.locked(source) {
+        return (allows(locked) && major(locked) == own[0] && numbers(locked) <= own).then_some(locked == version);
+    }
     let bounds = || constraints.iter().flat_map(|all| all.split(','));
     let later = [(own[0] + 1, 0), (own[0] + 1, 999), (999, 0), (own[0], own[1] + 1), (own[0], 999)];
     let later = &later[..if is_last { 3 } else { 5 }];
     let is_capped = later.iter().all(|(major, minor)| !allows(&format!("{major}.{minor}.0")));
+    let is_open_below = own[0].checked_sub(1).is_some_and(|major| allows(&format!("{major}.999.0")));
     let is_earlier = bounds().all(|bound| major(bound) == own[0] && numbers(bound) <= own);
     let is_pinned = || bounds().any(|bound| bound.trim_start_matches(['=', ' ']).trim_end() == version);
-    (is_capped && (allows(version) || is_earlier)).then(is_pinned)
+    (is_capped && !is_open_below && (allows(version) || is_earlier)).then(is_pinned)
 }
 
 /// The three numbers of a version or of a bound.

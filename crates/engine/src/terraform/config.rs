@@ -94,7 +94,7 @@ pub(crate) struct Variable {
     pub default: Option<Value>,
     pub nullable: bool,
     pub sensitive: bool,
-    pub(super) ephemeral: bool,
+    pub ephemeral: bool,
     pub(super) defaults: Defaults,
     pub(super) validations: Vec<Condition>,
 }

@@ -35,8 +35,10 @@ impl Secrets {
             return value.map_members(|member| self.marked(keys.next().unwrap_or(name), member));
         };
         let searched = || self.0.iter().take(Self::MOST_PARTS);
+        // A secret in a JSON text is masked by its key, which leaves the rest to be read.
+        let is_document = text.trim_start().starts_with(['{', '[']);
         let is_copy = self.0.contains(text)
-            || searched().any(|secret| secret.len() >= Self::SHORTEST_PART && text.contains(secret.as_str()))
+            || (!is_document && searched().any(|it| it.len() >= Self::SHORTEST_PART && text.contains(it.as_str())))
             || (text.len() >= Self::SHORTEST && is_secret_name(name) && searched().any(|secret| secret.contains(text)));
         value.clone().with_marks(if is_copy { Marks::COPY_OF_SECRET } else { Marks::NONE })
     }

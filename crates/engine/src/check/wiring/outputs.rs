@@ -29,8 +29,11 @@ pub(super) fn links(run: &Run, unit: &Unit) -> Vec<Link> {
     links.collect()
 }
 
+/// The units whose modules are known, by their folders and environments.
+type Sources<'a> = HashMap<(FileId, Option<&'a Str>), (&'a Verdict, &'a Module)>;
+
 pub(super) fn findings<'a>(session: &Session, verdicts: &[&'a Verdict], findings: &mut Findings<'a>) {
-    let mut modules: Option<HashMap<(FileId, Option<&Str>), (&Verdict, &Module)>> = None;
+    let mut modules: Option<Sources> = None;
     for (verdict, link) in verdicts.iter().flat_map(|&it| it.wiring.links.iter().map(move |link| (it, link))) {
         let modules = modules.get_or_insert_with(|| {
             let known = verdicts.iter().filter_map(|it| Some((&it.unit, (*it, it.wiring.module.as_ref()?))));

@@ -3,20 +3,38 @@
 use crate::check::verdict::{Link, Output, Passed, Verdict};
 use crate::diagnostic::{Fault, codes, fault};
 use crate::syntax::{Expr, ExprKind, StepKind};
-use crate::terraform::{Channel, Evaluation, Given, Module};
+use crate::terraform::{Channel, Evaluation, Given, Module, Repetition};
 use crate::terragrunt::unknown_outputs;
 use crate::tree::Session;
-use crate::value::{OriginKind, Str, Type, Value};
+use crate::value::{OriginKind, Str, Type, Unknown, Value};
 use crate::world::Run;
 
 /// The outputs of the root module of which something is known.
 pub(in crate::check) fn known_outputs(evaluation: &Evaluation) -> Vec<(Str, Output)> {
+    let is_constant = |name: &str| {
+        let written = evaluation.modules.first().and_then(|(_, root)| root.output(name)?.value.as_ref());
+        let mut is_constant = written.is_some();
+        written.iter().for_each(|it| it.expr.references(&mut |_| is_constant = false));
+        is_constant
+    };
     let known = |(name, value): &(Str, Value)| match value.is_unknown() {
         true => is_identifier(evaluation, "", name).then(|| (name.clone(), Output::Identifier)),
         // A state holds no output that is null.
-        false => (!value.is_null()).then(|| (name.clone(), Output::Value(value.clone()))),
+        false => (!value.is_null())
+            .then(|| (name.clone(), Output::Value(if is_constant(name) { value.clone() } else { shape(value) }))),
     };
     evaluation.outputs.iter().filter_map(known).collect()
+}
+
+/// The collections of a value and the types of the rest. A real run may be given other variables than the files show.
+fn shape(value: &Value) -> Value {
+    match value.members().next() {
+        Some(_) => value.map_members(shape),
+        None => {
+            let ty = Some(value.ty()).filter(|ty| ty.is_primitive() && !value.is_null()).unwrap_or(Type::Any);
+            Unknown::source(OriginKind::Output, "an output", ty, &[]).into()
+        }
+    }
 }
 
 /// Whether an output of the module whose addresses start with `prefix` is the `id` or `arn` of one resource.
@@ -28,7 +46,12 @@ fn is_identifier(evaluation: &Evaluation, prefix: &str, output: &str) -> bool {
     match (root.as_str(), &steps[..]) {
         ("module", [_, _]) => is_identifier(evaluation, &format!("{prefix}module.{}.", name(0)), name(1)),
         ("var" | "local" | "module" | "data" | "ephemeral", _) => false,
-        (_, [_, _]) => matches!(name(1), "id" | "arn"),
+        (_, [_, _]) => {
+            let mut resources = module.into_iter().flat_map(|(_, module)| module.resources());
+            let address = format!("{root}.{}", name(0));
+            matches!(name(1), "id" | "arn")
+                && resources.any(|it| it.address == address && matches!(it.repetition, Repetition::Once))
+        }
         (_, [_, key, _]) => matches!(key.kind, StepKind::Index(_)) && matches!(name(2), "id" | "arn"),
         _ => false,
     }

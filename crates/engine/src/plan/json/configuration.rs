@@ -94,8 +94,9 @@ impl<'a> Configuration<'a> {
         let calls = Value::record(module.calls().map(|call| (call.name.as_str(), self.call(run, prefix, call))));
         let sensitive = |is_sensitive: bool| is_sensitive.then(|| ("sensitive", true.into()));
         let variables = Value::record(module.variables().map(|variable| {
-            let is_secret =
-                variable.sensitive || (prefix.is_empty() && self.json.secret_variables.contains(&variable.name));
+            let is_secret = variable.sensitive
+                || variable.ephemeral
+                || (prefix.is_empty() && self.json.secret_variables.contains(&variable.name));
             let default =
                 variable.default.as_ref().and_then(|it| self.shown(&variable.name, &hidden_if(is_secret, it)));
             let default = default.map(|it| ("default", it));
@@ -130,20 +131,15 @@ impl<'a> Configuration<'a> {
         let prefix = format!("{prefix}module.{}.", call.name);
         let child = self.modules.get(&prefix);
         let expressions = Value::record(call.arguments.attributes.iter().map(|(anchor, attribute)| {
-            let is_sensitive = child.and_then(|child| child.variable(&attribute.name)).is_some_and(|it| it.sensitive);
+            let is_sensitive =
+                child.and_then(|child| child.variable(&attribute.name)).is_some_and(|it| it.sensitive || it.ephemeral);
             let shown = |value: &Value| self.shown(&attribute.name, &hidden_if(is_sensitive, value));
             (attribute.name.as_str(), expression(run, *anchor, &attribute.value, &shown))
         }));
         let mut fields = vec![("expressions", expressions), ("module", self.module(run, &prefix))];
         for (name, written) in [("source", &call.source), ("version_constraint", &call.version)] {
             let text = written.as_ref().and_then(|it| it.expr.as_literal_str());
-            // An address may carry a password or a token.
-            let has_user = |text: &&Str| {
-                text.split_once("://").is_some_and(|(_, it)| {
-                    it.split('/').next().is_some_and(|it| it.contains('@') && !it.starts_with("git@"))
-                })
-            };
-            let is_shown = |text: &&Str| self.json.masking == Masking::Nothing || !has_user(text);
+            let is_shown = |text: &&Str| self.json.masking == Masking::Nothing || !may_hold_credentials(text);
             fields.extend(text.filter(is_shown).map(|text| (name, Value::string(text.clone()))));
         }
         fields.extend(self.ordering(run, &call.repetition, &call.depends_on));
@@ -221,6 +217,14 @@ impl<'a> Configuration<'a> {
         }));
         Value::object(fields)
     }
+}
+
+/// Whether a source address has a user, or a query with more than the version.
+fn may_hold_credentials(source: &str) -> bool {
+    let (address, query) = source.split_once('?').unwrap_or((source, ""));
+    let host = address.split_once("://").and_then(|(_, rest)| rest.split('/').next()).unwrap_or_default();
+    let is_plain = |pair: &str| matches!(pair.split('=').next(), Some("" | "archive" | "depth" | "ref"));
+    (host.contains('@') && !host.starts_with("git@")) || !query.split('&').all(is_plain)
 }
 
 /// Blocks that stand for one attribute, as its expression.

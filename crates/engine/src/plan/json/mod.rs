@@ -35,6 +35,7 @@ pub(crate) struct PlanJson<'a> {
     /// The old and the new.
     pub providers: [&'a Providers; 2],
     pub masking: Masking,
+    pub has_errors: bool,
 }
 
 /// The planned resources of one module instance, and of those that it calls by their addresses.
@@ -84,10 +85,13 @@ impl PlanJson<'_> {
             let shown = configuration.shown(name, value).filter(Value::is_wholly_known);
             (Str::from(name), Value::record(shown.map(|value| ("value", value)).into_iter().chain(others)))
         };
-        let variables = self
-            .variables
-            .entries()
-            .map(|(name, value)| with_value(name, &hidden_if(self.secret_variables.contains(name), value), None));
+        let variables = self.variables.entries().map(|(name, value)| {
+            with_value(
+                name,
+                &hidden_if(self.secret_variables.contains(name) || value.marks().has(Marks::EPHEMERAL), value),
+                None,
+            )
+        });
         let outputs = evaluation.outputs.iter().map(|(name, value)| {
             with_value(name, value, Some(("sensitive", value.deep_marks().has(Marks::CONFIDENTIAL).into())))
         });
@@ -99,7 +103,7 @@ impl PlanJson<'_> {
             ("planned_values", Value::record(planned)),
             ("resource_changes", Value::tuple(changes)),
             ("configuration", configuration.write(run)),
-            ("errored", false.into()),
+            ("errored", self.has_errors.into()),
         ]);
         run.printable(document)
     }
@@ -180,11 +184,20 @@ fn change(step: &ResourceChange, instance: Option<&Instance>, [before, after]: [
         Action::Unknown if !may_replace => &["update"],
         _ => replacement,
     };
+    // Readers take an unknown id for a new object. What an object keeps is only absent, since the state holds it.
+    let is_open = |name: &str| match actions {
+        ["no-op"] => false,
+        ["update"] => !matches!(name, "arn" | "id"),
+        _ => true,
+    };
+    let unknown = unknown_parts(after);
+    let after_unknown =
+        Value::record(unknown.entries().filter(|(name, _)| is_open(name)).map(|(name, it)| (name, it.clone())));
     let fields = [
         ("actions", Value::string_list(actions.iter().copied())),
         ("before", known_parts(before)),
         ("after", known_parts(after)),
-        ("after_unknown", if after.is_null() { Value::object(Vec::new()) } else { unknown_parts(after) }),
+        ("after_unknown", after_unknown),
         ("before_sensitive", sensitive_parts(before)),
         ("after_sensitive", sensitive_parts(after)),
     ];
