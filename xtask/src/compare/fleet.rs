@@ -59,9 +59,9 @@ fn root_module(fleet: &Path) -> Result<PathBuf> {
     files::fresh_dir(&dir)?;
     files::write(&dir.join("main.tf"), main)?;
     files::copy_tree(&fleet.join("modules/vpc"), &dir.join("vpc"))?;
-    // OpenTofu looks for providers under the name of its own registry.
+    // OpenTofu looks for providers under the name of its own registry, and follows no link to a folder there.
     files::fresh_dir(&dir.join("plugins"))?;
-    process::command("ln").arg("-s").arg(providers).arg(dir.join("plugins/registry.opentofu.org")).read()?;
+    process::command("cp").arg("-Rs").arg(providers).arg(dir.join("plugins/registry.opentofu.org")).read()?;
     let mut init = isolated::command(&isolated::real_tools()?, "tofu")?;
     init.args(["init", "-backend=false", "-plugin-dir=plugins"]).current_dir(&dir).read()?;
     Ok(dir)
