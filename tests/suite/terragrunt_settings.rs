@@ -186,3 +186,13 @@ fn a_scaffold_is_a_template() {
     tree.write("a/.boilerplate/terragrunt.hcl", "inputs = { {{ .name }} }");
     assert_eq!(tree.gruntle(&["check", "--json"]).run().exits(0).json()["unit_count"], 1);
 }
+
+#[test]
+fn a_deep_merge_takes_an_engine_version_that_is_written_empty() {
+    let unit = "include \"root\" {\n  path = \"../root.hcl\"\n  merge_strategy = \"deep\"\n}\nengine {\n  source = \"b\"\n  version = \"\"\n}\n";
+    let root = "engine {\n  source = \"a\"\n  version = \"1\"\n  type = \"rpc\"\n}\n";
+    let tree = Tree::new([("root.hcl", root), ("unit/terragrunt.hcl", unit)]);
+    let answer = tree.gruntle(&["render", "--json"]).run().exits(0).json();
+    let engine = &answer["units"]["unit"]["config"]["engine"];
+    assert_eq!([&engine["source"], &engine["version"], &engine["type"]], ["b", "", "rpc"]);
+}

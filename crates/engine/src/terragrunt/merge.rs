@@ -261,7 +261,10 @@ impl Merger<'_, '_> {
     }
 
     fn engine(&self, parent: &Value, child: Value) -> Value {
-        let given = child.entries().filter(|(_, value)| !value.is_null() && value.as_text() != Some(""));
+        // An empty `version` or `type` counts if it is written, and so has a site.
+        let is_written = |name: &str, value: &Value| name != "source" && value.site().is_some();
+        let given =
+            child.entries().filter(|(name, it)| !it.is_null() && (it.as_text() != Some("") || is_written(name, it)));
         if self.deep { parent.with_fields(given.map(|(name, value)| (name, value.clone()))) } else { child.clone() }
     }
 }
