@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use xtask::process::{self, Finish};
 use xtask::tools::Toolset;
 use xtask::trees::Fleet;
@@ -24,6 +24,12 @@ pub fn compare(Inputs { gruntle, vpc_module, .. }: &Inputs) -> Result<()> {
     let check = |tree: &Path| Contender::new(gruntle, &["check"], tree);
     let diff = |tree: &Path| Contender::new(gruntle, &["diff", "--since", "HEAD"], tree);
 
+    for (tree, edited) in [(&one_edited, 1), (&all_edited, UNITS)] {
+        let printed = process::command(gruntle).args(["diff", "--since", "HEAD", "--json"]).current_dir(tree).read()?;
+        let [changed, updates] =
+            [r#""change":"changed""#, r#""action":"update""#].map(|it| printed.matches(it).count());
+        ensure!(changed >= edited && updates >= edited, "{edited} units are edited, and the diff does not say so");
+    }
     let [grep, checked, one, all] =
         race([Contender::grep(&plain), check(&plain), diff(&one_edited), diff(&all_edited)])?;
     report("diff with one unit edited / grep", one.seconds / grep.seconds, Goal::AtMost(6.0));
