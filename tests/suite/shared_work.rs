@@ -79,3 +79,40 @@ fn a_template_in_a_loop_sees_the_variables_of_each_round() {
     let tree = Tree::new([("text", "${n} of ${length(large)}"), ("main.tf", root)]);
     assert_eq!(outputs(&tree)["all"], json!(["1 of 200", "1 of 200", "2 of 200"]));
 }
+
+#[test]
+fn what_is_made_from_a_constant_follows_the_version_of_each_unit() {
+    let module = r#"
+        locals {
+          none = null
+          ok   = try(local.none != null && local.none.x, "fallback")
+          name = "v-${local.ok}"
+        }
+        resource "terraform_data" "it" { triggers_replace = local.name }
+    "#;
+    let units = [("module/main.tf", module), ("a/terragrunt.hcl", UNIT), ("b/terragrunt.hcl", UNIT)];
+    let tree =
+        Tree::new(units.into_iter().chain(["a/.opentofu-version", "b/.opentofu-version"].map(|it| (it, "1.8.0"))));
+    tree.commit();
+    tree.write("b/.opentofu-version", "1.10.0");
+    let answer = tree.gruntle(&["resources", "--json", "--threads", "1"]).unpinned().run().exits(0).json();
+    for (unit, name) in [("a", "v-fallback"), ("b", "v-false")] {
+        assert!(answer["units"][unit].to_string().contains(name), "{unit}: {answer}");
+    }
+    let diff = tree.gruntle(&["diff", "--since", "HEAD", "--json", "--threads", "1"]).unpinned().run().exits(0).json();
+    assert_eq!(diff["affected"], json!(["b"]), "{diff}");
+}
+
+#[test]
+fn what_is_made_from_a_constant_is_masked_once_that_is_a_secret() {
+    let root = r#"
+        locals {
+          word = "hunter2hunter2"
+          enc  = base64encode(local.word)
+        }
+        resource "aws_db_instance" "d" { password = local.word }
+        resource "terraform_data" "it" { input = local.enc }
+    "#;
+    let answer = Tree::new([("main.tf", root)]).gruntle(&["resources", "--json"]).run().json().to_string();
+    assert!(answer.contains("terraform_data.it") && !answer.contains("aHVudGVyMmh1bnRlcjI="), "{answer}");
+}

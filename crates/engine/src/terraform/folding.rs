@@ -1,6 +1,7 @@
 //! Locals and outputs that depend on nothing are evaluated once, however many units and calls run their module.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::Written;
 use super::declaration::{Item, Space};
@@ -15,7 +16,13 @@ use crate::world::{Memo, Run};
 /// The constants of one module, each by its node.
 pub(super) struct Constants {
     is_constant: Vec<bool>,
-    values: Memo<usize, Value>,
+    values: Memo<usize, Arc<Folded>>,
+}
+
+struct Folded {
+    /// The constants that it names. They may yet differ with the tool's version, or be marked as secrets.
+    needed: Vec<Value>,
+    value: Value,
 }
 
 impl fmt::Debug for Constants {
@@ -53,11 +60,16 @@ fn is_trivial(written: &Written) -> bool {
 impl Names<'_> {
     /// The value of the local or output at `node`, which is `written`.
     pub fn declared(&self, run: &mut Run, node: usize, written: &Written) -> Value {
-        match &self.frame.module.graph.constants {
-            Some(constants) if constants.is_constant[node] && !is_trivial(written) && run.watch.is_none() => {
-                run.memo(&constants.values, node, |run| self.written(run, written))
-            }
-            _ => self.written(run, written),
-        }
+        let graph = &self.frame.module.graph;
+        let is_folded = |it: &&Constants| it.is_constant[node] && !is_trivial(written) && run.watch.is_none();
+        let Some(Constants { values, .. }) = graph.constants.as_ref().filter(is_folded) else {
+            return self.written(run, written);
+        };
+        let needed = || graph.needs[node].iter().flat_map(|node| &self.frame.slots[*node]).map(|slot| &slot.value);
+        let serves =
+            |folded: &Arc<Folded>| needed().zip(&folded.needed).all(|(now, then)| now.is_interchangeable(then));
+        let fold =
+            |run: &mut Run| Arc::new(Folded { needed: needed().cloned().collect(), value: self.written(run, written) });
+        run.recall(values, &node, serves).unwrap_or_else(|| run.remember(values, node, serves, fold)).value.clone()
     }
 }

@@ -37,9 +37,14 @@ impl Value {
     /// Whether they are identical, and have the same marks and places throughout.
     pub(crate) fn is_interchangeable(&self, other: &Value) -> bool {
         fn are_labelled_alike(a: &Value, b: &Value) -> bool {
+            let are_one = match (a.data(), b.data()) {
+                (Data::Seq(a), Data::Seq(b)) => Arc::ptr_eq(a, b),
+                (Data::Map(a), Data::Map(b)) => Arc::ptr_eq(a, b),
+                _ => false,
+            };
             (a.marks(), a.site()) == (b.marks(), b.site())
                 && a.as_unknown().map(|it| it.origins()) == b.as_unknown().map(|it| it.origins())
-                && a.members().zip(b.members()).all(|(a, b)| are_labelled_alike(a, b))
+                && (are_one || a.members().zip(b.members()).all(|(a, b)| are_labelled_alike(a, b)))
         }
         self.is_identical(other) && are_labelled_alike(self, other)
     }
