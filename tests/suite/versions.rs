@@ -169,6 +169,17 @@ fn where_versions_disagree_an_action_is_unknown() {
 }
 
 #[test]
+fn a_replacement_that_keeps_the_old_object_loses_no_data() {
+    let bucket = |name: &str, lifecycle: &str| {
+        format!("resource \"aws_s3_bucket\" \"logs\" {{\n bucket = \"{name}\"\n lifecycle {{ {lifecycle} }}\n}}")
+    };
+    for (lifecycle, codes) in [("destroy = false", vec![]), ("", vec!["data-destroyed".to_owned()])] {
+        let found = change(Some((".opentofu-version", "1.12.6")), &bucket("a", lifecycle), &bucket("b", lifecycle));
+        assert_eq!(found, (codes, json!({"aws_s3_bucket.logs": "replace"})), "{lifecycle}");
+    }
+}
+
+#[test]
 fn a_collision_under_older_versions_is_possible() {
     let tree = Tree::copy_of("tests/faults/versions/old-runs-in-place");
     tree.remove(".terragrunt-version");

@@ -233,6 +233,7 @@ impl ResourceChange {
             Action::Delete => "is deleted",
             Action::Forget => "is left in place and dropped from the state",
             Action::Update => "is updated",
+            Action::Replace if self.keeps_old => "is replaced (the old object is left in place)",
             Action::Replace => "is replaced",
             Action::Change => "is updated or replaced",
             Action::Unknown => "may change",

@@ -69,6 +69,8 @@ pub(crate) struct ResourceChange {
     pub moved_from: Option<Str>,
     /// Its block, unless that is gone.
     pub span: Option<Span>,
+    /// It has `destroy = false`, so a replacement forgets the old object.
+    pub(super) keeps_old: bool,
     /// Those that need no look at the feeds. [`Plan::causes`] has all.
     pub(super) causes: Vec<Cause>,
     /// Whether it is updated or replaced, which is what makes a trigger fire.
@@ -88,6 +90,7 @@ impl ResourceChange {
             action,
             moved_from: None,
             span: None,
+            keeps_old: false,
             causes: vec![Cause::new(reason, address)],
             acts: if action == Action::Unknown { Verdict::Maybe } else { Verdict::No },
             renewal: Renewal::all(renewed),

@@ -71,7 +71,7 @@ impl Plan {
         for (index, step) in self.steps.iter().enumerate() {
             let fate = match step.action {
                 Action::Delete => "deleted",
-                Action::Replace => "replaced",
+                Action::Replace if !step.keeps_old => "replaced",
                 _ => continue,
             };
             if holds_data(&step.kind) {

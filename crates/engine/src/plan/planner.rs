@@ -219,6 +219,7 @@ impl Planner<'_> {
             action,
             moved_from,
             span: None,
+            keeps_old: resource.lifecycle.forgets,
             causes,
             acts,
             renewal,

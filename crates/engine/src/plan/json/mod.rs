@@ -174,7 +174,11 @@ fn change(step: &ResourceChange, instance: Option<&Instance>, [before, after]: [
     let flag = instance.and_then(|it| it.resource.lifecycle.create_before_destroy.as_ref());
     let creates_first =
         flag.is_some_and(|it| matches!(&it.expr.kind, ExprKind::Literal(it) if it.as_bool() == Some(true)));
-    let replacement: &[&str] = if creates_first { &["create", "delete"] } else { &["delete", "create"] };
+    let replacement: &[&str] = match (step.keeps_old, creates_first) {
+        (true, _) => &["forget", "create"],
+        (false, true) => &["create", "delete"],
+        (false, false) => &["delete", "create"],
+    };
     let actions: &[&str] = match step.action {
         Action::NoOp => &["no-op"],
         Action::Forget => &["forget"],
