@@ -34,7 +34,7 @@ pub(crate) fn keeps_seal(value: &Value) -> bool {
         }
         _ => {
             let items = value.as_slice().unwrap_or_default();
-            value.entries().all(is_plain_member) && items.iter().all(|item| keeps_seal(item))
+            value.entries().all(is_plain_member) && items.iter().all(keeps_seal)
         }
     }
 }
