@@ -499,6 +499,30 @@ fn a_chain_ends_at_the_edited_line_across_units() {
 }
 
 #[test]
+fn secrets_in_yaml_are_masked_with_their_variables() {
+    let text = r#"
+        variable "word" { default = "old-hunter1" }
+        resource "terraform_data" "zone" {}
+        resource "helm_release" "this" {
+          name   = "db"
+          chart  = "postgresql"
+          values = [
+            yamlencode({ auth = { password = var.word } }),
+            "image: old-image\npin: hunter\n",
+            "env:\n- name: API_TOKEN\n  value: old-hunter2\n",
+            "zone: ${terraform_data.zone.id}\npassword: old-hunter3\n",
+          ]
+        }"#;
+    let shown = diff(&[("main.tf", text)], &[("main.tf", "old-", "new-")]).to_string();
+    assert!(!shown.contains("hunter") && shown.contains("new-image"), "{shown}");
+    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
+    for operation in ["plan", "resources"] {
+        let shown = engine.call(&format!(r#"{{"operation": "{operation}"}}"#)).unwrap();
+        assert!(!shown.contains("hunter") && shown.contains("old-image"), "{shown}");
+    }
+}
+
+#[test]
 fn secrets_in_documents_providers_and_sources_are_masked_with_their_variables() {
     let text = r#"
         variable "j" { default = "old-hunter1" }

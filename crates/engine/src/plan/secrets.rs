@@ -1,6 +1,7 @@
 //! Which parts of a resource's arguments are secrets, beyond those that the configuration marks.
 
 use super::{Knowledge, documents};
+use crate::functions::{from_yaml, to_yaml};
 use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::schema::{Attribute, Flag, Nesting, Shape};
@@ -61,9 +62,26 @@ pub(super) fn with_named_secrets_marked(name: &str, value: &Value) -> Value {
     }))
 }
 
-/// `value` with a placeholder for each named secret inside a JSON text. The rest of such a text can still be read.
+/// The document in a YAML text, such as a chart's values, with its named secrets marked. None unless it has one.
+fn yaml_with_secrets(value: &Value, limits: &Limits) -> Option<Value> {
+    let spelt = value.as_unknown().filter(|it| !it.pieces().is_empty()).map(ToString::to_string);
+    let text = value.as_text().or(spelt.as_deref())?;
+    // Few texts pass this, and only those are parsed.
+    let mut pairs = text.lines().filter_map(|line| line.split_once(": "));
+    let is_secret = |word: &str| is_secret_name(word.trim_matches([' ', '-', '"', '\'']));
+    pairs.find(|(key, rest)| is_secret(key) || is_secret(rest))?;
+    let marked = with_named_secrets_marked("", &from_yaml(text, limits, true).ok()?);
+    marked.deep_marks().has(Marks::SECRET).then_some(marked)
+}
+
+/// `value` with a placeholder for each named secret inside a JSON or YAML text. The rest of it can still be read.
 pub(crate) fn with_documents_masked(value: &Value, masking: Masking, limits: &Limits) -> Value {
     let Some(document) = documents::decode(value, limits) else {
+        if let Some(marked) = yaml_with_secrets(value, limits).filter(|_| masking != Masking::Nothing) {
+            let text = to_yaml(&marked.masked(masking), limits).ok().filter(|_| !value.is_unknown());
+            return text
+                .map_or_else(|| value.clone().with_marks(Marks::SECRET), |it| Value::from(it).standing_for(value));
+        }
         return value.map_members(|member| with_documents_masked(member, masking, limits));
     };
     let marked = with_named_secrets_marked("", &document);
@@ -180,6 +198,10 @@ impl Knowledge<'_> {
                 match documents::decode(value, limits) {
                     Some(document) => masked_texts("", &with_named_secrets_marked("", &document), is_masked, &mut add),
                     None => masked_texts(argument, value, false, &mut add),
+                }
+                // Helm takes a list of them.
+                for document in value.members().chain([value]).filter_map(|text| yaml_with_secrets(text, limits)) {
+                    masked_texts("", &document, false, &mut add);
                 }
             }
         }

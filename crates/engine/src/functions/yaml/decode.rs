@@ -11,7 +11,7 @@ use crate::limits::Limits;
 use crate::value::{Type, Value};
 
 /// Without `merges_lists`, a list after `<<` is a `version-mismatch`.
-pub(super) fn document(text: &str, limits: &Limits, merges_lists: bool) -> Result<Value> {
+pub(crate) fn document(text: &str, limits: &Limits, merges_lists: bool) -> Result<Value> {
     // The scanner holds all the tokens of a line.
     if limits.is_too_dense(text) {
         return Err(Fault::limit("this YAML has too many items", "value_size", limits.value_size));

@@ -9,7 +9,7 @@ const STEP: usize = 2;
 const FOLD_AFTER_COLUMN: usize = 80;
 const LONGEST_SIMPLE_KEY: usize = 128;
 
-pub(super) fn document(value: &Value, limits: &Limits) -> Result<String> {
+pub(crate) fn document(value: &Value, limits: &Limits) -> Result<String> {
     let mut writer = Writer { out: String::new(), column: 0, limits };
     writer.node(value, Place::Root, 0)?;
     writer.start_line(0)?;
