@@ -65,7 +65,7 @@ pub fn large_plan(criterion: &mut Criterion) {
             bencher.iter(|| serde_json::from_str::<Value>(text).unwrap());
         });
         group.bench_function("100 rules", |bencher| {
-            let (request, mut engine) = (&*request, Engine::new(MemoryVfs::new(), Setup::new("/")));
+            let (request, engine) = (&*request, Engine::new(MemoryVfs::new(), Setup::new("/")));
             bencher.iter(|| {
                 let answer = engine.ignore(request);
                 assert_eq!(
