@@ -98,12 +98,13 @@ pub(super) struct EditFinder<'a> {
     edits: &'a Edits,
     session: &'a Session<'a>,
     unit: &'a Unit,
-    traced: OnceCell<Traced>,
+    /// Without its instances, which take far longer, and with them.
+    traced: [OnceCell<Traced>; 2],
 }
 
 impl<'a> EditFinder<'a> {
     pub fn new(edits: &'a Edits, session: &'a Session<'a>, unit: &'a Unit) -> Self {
-        Self { edits, session, unit, traced: OnceCell::new() }
+        Self { edits, session, unit, traced: Default::default() }
     }
 
     /// The edit, if all that units read of the change is one line, or lines that are removed in one place.
@@ -131,42 +132,49 @@ impl<'a> EditFinder<'a> {
     pub fn of_variable(&self, name: &str, before: Option<&Value>, after: &Value) -> Option<Span> {
         let mut path = vec![Key::Name(name.into())];
         before.into_iter().for_each(|before| first_difference(before, after, &mut path));
-        self.only().or_else(|| self.behind(&self.traced().variables, &path))
+        self.only().or_else(|| {
+            let Traced { trace, variables, .. } = self.traced(false);
+            self.behind(trace, variables, &path)
+        })
     }
 
     /// The edit behind the part at `path` of the arguments of an instance.
     pub fn of_argument(&self, address: &str, path: &[Key]) -> Option<Span> {
         self.only().or_else(|| {
-            let instance = self.traced().instances.iter().find(|it| it.address == address)?;
+            let Traced { trace, instances, .. } = self.traced(true);
+            let instance = instances.iter().find(|it| it.address == address)?;
             // An argument that is gone has no history.
             let is_gone = instance.arguments.at_path(path).is_none();
-            self.behind(&instance.arguments, path)
+            self.behind(trace, &instance.arguments, path)
                 .or_else(|| self.within(instance.resource.span.filter(|_| is_gone), true))
         })
     }
 
-    fn traced(&self) -> &Traced {
-        self.traced.get_or_init(|| {
+    fn traced(&self, has_instances: bool) -> &Traced {
+        self.traced[usize::from(has_instances)].get_or_init(|| {
             let (mut run, caches) = (Run::new(self.session.world), &self.session.caches.terraform);
-            run.trace = Some(Trace::default());
+            run.trace.insert(Trace::default()).shares_modules = true;
             let unit = self.unit.reevaluate(&mut run, self.session, Mocks::Unknown);
             let deployment = Deployment::load(&mut run, &unit);
-            let instances = deployment.evaluate(&mut run, caches, Detail::Values, MASKING, &mut Applied).instances;
+            let instances = match has_instances {
+                true => deployment.evaluate(&mut run, caches, Detail::Values, MASKING, &mut Applied).instances,
+                false => Vec::new(),
+            };
             let variables = deployment.variables(&mut run, caches).clone();
             Traced { trace: run.trace.take().unwrap_or_default(), variables, instances }
         })
     }
 
     /// Asks the part of `whole` at `path` first, and then each collection around it.
-    fn behind(&self, whole: &Value, path: &[Key]) -> Option<Span> {
+    fn behind(&self, trace: &Trace, whole: &Value, path: &[Key]) -> Option<Span> {
         let mut parts = (1..=path.len()).rev().filter_map(|length| whole.at_path(&path[..length]));
         let mut seen = HashSet::default();
-        parts.find_map(|part| self.in_history(&part, &mut seen))
+        parts.find_map(|part| self.in_history(trace, &part, &mut seen))
     }
 
-    fn in_history(&self, value: &Value, seen: &mut HashSet<u32>) -> Option<Span> {
+    fn in_history(&self, trace: &Trace, value: &Value, seen: &mut HashSet<u32>) -> Option<Span> {
         const MOST_STEPS: usize = 200;
-        let (trace, is_whole) = (&self.traced().trace, value.member_count().is_some());
+        let is_whole = value.member_count().is_some();
         let mut steps: Vec<_> =
             trace.history(value).take_while(|(time, _)| seen.len() < MOST_STEPS && seen.insert(*time)).collect();
         let mut first = value.site();
@@ -179,7 +187,7 @@ impl<'a> EditFinder<'a> {
             steps.into_iter().find_map(|(_, binding)| {
                 let Binding::Named { site, uses, .. } = binding else { return None };
                 let own = self.within(trace.in_file(*site), true);
-                own.or_else(|| uses.iter().find_map(|used| self.in_history(&used.value, seen)))
+                own.or_else(|| uses.iter().find_map(|used| self.in_history(trace, &used.value, seen)))
             })
         })
     }

@@ -84,17 +84,19 @@ impl Caches {
         let names = config_files(run, dir);
         let read = |name: Str| {
             let file = path::child(dir, &name);
-            run.memo(&self.files, run.world.files.id(&file), |run| Arc::new(File::read(run, &file)))
+            let id = run.world.files.id(&file);
+            run.loading_module(|run| run.memo(&self.files, id, |run| Arc::new(File::read(run, &file))))
         };
         names.into_iter().map(read).collect()
     }
 
     /// The module in an absolute folder, with none of its faults reported. A missing folder gives an empty one.
     pub fn module(&self, run: &mut Run, dir: &str) -> Module {
-        run.memo(&self.modules, run.world.files.id(dir), |run| {
+        let load = |run: &mut Run| {
             let files = self.files(run, dir);
             Module::new(run, files)
-        })
+        };
+        run.loading_module(|run| run.memo(&self.modules, run.world.files.id(dir), load))
     }
 }
 

@@ -30,6 +30,8 @@ pub(crate) enum Binding {
 
 #[derive(Debug, Default)]
 pub(crate) struct Trace {
+    /// Modules come from the cache, so their variables' defaults have a place but no history.
+    pub shares_modules: bool,
     bindings: Vec<Binding>,
     /// The uses in expressions whose values have no name yet.
     pending: Vec<Use>,
@@ -92,6 +94,14 @@ impl Trace {
 }
 
 impl Run<'_> {
+    /// Loads a module or a file of one, outside the trace if that allows it.
+    pub fn loading_module<T>(&mut self, load: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(trace) = self.trace.take_if(|trace| trace.shares_modules) else { return load(self) };
+        let loaded = load(self);
+        self.trace = Some(trace);
+        loaded
+    }
+
     /// `value`, given a name at `site`.
     #[inline]
     pub fn bind(&mut self, value: Value, site: Option<Span>) -> Value {
