@@ -10,7 +10,8 @@ pub(crate) fn par_map<T: Shareable, U: Shareable>(items: &[T], map: impl Fn(&T) 
     if items.len() < 2 || rayon::current_thread_index().is_none() {
         return items.iter().map(map).collect();
     }
-    items.par_iter().map(map).collect()
+    // Units differ widely in cost, so each item must be free for an idle thread to take.
+    items.par_iter().with_max_len(1).map(map).collect()
 }
 
 /// Maps `items` in order, on several threads where the engine has them.

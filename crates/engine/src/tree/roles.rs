@@ -85,7 +85,7 @@ fn is_in_catalog(world: &World, dir: &str) -> bool {
 
 /// Whether a folder holds the Go templates of `terragrunt scaffold`.
 fn is_scaffold(dir: &str) -> bool {
-    dir.split('/').any(|name| name == ".boilerplate")
+    dir.as_bytes().split(|byte| *byte == b'/').any(|name| name == b".boilerplate")
 }
 
 /// Whether an included file is a unit too. If it `has_files` of Terraform beside it, those must be there to be applied,
