@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use object::{Architecture, Object, ObjectSection, ObjectSymbol};
+use object::{Architecture, Object, ObjectSection, ObjectSegment, ObjectSymbol};
 
 /// Marks the table of Go 1.20 and later.
 const TABLE_MAGIC: u64 = 0xffff_fff1;
@@ -18,6 +18,8 @@ pub struct Program<'a> {
     pub functions: Vec<Function<'a>>,
     by_address: HashMap<u64, usize>,
     sections: Vec<Section<'a>>,
+    /// The address that it gives to the start of its file.
+    base: u64,
 }
 
 struct Section<'a> {
@@ -30,6 +32,13 @@ pub struct Function<'a> {
     pub file: &'a str,
     address: u64,
     code: &'a [u8],
+}
+
+impl Function<'_> {
+    /// Whether it is the provider's, and not of a library.
+    pub fn is_own(&self) -> bool {
+        self.name.split('[').next().is_some_and(|it| it.contains("/terraform-provider-"))
+    }
 }
 
 /// Something that an instruction refers to, and how far into its function that is.
@@ -59,7 +68,9 @@ impl<'a> Program<'a> {
 
         let loaded = file.sections().filter(|section| section.address() != 0);
         let sections = loaded.filter_map(|it| Some(Section { address: it.address(), bytes: it.data().ok()? }));
-        let mut program = Self { functions: Vec::new(), by_address: HashMap::new(), sections: sections.collect() };
+        let base = file.segments().map(|segment| segment.address()).min().unwrap_or_default();
+        let mut program =
+            Self { functions: Vec::new(), by_address: HashMap::new(), sections: sections.collect(), base };
         program.functions = program.read_table(table, start).context("its table of functions is damaged")?;
         program.by_address = program.functions.iter().enumerate().map(|(index, it)| (it.address, index)).collect();
         Ok(program)
@@ -82,6 +93,11 @@ impl<'a> Program<'a> {
             Some(Function { name: terminated(names, word(record, 4)?)?, file: file().unwrap_or(""), address, code })
         };
         (0..header(0)?).map(function).collect()
+    }
+
+    /// The function that starts so far from where the program is mapped.
+    pub fn function_at(&self, offset: u64) -> Option<usize> {
+        self.by_address.get(&(self.base + offset)).copied()
     }
 
     fn at(&self, address: u64) -> Option<&'a [u8]> {

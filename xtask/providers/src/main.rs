@@ -3,6 +3,9 @@
 mod cases;
 mod catalog;
 mod cloud;
+mod conditions;
+mod declared;
+mod go_memory;
 mod go_program;
 mod observed;
 mod own_code;
@@ -35,12 +38,14 @@ usage: cargo xtask providers [PACK...]               writes the packs, probing t
 
 /// How this program calls itself in a network of loopback alone.
 const PROBE: &str = "--isolated-probe";
+const READ: &str = "--isolated-read";
 const RECORD: &str = "--isolated-record";
 
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [PROBE, provider, ref types @ ..] => survey::run(&serde_json::from_str(provider)?, types),
+        [READ, provider] => survey::read_declarations(&serde_json::from_str(provider)?),
         [RECORD, provider] => cases::record(&serde_json::from_str(provider)?),
         ["--own", description, pack] => {
             let provider: Provider = serde_json::from_str(&files::read(Path::new(description))?)
@@ -83,9 +88,13 @@ fn write_pack(provider: &Provider, again: &[&str], file: &Path) -> Result<()> {
     if !again.is_empty() || Survey::load(provider)?.is_none_or(|survey| survey.unprobed().next().is_some()) {
         isolate(PROBE, provider, again)?;
     }
+    if Survey::declarations(provider)?.is_none() {
+        isolate(READ, provider, &[])?;
+    }
+    let declarations = Survey::declarations(provider)?.context("no declarations are in the cache")?;
     let survey = Survey::load(provider)?.context("the probes left nothing in the cache")?;
     let doubts = survey.doubts(provider).inspect_err(|error| {
         eprintln!("No update will be certain, since {} cannot be scanned: {error:#}", provider.binary.display());
     });
-    files::write(file, pack::write(provider, &survey, doubts.ok().as_ref())?)
+    files::write(file, pack::write(provider, &survey, &declarations, doubts.ok().as_ref())?)
 }

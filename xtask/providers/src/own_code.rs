@@ -109,14 +109,13 @@ fn arguments(tree: &Tree, site: &Site) -> Vec<(NodeId, Doubt)> {
 }
 
 /// A key of SDKv2, such as `rule.0.name` or `rule.%d.name`, without its indices.
-fn path_of(key: &str) -> String {
+pub fn path_of(key: &str) -> String {
     key.split('.').filter(|step| step.starts_with(char::is_alphabetic)).collect::<Vec<_>>().join(".")
 }
 
 impl<'a> Scan<'a> {
     fn new(program: &'a Program<'a>) -> Self {
-        let is_own = |name: &str| name.split('[').next().is_some_and(|it| it.contains("/terraform-provider-"));
-        let own = program.functions.iter().enumerate().filter(|(_, function)| is_own(function.name));
+        let own = program.functions.iter().enumerate().filter(|(_, function)| function.is_own());
         let references = own.map(|(index, function)| (index, program.references(function))).collect();
         let mut scan = Self { program, references, referrers: HashMap::new(), texts_of_file: HashMap::new() };
         for (&index, references) in &scan.references {

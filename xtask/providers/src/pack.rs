@@ -6,17 +6,23 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::catalog::Provider;
+use crate::declared::{Declarations, Declared};
 use crate::observed::{ObservedArgument, ObservedType, Outcome, Trial};
 use crate::own_code::{Doubt, Doubts};
 use crate::survey::Survey;
-use crate::tree::{Node, NodeId, ROOT, Tree};
+use crate::tree::{Nesting, Node, NodeId, ROOT, Tree};
 
 /// A look-up inflates one chunk. Smaller ones would compress worse.
 const CHUNK_SIZE: usize = 48 << 10;
 const BEST_COMPRESSION: u8 = 10;
 
 /// `doubts` is none where the provider's code could not be read, which leaves every update in doubt.
-pub fn write(provider: &Provider, survey: &Survey, doubts: Option<&Doubts>) -> Result<Vec<u8>> {
+pub fn write(
+    provider: &Provider,
+    survey: &Survey,
+    declarations: &Declarations,
+    doubts: Option<&Doubts>,
+) -> Result<Vec<u8>> {
     let (unprobed, no_doubts) = (ObservedType::default(), BTreeMap::new());
     let (mut chunks, mut tally) = (Vec::<(&str, String)>::new(), BTreeMap::new());
     for (name, schema) in &survey.schemas.resources {
@@ -24,11 +30,12 @@ pub fn write(provider: &Provider, survey: &Survey, doubts: Option<&Doubts>) -> R
             tree: &Tree::new(&schema.block),
             observed: survey.observed.get(name).unwrap_or(&unprobed),
             doubts: doubts.map(|all| all.get(name).unwrap_or(&no_doubts)),
+            declared: declarations.get(name),
             blocks: Vec::new(),
             tally: &mut tally,
         };
         writer.block(ROOT);
-        let line = format!("{name} {}\n", json!([writer.observed.is_legacy, writer.blocks]));
+        let line = format!("{name} {}\n", json!([writer.is_legacy(), writer.blocks]));
         match chunks.last_mut().filter(|(_, text)| text.len() < CHUNK_SIZE) {
             Some((_, text)) => text.push_str(&line),
             None => chunks.push((name, line)),
@@ -61,12 +68,36 @@ struct TypeWriter<'a> {
     tree: &'a Tree,
     observed: &'a ObservedType,
     doubts: Option<&'a BTreeMap<String, Doubt>>,
+    /// None unless the type is of SDKv2 and its declaration was found.
+    declared: Option<&'a BTreeMap<String, Declared>>,
     /// Each after those inside it.
     blocks: Vec<Value>,
     tally: &'a mut BTreeMap<Effect, usize>,
 }
 
 impl TypeWriter<'_> {
+    fn is_legacy(&self) -> bool {
+        self.observed.is_legacy || self.declared.is_some()
+    }
+
+    /// What the declaration says of an argument for which the probes got no answer.
+    fn declared_effect(&self, node: &Node) -> Option<Effect> {
+        let all = self.declared.filter(|_| node.path != "region")?;
+        // Google merges labels and annotations into another attribute, and that is the one to force a replacement.
+        let merged = [&node.path[..node.path.len() - node.name.len()], "effective_", &node.name].concat();
+        let declared = all.get(&merged).filter(|it| it.forces_new.contains(&true)).or(all.get(&node.path))?;
+        // To SDKv2 an edited member of a set is a new one, with all that it sets.
+        let mut sets =
+            self.tree.lineage(node.parent).map(|id| &self.tree[id]).filter(|it| it.nesting == Some(Nesting::Set));
+        let is_inside = |path: &str, set: &Node| path == set.path || path.starts_with(&format!("{}.", set.path));
+        let forces = |set: &Node| all.iter().any(|(path, it)| is_inside(path, set) && it.forces_new.contains(&true));
+        match Vec::from_iter(&declared.forces_new)[..] {
+            [true] => Some(Effect::Replaces),
+            [false] if !sets.any(forces) => Some(Effect::Updates),
+            _ => None,
+        }
+    }
+
     /// The index of the block with the children of a node.
     fn block(&mut self, id: NodeId) -> usize {
         let tree = self.tree;
@@ -84,7 +115,12 @@ impl TypeWriter<'_> {
         let doubt = self.doubts.map_or(Some(Doubt::Mentioned), |doubts| doubts.get(&probed.path).copied());
         // AWS forces a change of `region` from code that all its types share, and does so always.
         let is_by_schema = !self.observed.is_legacy || node.nesting.is_some() || node.path == "region";
-        let effect = effect(observed, doubt, is_by_schema);
+        let effect = match effect(observed, doubt, is_by_schema) {
+            Effect::NoAnswer if tree.is_argument(id) => self.declared_effect(probed).unwrap_or(Effect::NoAnswer),
+            effect => effect,
+        };
+        let declared = self.declared.and_then(|all| all.get(&probed.path));
+        let conditions = declared.and_then(|it| it.conditions.as_ref()).filter(|it| !it.is_empty());
         if tree.is_argument(id) && node.nesting.is_none() && node.path != "id" {
             *self.tally.entry(effect).or_default() += 1;
         }
@@ -95,8 +131,14 @@ impl TypeWriter<'_> {
         let default = Some(&observed.default).filter(|it| node.nesting.is_none() && !is_sample(it));
         let mut flags = flags(node, observed, effect);
         flags.extend(is_sample(&observed.default).then_some('u'));
+        let has_function = declared.map_or(self.is_legacy() && self.declared.is_none(), |it| !it.functions.is_empty());
+        // The conditions are taken to be all that a function does to a number or a switch.
+        let has_function = has_function && (conditions.is_none() || node.ty.to_string().contains("string"));
+        flags.extend((has_function && node.nesting.is_none() && tree.is_argument(id)).then_some('l'));
+        // The conditions say when it is overlooked.
+        flags.retain(|letter| letter != 'v' || conditions.is_none());
         let mut fields = vec![json!(node.name), ty, json!(flags)];
-        fields.extend([json!(default), json!(observed.recomputes)]);
+        fields.extend([json!(default), json!(observed.recomputes), json!(conditions)]);
         while fields.pop_if(|last| last.is_null() || *last == json!([])).is_some() {}
         fields.into()
     }

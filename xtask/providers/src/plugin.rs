@@ -29,7 +29,7 @@ pub enum Method {
 }
 
 pub struct Plugin {
-    _process: Process,
+    process: Process,
     runtime: Runtime,
     sender: SendRequest<Bytes>,
     protocol: String,
@@ -60,7 +60,11 @@ impl Plugin {
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let sender = runtime.block_on(connect(socket))?;
-        Ok(Self { _process: process, runtime, sender, protocol: protocol.to_owned() })
+        Ok(Self { process, runtime, sender, protocol: protocol.to_owned() })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.0.id()
     }
 
     /// The encoded response. After an error the provider is of no more use.

@@ -19,7 +19,7 @@ use crate::values::{UNKNOWN, are_alike, has_unknown, is_zero};
 const MERGED: [&str; 4] = ["tags_all", "terraform_labels", "effective_labels", "effective_annotations"];
 
 /// The value of some leaves and the number of some blocks. What lies above them, and what is required, is added.
-type Choices = BTreeMap<NodeId, Value>;
+pub type Choices = BTreeMap<NodeId, Value>;
 
 struct Prober<'a> {
     tree: &'a Tree,
@@ -369,34 +369,7 @@ impl Prober<'_> {
         for above in context.iter().chain(&self.needed).flat_map(|&id| self.tree.lineage(id).skip(1)) {
             choices.entry(above).or_insert(1.into());
         }
-        self.object(ROOT, &choices, Variant::First)
-    }
-
-    fn object(&self, parent: NodeId, choices: &Choices, variant: Variant) -> Value {
-        let member = |&id: &NodeId| {
-            let node = &self.tree[id];
-            // A second block must differ from the first, or a set would hold one.
-            let is_needed = node.required
-                || (variant == Variant::Second
-                    && node.optional
-                    && node.nesting.is_none()
-                    && self.tree[parent].children.iter().all(|&it| !self.tree[it].required));
-            let count = choices.get(&id).map_or(u64::from(is_needed), |count| count.as_u64().unwrap_or(0));
-            let objects = [variant, Variant::Second].into_iter().take(count as usize);
-            let mut objects = objects.map(|variant| {
-                self.object(node.twin.unwrap_or(id), if node.twin.is_some() { &NO_CHOICES } else { choices }, variant)
-            });
-            let value = match (node.nesting, choices.get(&id)) {
-                (None, Some(chosen)) => chosen.clone(),
-                _ if count == 0 => node.absent(),
-                (None, None) => self.resource.samples.of(id, variant),
-                (Some(Nesting::Single), _) => objects.next().unwrap_or_default(),
-                (Some(Nesting::Map), _) => ["first", "second"].into_iter().zip(objects).collect(),
-                (Some(_), _) => json!(objects.collect::<Vec<_>>()),
-            };
-            (node.name.clone(), value)
-        };
-        self.tree[parent].children.iter().map(member).collect()
+        object(self.tree, &self.resource.samples, ROOT, &choices, Variant::First)
     }
 
     fn argument(&mut self, id: NodeId) -> &mut ObservedArgument {
@@ -419,6 +392,48 @@ impl Prober<'_> {
         let text = || refusal.iter().flat_map(|it| it.text().chars().collect::<Vec<_>>()).take(300).collect();
         self.observed.refusal.get_or_insert_with(text);
     }
+}
+
+/// The configuration that has these values, and the blocks around those that are not null.
+pub fn config_of(tree: &Tree, samples: &Samples, mut choices: Choices) -> Value {
+    let set = choices.iter().filter(|(_, value)| !value.is_null());
+    for above in set.flat_map(|(&id, _)| tree.lineage(id).skip(1)).collect::<Vec<_>>() {
+        choices.entry(above).or_insert(1.into());
+    }
+    object(tree, samples, ROOT, &choices, Variant::First)
+}
+
+fn object(tree: &Tree, samples: &Samples, parent: NodeId, choices: &Choices, variant: Variant) -> Value {
+    let member = |&id: &NodeId| {
+        let node = &tree[id];
+        // A second block must differ from the first, or a set would hold one.
+        let is_needed = node.required
+            || (variant == Variant::Second
+                && node.optional
+                && node.nesting.is_none()
+                && tree[parent].children.iter().all(|&it| !tree[it].required));
+        let count = choices.get(&id).map_or(u64::from(is_needed), |count| count.as_u64().unwrap_or(0));
+        let objects = [variant, Variant::Second].into_iter().take(count as usize);
+        let mut objects = objects.map(|variant| {
+            object(
+                tree,
+                samples,
+                node.twin.unwrap_or(id),
+                if node.twin.is_some() { &NO_CHOICES } else { choices },
+                variant,
+            )
+        });
+        let value = match (node.nesting, choices.get(&id)) {
+            (None, Some(chosen)) => chosen.clone(),
+            _ if count == 0 => node.absent(),
+            (None, None) => samples.of(id, variant),
+            (Some(Nesting::Single), _) => objects.next().unwrap_or_default(),
+            (Some(Nesting::Map), _) => ["first", "second"].into_iter().zip(objects).collect(),
+            (Some(_), _) => json!(objects.collect::<Vec<_>>()),
+        };
+        (node.name.clone(), value)
+    };
+    tree[parent].children.iter().map(member).collect()
 }
 
 static NO_CHOICES: Choices = Choices::new();

@@ -86,6 +86,11 @@ impl<'a> Samples<'a> {
         self.kinds.get(&id).unwrap_or_else(|| if is_json() { &Kind::Json } else { &Kind::Word })
     }
 
+    /// The values that a leaf may have, where they are listed.
+    pub fn choices(&self, id: NodeId) -> Option<&[Value]> {
+        if let Kind::Choices(choices) = self.kind(id) { Some(choices) } else { None }
+    }
+
     pub fn of(&self, id: NodeId, variant: Variant) -> Value {
         self.of_type(id, &self.tree[id].ty, variant)
     }

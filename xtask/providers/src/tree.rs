@@ -102,7 +102,11 @@ impl Tree {
     }
 
     pub fn find(&self, path: &str) -> Option<NodeId> {
-        path.split('.').try_fold(ROOT, |id, name| self[id].children.iter().copied().find(|&it| self[it].name == name))
+        path.split('.').try_fold(ROOT, |id, name| self.child(id, name))
+    }
+
+    pub fn child(&self, id: NodeId, name: &str) -> Option<NodeId> {
+        self[id].children.iter().copied().find(|&it| self[it].name == name)
     }
 
     /// A node and those above it, nearest first, without the root.

@@ -1,8 +1,8 @@
 //! How one argument differs between two versions of a resource, as its provider would see it.
 
 use super::compare::{Verdict, compare, compare_unordered, normal_form};
-use super::documents;
 use super::secrets::{concealed_by_name, with_named_secrets_marked, with_pair_marked};
+use super::{documents, respelling};
 use crate::limits::Limits;
 use crate::schema::{Attribute, Block, Effect, Flag, Nesting, ResourceSchema, Shape};
 use crate::terraform::{Family, is_pending};
@@ -218,7 +218,7 @@ impl Differ<'_> {
         };
         let (old, new) = (&filled(old), &filled(new));
         let is_computed = attribute.is(Flag::Computed);
-        let mut shown = (old.clone(), new.clone());
+        let (mut shown, mut is_document) = ((old.clone(), new.clone()), false);
         let mut verdict = match (old.as_text(), new.as_text()) {
             (_, Some("")) if self.is_legacy && is_computed => Verdict::No,
             // Whether the state holds null or a zero for what was unset is up to the type's code.
@@ -231,6 +231,7 @@ impl Differ<'_> {
             _ => match documents::compare(attribute, old, new, self.limits) {
                 Some(documents) => {
                     shown = [documents.old, documents.new].map(|it| with_named_secrets_marked("", &it)).into();
+                    is_document = true;
                     documents.verdict
                 }
                 None => compare(old, new),
@@ -247,7 +248,19 @@ impl Differ<'_> {
         {
             verdict = verdict.min(Verdict::Maybe);
         }
+        let start = self.found.len();
         self.record(&shown.0, &shown.1, verdict, attribute.effect);
+        if attribute.is(Flag::Normalised) && !is_document {
+            let is_implied = |unset: &Value, set| {
+                (unset.is_null() || unset.as_text() == Some("")) && respelling::may_be_implied(set)
+            };
+            let is_implied = is_implied(old, new) || is_implied(new, old);
+            for part in &mut self.found[start..] {
+                if is_implied || respelling::may_be_respelt(&part.before, &part.after, self.limits) {
+                    part.verdict = part.verdict.min(Verdict::Maybe);
+                }
+            }
+        }
     }
 
     fn object(&mut self, block: &Block, old: &Value, new: &Value) {

@@ -60,7 +60,9 @@ impl Basis<'_> {
             }
             // Without the old value, only a plain one is sure to differ for the provider too.
             Some(it) if matches!(&it.shape, Shape::Leaf(ty) if ty.is_primitive()) && !new.is_null() => {
-                let is_lenient = Flag::LENIENT.iter().any(|flag| it.is(*flag)) || new.as_text() == Some("");
+                let is_lenient = Flag::LENIENT.iter().any(|flag| it.is(*flag))
+                    || new.as_text() == Some("")
+                    || !it.conditions.is_null();
                 if is_lenient { Effect::MayReplace } else { it.effect }
             }
             _ => Effect::MayReplace,
@@ -122,9 +124,10 @@ impl Comparison {
             planned.push((name, after));
         }
         let (old, planned) = (Value::object(old), Value::object(planned));
-        for difference in differences.iter_mut().filter(|it| basis.schema.is_some() && !it.parts.is_empty()) {
+        for difference in differences.iter_mut().filter(|it| !it.parts.is_empty()) {
+            let Some(schema) = basis.schema else { break };
             let mut parts = std::mem::take(&mut difference.parts);
-            parts.iter_mut().for_each(|part| rules::refine(&stored.kind, part, &old, &planned));
+            parts.iter_mut().for_each(|part| rules::refine((&stored.kind, &schema.block), part, &old, &planned));
             parts.retain(|part| part.verdict != Verdict::No);
             *difference = Difference { in_form: difference.in_form, ..Difference::of(difference.name.clone(), parts) };
         }

@@ -28,7 +28,7 @@ pub(super) fn compare(attribute: &Attribute, old: &Value, new: &Value, limits: &
         _ if old_document.is_identical(&new_document) && attribute.is(Flag::Json) => Verdict::No,
         _ if old_document.is_identical(&new_document) => compare::compare(old, new).min(Verdict::Maybe),
         // A provider may sort a document and fill in its defaults, even one that it was not seen to.
-        _ if attribute.is(Flag::Json) || is_policy || attribute.name == "container_definitions" => {
+        _ if attribute.is(Flag::Json) || attribute.is(Flag::Normalised) || is_policy => {
             compare_deeply_unordered(&without_defaults(&old_document), &without_defaults(&new_document))
                 .max(Verdict::Maybe)
         }

@@ -19,6 +19,7 @@ mod planner;
 mod policy_document;
 mod prior;
 mod providers;
+mod respelling;
 mod rules;
 mod secrets;
 mod stateful;

@@ -5,13 +5,17 @@ use std::cmp::Ordering;
 
 use super::arguments::ArgumentChange;
 use super::compare::Verdict;
-use crate::schema::Effect;
-use crate::value::{Key, Str, Value};
+use super::respelling::{self, is_plainly_respelt};
+use crate::schema::{Attribute, Block, Effect, Shape};
+use crate::value::{Key, Value};
 
 /// Settles what the pack leaves open of a change to a resource with these `old` and `new` arguments.
-pub(super) fn refine(kind: &str, change: &mut ArgumentChange, old: &Value, new: &Value) {
-    let respelt = || is_respelt(&change.before, &change.after).then_some(Verdict::Maybe);
+pub(super) fn refine((kind, block): (&str, &Block), change: &mut ArgumentChange, old: &Value, new: &Value) {
+    let respelt = || is_plainly_respelt(&change.before, &change.after).then_some(Verdict::Maybe);
     change.verdict = change.verdict.min(is_noticed(kind, change, new).or_else(respelt).unwrap_or(Verdict::Yes));
+    if !meets_conditions(block, change, new) {
+        change.verdict = change.verdict.min(Verdict::Maybe);
+    }
     if change.effect == Effect::MayReplace {
         change.effect = effect(kind, change, old, new).unwrap_or(Effect::MayReplace);
     }
@@ -20,6 +24,42 @@ pub(super) fn refine(kind: &str, change: &mut ArgumentChange, old: &Value, new: 
 /// The names on the way to a change, without the indices.
 fn names(change: &ArgumentChange) -> Vec<&str> {
     change.path.0.iter().filter_map(|key| if let Key::Name(name) = key { Some(name.as_str()) } else { None }).collect()
+}
+
+/// Whether the other arguments have values beside which the provider was seen to notice a change of this one.
+fn meets_conditions(block: &Block, change: &ArgumentChange, new: &Value) -> bool {
+    let (mut block, mut leaf) = (Some(block), None::<&Attribute>);
+    for name in names(change) {
+        let Some(attribute) = block.and_then(|block| block.get(name)) else { break };
+        block = if let Shape::Nested(_, inner) = &attribute.shape { Some(&**inner) } else { None };
+        leaf = Some(attribute);
+    }
+    leaf.iter().flat_map(|leaf| leaf.conditions.entries()).all(|(path, seen)| {
+        let value = beside(new, &change.path.0, path);
+        let is_unset = value.is_null() || value.member_count() == Some(0) || value.as_text() == Some("");
+        let spelt = |value: &Value| value.as_text().map_or_else(|| value.to_string(), str::to_lowercase);
+        seen.members().any(|it| match it.as_text() {
+            _ if is_unset || it.is_null() => is_unset && it.is_null(),
+            Some("*") => true,
+            _ => !value.is_unknown() && spelt(it) == spelt(&value),
+        })
+    })
+}
+
+/// The argument at a dotted path. Of several blocks it is in the one that `own` leads through, or else in the first.
+fn beside(arguments: &Value, mut own: &[Key], path: &str) -> Value {
+    let mut value = arguments;
+    for name in path.split('.') {
+        if let Some(blocks) = value.as_slice() {
+            let (index, rest) = if let [Key::Index(index), rest @ ..] = own { (*index, rest) } else { (0, own) };
+            let Some(block) = blocks.get(index) else { return Value::NULL };
+            (value, own) = (block, rest);
+        }
+        let Some(member) = value.get(name) else { return if value.is_unknown() { value.clone() } else { Value::NULL } };
+        let shared = own.split_first().filter(|(first, _)| matches!(first, Key::Name(first) if first == name));
+        (value, own) = (member, shared.map_or(&[][..], |(_, rest)| rest));
+    }
+    value.clone()
 }
 
 /// Whether the provider sees a change at all, where it has several spellings for one value.
@@ -46,55 +86,14 @@ fn is_noticed(kind: &str, change: &ArgumentChange, new: &Value) -> Option<Verdic
             let grows_itself = new.get("settings")?.members().next()?.get("disk_autoresize") != Some(&false.into());
             unless(grows_itself && after.as_i64()? < before.as_i64()?, Verdict::No)
         }
-        // A name and the link that ends with it.
-        ("google", _) => {
-            let ends = |link: &str, name: &str| link.strip_suffix(name).is_some_and(|start| start.ends_with('/'));
-            unless(texts.is_some_and(|(a, b)| ends(a, b) || ends(b, a)), Verdict::Maybe)
+        // A database that may grow by itself is taken to have done so.
+        ("aws", ["allocated_storage"]) => {
+            let may_grow = is_unset(new, "max_allocated_storage") != Some(true)
+                && new.get("max_allocated_storage")?.as_i64() != Some(0);
+            unless(may_grow && after.as_i64()? < before.as_i64()?, Verdict::Maybe)
         }
         _ => None,
     }
-}
-
-/// Whether two values differ only in a way that providers often overlook, in code that no probe reaches: the order of a
-/// list, the space around a text, the slash that ends an address, a name for its ARN, or how a number or a duration is
-/// written.
-fn is_respelt(before: &Value, after: &Value) -> bool {
-    let sorted = |list: &Value| {
-        let mut texts: Vec<Str> = list.as_slice()?.iter().map(|it| it.as_str().cloned()).collect::<Option<_>>()?;
-        texts.sort_unstable();
-        Some(texts)
-    };
-    match before.as_text().zip(after.as_text()) {
-        Some((a, b)) => {
-            let is_arn_of = |arn: &str, name: &str| {
-                arn.starts_with("arn:") && arn.strip_suffix(name).is_some_and(|start| start.ends_with([':', '/']))
-            };
-            a.trim() == b.trim()
-                || (a.contains("://") && a.trim_end_matches('/') == b.trim_end_matches('/'))
-                || is_arn_of(a, b)
-                || is_arn_of(b, a)
-                || decimal(a).is_some_and(|a| Some(a) == decimal(b))
-                || seconds(a).is_some_and(|a| Some(a) == seconds(b))
-        }
-        None => sorted(before).is_some_and(|before| Some(before) == sorted(after)),
-    }
-}
-
-/// The digits of a number before and after its point, without the zeros that end it.
-fn decimal(text: &str) -> Option<(&str, &str)> {
-    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let is_number = !whole.is_empty() && whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
-    is_number.then(|| (whole, fraction.trim_end_matches('0')))
-}
-
-/// A duration such as `90s` or `1h30m`.
-fn seconds(text: &str) -> Option<u64> {
-    let part = |part: &str| {
-        let (number, unit) = part.split_at_checked(part.len().checked_sub(1)?)?;
-        let factor = [("s", 1), ("m", 60), ("h", 3600)].into_iter().find(|(name, _)| *name == unit)?.1;
-        Some(u64::from(number.trim_end_matches(".0").parse::<u32>().ok()?) * factor)
-    };
-    text.split_inclusive(char::is_alphabetic).map(part).reduce(|a, b| a?.checked_add(b?))?
 }
 
 /// A field of a BigQuery column, in the one spelling of those that mean the same.
@@ -236,19 +235,6 @@ fn protocol_number(name: &str) -> String {
     numbers.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map_or(name, |(_, number)| number).to_lowercase()
 }
 
-/// A quantity of Kubernetes, such as `500m` or `1.5Gi`, in thousandths.
 fn quantity(value: &Value) -> Option<u128> {
-    let text = value.as_text()?;
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power =
-        |letter: &str| Some("KMGTPE".find(&letter.to_ascii_uppercase()).filter(|_| letter.len() == 1)? as u32 + 1);
-    let factor = match (unit, unit.strip_suffix('i')) {
-        ("m", _) => 1,
-        ("", _) => 1000,
-        (_, Some(letter)) => 1000 * 1024_u128.pow(power(letter)?),
-        (letter, None) => 1000 * 1000_u128.pow(power(letter)?),
-    };
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let digits: u128 = [whole, fraction].concat().parse().ok()?;
-    Some(digits.checked_mul(factor)?.div_ceil(10_u128.checked_pow(fraction.len().try_into().ok()?)?))
+    respelling::quantity(value.as_text()?)
 }

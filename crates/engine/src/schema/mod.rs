@@ -48,6 +48,9 @@ pub(crate) struct Attribute {
     pub default: Option<Value>,
     /// The computed attributes of the resource that an update of this one changes.
     pub recomputes: Vec<Str>,
+    /// An object with the values of other arguments, by dotted path, beside which a change of this one was seen. Null
+    /// stands for an argument that is left out, and `*` for any that is set.
+    pub conditions: Value,
     flags: Str,
 }
 
@@ -106,6 +109,8 @@ pub(crate) enum Flag {
     ResetWhenRemoved = b'n',
     /// The provider was seen to overlook a change of it.
     MayBeOverlooked = b'v',
+    /// The provider has a function that normalises it, or that decides whether two values differ.
+    Normalised = b'l',
     IgnoresCase = b'i',
     IgnoresTrailingDot = b'd',
     /// Texts that are the same JSON are equal.
@@ -116,6 +121,13 @@ pub(crate) enum Flag {
 
 impl Flag {
     /// Those under which two different values may be one to the provider.
-    pub const LENIENT: [Self; 6] =
-        [Self::WriteOnly, Self::MayBeOverlooked, Self::IgnoresCase, Self::IgnoresTrailingDot, Self::Json, Self::Policy];
+    pub const LENIENT: [Self; 7] = [
+        Self::WriteOnly,
+        Self::Normalised,
+        Self::MayBeOverlooked,
+        Self::IgnoresCase,
+        Self::IgnoresTrailingDot,
+        Self::Json,
+        Self::Policy,
+    ];
 }

@@ -3,9 +3,9 @@
 //! The first line is `gruntle-pack 1`. The second is JSON: `source`, `version`, `licence`, and `chunks`, which lists the
 //! first type and the length of each raw deflate stream that follows. A chunk has a line for each type, in name order:
 //! the name, a space and `[is_legacy, blocks]`. A block comes after those inside it, so the resource's own is the last.
-//! It is a list of `[name, type, flags, default, recomputes]`, of which the last two may be absent. A type is in the
-//! tools' JSON notation, or `[nesting, index of a block]`. The flags are the letters of [`super::Flag`], and `=`
-//! (updates), `!` (replaces), `~` (depends on the values) or none of these (no answer).
+//! It is a list of `[name, type, flags, default, recomputes, conditions]`, of which the last three may be absent. A type
+//! is in the tools' JSON notation, or `[nesting, index of a block]`. The flags are the letters of [`super::Flag`], and
+//! `=` (updates), `!` (replaces), `~` (depends on the values) or none of these (no answer).
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -119,8 +119,9 @@ fn attribute(fields: &Value, block: &mut dyn FnMut(i64) -> Option<Arc<Block>>) -
         None => Effect::MayReplace,
     };
     let default = rest.first().filter(|default| !default.is_null()).cloned();
-    let recomputes = rest.iter().skip(1).flat_map(Value::members).filter_map(Value::as_str).cloned().collect();
-    Some(Attribute { name: name.as_str()?.clone(), shape, effect, default, recomputes, flags })
+    let recomputes = rest.get(1).into_iter().flat_map(Value::members).filter_map(Value::as_str).cloned().collect();
+    let conditions = rest.get(2).cloned().unwrap_or(Value::NULL);
+    Some(Attribute { name: name.as_str()?.clone(), shape, effect, default, recomputes, conditions, flags })
 }
 
 /// Objects are nested blocks in a pack, so the rare one that is left is taken to be of any type.
