@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::pack::Pack;
-use super::{Requirements, ResourceSchema};
+use super::{Requirements, ResourceSchema, split_host};
 use crate::diagnostic::{At, codes, fault};
 use crate::functions::constraint_check;
 use crate::host::Host;
@@ -82,9 +82,14 @@ impl Catalog {
         Self { own: files.members().filter_map(Value::as_text).filter_map(open).collect() }
     }
 
+    /// The project vouches for its own packs, whichever registry serves their providers.
+    fn own_of(&self, source: &str) -> impl Iterator<Item = &Arc<Pack>> {
+        self.own.iter().filter(move |pack| pack.source.eq_ignore_ascii_case(split_host(source).1))
+    }
+
     /// The pack by which a unit's arguments can be called wrong. Within a major version, a provider only gains them.
     pub fn authority(&self, host: &dyn Host, requirements: &Requirements, source: &str) -> Option<Authority> {
-        let own = self.own.iter().filter(|pack| pack.source.eq_ignore_ascii_case(source)).find_map(|pack| {
+        let own = self.own_of(source).find_map(|pack| {
             Some(Authority { is_exact: is_exact(requirements, source, &pack.version, false)?, pack: Ok(pack.clone()) })
         });
         let shipped = || SHIPPED.iter().filter(|it| it.source == source);
@@ -99,7 +104,7 @@ impl Catalog {
     }
 
     fn choose(&self, host: &dyn Host, requirements: &Requirements, source: &Str) -> Option<Choice> {
-        let own = self.own.iter().filter(|pack| pack.source.eq_ignore_ascii_case(source));
+        let own = self.own_of(source);
         // The beta provider is generated from the same definitions.
         let shipped = SHIPPED.iter().filter(|it| it.source == source.trim_end_matches("-beta"));
         let candidates = shipped.map(|it| (it.version, Err(it))).chain(own.map(|it| (it.version.as_str(), Ok(it))));
@@ -201,7 +206,7 @@ impl<'a> Schemas<'a> {
         choice.as_ref()?.pack.as_ref().ok()?.resource(kind)
     }
 
-    /// The address, without a host, of the provider that the root module calls `local_name`.
+    /// The address of the provider that the root module calls `local_name`.
     pub fn source_of(&self, local_name: &str) -> Str {
         self.requirements.source_of(local_name)
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub(crate) use catalog::{Authority, Catalog, Schemas, local_name};
 pub(crate) use pack::Pack;
-pub(crate) use requirements::Requirements;
+pub(crate) use requirements::{Requirements, split_host};
 
 use crate::value::{Str, Type, Value};
 

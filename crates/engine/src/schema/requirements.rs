@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::sources::{OPENTOFU_REGISTRY, TERRAFORM_REGISTRY};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Str, Value};
 
@@ -23,13 +24,13 @@ impl Requirements {
             }
             _ => entry.as_literal_str().filter(|_| name == "version"),
         };
-        self.sources.extend(field("source").map(|source| (local_name.into(), without_host(source))));
+        self.sources.extend(field("source").map(|source| (local_name.into(), normal_source(source))));
         self.constraints.entry(self.source_of(local_name)).or_default().extend(field("version").cloned());
     }
 
     /// Adds the versions of a lock file, which are an object by address.
     pub fn lock(&mut self, versions: &Value) {
-        let locked = versions.entries().filter_map(|(source, it)| Some((without_host(source), it.as_str()?.clone())));
+        let locked = versions.entries().filter_map(|(source, it)| Some((normal_source(source), it.as_str()?.clone())));
         self.locked.extend(locked);
     }
 
@@ -38,9 +39,9 @@ impl Requirements {
         !self.locked.is_empty() || self.constraints.values().any(|all| !all.is_empty())
     }
 
-    /// The address, without a host, of the provider that a module calls `local_name`.
+    /// The address of the provider that a module calls `local_name`. It has a host only if that is a private one.
     pub fn source_of(&self, local_name: &str) -> Str {
-        self.sources.get(local_name).cloned().unwrap_or_else(|| without_host(local_name))
+        self.sources.get(local_name).cloned().unwrap_or_else(|| normal_source(local_name))
     }
 
     pub fn locked(&self, source: &str) -> Option<&Str> {
@@ -52,10 +53,22 @@ impl Requirements {
     }
 }
 
-fn without_host(source: &str) -> Str {
+fn normal_source(source: &str) -> Str {
+    let source = source.to_ascii_lowercase();
     let mut parts = source.rsplit('/');
     let name = parts.next().unwrap_or_default();
     // OpenTofu's registry serves HashiCorp's providers under both names.
     let namespace = parts.next().filter(|namespace| *namespace != "opentofu").unwrap_or("hashicorp");
-    ecow::eco_format!("{namespace}/{name}").to_ascii_lowercase()
+    match parts.next() {
+        None | Some(OPENTOFU_REGISTRY | TERRAFORM_REGISTRY) => ecow::eco_format!("{namespace}/{name}"),
+        Some(_) => source.as_str().into(),
+    }
+}
+
+/// The host of a private registry, if an address from [`Requirements::source_of`] has one, and the rest.
+pub(crate) fn split_host(source: &str) -> (Option<&str>, &str) {
+    source
+        .split_once('/')
+        .filter(|(_, rest)| rest.contains('/'))
+        .map_or((None, source), |(host, rest)| (Some(host), rest))
 }

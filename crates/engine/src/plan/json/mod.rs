@@ -14,7 +14,7 @@ use super::{Action, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, V
 use crate::address::Address;
 use crate::diagnostic::Anchor;
 use crate::hashing::{HashMap, HashSet};
-use crate::schema::{ResourceSchema, local_name};
+use crate::schema::{ResourceSchema, local_name, split_host};
 use crate::syntax::{self, ExprKind};
 use crate::terraform::Instance;
 use crate::value::{Marks, Masking, Str, Value};
@@ -29,7 +29,7 @@ pub(crate) struct PlanJson<'a> {
     pub prior: &'a Prior,
     /// The object that the root module sees as `var`.
     pub variables: &'a Value,
-    /// Those that feed a sensitive argument.
+    /// The variables that feed a sensitive argument, each after the prefix of its module.
     pub secret_variables: &'a HashSet<Str>,
     pub knowledge: Knowledge<'a>,
     /// The old and the new.
@@ -133,6 +133,7 @@ impl PlanJson<'_> {
         let source = self.knowledge.schemas.map_or_else(|| local_name.into(), |it| it.source_of(local_name));
         match run.tool() {
             _ if local_name == "terraform" => "terraform.io/builtin/terraform".into(),
+            _ if split_host(&source).0.is_some() => Value::string(source),
             Tool::Terraform => format!("registry.terraform.io/{source}").into(),
             _ => format!("registry.opentofu.org/{source}").into(),
         }
