@@ -4,6 +4,17 @@
 
 /// Stands for the keys of a block whose `count` or `for_each` is not known.
 pub(crate) const ANY_KEY: &str = "[*]";
+const HIDDEN_KEY: &str = "[(hidden ";
+
+/// Stands for a key that must not be shown, by the start of its digest.
+pub(crate) fn hidden_key(digest: &str) -> String {
+    format!("{HIDDEN_KEY}{digest:.12})]")
+}
+
+/// Whether a key, with its brackets, is one of [`hidden_key`].
+pub(crate) fn is_hidden_key(key: &str) -> bool {
+    key.starts_with(HIDDEN_KEY)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address<'a>(pub &'a str);
@@ -64,6 +75,10 @@ impl<'a> Address<'a> {
         self.0.ends_with(']')
     }
 
+    pub fn has_hidden_key(self) -> bool {
+        self.steps().any(|step| is_hidden_key(step.key))
+    }
+
     /// Without any key, which names the block that the instance comes from.
     pub fn without_keys(self) -> String {
         let mut bare = String::with_capacity(self.0.len());
@@ -115,6 +130,12 @@ mod tests {
         assert_eq!((address.in_module(), address.last().key), (r#"t.n["[é"]"#, r#"["[é"]"#));
         assert_eq!(address.uncounted_block(), None);
         assert_eq!(Address("module.a[0].t.n[*]").uncounted_block(), Some(Address("module.a[0].t.n")));
+    }
+
+    #[test]
+    fn a_hidden_key_is_told_from_a_text_that_looks_like_one() {
+        assert!(Address(&format!("module.a{}.t.n", hidden_key("0123456789abcdef"))).has_hidden_key());
+        assert!(!Address(r#"t.n["[(hidden 0123456789ab)]"]"#).has_hidden_key());
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
-use crate::address::ANY_KEY;
+use crate::address::{ANY_KEY, hidden_key};
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::value::{ExactPath, ExactStep, Marks, Masking, Number, Str, Value, quote_hcl};
 
@@ -29,7 +29,7 @@ fn spell_key(key: &Value, masking: Masking) -> Str {
     match key.as_str() {
         _ if key.is_unknown() => ANY_KEY.into(),
         Some(_) if masking.placeholder(key.marks().without(Marks::COPY_OF_SECRET)).is_some() => {
-            ecow::eco_format!("[(hidden {:.12})]", key.fingerprint().to_string())
+            hidden_key(&key.fingerprint().to_string()).into()
         }
         Some(text) => ecow::eco_format!("[{}]", quote_hcl(text)),
         None => match key.as_number().and_then(Number::as_small) {

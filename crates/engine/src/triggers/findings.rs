@@ -1,6 +1,6 @@
 //! What is wrong with a module's triggers.
 
-use crate::address::ANY_KEY;
+use crate::address::{ANY_KEY, is_hidden_key};
 use crate::diagnostic::{Fault, codes, fault};
 use crate::hashing::HashMap;
 use crate::plan::{Prior, follow};
@@ -34,7 +34,7 @@ pub(crate) fn report_missing_targets(run: &mut Run, evaluation: &Evaluation, pri
         let address = reference.address();
         // A key that must not be shown is spelt differently from the same key written out.
         let is_open = |first: &&Instance| {
-            first.key() == ANY_KEY || [first.key(), &reference.key].iter().any(|key| key.starts_with("[("))
+            first.key() == ANY_KEY || [first.key(), &reference.key].iter().any(|key| is_hidden_key(key))
         };
         if !targets.contains_key(address.as_str())
             && !targets.get(reference.block.as_str()).is_some_and(is_open)

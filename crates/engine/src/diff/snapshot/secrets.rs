@@ -1,5 +1,6 @@
 //! What a snapshot without a key must leave out of a unit that has a sensitive value.
 
+use crate::address::Address;
 use crate::diff::{Held, Side};
 use crate::footprint::parse_code;
 use crate::plan::Old;
@@ -65,8 +66,9 @@ pub(super) fn withhold(side: &mut Side) {
         }
     }
     let count = meaning.prior.objects.len();
-    let is_spelt_safely =
-        |address: &str| !address.contains("[(") && !secrets.iter().any(|it| address.contains(&format!("\"{it}\"")));
+    let is_spelt_safely = |address: &str| {
+        !Address(address).has_hidden_key() && !secrets.iter().any(|it| address.contains(&format!("\"{it}\"")))
+    };
     meaning.prior.objects.retain(|address, _| is_spelt_safely(address));
     meaning.settings.retain(|key, _| is_spelt_safely(&key.owner));
     meaning.prior.is_partial |= meaning.prior.objects.len() < count;
