@@ -30,6 +30,7 @@ mod mutations;
 mod ordinary_files;
 mod plan;
 mod plan_json;
+mod plan_secrets;
 mod providers;
 mod reach;
 mod released;

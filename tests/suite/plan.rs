@@ -5,7 +5,7 @@ use gruntle_tests::repository;
 use serde_json::{Value, json};
 
 /// The diff after each `(file, old, new)` replacement.
-fn diff(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
+pub fn diff(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
     let edited = |&(name, text): &(&str, &str)| {
         let own = edits.iter().filter(|(file, ..)| *file == name);
         let text = own.fold(text.to_owned(), |text, (_, old, new)| {
@@ -21,11 +21,11 @@ fn diff(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
     serde_json::from_str(&engine.call(&request.to_string()).unwrap()).unwrap()
 }
 
-fn module(text: &str, old: &str, new: &str) -> Value {
+pub fn module(text: &str, old: &str, new: &str) -> Value {
     diff(&[("main.tf", text)], &[("main.tf", old, new)])["units"]["."].take()
 }
 
-fn actions(unit: &Value) -> Value {
+pub fn actions(unit: &Value) -> Value {
     let resources = unit["resources"].as_object().into_iter().flatten();
     resources.map(|(address, resource)| (address.clone(), resource["action"].clone())).collect()
 }
@@ -34,7 +34,7 @@ fn codes(unit: &Value) -> Vec<&str> {
     unit["diagnostics"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
 }
 
-const DATABASE: &str = r#"
+pub const DATABASE: &str = r#"
 resource "aws_db_instance" "this" {
   engine         = "postgres"
   instance_class = "db.t3.micro"
@@ -56,22 +56,6 @@ fn each_changed_argument_has_its_values_and_its_effect() {
     assert_eq!(unit["resources"]["aws_db_instance.this"]["arguments"], expected);
     assert_eq!(codes(unit), ["data-destroyed"]);
     assert!(!answer.to_string().contains("-password"));
-}
-
-#[test]
-fn what_a_provider_calls_sensitive_is_masked_wherever_it_goes() {
-    let text = format!(
-        r#"{DATABASE}
-        variable "token" {{ default = "first-token" }}
-        resource "terraform_data" "copy" {{ input = [for it in [aws_db_instance.this] : it.password] }}
-        resource "kubernetes_secret_v1" "this" {{
-          metadata {{ name = "a" }}
-          data = {{ "first-key" = var.token }}
-        }}"#
-    );
-    let unit = module(&text, "first-", "second-");
-    assert_eq!(actions(&unit).as_object().unwrap().values().filter(|action| *action == "update").count(), 3);
-    assert!(!unit.to_string().contains("first-") && !unit.to_string().contains("second-"), "{unit:#}");
 }
 
 #[test]
@@ -317,12 +301,6 @@ fn a_comment_folds_alike_units_and_shows_a_long_text_by_its_lines() {
 }
 
 #[test]
-fn without_a_schema_names_tell_what_is_secret() {
-    let unit = module("resource \"sky_db\" \"this\" {\n login { password = \"first-\" }\n}", "first-", "second-");
-    assert_eq!(unit["resources"]["sky_db.this"]["arguments"][0]["after"], "(sensitive)");
-}
-
-#[test]
 fn resources_are_listed_by_type_or_address() {
     let list = |filter: Value| {
         let main =
@@ -386,77 +364,6 @@ fn an_update_may_change_what_the_provider_computes() {
 }
 
 #[test]
-fn a_secret_is_masked_in_every_argument_that_is_made_from_it() {
-    let text = r#"
-        variable "db" { default = { word = "first-word", size = 10 } }
-        variable "stage" { default = "first-stage" }
-        resource "aws_db_instance" "this" { password = var.db.word }
-        resource "kubernetes_secret_v1" "this" {
-          metadata { name = var.stage }
-          data = { STAGE = var.stage }
-        }
-        resource "terraform_data" "keyed" { for_each = toset([var.db.word == "" ? "a" : "b"]) }
-        resource "aws_lambda_function" "this" {
-          memory_size = var.db.size
-          description = var.stage
-          environment { variables = { P = var.db.word, Q = upper(var.db.word) } }
-        }"#;
-    let answer = diff(&[("main.tf", text)], &[("main.tf", "first-", "second-"), ("main.tf", "10", "20")]);
-    let (shown, unit) = (answer.to_string().to_lowercase(), &answer["units"]["."]);
-    assert!(!shown.contains("-word"), "{shown}");
-    let arguments = unit["resources"]["aws_lambda_function.this"]["arguments"].as_array().unwrap();
-    let after: Value = arguments.iter().map(|it| it["after"].clone()).collect();
-    assert_eq!(after, json!(["second-stage", "(sensitive)", "(sensitive)", 20]));
-    assert_eq!(actions(unit).as_object().unwrap().len(), 3);
-}
-
-#[test]
-fn a_variable_that_is_only_encoded_into_a_secret_is_one_too() {
-    let text = r#"
-        variable "word" { default = "first-word" }
-        resource "aws_db_instance" "this" { password = base64encode(var.word) }
-        resource "aws_lambda_function" "this" { description = var.word }"#;
-    let shown = diff(&[("main.tf", text)], &[("main.tf", "first-", "second-")]).to_string();
-    assert!(!shown.contains("-word") && shown.contains("description"), "{shown}");
-    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
-    assert!(!engine.call(r#"{"operation": "plan"}"#).unwrap().contains("-word"));
-}
-
-#[test]
-fn keys_that_are_named_like_secrets_are_masked_under_a_schema_too() {
-    let text = r#"
-        resource "aws_lambda_function" "this" {
-          environment { variables = { DB_PASSWORD = "old-hunter1", LEVEL = "old-level", TOKEN = "arn:old-place" } }
-        }
-        resource "kubernetes_manifest" "this" { manifest = { kind = "Secret", stringData = { a = "old-hunter2" } } }
-        resource "helm_release" "this" { set = [{ name = "db.password", value = "old-hunter3" }] }
-        resource "aws_ecs_task_definition" "this" {
-          container_definitions = jsonencode([{ image = "old-image", environment = [{ name = "API_KEY", value = "old-hunter4" }] }])
-        }"#;
-    let shown = diff(&[("main.tf", text)], &[("main.tf", "old-", "new-")]).to_string();
-    assert!(!shown.contains("hunter"), "{shown}");
-    assert!(["new-level", "new-place", "new-image"].iter().all(|it| shown.contains(it)), "{shown}");
-    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
-    for operation in ["resources", "plan"] {
-        let shown = engine.call(&json!({ "operation": operation }).to_string()).unwrap();
-        assert!(!shown.contains("hunter") && shown.contains("old-image"), "{shown}");
-    }
-}
-
-#[test]
-fn a_masked_text_does_not_read_as_the_unknown_in_it() {
-    let text = r#"
-        variable "word" {
-          default   = "first"
-          sensitive = true
-        }
-        resource "aws_vpc" "a" {}
-        resource "aws_sqs_queue" "a" { name = "${var.word}-${aws_vpc.a.id}" }"#;
-    let report = diff(&[("main.tf", text)], &[("main.tf", "first", "second")])["report"]["text"].to_string();
-    assert!(report.contains("name: (sensitive) → (sensitive)"), "{report}");
-}
-
-#[test]
 fn a_mac_of_another_architecture_is_not_called_an_update() {
     let text = r#"resource "aws_instance" "a" { instance_type = "mac1.metal" }"#;
     assert_eq!(actions(&module(text, "mac1", "mac2")), json!({ "aws_instance.a": "change" }));
@@ -499,53 +406,44 @@ fn a_chain_ends_at_the_edited_line_across_units() {
 }
 
 #[test]
-fn secrets_in_yaml_are_masked_with_their_variables() {
-    let text = r#"
-        variable "word" { default = "old-hunter1" }
-        resource "terraform_data" "zone" {}
-        resource "helm_release" "this" {
-          name   = "db"
-          chart  = "postgresql"
-          values = [
-            yamlencode({ auth = { password = var.word } }),
-            "image: old-image\npin: hunter\n",
-            "env:\n- name: API_TOKEN\n  value: old-hunter2\n",
-            "zone: ${terraform_data.zone.id}\npassword: old-hunter3\n",
-          ]
-        }"#;
-    let shown = diff(&[("main.tf", text)], &[("main.tf", "old-", "new-")]).to_string();
-    assert!(!shown.contains("hunter") && shown.contains("new-image"), "{shown}");
-    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
-    for operation in ["plan", "resources"] {
-        let shown = engine.call(&format!(r#"{{"operation": "{operation}"}}"#)).unwrap();
-        assert!(!shown.contains("hunter") && shown.contains("old-image"), "{shown}");
-    }
-}
-
-#[test]
-fn secrets_in_documents_providers_and_sources_are_masked_with_their_variables() {
-    let text = r#"
-        variable "j" { default = "old-hunter1" }
-        variable "app" { default = "old-hunter2" }
-        provider "github" { token = var.app }
-        resource "aws_ecs_task_definition" "this" {
-          container_definitions = jsonencode([{ environment = [{ Name = "DB_PASSWORD", Value = var.j }] }])
-        }
-        resource "aws_lambda_function" "this" {
-          environment { variables = { "Jwt:Secret" = "old-hunter3" } }
-        }
-        resource "acme_manifest" "this" { body = { kind = "Secret", stringData = { a = "old-hunter4" } } }"#;
-    let shown = diff(&[("main.tf", text)], &[("main.tf", "old-", "new-")]).to_string();
-    assert!(!shown.contains("hunter") && shown.contains("Jwt:Secret"), "{shown}");
-    let text = format!("{text}\nmodule \"m\" {{ source = \"https://example.test/m.zip?token=hunter5\" }}");
-    let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text)]), Setup::default());
-    let shown = engine.call(r#"{"operation": "plan"}"#).unwrap();
-    assert!(!shown.contains("hunter") && shown.contains("module_calls"), "{shown}");
-}
-
-#[test]
 fn an_edit_inside_a_text_is_not_blamed_on_another_line() {
     let text = "locals {\n name = \"a b:(\"\n size = 1\n}\nresource \"aws_sqs_queue\" \"a\" {\n name = local.name\n delay_seconds = local.size\n}";
     let answer = diff(&[("main.tf", text)], &[("main.tf", "a b", "a  b"), ("main.tf", "size = 1", "size = 2")]);
     assert_eq!(answer["units"]["."]["resources"]["aws_sqs_queue.a"]["edited_at"]["line"], 2);
+}
+
+#[test]
+fn space_in_a_heredoc_is_an_edit() {
+    let text = "locals {\n size = 1\n}\nresource \"aws_launch_configuration\" \"a\" {\n user_data = <<-END\n  a: 1\n  b: 2\n END\n}\nresource \"aws_sqs_queue\" \"b\" {\n delay_seconds = local.size\n}";
+    let answer = diff(&[("main.tf", text)], &[("main.tf", "  b: 2", "    b: 2"), ("main.tf", "size = 1", "size = 2")]);
+    assert_eq!(answer["units"]["."]["resources"]["aws_launch_configuration.a"]["edited_at"]["line"], 7);
+}
+
+#[test]
+fn of_several_edits_behind_an_argument_all_are_named_and_no_line() {
+    let text = r#"
+        variable "unit" { default = "x" }
+        variable "zone" { default = "z" }
+        locals { b = "q" }
+        resource "aws_sqs_queue" "a" { name = "${substr(var.unit, 0, 1)}-${local.b}-${var.zone}" }
+        resource "aws_sqs_queue" "b" { name = "other" }"#;
+    let queue = |other: (&str, &str)| {
+        let edits = [("main.tf", r#""x""#, r#""xy""#), ("main.tf", other.0, other.1), ("main.tf", r#""z""#, r#""y""#)];
+        diff(&[("main.tf", text)], &edits)["units"]["."]["resources"]["aws_sqs_queue.a"].take()
+    };
+    let (with_local, without) = (queue((r#""q""#, r#""q2""#)), queue(("other", "another")));
+    let start = "aws_sqs_queue.a is replaced because var.unit changed and var.zone changed";
+    assert_eq!(with_local["explanation"], format!("{start} and the code of its `name` was edited"));
+    assert_eq!(without["explanation"], start);
+    assert!(with_local["edited_at"].is_null() && without["edited_at"].is_null());
+}
+
+#[test]
+fn a_provider_of_a_private_registry_is_not_the_public_one() {
+    let action = |host: &str| {
+        let required =
+            format!("terraform {{\n required_providers {{\n aws = {{ source = \"{host}/hashicorp/aws\" }}\n }}\n}}");
+        actions(&module(&format!("{required}{DATABASE}"), "micro", "small"))["aws_db_instance.this"].take()
+    };
+    assert_eq!([action("registry.terraform.io"), action("tf.corp.example")], ["update", "change"]);
 }

@@ -150,3 +150,18 @@ fn the_command_prints_one_plan_or_writes_all() {
     let unchanged = tree.gruntle(&["plan", "--since", "HEAD", "--unit", "app"]).run().exits(0).json();
     assert_eq!(unchanged["resource_changes"][0]["change"]["actions"], json!(["no-op"]));
 }
+
+#[test]
+fn the_plan_of_a_removed_unit_deletes_all() {
+    let kept = [("kept/terragrunt.hcl", ""), ("kept/main.tf", "")];
+    let mut before = json!({ "gone/terragrunt.hcl": "", "gone/main.tf": ROOT, "gone/db/main.tf": DATABASE });
+    kept.iter().for_each(|(name, text)| before[name] = json!(text));
+    for unit in [Value::Null, json!("gone")] {
+        let answer = plan(&kept, json!({ "before_files": before, "unit": unit }));
+        let plan = &answer["units"]["gone"]["plan"];
+        let actions = plan["resource_changes"].as_array().unwrap().iter().map(|it| &it["change"]["actions"]);
+        assert_eq!(Vec::from_iter(actions), [&json!(["delete"]); 2]);
+        assert_eq!(change(plan, "aws_vpc.main")["change"]["before"]["cidr_block"], "10.0.0.0/16");
+        assert!(!answer.to_string().contains("hunter"), "{answer}");
+    }
+}

@@ -56,7 +56,7 @@ pub fn run(args: &Args, options: &Options, out: &mut Output) -> Result<Status> {
     // A scanner would pass what it is not shown.
     for (path, unit) in &answer.units {
         if unit.plan.is_none() {
-            writeln!(stderr(), "warning: {} has no plan: it is removed, or its module cannot be read", visible(path))?;
+            writeln!(stderr(), "warning: {} has no plan: its module cannot be read", visible(path))?;
         }
         for module in &unit.not_analysed {
             writeln!(

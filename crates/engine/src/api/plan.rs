@@ -51,7 +51,7 @@ pub struct PlanAnswer {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct UnitPlan {
-    /// In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read.
+    /// In the shape of `tofu show -json`. That of a removed unit deletes all. Absent if the module cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Value>,
     /// The addresses of the child modules that cannot be read, whose resources the plan lacks.
@@ -80,7 +80,11 @@ impl Engine {
     fn plan_against_files(&self, old: &OldFiles, request: &PlanRequest) -> PlanAnswer {
         self.with_comparison(old, request.unit.is_none(), |around, comparison| {
             let world = around.session.world;
-            let entry = request.unit.as_ref().map(|unit| find_unit(around.session, around.tree, unit));
+            let entry = request.unit.as_ref().map(|unit| {
+                let removed =
+                    || comparison.earlier.and_then(|it| find_unit(it.around.session, it.around.tree, unit).ok());
+                find_unit(around.session, around.tree, unit).or_else(|fault| removed().ok_or(fault))
+            });
             let unit = match entry.transpose() {
                 Ok(entry) => entry.map(|entry| entry.unit.path.as_str()),
                 Err(fault) => return PlanAnswer::refusal(world, &fault),

@@ -88,7 +88,7 @@ fn needed(lookup: &Lookup, mut needed_by: Vec<String>, request: &SourcesRequest)
     let shown = |text: &str| match (request.show_sensitive, lookup.is_sensitive) {
         (true, _) => text.to_owned(),
         (false, true) => "(sensitive)".to_owned(),
-        (false, false) => crate::inventory::without_credentials(text),
+        (false, false) => crate::sources::without_credentials(text),
     };
     let mut address = lookup.address.clone();
     (address.url, address.version) = (shown(&address.url), address.version.as_deref().map(shown));

@@ -1,6 +1,6 @@
 //! The lines that a change has edited, and which of them a value goes back to.
 
-use std::cell::OnceCell;
+use std::cell::{RefCell, RefMut};
 
 use super::{Edits, MASKING};
 use crate::diagnostic::{Range, Span};
@@ -11,11 +11,11 @@ use crate::tree::{Deployment, Session, Unit};
 use crate::value::{Key, Value};
 use crate::world::{Binding, Run, Trace};
 
-/// The runs of lines in `new` that `old` lacks, and an empty range where lines were only removed. Blank lines, indentation
-/// and the alignment of `=` do not count.
-pub(super) fn hunks(old: &str, new: &str) -> Vec<Range> {
+/// The runs of lines in `new` that `old` lacks, and an empty range where lines were only removed. In code, blank lines,
+/// indentation and the alignment of `=` count only inside a heredoc.
+pub(super) fn hunks(old: &str, new: &str, is_code: bool) -> Vec<Range> {
     const MOST_PAIRS: usize = 1 << 22;
-    let (old, new) = (lines(old), lines(new));
+    let (old, new) = (lines(old, is_code), lines(new, is_code));
     let start = old.iter().zip(&new).take_while(|(a, b)| a.0 == b.0).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a.0 == b.0).count();
     let (gone, come) = (&old[start..old.len() - end], &new[start..new.len() - end]);
@@ -52,18 +52,36 @@ pub(super) fn hunks(old: &str, new: &str) -> Vec<Range> {
     hunks
 }
 
-/// What stands before and after the first `=` of each line that is not blank, and where the line is.
-fn lines(text: &str) -> Vec<([&str; 2], Range)> {
+/// What counts of each line, in two parts, and where the line is.
+fn lines(text: &str, is_code: bool) -> Vec<([&str; 2], Range)> {
     let mut end = 0;
-    let placed = text.split_inclusive('\n').map(|line| {
+    let mut rest = text.split_inclusive('\n').map(|line| {
         end += line.len();
-        let start = end - line.trim_start().len();
-        (
-            line.split_once('=').map_or([line, ""], Into::into).map(str::trim),
-            Range::new(start, start + line.trim().len()),
-        )
+        // A blank line has its break, so that it is not taken for a removal.
+        let bare = Some(line.trim()).filter(|it| !it.is_empty());
+        let start = end - bare.map_or(line, |_| line.trim_start()).len();
+        (line.trim_end_matches(['\r', '\n']), Range::new(start, start + bare.map_or(1, str::len)))
     });
-    placed.filter(|(_, range)| range.end > range.start).collect()
+    if !is_code {
+        return rest.map(|(line, range)| ([line, ""], range)).collect();
+    }
+    let mut lines = Vec::new();
+    while let Some((line, range)) = rest.find(|(line, _)| !line.trim().is_empty()) {
+        let sides = line.split_once('=').filter(|(name, _)| name.matches('"').count() % 2 == 0);
+        lines.push((sides.map_or([line, ""], Into::into).map(str::trim), range));
+        let Some(marker) = heredoc_marker(line) else { continue };
+        let body: Vec<_> = rest.by_ref().take_while(|(line, _)| line.trim() != marker).collect();
+        let filled = body.iter().filter(|(it, _)| line.contains("<<-") && !it.trim().is_empty());
+        let margin = filled.map(|(it, _)| it.len() - it.trim_start().len()).min().unwrap_or(0);
+        lines.extend(body.iter().map(|(line, range)| ([line.get(margin..).unwrap_or(line), ""], *range)));
+    }
+    lines
+}
+
+/// The word that will end the heredoc which a line opens.
+fn heredoc_marker(line: &str) -> Option<&str> {
+    let word = line.rsplit_once("<<")?.1.trim().trim_start_matches('-');
+    crate::value::is_identifier(word).then_some(word)
 }
 
 /// Where the attribute or block ends that `text` starts with.
@@ -76,8 +94,7 @@ fn extent(text: &str) -> usize {
             let count =
                 |brackets: [char; 3]| unescaped.split('"').step_by(2).flat_map(|code| code.matches(brackets)).count();
             depth += count(['(', '[', '{']) as isize - count([')', ']', '}']) as isize;
-            let opened = line.rsplit_once("<<").map(|(_, word)| word.trim().trim_start_matches('-'));
-            marker = opened.filter(|word| crate::value::is_identifier(word));
+            marker = heredoc_marker(line);
         }
         if depth <= 0 && marker.is_none() {
             break;
@@ -89,8 +106,10 @@ fn extent(text: &str) -> usize {
 /// A unit evaluated again, with the history of each value.
 struct Traced {
     trace: Trace,
+    unit: Unit,
     variables: Value,
-    instances: Vec<Instance>,
+    /// They take far longer, and are evaluated when first asked for.
+    instances: Option<Vec<Instance>>,
 }
 
 /// Finds the edited lines behind the changes of one unit.
@@ -98,8 +117,7 @@ pub(super) struct EditFinder<'a> {
     edits: &'a Edits,
     session: &'a Session<'a>,
     unit: &'a Unit,
-    /// Without its instances, which take far longer, and with them.
-    traced: [OnceCell<Traced>; 2],
+    traced: RefCell<Option<Traced>>,
 }
 
 impl<'a> EditFinder<'a> {
@@ -133,7 +151,7 @@ impl<'a> EditFinder<'a> {
         let mut path = vec![Key::Name(name.into())];
         before.into_iter().for_each(|before| first_difference(before, after, &mut path));
         self.only().or_else(|| {
-            let Traced { trace, variables, .. } = self.traced(false);
+            let Traced { trace, variables, .. } = &*self.traced();
             self.behind(trace, variables, &path)
         })
     }
@@ -141,7 +159,15 @@ impl<'a> EditFinder<'a> {
     /// The edit behind the part at `path` of the arguments of an instance.
     pub fn of_argument(&self, address: &str, path: &[Key]) -> Option<Span> {
         self.only().or_else(|| {
-            let Traced { trace, instances, .. } = self.traced(true);
+            let Traced { trace, unit, instances, .. } = &mut *self.traced();
+            let instances = instances.get_or_insert_with(|| {
+                let (mut run, caches) = (Run::new(self.session.world), &self.session.caches.terraform);
+                run.trace = Some(std::mem::take(trace));
+                let deployment = Deployment::load(&mut run, unit);
+                let evaluation = deployment.evaluate(&mut run, caches, Detail::Values, MASKING, &mut Applied);
+                *trace = run.trace.take().unwrap_or_default();
+                evaluation.instances
+            });
             let instance = instances.iter().find(|it| it.address == address)?;
             // An argument that is gone has no history.
             let is_gone = instance.arguments.at_path(path).is_none();
@@ -150,19 +176,15 @@ impl<'a> EditFinder<'a> {
         })
     }
 
-    fn traced(&self, has_instances: bool) -> &Traced {
-        self.traced[usize::from(has_instances)].get_or_init(|| {
+    fn traced(&self) -> RefMut<'_, Traced> {
+        let trace = || {
             let (mut run, caches) = (Run::new(self.session.world), &self.session.caches.terraform);
             run.trace.insert(Trace::default()).shares_modules = true;
             let unit = self.unit.reevaluate(&mut run, self.session, Mocks::Unknown);
-            let deployment = Deployment::load(&mut run, &unit);
-            let instances = match has_instances {
-                true => deployment.evaluate(&mut run, caches, Detail::Values, MASKING, &mut Applied).instances,
-                false => Vec::new(),
-            };
-            let variables = deployment.variables(&mut run, caches).clone();
-            Traced { trace: run.trace.take().unwrap_or_default(), variables, instances }
-        })
+            let variables = Deployment::load(&mut run, &unit).variables(&mut run, caches).clone();
+            Traced { trace: run.trace.take().unwrap_or_default(), unit, variables, instances: None }
+        };
+        RefMut::map(self.traced.borrow_mut(), |traced| traced.get_or_insert_with(trace))
     }
 
     /// Asks the part of `whole` at `path` first, and then each collection around it.
@@ -210,8 +232,19 @@ mod tests {
     #[test]
     fn finds_changed_added_and_removed_lines() {
         let new = "a   = 1\n\nb = 3\nc = 3\ne = 5\nf = 6\ng = 7\n";
-        let hunks = hunks("a = 1\nb = 2\nc = 3\nd = 4\ne = 5\n", new);
+        let hunks = hunks("a = 1\nb = 2\nc = 3\nd = 4\ne = 5\n", new, true);
         assert_eq!(Vec::from_iter(hunks.iter().map(|it| it.of(new))), ["b = 3", "", "f = 6\ng = 7"]);
         assert!(new[hunks[1].start as usize..].starts_with("e = 5"));
+    }
+
+    #[test]
+    fn space_counts_in_texts_alone() {
+        let edited = |old, new, is_code| Vec::from_iter(hunks(old, new, is_code).iter().map(|it| it.of(new)));
+        let old = "a = <<-END\n  x:\n  y: 1\nEND\n";
+        assert_eq!(edited(old, "a = <<-END\n  x:\n    y: 1\nEND\n", true), ["y: 1"]);
+        assert_eq!(edited(old, "a = <<-END\n  x:\n\n  y: 1\nEND\n", true), ["\n"]);
+        assert!(edited(old, "  a  = <<-END\r\n    x:\r\n    y: 1\r\n  END\r\n", true).is_empty());
+        assert_eq!(edited("x:\ny: 1\n", "x:\n  y: 1\n", false), ["y: 1"]);
+        assert_eq!(edited("[\n\"a=b\"]", "[\n\"a = b\"]", true), ["\"a = b\"]"]);
     }
 }

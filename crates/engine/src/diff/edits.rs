@@ -132,6 +132,7 @@ pub(crate) struct Edits {
     pub(super) edits: Vec<Edit>,
     /// The position of the edit that units read, if they read no other.
     only_read: OnceLock<Option<usize>>,
+    has_module_file: OnceLock<bool>,
 }
 
 impl Edits {
@@ -156,6 +157,7 @@ impl Edits {
             hasher,
             is_in_place: false,
             only_read: OnceLock::new(),
+            has_module_file: OnceLock::new(),
             trusts_seals: false,
             edits: files.into_iter().map(edit).collect(),
         }
@@ -175,7 +177,7 @@ impl Edits {
         let (OldSide::Files(old), Some(edit)) = (&self.earlier, self.find(file)) else { return &[] };
         edit.hunks.get_or_init(|| {
             let [old, new] = [&**old, &self.world].map(|it| Run::new(it).read(file).and_then(|it| it.hcl()));
-            super::edited_lines::hunks(old.unwrap_or_default(), new.unwrap_or_default())
+            super::edited_lines::hunks(old.unwrap_or_default(), new.unwrap_or_default(), is_code(file))
         })
     }
 
@@ -308,6 +310,10 @@ impl Edits {
         // What lies outside the root is only known to be the same for both if they are of one checkout.
         let is_unsure = |spot: &BlindSpot| spot.cause == BlindSpotCause::Unavailable && !self.is_in_place;
         !is_read && !footprint.reaches().any(is_reached) && !footprint.blind_spots.iter().any(is_unsure)
+    }
+
+    pub(super) fn has_module_file(&self) -> bool {
+        *self.has_module_file.get_or_init(|| self.edits.iter().any(|edit| is_module_file(&edit.path)))
     }
 
     /// Whether a variable file differs. One that is gone may have been for any plain root module.

@@ -84,6 +84,10 @@ impl<'a> Fleet<'a> {
         Self { session: around.session, catalog, entries, positions, needs, is_loose, owners, outputs }
     }
 
+    pub fn of_earlier(earlier: Earlier<'a>, catalog: &'a Catalog) -> Self {
+        Self::new(earlier.around, &Vec::from_iter(earlier.links), catalog)
+    }
+
     fn position(&self, unit: &str) -> Option<usize> {
         self.positions.get(unit).copied()
     }
@@ -216,7 +220,7 @@ impl Comparison<'_> {
             .map(|((old, _), entry)| old.map_or(entry.unit.path.as_str(), |old| &old.path))
             .collect();
         let old = self.earlier.map(|earlier| {
-            let mut old = Fleet::new(earlier.around, &Vec::from_iter(earlier.links), catalog);
+            let mut old = Fleet::of_earlier(earlier, catalog);
             let is_read = old.upstream_of(reached().filter_map(|index| old.position(old_paths[index])));
             for batch in old.batches(|index| is_read[index]) {
                 let outputs = par_map(&batch, |it| old.steady_outputs(old.entries[*it], &old.entries[*it].unit.path));

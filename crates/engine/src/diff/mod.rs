@@ -16,6 +16,7 @@ mod normal_form;
 mod outcome;
 mod packages;
 mod refusals;
+mod removal;
 mod renames;
 mod resources;
 mod side;

@@ -2,6 +2,7 @@
 
 use super::blind::Hit;
 use super::errors::Errors;
+use super::flow::Fleet;
 use super::side::{Evaluated, Form};
 use super::version::{Format, doubt_of_absence, unlisted_folders};
 use super::{Comparison, Difference, Side, Status, renames};
@@ -104,6 +105,8 @@ impl Comparison<'_> {
             listed.into_iter().for_each(|new| _ = unit.difference.describe(self, around, None, (old, new)));
             units.push(unit);
         }
+        let planned = self.json.zip(self.earlier).filter(|_| !removed.is_empty());
+        let planned = planned.map(|(wanted, earlier)| (wanted, Fleet::of_earlier(earlier, &catalog)));
         for side in removed {
             let dir = path::resolve(&world.setup.dir, &side.path);
             // Where one stand-in has given way to the units that it stood for, nothing is gone.
@@ -117,7 +120,13 @@ impl Comparison<'_> {
             let hits = Vec::from_iter(doubt_of_absence(&unlisted, self.edits, &dir).map(Hit::new));
             let status = if hits.is_empty() { Status::Removed } else { Status::Unknown };
             let old_state = side.meaning.state.as_ref().map(|state| state.text.clone());
-            let difference = Difference { status, hits, old_state, ..Difference::default() };
+            let mut difference = Difference { status, hits, old_state, ..Difference::default() };
+            if let Some((wanted, old)) = &planned
+                && status == Status::Removed
+                && wanted.covers(&side.path)
+            {
+                difference.plan_removal(old, &side.path, wanted.masking);
+            }
             let links = Links::of_state(dir.into(), None);
             units.push(Compared {
                 path: side.path.clone(),

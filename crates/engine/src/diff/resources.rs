@@ -5,11 +5,12 @@ use super::flow::{ChangedOutput, Fleet, Inflow, Outflow, exported};
 use super::refusals::{self, Legacy};
 use super::side::digest_of_feed;
 use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
+use crate::address::Address;
 use crate::diagnostic::{Fault, Severity, Span, codes};
-use crate::hashing::HashSet;
+use crate::hashing::{HashMap, HashSet};
 use crate::plan::{
-    Action, AfterApply, ArgumentChange, Cause, Knowledge, Plan, PlanJson, Prior, Providers, Reason, ResourceChange,
-    Upstream, Verdict, compare,
+    Action, AfterApply, ArgumentChange, Cause, Code, Knowledge, Plan, PlanJson, Prior, Providers, Reason,
+    ResourceChange, Upstream, Verdict, compare,
 };
 use crate::terraform::{Detail, Feed, Instance, SettingKey};
 use crate::tree::{Deployment, Entry, Unit};
@@ -35,6 +36,15 @@ pub(crate) struct UsedPack {
     pub locked: Option<Str>,
     /// Its name, if the host has not loaded it.
     pub missing: Option<&'static str>,
+}
+
+impl UsedPack {
+    pub(super) fn all(knowledge: &Knowledge) -> Vec<Self> {
+        let chosen = knowledge.schemas.iter().flat_map(|schemas| schemas.chosen());
+        chosen
+            .map(|(source, it)| Self { source, missing: it.missing(), version: it.version, locked: it.locked })
+            .collect()
+    }
 }
 
 pub(super) struct Forecast<'a> {
@@ -138,7 +148,8 @@ impl Forecast<'_> {
         let mut secrets = old.map(|old| old.secrets.clone()).unwrap_or_default();
         knowledge.find_secrets(&plan.evaluation, &mut secrets);
         let received = deployment.variables(run, caches);
-        let secret_variables = knowledge.secret_variables(run, &plan.evaluation, received, &mut secrets);
+        let code = Code::with_idle_modules(&mut Run::new(run.world), caches, deployment.folder(), &plan.evaluation);
+        let secret_variables = knowledge.secret_variables(run, (&code, &plan.evaluation), received, &mut secrets);
         let knowledge = Knowledge { secrets: Some(&secrets).filter(|it| it.len() > 0), ..knowledge };
         if retagged.is_some() || knowledge.secrets.is_some() {
             plan = make(run, Knowledge { providers: retagged, ..knowledge });
@@ -191,11 +202,27 @@ impl Forecast<'_> {
             Feed::File(id) | Feed::Folder(id) => (self.is_edited(run, feed))
                 .then(|| Cause::new(Reason::File, &run.world.display(run.world.files.path(*id)))),
         };
-        let causes = plan.causes(run, &changed);
+        let mut causes = plan.causes(run, &changed);
         let finder = EditFinder::new(self.comparison.edits, self.inflow.new.session, unit);
+        if old.is_some() && self.comparison.edits.has_module_file() {
+            let (mut known, aside) = (HashMap::default(), &mut Run::new(run.world));
+            plan.add_edited_code(&mut causes, &mut |instance, argument| {
+                let is_edited = || {
+                    code.behind(aside, instance, argument)
+                        .into_iter()
+                        .any(|it| finder.within(Some(it), false).is_some())
+                };
+                *known.entry((Address(&instance.address).without_keys(), argument.clone())).or_insert_with(is_edited)
+            });
+        }
+        // Of several edits, any may have had no effect.
         let edit_behind = |step: Option<&ResourceChange>, own: &[Cause]| {
-            let root = plan.root(step, own, &causes).filter(|_| old.is_some())?;
-            edit_of(&finder, root, difference)
+            let (step, roots) = plan.roots(step, own, &causes).filter(|_| old.is_some())?;
+            if roots.len() > 1 && roots.iter().any(|cause| cause.reason == Reason::Argument) {
+                return finder.only();
+            }
+            let mut edits = roots.into_iter().map(|cause| edit_of(&finder, (step, cause), difference));
+            edits.next()?.filter(|first| edits.all(|other| other == Some(*first)))
         };
 
         let is_unread = |it: &Instance| {
@@ -270,16 +297,10 @@ impl Forecast<'_> {
         let passes_on = difference.status == Status::Unchanged && !outflow.changed.is_empty();
         let has_cause = causes.iter().flatten().any(|cause| cause.reason == Reason::Output);
         let comes_or_goes = plan.steps.iter().any(|step| matches!(step.action, Action::Create | Action::Delete));
-        let packs = knowledge.schemas.iter().flat_map(|schemas| schemas.chosen()).map(|(source, choice)| UsedPack {
-            source,
-            missing: choice.missing(),
-            version: choice.version,
-            locked: choice.locked,
-        });
         Planned {
             is_analysed: deployment.module_dir().is_some() && !plan.evaluation.is_partial,
             resources: resources.collect(),
-            packs: packs.collect(),
+            packs: UsedPack::all(&knowledge),
             secret_variables,
             is_reached: fed.is_some()
                 && (fed.is_some_and(|old| old.blocks != terragrunt_blocks(deployment))

@@ -12,6 +12,6 @@ pub(crate) use atlantis::{AtlantisEntry, Watched, atlantis_yaml};
 pub(crate) use atlantis_locals::AtlantisLocals;
 pub(crate) use drawing::{dot, mermaid};
 pub(crate) use order::Graph;
-pub(crate) use unit::{ChildModule, Inventory, without_credentials};
+pub(crate) use unit::{ChildModule, Inventory};
 
 pub(crate) use starter::Starter;

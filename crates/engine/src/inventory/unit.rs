@@ -3,7 +3,7 @@
 use crate::diagnostic::Fault;
 use crate::footprint::{Footprint, Surroundings};
 use crate::hashing::HashSet;
-use crate::sources::Source;
+use crate::sources::{Source, without_credentials};
 use crate::state;
 use crate::terraform::Written;
 use crate::tree::{Deployment, Session, Unit, UnitKind, load_modules};
@@ -163,24 +163,6 @@ fn remote(written: &str, masking: Masking) -> (Option<String>, Option<String>, O
     }
     let shown = if masking == Masking::Nothing { written.to_owned() } else { without_credentials(written) };
     (Some(shown), version, Some(component))
-}
-
-/// A token may stand where the user's name does, or in the query.
-pub(crate) fn without_credentials(written: &str) -> String {
-    let (address, query) = written.split_once('?').unwrap_or((written, ""));
-    let rest = address.split_once("://").or(address.split_once("::")).map_or(address, |(_, rest)| rest);
-    let user = crate::sources::credentials_in(rest);
-    let address =
-        if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
-    let shown = |pair: &str| match pair.split_once('=') {
-        Some((name, _)) if !matches!(name, "ref" | "version" | "depth" | "archive") => format!("{name}=(sensitive)"),
-        _ => pair.to_owned(),
-    };
-    if query.is_empty() {
-        address
-    } else {
-        format!("{address}?{}", query.split('&').map(shown).collect::<Vec<_>>().join("&"))
-    }
 }
 
 fn component_level(session: &Session, unit: &Unit) -> Option<String> {

@@ -6,7 +6,7 @@ use super::{Action, Plan, ResourceChange};
 use crate::diagnostic::Span;
 use crate::hashing::{HashMap, HashSet};
 use crate::limits::cost;
-use crate::terraform::{Feed, FeedId, NamedFiles};
+use crate::terraform::{Feed, FeedId, Instance, NamedFiles};
 use crate::value::{OriginKind, Str, Subject, Value};
 use crate::world::Run;
 
@@ -21,7 +21,7 @@ pub(crate) enum Reason {
     /// An output of another unit.
     Output,
     Volatile,
-    /// An argument differs though nothing that feeds it does, so its expression or a local has been edited.
+    /// An argument's expression or a local has been edited, or it differs though nothing that feeds it does.
     Argument,
     /// The files that the arguments name are other ones, or are in a folder that has changed.
     NamedFiles,
@@ -76,6 +76,11 @@ impl Cause {
     pub fn new(reason: Reason, name: &str) -> Self {
         Self { reason, name: name.into(), argument: None, upstream: None }
     }
+
+    /// Whether it names another step of the plan.
+    fn leads_on(&self) -> bool {
+        matches!(self.reason, Reason::Trigger | Reason::Resource)
+    }
 }
 
 /// The cause, if a file, folder, variable or data source is not what it was. The value is the one that it feeds.
@@ -95,6 +100,20 @@ impl Plan {
             self.causes_of(run, step, feeds.get(&step.address).copied().unwrap_or_default(), changed)
         };
         self.steps.iter().map(of).collect()
+    }
+
+    /// Adds the argument itself as a cause where a variable or a file is one and its code has been edited too, since
+    /// either change may have had no effect.
+    pub fn add_edited_code(&self, causes: &mut [Vec<Cause>], is_edited: &mut dyn FnMut(&Instance, &Str) -> bool) {
+        for instance in &self.evaluation.instances {
+            let Some(own) = self.index_of(&instance.address).map(|index| &mut causes[index]) else { continue };
+            let first = own.first().filter(|first| matches!(first.reason, Reason::Variable | Reason::File));
+            let Some(argument) = first.and_then(|it| it.argument.clone()).filter(|it| is_edited(instance, it)) else {
+                continue;
+            };
+            let place = own.iter().take_while(|it| it.argument.as_ref() == Some(&argument)).count();
+            own.insert(place, Cause { argument: Some(argument.clone()), ..Cause::new(Reason::Argument, &argument) });
+        }
     }
 
     fn causes_of(
@@ -154,18 +173,18 @@ impl Plan {
         format!("{} {}{}", step.address, step.outcome(), self.because(Some(step), &causes[index], causes))
     }
 
-    /// The cause at which [`Self::because`] ends, with the step whose cause it is.
-    pub fn root<'a>(
+    /// The causes at which [`Self::because`] ends, with the step whose causes they are.
+    pub fn roots<'a>(
         &'a self,
         mut step: Option<&'a ResourceChange>,
         mut own: &'a [Cause],
         causes: &'a [Vec<Cause>],
-    ) -> Option<(Option<&'a ResourceChange>, &'a Cause)> {
+    ) -> Option<(Option<&'a ResourceChange>, Vec<&'a Cause>)> {
         const MOST_LINKS: usize = 64;
         for _ in 0..MOST_LINKS {
             let cause = own.first()?;
-            if !matches!(cause.reason, Reason::Trigger | Reason::Resource) {
-                return Some((step, cause));
+            if !cause.leads_on() {
+                return Some((step, roots_among(own)));
             }
             let next = self.index_of(&cause.name)?;
             (step, own) = (Some(&self.steps[next]), &causes[next]);
@@ -179,13 +198,15 @@ impl Plan {
         const MOST_ROOTS: usize = 3;
         let (mut step, mut own, mut sentence) = (step, own, String::new());
         for _ in 0..MOST_LINKS {
-            let leads_on = |cause: &Cause| matches!(cause.reason, Reason::Trigger | Reason::Resource);
-            let Some(next) = own.first().filter(|first| leads_on(first)).and_then(|first| self.index_of(&first.name))
+            let Some(next) = own.first().filter(|first| first.leads_on()).and_then(|first| self.index_of(&first.name))
             else {
-                let roots = own.iter().filter(|cause| !leads_on(cause) && cause.argument == own[0].argument);
-                // The story of an output goes on in its unit, so nothing can follow it.
-                let count = if own.first().is_some_and(|it| it.upstream.is_some()) { 1 } else { MOST_ROOTS };
-                let phrases: Vec<String> = roots.take(count).filter_map(|cause| phrase(cause, step)).collect();
+                let roots = roots_among(own);
+                let named = roots.iter().take(MOST_ROOTS).filter_map(|cause| match cause.reason {
+                    Reason::Argument if roots.len() > 1 => Some(format!("the code of its `{}` was edited", cause.name)),
+                    _ => phrase(cause, step),
+                });
+                let mut phrases: Vec<String> = named.collect();
+                phrases.extend((roots.len() > MOST_ROOTS && !phrases.is_empty()).then(|| "more".to_owned()));
                 return if phrases.is_empty() {
                     sentence
                 } else {
@@ -200,6 +221,13 @@ impl Plan {
         }
         sentence + ", and so on"
     }
+}
+
+/// The causes that work through the same argument as the first, and lead to no other step.
+fn roots_among(own: &[Cause]) -> Vec<&Cause> {
+    let roots = own.iter().filter(|cause| !cause.leads_on() && cause.argument == own[0].argument);
+    // The story of an output goes on in its unit, so nothing can follow it.
+    roots.take(if own.first().is_some_and(|it| it.upstream.is_some()) { 1 } else { usize::MAX }).collect()
 }
 
 fn phrase(Cause { reason, name, upstream, .. }: &Cause, step: Option<&ResourceChange>) -> Option<String> {

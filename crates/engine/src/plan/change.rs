@@ -172,6 +172,16 @@ impl Plan {
         applied.is_volatile().then(plan)
     }
 
+    /// The plan of a configuration that has nothing left.
+    pub fn deleting(prior: &Prior) -> Self {
+        let mut plan = Self::default();
+        for (address, stored) in &prior.objects {
+            let action = if Address(address).uncounted_block().is_some() { Action::Unknown } else { Action::Delete };
+            plan.add(address, ResourceChange::new(address, &stored.kind, action, Reason::Removed));
+        }
+        plan
+    }
+
     /// Makes the action of a step unknown wherever `doubt` gives a cause.
     pub fn doubt(&mut self, doubt: &dyn Fn(&ResourceChange) -> Option<Cause>) {
         for step in &mut self.steps {

@@ -63,7 +63,7 @@ impl Knowledge<'_> {
         let evaluate = |run: &mut Run, knowledge| {
             deployment.evaluate(run, caches, detail, masking, &mut AfterApply { knowledge, plan: None })
         };
-        let (evaluation, mut secrets) = (evaluate(run, self), Secrets::default());
+        let (evaluation, mut secrets) = (evaluate(run, self), self.secrets.cloned().unwrap_or_default());
         if !self.find_secrets(&evaluation, &mut secrets) {
             return (evaluation, secrets);
         }

@@ -5,12 +5,13 @@ use crate::functions::{from_yaml, to_yaml};
 use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::schema::{Attribute, Flag, Nesting, Shape};
-use crate::terraform::{Evaluation, Feed, Instance, SettingKind};
+use crate::terraform::{Evaluation, Instance, SettingKind};
 use crate::value::{Data, Marks, Masking, Secrets, Str, Value, is_secret_name};
-use crate::world::Run;
 
 /// The cloud or the cluster shows these to all who can list the resource.
 const PUBLIC: [&str; 5] = ["labels", "metadata", "name", "namespace", "tags"];
+/// Their keys say nothing of secrets. The conditions of a policy have keys such as `aws:PrincipalTag/token`.
+pub(super) const PLAIN_MAPS: [&str; 4] = ["Condition", "labels", "tags", "tags_all"];
 
 /// Where no schema says what is sensitive, the names have to.
 pub(super) fn concealed_by_name(name: &str, value: &Value) -> Value {
@@ -49,8 +50,7 @@ pub(super) fn with_pair_marked(object: Value) -> Value {
 
 /// A schema does not know the keys of a map or of a manifest, so their names tell what is secret.
 pub(super) fn with_named_secrets_marked(name: &str, value: &Value) -> Value {
-    // The conditions of a policy have keys such as `aws:PrincipalTag/token`.
-    if value.members().next().is_none() || matches!(name, "Condition" | "labels" | "tags" | "tags_all") {
+    if value.members().next().is_none() || PLAIN_MAPS.contains(&name) {
         return value.clone();
     }
     let is_kubernetes_secret = value.get("kind").and_then(Value::as_text) == Some("Secret");
@@ -76,8 +76,11 @@ fn yaml_with_secrets(value: &Value, limits: &Limits) -> Option<Value> {
 
 /// `value` with a placeholder for each named secret inside a JSON or YAML text. The rest of it can still be read.
 pub(crate) fn with_documents_masked(value: &Value, masking: Masking, limits: &Limits) -> Value {
+    if masking == Masking::Nothing {
+        return value.clone();
+    }
     let Some(document) = documents::decode(value, limits) else {
-        if let Some(marked) = yaml_with_secrets(value, limits).filter(|_| masking != Masking::Nothing) {
+        if let Some(marked) = yaml_with_secrets(value, limits) {
             let text = to_yaml(&marked.masked(masking), limits).ok().filter(|_| !value.is_unknown());
             return text
                 .map_or_else(|| value.clone().with_marks(Marks::SECRET), |it| Value::from(it).standing_for(value));
@@ -100,7 +103,7 @@ fn is_sensitive(attribute: &Attribute, value: &Value) -> bool {
     (is_flagged(attribute) && !value.is_null()) || if is_one { holds(value) } else { value.members().any(holds) }
 }
 
-fn is_flagged(attribute: &Attribute) -> bool {
+pub(super) fn is_flagged(attribute: &Attribute) -> bool {
     attribute.is(Flag::Sensitive) || attribute.is(Flag::WriteOnly)
 }
 
@@ -129,20 +132,20 @@ fn holds_text(value: &Value, part: &str) -> bool {
 }
 
 /// A Kubernetes secret may hold the name of the environment beside a password.
-fn is_public(evaluation: &Evaluation, text: &str) -> bool {
+pub(super) fn is_public(evaluation: &Evaluation, text: &str) -> bool {
     let mut shown = evaluation.instances.iter().flat_map(|it| PUBLIC.iter().filter_map(|name| it.arguments.get(name)));
     shown.any(|value| holds_text(value, text))
 }
 
 /// The provider calls the value of every parameter sensitive, whatever its type.
-fn is_plain_parameter(instance: &Instance) -> bool {
+pub(super) fn is_plain_parameter(instance: &Instance) -> bool {
     instance.resource.kind == "aws_ssm_parameter"
         && matches!(instance.arguments.get("type").and_then(Value::as_text), Some("String" | "StringList"))
 }
 
 impl Knowledge<'_> {
     /// The arguments of an instance in which its provider calls something sensitive.
-    fn sensitive_arguments<'i>(&self, instance: &'i Instance) -> impl Iterator<Item = &'i str> + use<'i> {
+    pub(super) fn sensitive_arguments<'i>(&self, instance: &'i Instance) -> impl Iterator<Item = &'i str> + use<'i> {
         let schema = self.schema(instance);
         instance
             .arguments
@@ -150,42 +153,12 @@ impl Knowledge<'_> {
             .filter_map(move |(name, value)| is_sensitive(schema.as_ref()?.block.get(name)?, value).then_some(name))
     }
 
-    /// The variables that feed a sensitive argument. One that alone makes such a text is added to `secrets`, since the
-    /// argument may only have encoded it. The evaluation must have its feeds.
-    pub fn secret_variables(
-        &self,
-        run: &mut Run,
-        evaluation: &Evaluation,
-        variables: &Value,
-        secrets: &mut Secrets,
-    ) -> HashSet<Str> {
-        let (mut names, mut sources) = (HashSet::default(), HashSet::default());
-        for instance in &evaluation.instances {
-            for argument in self.sensitive_arguments(instance) {
-                let feeds = evaluation.feeds.of(run, instance.feed_of(argument), &|_| false).into_iter();
-                let own: HashSet<&Str> =
-                    feeds.filter_map(|it| if let Feed::Variable(name) = it { Some(name) } else { None }).collect();
-                let is_text = instance.arguments.get(argument).is_some_and(|it| it.as_text().is_some());
-                sources
-                    .extend(own.iter().copied().filter(|_| own.len() == 1 && is_text && !is_plain_parameter(instance)));
-                names.extend(own.into_iter().cloned());
-            }
-        }
-        let unmarked = sources
-            .into_iter()
-            .filter_map(|name| variables.get(name).filter(|it| !it.marks().has(Marks::CONFIDENTIAL)));
-        unmarked
-            .filter_map(Value::as_str)
-            .filter(|text| !is_public(evaluation, text))
-            .for_each(|text| secrets.add(text));
-        names
-    }
-
     /// Adds the texts that an argument shows to be secret, and tells whether any was new.
     pub fn find_secrets(&self, evaluation: &Evaluation, secrets: &mut Secrets) -> bool {
         // Each doubtful text is searched for in every resource.
         const MOST_DOUBTFUL: usize = 256;
         let (known, limits, mut doubtful) = (secrets.len(), &Limits::default(), Vec::new());
+        let (mut parsed, mut documents) = (HashSet::default(), Vec::new());
         for instance in evaluation.instances.iter().filter(|it| !is_plain_parameter(it)) {
             let (schema, arguments) = (self.schema(instance), without_confidential(&instance.arguments));
             let sensitive: Vec<&str> = self.sensitive_arguments(instance).collect();
@@ -195,13 +168,18 @@ impl Knowledge<'_> {
                     false => doubtful.push(text.clone()),
                 };
                 let is_masked = value.marks().has(Marks::SECRET);
-                match documents::decode(value, limits) {
-                    Some(document) => masked_texts("", &with_named_secrets_marked("", &document), is_masked, &mut add),
-                    None => masked_texts(argument, value, false, &mut add),
+                if let Some(document) = documents::decode(value, limits) {
+                    masked_texts("", &with_named_secrets_marked("", &document), is_masked, &mut add);
+                    continue;
                 }
+                masked_texts(argument, value, false, &mut add);
                 // Helm takes a list of them.
-                for document in value.members().chain([value]).filter_map(|text| yaml_with_secrets(text, limits)) {
+                for text in
+                    value.members().chain([value]).filter(|it| it.as_str().is_none_or(|it| parsed.insert(it.clone())))
+                {
+                    let Some(document) = yaml_with_secrets(text, limits) else { continue };
                     masked_texts("", &document, false, &mut add);
+                    documents.extend(text.as_str().map(|text| (text.clone(), document.masked(Masking::Sensitive))));
                 }
             }
         }
@@ -209,6 +187,7 @@ impl Knowledge<'_> {
             let block = concealed_by_name("", &without_confidential(block));
             masked_texts("", &block, false, &mut |_, text| doubtful.push(text.clone()));
         }
+        documents.into_iter().for_each(|(text, shown)| secrets.add_document(text, shown));
         doubtful.sort_unstable();
         doubtful.dedup();
         for (count, text) in doubtful.iter().enumerate() {

@@ -145,11 +145,30 @@ impl PackageAddress {
 }
 
 /// The start of what follows a URL's scheme, up to its `@`. A generated password may hold a slash that nobody escaped.
-pub(crate) fn credentials_in(rest: &str) -> &str {
+fn credentials_in(rest: &str) -> &str {
     let authority = rest.split('/').next().unwrap_or_default();
     let is_cut =
         !authority.contains('@') && authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
     if is_cut { rest } else { authority }.rfind('@').map_or("", |at| &rest[..=at])
+}
+
+/// A source address as it may be shown. A token may stand where the user's name does, or in the query.
+pub(crate) fn without_credentials(written: &str) -> String {
+    let (address, query) = written.split_once('?').unwrap_or((written, ""));
+    let rest = address.split_once("://").or(address.split_once("::")).map_or(address, |(_, rest)| rest);
+    let user = credentials_in(rest);
+    let address =
+        if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
+    let shown = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if !matches!(name, "ref" | "version" | "depth" | "archive") => format!("{name}=(sensitive)"),
+        None if !pair.is_empty() => "(sensitive)".to_owned(),
+        _ => pair.to_owned(),
+    };
+    if !written.contains('?') {
+        address
+    } else {
+        format!("{address}?{}", query.split('&').map(shown).collect::<Vec<_>>().join("&"))
+    }
 }
 
 /// Text as part of one file name, from which it can be told.
@@ -205,6 +224,26 @@ mod tests {
             ["s3::https://h.example/m.zip", "hg::https://h.example/m", "oci://h.example/m", "https://h.example/m"]
         {
             assert_eq!(parse(source).getter, Getter::Unsupported, "{source}");
+        }
+    }
+
+    #[test]
+    fn credentials_are_hidden_wherever_they_stand() {
+        for (written, shown) in [
+            ("git::https://x:to/ken@h.example/r?ref=v1", "git::https://(sensitive)@h.example/r?ref=v1"),
+            ("git::token@h.example:o/r.git", "git::(sensitive)@h.example:o/r.git"),
+            ("token@h.example:o/r.git", "(sensitive)@h.example:o/r.git"),
+            (
+                "https://h.example/m.zip?depth=1&sshkey=a&b",
+                "https://h.example/m.zip?depth=1&sshkey=(sensitive)&(sensitive)",
+            ),
+        ] {
+            assert_eq!(without_credentials(written), shown);
+        }
+        for plain in
+            ["git@h.example:o/r.git?ref=v1", "git::ssh://git@h.example/r", "../a@b", "a/b/c?version=1", "~> 1.0"]
+        {
+            assert_eq!(without_credentials(plain), plain);
         }
     }
 

@@ -10,7 +10,7 @@ mod source;
 mod store;
 
 pub use address::{Getter, PackageAddress};
-pub(crate) use address::{OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, credentials_in};
+pub(crate) use address::{OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, without_credentials};
 pub(crate) use ambiguous::AmbiguousPackages;
 pub(crate) use attached::package_around;
 pub(crate) use folders::SourceFolders;

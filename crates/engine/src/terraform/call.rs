@@ -2,7 +2,7 @@
 
 use super::config::is_local_source;
 use super::declaration::Space;
-use super::evaluate::{Detail, ModuleEvaluator, Unread};
+use super::evaluate::{Detail, IdleModule, ModuleEvaluator, Unread};
 use super::expand::{Each, Expansion};
 use super::scope::{Frame, Names, Slot, quietly};
 use super::{Call, Feed, FeedId, Module, NamedFiles};
@@ -47,6 +47,13 @@ impl ModuleEvaluator<'_> {
         let expansion = Expansion::of(run, frame, &call.repetition, self.room(run));
         self.found.refusals.extend(expansion.refusal(frame, &call.repetition));
         self.module_instances += expansion.instances.len();
+        if expansion.instances.is_empty() && frame.request.detail >= Detail::Scopes {
+            self.found.idle_modules.extend(child.as_ref().map(|Child { module, path, .. }| IdleModule {
+                prefix: ecow::eco_format!("{}module.{}.", frame.prefix, call.name),
+                module: module.clone(),
+                path: path.clone(),
+            }));
+        }
         let is_open = expansion.unknown_value().is_some();
         let mut results = Vec::with_capacity(expansion.instances.len());
         for each in &expansion.instances {

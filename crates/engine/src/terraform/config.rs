@@ -201,7 +201,7 @@ impl Call {
     }
 }
 
-pub(super) fn is_local_source(source: &str) -> bool {
+pub(crate) fn is_local_source(source: &str) -> bool {
     ["./", "../", ".\\", "..\\"].iter().any(|start| source.starts_with(start)) || matches!(source, "." | "..")
 }
 

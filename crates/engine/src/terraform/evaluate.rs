@@ -11,7 +11,7 @@ use super::{Caches, Feed, FeedId, Feeds, Instance, KeySpelling, Module, NamedFil
 use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
 use crate::limits::cost;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Marks, OriginKind, Str, Value};
+use crate::value::{Marks, OriginKind, Secrets, Str, Value};
 use crate::workdir::Folder;
 use crate::world::Run;
 
@@ -48,6 +48,16 @@ pub(crate) struct Unread {
     pub named_files: Option<NamedFiles>,
 }
 
+/// A module whose call has no instance.
+#[derive(Clone, Debug)]
+pub(crate) struct IdleModule {
+    /// What its addresses would start with.
+    pub prefix: Str,
+    pub module: Module,
+    /// Its `path.module`.
+    pub path: Str,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Evaluation {
     /// Each after those that it refers to.
@@ -55,6 +65,8 @@ pub(crate) struct Evaluation {
     pub unread: Vec<Unread>,
     /// Each module instance after its caller, with what its addresses start with.
     pub modules: Vec<(Str, Module)>,
+    /// Empty below [`Detail::Scopes`].
+    pub idle_modules: Vec<IdleModule>,
     /// What a plan would refuse, though it has a value here.
     pub refusals: Vec<Fault>,
     /// Those of the root module, in name order.
@@ -195,9 +207,9 @@ impl ModuleEvaluator<'_> {
         (run.limits().instances as usize).saturating_sub(self.found.instances.len() + self.module_instances)
     }
 
-    pub fn with_secrets_marked(&self, name: &str, value: Value) -> Value {
+    pub fn with_secrets_marked(&self, value: Value, mark: impl FnOnce(&Secrets, &Value) -> Value) -> Value {
         match self.resolver.secrets() {
-            Some(secrets) => secrets.marked(name, &value),
+            Some(secrets) => mark(secrets, &value),
             None => value,
         }
     }
@@ -258,7 +270,8 @@ impl ModuleEvaluator<'_> {
                 Item::Local(written) => {
                     let names = frame.names(&only);
                     let (value, feed) = names.tracked(run, |run| names.declared(run, node, written));
-                    let value = self.with_secrets_marked(&declaration.name.name, value);
+                    let value =
+                        self.with_secrets_marked(value, |secrets, it| secrets.marked(&declaration.name.name, it));
                     Slot::new(run.bind(value, declaration.span).named(&declaration.name.name), feed)
                 }
                 Item::Output(declared) => {

@@ -20,7 +20,7 @@ impl Folder {
     }
 
     /// The module in a clean path from the working folder.
-    pub(super) fn module_at(&self, run: &mut Run, caches: &Caches, relative: &str) -> Module {
+    pub(crate) fn module_at(&self, run: &mut Run, caches: &Caches, relative: &str) -> Module {
         let relative = &self.relative(relative);
         let base = self.source_module(run, caches, &path::resolve(self.base(), relative), relative);
         let own = self

@@ -36,7 +36,7 @@ use std::sync::Arc;
 pub(crate) use config::*;
 pub(crate) use constant::evaluate as evaluate_constant;
 pub(crate) use encryption::Encryption;
-pub(crate) use evaluate::{Detail, Evaluation, Request, evaluate, evaluate_early};
+pub(crate) use evaluate::{Detail, Evaluation, IdleModule, Request, evaluate, evaluate_early};
 pub(crate) use feeds::{Feed, FeedId, Feeds};
 use file::File;
 pub(crate) use file::{is_config_file, is_opentofu_file, is_override_file};

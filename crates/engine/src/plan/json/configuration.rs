@@ -6,15 +6,14 @@ use std::fmt::Write;
 use super::PlanJson;
 use crate::address::Address;
 use crate::diagnostic::Anchor;
-use crate::hashing::HashMap;
 use crate::limits::Limits;
+use crate::plan::Code;
 use crate::plan::arguments::conformed;
 use crate::plan::secrets::{concealed_by_name, with_documents_masked};
 use crate::schema::{Attribute, Block, Flag, Nesting, Shape, local_name};
+use crate::sources::without_credentials;
 use crate::syntax::{self, Expr, ExprKind, Reference, StepKind};
-use crate::terraform::{
-    Arguments, Call, Mode, Module, Repetition, Resource, Written, evaluate_constant, spell_reference,
-};
+use crate::terraform::{Arguments, Call, Mode, Repetition, Resource, Written, evaluate_constant, spell_reference};
 use crate::value::{Marks, Masking, Secrets, Str, Value};
 use crate::world::Run;
 
@@ -22,8 +21,7 @@ type Fields = Vec<(&'static str, Value)>;
 
 pub(super) struct Configuration<'a> {
     json: &'a PlanJson<'a>,
-    /// By what the addresses in them start with, without keys.
-    modules: HashMap<String, &'a Module>,
+    code: Code,
     /// Every text that is masked in some argument. A constant has no marks, wherever it goes later.
     secrets: Secrets,
 }
@@ -41,9 +39,7 @@ impl<'a> Configuration<'a> {
         let (evaluation, mut secrets) = (&json.plan.evaluation, json.knowledge.secrets.cloned().unwrap_or_default());
         let arguments = evaluation.instances.iter().map(|it| &it.arguments);
         arguments.chain([json.variables]).for_each(|value| gather_masked(value, false, &mut secrets));
-        let modules =
-            evaluation.modules.iter().map(|(prefix, module)| (Address(prefix).without_keys(), module)).collect();
-        Self { json, modules, secrets }
+        Self { json, code: Code::of(evaluation), secrets }
     }
 
     /// A value that goes by `name`, unless some part of it must be hidden.
@@ -59,8 +55,12 @@ impl<'a> Configuration<'a> {
         is_shown.then(|| value.clone())
     }
 
+    fn feeds_secret(&self, prefix: &str, variable: &str) -> bool {
+        self.json.secret_variables.contains([prefix, variable].concat().as_str())
+    }
+
     pub fn write(&self, run: &mut Run) -> Value {
-        let mut modules: Vec<_> = self.modules.iter().collect();
+        let mut modules: Vec<_> = self.code.modules.iter().collect();
         modules.sort_unstable_by_key(|(prefix, _)| *prefix);
         let mut providers = BTreeMap::new();
         let named =
@@ -88,15 +88,13 @@ impl<'a> Configuration<'a> {
     }
 
     fn module(&self, run: &mut Run, prefix: &str) -> Value {
-        let Some(module) = self.modules.get(prefix) else { return Value::object(Vec::new()) };
+        let Some(module) = self.code.modules.get(prefix) else { return Value::object(Vec::new()) };
         let resources = module.resources().filter(|it| it.mode != Mode::Ephemeral).map(|it| self.resource(run, it));
         let resources = Value::tuple(resources.collect());
         let calls = Value::record(module.calls().map(|call| (call.name.as_str(), self.call(run, prefix, call))));
         let sensitive = |is_sensitive: bool| is_sensitive.then(|| ("sensitive", true.into()));
         let variables = Value::record(module.variables().map(|variable| {
-            let is_secret = variable.sensitive
-                || variable.ephemeral
-                || (prefix.is_empty() && self.json.secret_variables.contains(&variable.name));
+            let is_secret = variable.sensitive || variable.ephemeral || self.feeds_secret(prefix, &variable.name);
             let default =
                 variable.default.as_ref().and_then(|it| self.shown(&variable.name, &hidden_if(is_secret, it)));
             let default = default.map(|it| ("default", it));
@@ -129,17 +127,19 @@ impl<'a> Configuration<'a> {
 
     fn call(&self, run: &mut Run, prefix: &str, call: &Call) -> Value {
         let prefix = format!("{prefix}module.{}.", call.name);
-        let child = self.modules.get(&prefix);
+        let child = self.code.modules.get(&prefix);
         let expressions = Value::record(call.arguments.attributes.iter().map(|(anchor, attribute)| {
             let is_sensitive =
-                child.and_then(|child| child.variable(&attribute.name)).is_some_and(|it| it.sensitive || it.ephemeral);
+                child.and_then(|child| child.variable(&attribute.name)).is_some_and(|it| it.sensitive || it.ephemeral)
+                    || self.feeds_secret(&prefix, &attribute.name);
             let shown = |value: &Value| self.shown(&attribute.name, &hidden_if(is_sensitive, value));
             (attribute.name.as_str(), expression(run, *anchor, &attribute.value, &shown))
         }));
         let mut fields = vec![("expressions", expressions), ("module", self.module(run, &prefix))];
         for (name, written) in [("source", &call.source), ("version_constraint", &call.version)] {
             let text = written.as_ref().and_then(|it| it.expr.as_literal_str());
-            let is_shown = |text: &&Str| self.json.masking == Masking::Nothing || !may_hold_credentials(text);
+            let is_shown =
+                |text: &&Str| self.json.masking == Masking::Nothing || without_credentials(text) == text.as_str();
             fields.extend(text.filter(is_shown).map(|text| (name, Value::string(text.clone()))));
         }
         fields.extend(self.ordering(run, &call.repetition, &call.depends_on));
@@ -217,14 +217,6 @@ impl<'a> Configuration<'a> {
         }));
         Value::object(fields)
     }
-}
-
-/// Whether a source address has a user, or a query with more than the version.
-fn may_hold_credentials(source: &str) -> bool {
-    let (address, query) = source.split_once('?').unwrap_or((source, ""));
-    let host = address.split_once("://").and_then(|(_, rest)| rest.split('/').next()).unwrap_or_default();
-    let is_plain = |pair: &str| matches!(pair.split('=').next(), Some("" | "archive" | "depth" | "ref"));
-    (host.contains('@') && !host.starts_with("git@")) || !query.split('&').all(is_plain)
 }
 
 /// Blocks that stand for one attribute, as its expression.
