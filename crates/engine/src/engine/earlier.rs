@@ -7,7 +7,6 @@ use std::sync::{Arc, PoisonError, Weak};
 
 use super::Engine;
 use super::state::{Need, State};
-
 use crate::diff::{Edits, declared_top, fixed_placement};
 use crate::footprint::Surroundings;
 use crate::host::Setup;

@@ -8,7 +8,6 @@ use super::{Engine, OldFiles};
 use crate::diff::fixed_placement;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::host::Setup;
-
 use crate::tree::{Entry, Session};
 use crate::vfs::{Shareable, Vfs, path};
 use crate::world::{Placement, World};

@@ -3,7 +3,7 @@
 use super::{Evaluator, cost};
 use crate::diagnostic::{At, Result, bail, codes, fault};
 use crate::syntax::{ExprKind, For, Loop};
-use crate::value::{Data, Marks, Number, Str, Type, Value};
+use crate::value::{Data, Marks, Number, Str, Type, Value, key_order};
 
 /// What a loop has produced so far.
 #[derive(Default)]
@@ -148,7 +148,7 @@ impl Evaluator<'_, '_> {
 }
 
 fn gather(mut entries: Vec<(Str, Value)>, grouped: bool) -> Result<Value> {
-    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    entries.sort_by(|a, b| key_order(&a.0, &b.0));
     if grouped {
         let groups = entries.chunk_by(|a, b| a.0 == b.0).map(|group| {
             let values = Value::tuple(group.iter().map(|(_, value)| value.clone()).collect());

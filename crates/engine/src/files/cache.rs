@@ -12,7 +12,7 @@ use super::{Content, Mounts};
 use crate::diagnostic::FileId;
 use crate::sources::{Shelf, package_around};
 use crate::threads::Sharded;
-use crate::value::Str;
+use crate::value::{Str, key_order};
 use crate::vfs::{FileKind, Overlay, Vfs, path};
 
 /// As on Linux, a longer chain of links is taken for a cycle.
@@ -59,6 +59,8 @@ pub(crate) struct Node {
     pub content: OnceLock<Result<Arc<Content>, Refusal>>,
     /// Set when the target depends on more than this path and its parents: on a link or a mount.
     pub indirect: OnceLock<()>,
+    /// What git has been found to make of a real path.
+    pub is_ignored: OnceLock<bool>,
 }
 
 pub(crate) struct Files {
@@ -216,7 +218,8 @@ impl Files {
     /// A folder that has been listed answers for its entries, which saves a system call each.
     fn own_kind(&self, here: &str, parent: FileId) -> Result<FileKind, Refusal> {
         let Some(Ok(listing)) = self.node(parent).listing.get() else { return Ok(self.vfs_at(here).kind(here)?) };
-        let found = listing.binary_search_by(|(name, _)| name.as_str().cmp(path::name(here)));
+        let wanted = path::name(here);
+        let found = listing.binary_search_by(|(name, _)| key_order(name, wanted));
         found.map(|index| listing[index].1).map_err(|_| Refusal::Missing)
     }
 
@@ -224,6 +227,11 @@ impl Files {
     pub fn known_entries(&self, dir: &str) -> Option<&Listing> {
         let node = self.node(*self.ids.read(dir).get(dir)?);
         node.listing.get().filter(|_| node.indirect.get().is_none() && !self.mounts.leads_to_one(dir))?.as_deref().ok()
+    }
+
+    /// The entries of a folder, if it has been listed.
+    pub fn listed(&self, id: FileId) -> Option<&Listing> {
+        self.node(id).listing.get()?.as_deref().ok()
     }
 
     pub(crate) fn listing(&self, id: FileId) -> Result<&Listing, Refusal> {

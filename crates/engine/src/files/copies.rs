@@ -7,7 +7,7 @@ use crate::diagnostic::FileId;
 impl Files {
     /// Takes over all that `other` knows. This cache must be empty, and then hear of each path at which the two differ.
     pub fn copy_from(&mut self, other: &Self) {
-        self.add_nodes(other, Node::clone);
+        self.add_nodes(other, |node| Node { is_ignored: Default::default(), ..node.clone() });
         (self.mounts, self.streamed) = (other.mounts.clone(), other.streamed.clone());
     }
 

@@ -76,14 +76,19 @@ impl Network {
     }
 
     fn address_text(self) -> Result<Str> {
-        Ok(match self.unmapped()?.bits {
-            32 => eco_format!("{}", Ipv4Addr::from_bits(self.address as u32)),
-            _ => eco_format!("{}", Ipv6Addr::from_bits(self.address)),
-        })
+        if self.unmapped()?.bits != 32 {
+            return Ok(eco_format!("{}", Ipv6Addr::from_bits(self.address)));
+        }
+        let mut text = Str::new();
+        for byte in (self.address as u32).to_be_bytes() {
+            text.push_str(if text.is_empty() { "" } else { "." });
+            text.push_str(itoa::Buffer::new().format(byte));
+        }
+        Ok(text)
     }
 
     fn text(self) -> Result<Str> {
-        Ok(eco_format!("{}/{}", self.address_text()?, self.prefix))
+        Ok(self.address_text()? + "/" + itoa::Buffer::new().format(self.prefix))
     }
 
     fn extended_prefix(self, new_bits: i64) -> Result<u32> {

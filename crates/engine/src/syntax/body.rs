@@ -93,7 +93,9 @@ impl Items {
         let attributes = &mut self.body.attributes;
         let is_new = !attributes.iter().take(MOST_SEARCHED).any(|other| other.name == attribute.name)
             && (attributes.len() < MOST_SEARCHED || self.names.insert(attribute.name.clone()));
-        attributes.extend(is_new.then_some(attribute));
+        if is_new {
+            attributes.push(attribute);
+        }
         is_new
     }
 }

@@ -76,12 +76,15 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn skip_space(&mut self) -> Result<()> {
         // It is asked before every token, and mostly there is nothing to skip but spaces.
-        while self.peek() == Some(b' ') {
-            self.at += 1;
+        let (bytes, mut at) = (self.source.text.as_bytes(), self.at);
+        while bytes.get(at) == Some(&b' ') {
+            at += 1;
         }
-        if matches!(self.peek(), Some(b'\t' | b'\r' | b'#' | b'/')) { self.skip_trivia() } else { Ok(()) }
+        self.at = at;
+        if matches!(bytes.get(at), Some(b'\t' | b'\r' | b'#' | b'/')) { self.skip_trivia() } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn skip_trivia(&mut self) -> Result<()> {
         loop {
             self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();

@@ -6,6 +6,7 @@ use super::declaration::{Name, Space};
 use super::module::Graph;
 use super::scope::is_reserved;
 use crate::syntax::Step;
+use crate::value::key_order;
 
 /// Tells one graph from all others, since files and their references may be part of several.
 #[derive(Debug)]
@@ -44,7 +45,12 @@ impl Target {
 
 impl Graph {
     pub fn find(&self, name: Name<&str>) -> Option<usize> {
-        self.nodes.binary_search_by(|node| node.name.borrowed().cmp(&name)).ok()
+        let order = |it: &Name| {
+            (it.space.cmp(&name.space))
+                .then_with(|| key_order(&it.kind, name.kind))
+                .then_with(|| key_order(&it.name, name.name))
+        };
+        self.nodes.binary_search_by(|node| order(&node.name)).ok()
     }
 
     /// None if the reference names no declaration.

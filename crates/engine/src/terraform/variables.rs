@@ -33,7 +33,7 @@ pub(crate) struct Given {
 /// The object that the root module sees as `var`. Without a module it is simply what is given.
 pub(crate) fn receive(run: &mut Run, module: Option<&Module>, given: &[Given]) -> Value {
     let mut by_name: Vec<&Given> = given.iter().collect();
-    by_name.sort_by(|a, b| a.name.cmp(&b.name));
+    by_name.sort_by(|a, b| key_order(&a.name, &b.name));
     let mut values = Vec::with_capacity(module.map_or(by_name.len(), |module| module.variable_count()));
     let guarded = |name: &str, value: Value| {
         value.with_marks(if module.is_some_and(|module| module.is_damaged(name)) { Marks::SECRET } else { Marks::NONE })

@@ -5,7 +5,7 @@
 
 use super::schema::REMOVED;
 use crate::diagnostic::{Fault, FileId, Span};
-use crate::value::{MapKind, Str, Value};
+use crate::value::{MapKind, Str, Value, fixed_key};
 
 /// A labelled block.
 #[derive(Clone, Debug)]
@@ -130,8 +130,8 @@ impl Config {
             ("terraform_version_constraint", text("terraform_version_constraint")),
             ("terragrunt_version_constraint", text("terragrunt_version_constraint")),
         ];
-        let mut entries: Vec<(Str, Value)> = Vec::with_capacity(fields.len());
-        entries.extend(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
+        let mut entries: Vec<(Str, Value)> = Vec::with_capacity(fields.iter().filter(|it| it.1.is_some()).count());
+        entries.extend(fields.into_iter().filter_map(|(name, value)| Some((fixed_key(name), value?))));
         let shaped = Value::ordered(MapKind::Object, entries);
         if self.settings.is_empty() {
             return shaped;

@@ -110,8 +110,8 @@ impl Decoder<'_, '_> {
     }
 
     /// Everything but locals, features and `dependency` blocks, which earlier stages evaluate.
-    pub fn config(&mut self, body: &Body) -> Config {
-        let mut config = Config::default();
+    pub fn config(&mut self, body: &Body) -> Box<Config> {
+        let mut config = Box::<Config>::default();
         for block in &body.blocks {
             match block.kind.as_str() {
                 "terraform" => self.terraform(block, &mut config),

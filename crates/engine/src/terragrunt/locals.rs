@@ -7,7 +7,7 @@ use super::scope::{FileScope, LocalValues};
 use crate::diagnostic::{Anchor, Fault, codes, did_you_mean, fault};
 use crate::eval::{evaluate_attribute, evaluation_order};
 use crate::syntax::{Attribute, Reference, Step};
-use crate::value::Value;
+use crate::value::{Value, key_order};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -85,7 +85,7 @@ impl Locals {
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
-        self.attributes.binary_search_by(|local| local.name.as_str().cmp(name)).ok()
+        self.attributes.binary_search_by(|local| key_order(&local.name, name)).ok()
     }
 
     fn split(&self) -> (Vec<usize>, Vec<usize>) {

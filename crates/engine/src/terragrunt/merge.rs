@@ -1,10 +1,12 @@
 //! Merging a configuration with one that it includes.
 
+use std::mem::take;
+
 use super::config::{Config, Dependency, Errors, Named, Terraform};
 use super::decode::repeated_generate;
 use crate::diagnostic::{Result, codes, fault};
 use crate::hashing::{HashMap, HashSet};
-use crate::value::{Data, MapKind, Str, Type, Value};
+use crate::value::{Data, MapKind, Str, Type, Value, key_order};
 use crate::world::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,45 +23,41 @@ pub(super) struct Merger<'a, 'w> {
 
 impl Merger<'_, '_> {
     /// `child` laid over `parent`. Locals are never merged, and `dependency` blocks were merged earlier.
-    pub fn configs(&mut self, parent: Config, child: Config) -> Config {
-        let dependencies = self.dependency_paths(&parent, &child);
-        let mut settings = parent.settings;
-        for (name, value) in child.settings.into_iter().filter(|(_, value)| value.as_text() != Some("")) {
-            match settings.iter_mut().find(|(known, _)| *known == name) {
+    pub fn configs(&mut self, mut parent: Box<Config>, mut child: Box<Config>) -> Box<Config> {
+        child.dependencies = self.dependency_paths(&parent, &child);
+        for (name, value) in take(&mut child.settings).into_iter().filter(|(_, value)| value.as_text() != Some("")) {
+            match parent.settings.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, inherited)) if self.deep && name == "retryable_errors" => {
                     *inherited = joined(inherited, &value)
                 }
                 Some((_, inherited)) => *inherited = self.run.overriding(value, inherited),
-                None => settings.push((name, value)),
+                None => parent.settings.push((name, value)),
             }
         }
-        Config {
-            source: self.replaced(parent.source, child.source),
-            terraform: either(parent.terraform, child.terraform, |parent, child| self.terraform(parent, child)),
-            remote_state: self.replaced(parent.remote_state, child.remote_state),
-            generate: by_name(
-                parent.generate,
-                child.generate,
-                |named| &named.name,
-                |_, child| {
-                    if !self.deep {
-                        let help =
-                            "rename one, or include with `merge_strategy = \"deep\"` to replace the other".to_owned();
-                        self.run.report(repeated_generate(&child.name, child.span).help(help));
-                    }
-                    child
-                },
-            ),
-            inputs: either(parent.inputs, child.inputs, |parent, child| self.inputs(&parent, &child)),
-            dependency: self.dependencies(parent.dependency, child.dependency),
-            dependencies,
-            feature: self.features(parent.feature, child.feature),
-            exclude: self.exclude(parent.exclude, child.exclude),
-            errors: either(parent.errors, child.errors, |parent, child| self.errors(parent, child)),
-            engine: either(parent.engine, child.engine, |parent, child| self.engine(&parent, child)),
-            settings,
-            ..child
-        }
+        child.settings = parent.settings;
+        child.source = self.replaced(parent.source, child.source.take());
+        child.terraform =
+            either(parent.terraform, child.terraform.take(), |parent, child| self.terraform(parent, child));
+        child.remote_state = self.replaced(parent.remote_state, child.remote_state.take());
+        child.generate = self.generate(parent.generate, take(&mut child.generate));
+        child.inputs = either(parent.inputs, child.inputs.take(), |parent, child| self.inputs(&parent, &child));
+        child.dependency = self.dependencies(parent.dependency, take(&mut child.dependency));
+        child.feature = self.features(parent.feature, take(&mut child.feature));
+        child.exclude = self.exclude(parent.exclude, child.exclude.take());
+        child.errors = either(parent.errors, child.errors.take(), |parent, child| self.errors(parent, child));
+        child.engine = either(parent.engine, child.engine.take(), |parent, child| self.engine(&parent, child));
+        child
+    }
+
+    fn generate(&mut self, parent: Vec<Named>, child: Vec<Named>) -> Vec<Named> {
+        let replace = |_: &Named, child: Named| {
+            if !self.deep {
+                let help = "rename one, or include with `merge_strategy = \"deep\"` to replace the other".to_owned();
+                self.run.report(repeated_generate(&child.name, child.span).help(help));
+            }
+            child
+        };
+        by_name(parent, child, |named| &named.name, replace)
     }
 
     fn replaced(&mut self, parent: Option<Value>, child: Option<Value>) -> Option<Value> {
@@ -106,7 +104,7 @@ impl Merger<'_, '_> {
             .map(|(key, value)| (key.clone(), value.clone().with_marks(parent.marks_for_members())))
             .peekable();
         for (key, value) in above.entries() {
-            entries.extend(std::iter::from_fn(|| inherited.next_if(|(other, _)| other < key)));
+            entries.extend(std::iter::from_fn(|| inherited.next_if(|(other, _)| key_order(other, key).is_lt())));
             let value = value.clone().with_marks(child.marks_for_members());
             entries.push(match inherited.next_if(|(other, _)| other == key) {
                 Some((key, overridden)) => (key, both(self, &overridden, &value)?),

@@ -32,7 +32,7 @@ struct Layer<'a> {
     local: Option<Value>,
     dependency: Vec<Dependency>,
     /// What an exposed include shows before the dependencies are known: all of it, unless it has some of its own.
-    early: Option<Config>,
+    early: Option<Box<Config>>,
 }
 
 impl<'a> Layer<'a> {
@@ -77,10 +77,17 @@ impl<'a> Layer<'a> {
         self.dependency = dependency_blocks(run, &self.scope(include, None), self.file.anchor(), &self.file.body);
     }
 
-    /// The file's locals, features and dependencies alone.
-    fn head(&self, run: &mut Run) -> Config {
-        let locals = self.local.as_ref().map(|local| through_json(run, local));
-        Config { locals, feature: self.flags.clone(), dependency: self.dependency.clone(), ..Config::default() }
+    /// Adds the file's locals, features and dependencies.
+    fn add_head(&self, run: &mut Run, config: &mut Config) {
+        config.locals = self.local.as_ref().map(|local| through_json(run, local));
+        config.feature.clone_from(&self.flags);
+        config.dependency.clone_from(&self.dependency);
+    }
+
+    fn head(&self, run: &mut Run) -> Box<Config> {
+        let mut config = Box::default();
+        self.add_head(run, &mut config);
+        config
     }
 
     fn decode(
@@ -89,12 +96,12 @@ impl<'a> Layer<'a> {
         include: Option<&Exposed>,
         dependency: Option<&Value>,
         blocks: &[Dependency],
-    ) -> Config {
+    ) -> Box<Config> {
         self.early.take().filter(|_| !self.file.has_dependencies()).unwrap_or_else(|| {
             let scope = FileScope { dependencies: blocks, ..self.scope(include, dependency) };
-            let rest = Decoder { run, scope: &scope, anchor: self.file.anchor() }.config(&self.file.body);
-            let Config { locals, feature, dependency, .. } = self.head(run);
-            Config { locals, feature, dependency, ..rest }
+            let mut config = Decoder { run, scope: &scope, anchor: self.file.anchor() }.config(&self.file.body);
+            self.add_head(run, &mut config);
+            config
         })
     }
 }
@@ -128,16 +135,21 @@ type Inspect<'a> = &'a mut dyn FnMut(&mut Run, &dyn Scope);
 impl Invocation<'_> {
     /// The merged configuration of the unit whose file is `id`, as [`File::load_for_one`] gave it. Faults are reported,
     /// and the rest goes on. `inspect` is called with the scope of the unit's `inputs`.
-    pub fn unit(self, run: &mut Run, id: FileId, file: Result<Arc<File>>, inspect: Inspect) -> Config {
+    pub fn unit(self, run: &mut Run, id: FileId, file: Result<Arc<File>>, inspect: Inspect) -> Box<Config> {
         let path = run.world.files.path(id);
         let config = file.and_then(|file| {
             let autoinclude = Autoinclude::of_unit(run, self)?;
-            Ok(self.evaluate(run, path, &file, Purpose::Unit(autoinclude.as_ref()), inspect))
+            Ok(self.evaluate(run, path, &file, Purpose::Unit(autoinclude.as_deref()), inspect))
         });
         config.unwrap_or_else(|fault| {
             let fault = fault.at(Anchor::File(id).span(Default::default()));
             run.report(fault.clone());
-            Config { is_partial: true, early_fault: Some(fault), inputs: Some(Value::failed()), ..Config::default() }
+            Box::new(Config {
+                is_partial: true,
+                early_fault: Some(fault),
+                inputs: Some(Value::failed()),
+                ..Config::default()
+            })
         })
     }
 
@@ -154,7 +166,14 @@ impl Invocation<'_> {
         Ok(self.evaluate(run, path, &file, Purpose::Read, &mut |_, _| ()).to_value_with_outputs())
     }
 
-    pub(super) fn evaluate(self, run: &mut Run, path: &str, file: &File, purpose: Purpose, inspect: Inspect) -> Config {
+    pub(super) fn evaluate(
+        self,
+        run: &mut Run,
+        path: &str,
+        file: &File,
+        purpose: Purpose,
+        inspect: Inspect,
+    ) -> Box<Config> {
         let first_fault = run.record.faults.capture();
         let bare = FileScope { legacy: file.legacy_variables.is_some(), ..FileScope::new(self, path) };
         let written_in = if let Purpose::Declared(scope) = purpose { Some(*scope) } else { None };
@@ -191,7 +210,7 @@ impl Invocation<'_> {
             layer.early =
                 Some(if layer.file.has_dependencies() { layer.head(run) } else { layer.decode(run, None, None, &[]) });
         }
-        let include = Exposed::new(&includes, complete, layers.iter().map(|layer| layer.early.as_ref()), None);
+        let include = Exposed::new(&includes, complete, layers.iter().map(|layer| layer.early.as_deref()), None);
         own.evaluate_head(run, &fed_back, include.as_ref());
         let errors = run.record.faults.since(first_fault).iter().filter(|fault| fault.is_error());
         let early_fault = errors.min_by_key(|fault| !fault.leaves_gap).cloned();
@@ -207,41 +226,44 @@ impl Invocation<'_> {
         // A missing include may have declared any dependency.
         let dependency = if complete { dependency } else { Some(Value::failed()) };
 
-        let parents: Vec<Config> =
+        let parents: Vec<Box<Config>> =
             layers.iter_mut().map(|layer| layer.decode(run, None, dependency.as_ref(), &dependencies)).collect();
         let resolved = waits_for_outputs.then_some(&dependencies[..]);
-        let include = Exposed::new(&includes, complete, parents.iter().map(Some), resolved);
+        let include = Exposed::new(&includes, complete, parents.iter().map(|it| Some(&**it)), resolved);
         let reported = run.record.faults.capture();
         let mut config = own.decode(run, include.as_ref(), dependency.as_ref(), &dependencies);
         if let Some(autoinclude) = autoinclude {
-            config = overridden(run, config, autoinclude.clone(), reported);
+            config = overridden(run, config, autoinclude.clone().into(), reported);
         }
         inspect(run, &FileScope { dependencies: &dependencies, ..own.scope(include.as_ref(), dependency.as_ref()) });
 
         let (own_paths, own_exclude) = (config.dependencies.clone().filter(|_| bare.legacy), config.exclude.clone());
         config = fold(run, &includes, parents, config, |merger, parent, child| merger.configs(parent, child));
         // The unit's own `exclude` is never merged.
-        config.exclude = own_exclude.or(config.exclude);
+        config.exclude = own_exclude.or(config.exclude.take());
         if let Some(variables) = &file.legacy_variables {
             // Terragrunt 0.18 let a child's dependencies replace its parent's.
-            config.dependencies = own_paths.or(config.dependencies);
+            config.dependencies = own_paths.or(config.dependencies.take());
             config.inputs = legacy_inputs(run, &bare, file, variables);
         }
         dependency::check_paths(run, config.dependencies.as_deref().unwrap_or_default(), bare.config_dir());
         includes.iter().map(|include| &*include.file).chain([file]).for_each(|file| file.report_faults(run));
-        let includes = includes.iter().map(|include| include.file.id).chain(config.includes).collect();
-        let is_partial = !complete || config.is_partial;
-        let is_for_atlantis = |locals: &Value| locals.entries().any(|(name, _)| name.contains("atlantis"));
-        let atlantis_locals = layers.into_iter().filter_map(|layer| layer.local).filter(is_for_atlantis).collect();
-        Config { atlantis_locals, dependency: dependencies, includes, is_partial, early_fault, ..config }
+        config.includes.splice(..0, includes.iter().map(|include| include.file.id));
+        config.is_partial |= !complete;
+        let is_for_atlantis = |locals: &&Value| locals.entries().any(|(name, _)| name.contains("atlantis"));
+        let locals = layers.iter().flat_map(|layer| &layer.local);
+        config.atlantis_locals = locals.filter(is_for_atlantis).cloned().collect();
+        (config.dependency, config.early_fault) = (dependencies, early_fault);
+        config
     }
 }
 
 /// A unit's own configuration under its autoinclude. `reported` has the faults of decoding it.
-fn overridden(run: &mut Run, own: Config, autoinclude: Config, reported: Capture) -> Config {
+fn overridden(run: &mut Run, own: Box<Config>, autoinclude: Box<Config>, reported: Capture) -> Box<Config> {
     let has_failed = |config: &Config| config.to_value().comes_from(OriginKind::Error);
     let (locals, failed) = (own.locals.clone(), !run.record.faults.since(reported).is_empty() && has_failed(&own));
-    let merged = Config { locals, ..Merger { run, deep: false }.configs(own, autoinclude) };
+    let mut merged = Merger { run, deep: false }.configs(own, autoinclude);
+    merged.locals = locals;
     if failed && !has_failed(&merged) && run.may_have(Behaviour::OverriddenInputs) {
         run.record.faults.settle(reported, |fault| (!fault.is(&codes::INVALID_VALUE)).then_some(fault));
     }

@@ -136,7 +136,7 @@ impl Unit {
                     run.record.faults.take(reported);
                     config = invocation.unit(run, id, file, &mut |_, _| ());
                 }
-                (Some(id), UnitKind::Terragrunt(Box::new(config)))
+                (Some(id), UnitKind::Terragrunt(config))
             }
             (_, Form::Layered, Some(layers)) => (
                 Some(files.id(&path::child(dir, &layers.unit_file))),

@@ -55,7 +55,8 @@ impl Pins {
             run.memo(&session.caches.pins, run.world.files.id(above), |run| Self::of_folder(run, session, above))
         });
         let (listing, mut is_named) = (run.list(dir).unwrap_or_default(), [false; 3]);
-        for (name, format) in VERSION_FILES {
+        let may_have_any = listing.iter().any(|(entry, _)| entry.starts_with('.') || entry.starts_with("mise"));
+        for (name, format) in VERSION_FILES.into_iter().take_while(|_| may_have_any) {
             let first = name.split_once('/').map_or(name, |(folder, _)| folder);
             if listing.binary_search_by(|(entry, _)| entry.as_str().cmp(first)).is_err() {
                 continue;

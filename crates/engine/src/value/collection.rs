@@ -1,8 +1,9 @@
 //! Lists, sets, tuples, maps and objects.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::{Data, Marks, Str, Type, Value, set_order};
+use super::{Data, Marks, Str, Type, Value, copy_text, set_order};
 
 /// What is inside a value, worked out once when it is built so that nobody has to walk it again.
 #[derive(Clone, Copy, Debug)]
@@ -159,15 +160,37 @@ impl Map {
         if self.entries.len() <= Self::SHORT {
             return self.entries.iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value);
         }
-        let index = self.entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+        let index = self.entries.binary_search_by(|(name, _)| key_order(name, key)).ok()?;
         Some(&self.entries[index].1)
     }
 }
 
-/// Byte order. Keys mostly differ in their first byte, which is cheaper to look at than to call `memcmp`.
+/// Byte order. Keys are short and differ early, so looking at their first bytes is cheaper than to call `memcmp`.
 #[inline]
 pub(crate) fn key_order(a: &str, b: &str) -> std::cmp::Ordering {
-    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+    const MOST_LOOKED_AT: usize = 16;
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    match a.iter().zip(b).take(MOST_LOOKED_AT).find(|(a, b)| a != b) {
+        Some((a, b)) => a.cmp(b),
+        None if a.len().min(b.len()) <= MOST_LOOKED_AT => a.len().cmp(&b.len()),
+        None => a.cmp(b),
+    }
+}
+
+/// A key that is written in our code. Each thread shares the long ones between its objects.
+pub(crate) fn fixed_key(name: &'static str) -> Str {
+    const MOST_KEPT: usize = 61;
+    thread_local!(static KEPT: RefCell<[Str; MOST_KEPT]> = const { RefCell::new([const { Str::new() }; MOST_KEPT]) });
+    if name.len() <= Str::INLINE_LIMIT {
+        return name.into();
+    }
+    KEPT.with_borrow_mut(|all| {
+        let kept = &mut all[name.as_ptr().addr() % MOST_KEPT];
+        if *kept != name {
+            *kept = copy_text(name);
+        }
+        kept.clone()
+    })
 }
 
 impl Value {
@@ -247,8 +270,8 @@ impl Value {
     }
 
     /// As [`Self::record`], from names that are in order.
-    pub(crate) fn ordered_record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
-        Self::ordered(MapKind::Object, fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    pub(crate) fn ordered_record(fields: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
+        Self::ordered(MapKind::Object, fields.into_iter().map(|(name, value)| (fixed_key(name), value)).collect())
     }
 
     /// This object with more attributes, which replace any of the same name.

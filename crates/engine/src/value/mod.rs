@@ -24,7 +24,7 @@ mod unknown;
 use std::sync::Arc;
 
 use collection::Summary;
-pub(crate) use collection::{Map, MapKind, Seq, SeqKind, key_order};
+pub(crate) use collection::{Map, MapKind, Seq, SeqKind, fixed_key, key_order};
 pub use embedding::ValueKind;
 pub(crate) use fact::Fact;
 pub(crate) use fingerprint::{Digest, Fingerprinter};

@@ -43,7 +43,10 @@ impl Writer {
             Data::Number(number) if number.is_infinite() => {
                 bail!(codes::INVALID_VALUE, "infinity cannot be written as JSON")
             }
-            Data::Number(number) => drop(write!(self.tail, "{number}")),
+            Data::Number(number) => match number.as_small() {
+                Some(small) => self.tail.push_str(itoa::Buffer::new().format(small)),
+                None => drop(write!(self.tail, "{number}")),
+            },
             Data::String(text) => self.string(text),
             Data::Unknown(unknown) if !unknown.pieces().is_empty() => {
                 self.tail.push('"');

@@ -376,7 +376,10 @@ impl TextBuilder {
         match value.data() {
             Data::String(text) => self.push_str(text),
             Data::Bool(value) => self.push_str(if *value { "true" } else { "false" }),
-            Data::Number(number) => self.push_str(&ecow::eco_format!("{number}")),
+            Data::Number(number) => match number.as_small() {
+                Some(small) => self.push_str(itoa::Buffer::new().format(small)),
+                None => self.push_str(&ecow::eco_format!("{number}")),
+            },
             Data::Unknown(unknown) if unknown.ty == Type::Any || unknown.ty.is_primitive() => {
                 self.push_unknown(unknown)
             }

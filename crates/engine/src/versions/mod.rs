@@ -255,7 +255,9 @@ impl Versions {
 
     /// Whether work that asked for these behaviours would have been told the same by `other`.
     pub fn agrees_with(&self, other: &Self, asked: Behaviours) -> bool {
-        self == other || asked.iter().all(|behaviour| self.stance(behaviour) == other.stance(behaviour))
+        asked == Behaviours::default()
+            || self == other
+            || asked.iter().all(|behaviour| self.stance(behaviour) == other.stance(behaviour))
     }
 
     /// Whether a pin could have changed what was told of one of these behaviours.

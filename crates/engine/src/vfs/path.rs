@@ -67,7 +67,13 @@ pub fn resolve(base: &str, path: &str) -> String {
     if path.starts_with('/') {
         return clean(path);
     }
-    let joined = child(base, path.strip_prefix("./").unwrap_or(path));
+    let (mut base, mut path) = (base, path.strip_prefix("./").unwrap_or(path));
+    // Most paths that are not clean only start by climbing.
+    while let Some(rest) = path.strip_prefix("../").filter(|_| !matches!(name(base), "" | "." | "..")) {
+        let Some(above) = parent(base) else { break };
+        (base, path) = (above, rest);
+    }
+    let joined = child(base, path);
     if is_clean(&joined) { joined } else { cleaned(&joined) }
 }
 
@@ -146,6 +152,15 @@ mod tests {
             for (before, after) in (0..40).flat_map(|before| (0..40).map(move |after| (before, after))) {
                 let path = ["/", &"a".repeat(before), piece, &"b".repeat(after)].concat();
                 assert_eq!(clean(&path), cleaned(&path), "{path}");
+            }
+        }
+    }
+
+    #[test]
+    fn climbing_first_changes_nothing() {
+        for base in ["/", "/a", "/a/b", "/a/..", "/a/./b", "/a//b", "/a/", "a", "a/b", "../a"] {
+            for path in ["..", "../", "../x", "../../x", "../../../x", "..//x", "./../x", "../x/../y"] {
+                assert_eq!(resolve(base, path), cleaned(&[base, "/", path].concat()), "{base} {path}");
             }
         }
     }

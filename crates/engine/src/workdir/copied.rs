@@ -88,9 +88,9 @@ fn remote_hash(package: &Value) -> Value {
 }
 
 pub(crate) fn climbs(relative: &str) -> usize {
-    relative.split('/').take_while(|segment| *segment == "..").count()
+    relative.as_bytes().split(|byte| *byte == b'/').take_while(|segment| *segment == b"..").count()
 }
 
 pub(crate) fn depth(subdir: &str) -> usize {
-    subdir.split('/').filter(|segment| !matches!(*segment, "" | ".")).count()
+    subdir.as_bytes().split(|byte| *byte == b'/').filter(|segment| !matches!(*segment, b"" | b".")).count()
 }

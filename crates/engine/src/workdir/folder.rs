@@ -8,8 +8,9 @@ use super::copied::{CACHE, Copied, Layer, climbs, depth};
 use super::visits::{Download, Visits};
 use crate::diagnostic::{Anchor, Obstacle, Result, codes, fault};
 use crate::eval::Located;
+use crate::files::Listing;
 use crate::reach::{Kind, Reach};
-use crate::value::{Marks, Str, TextBuilder, Value};
+use crate::value::{Marks, Str, TextBuilder, Value, key_order};
 use crate::vfs::{FileKind, path};
 use crate::world::Run;
 
@@ -226,6 +227,11 @@ impl Folder {
 
     /// The real file behind a path, if there is one and nothing is generated in its place.
     pub fn real_file(&self, run: &mut Run, relative: &str) -> Option<String> {
+        // Most names that are asked for are in neither folder.
+        if !matches!(relative, "" | "." | "..") && !relative.bytes().any(|byte| byte == b'/') {
+            let mut folders = self.own().into_iter().chain([self.base()]);
+            folders.find(|dir| run.list(dir).map_or(true, |listing| has_entry(listing, relative)))?;
+        }
         let found =
             self.layers(run, relative).find(|(layer, real)| exists(run, real) && self.may_keep(run, *layer, relative));
         found.map(|(_, real)| real)
@@ -282,7 +288,11 @@ pub(crate) fn below<'a>(file: &'a str, dir: &str) -> Option<&'a str> {
 fn exists(run: &mut Run, absolute: &str) -> bool {
     let name = path::name(absolute);
     match run.list(path::dir(absolute)) {
-        Ok(listing) => listing.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).is_ok(),
+        Ok(listing) => has_entry(listing, name),
         Err(_) => matches!(run.kind(absolute), Ok(Some(_))),
     }
+}
+
+fn has_entry(listing: &Listing, name: &str) -> bool {
+    listing.binary_search_by(|(entry, _)| key_order(entry, name)).is_ok()
 }

@@ -111,7 +111,7 @@ fn places(relative: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_hidden(relative: &str) -> bool {
-    relative.split('/').any(|name| name.starts_with('.') && !matches!(name, "." | ".."))
+    relative.as_bytes().split(|byte| *byte == b'/').any(|name| matches!(name, [b'.', _, ..]) && name != b"..")
 }
 
 #[derive(Debug, Default)]

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::World;
 use crate::diagnostic::FileId;
-use crate::files::{Changes, Read};
+use crate::files::{Changes, Listing, Read};
 use crate::threads::Sharded;
 use crate::vfs::{FileKind, GitIgnore, Overlay, Vfs, path};
 
@@ -17,8 +17,6 @@ pub(super) struct Git {
     /// The rules that come from outside the work tree.
     excludes: OnceLock<GitIgnore>,
     folders: Sharded<FileId, GitIgnore>,
-    /// What `is_ignored` has said of each real path.
-    answers: Sharded<FileId, bool>,
 }
 
 impl World {
@@ -26,7 +24,8 @@ impl World {
     /// path need not exist.
     pub fn is_ignored(&self, id: FileId) -> bool {
         let real = self.real_path(id);
-        if let Some(known) = self.git.answers.read(&real).get(&real) {
+        let known = &self.files.node(real).is_ignored;
+        if let Some(known) = known.get() {
             return *known;
         }
         let path = self.files.path(real);
@@ -36,8 +35,7 @@ impl World {
             let matches = self.ignore_rules(path::dir(path)).matches(path, is_folder);
             self.git_vfs().is_git_ignored(path, matches).unwrap_or(matches)
         };
-        self.git.answers.write(&real).insert(real, answer);
-        answer
+        *known.get_or_init(|| answer)
     }
 
     /// Whether git is at hand, tracks the evaluated folder, and does not track the file that a path leads to.
@@ -87,7 +85,9 @@ impl World {
             if folder != top {
                 rules = rules.enter(folder);
             }
-            if let Ok(content) = self.files.content(self.files.id(&path::child(folder, IGNORE_FILE))) {
+            let may_have_file = self.files.listed(id).is_none_or(has_ignore_file);
+            let file = may_have_file.then(|| self.files.id(&path::child(folder, IGNORE_FILE)));
+            if let Some(content) = file.and_then(|file| self.files.content(file).ok()) {
                 rules = rules.with_patterns(folder, content.bytes());
             }
             self.git.folders.write(&id).insert(id, rules.clone());
@@ -105,21 +105,40 @@ impl World {
     pub(super) fn refresh_git(&mut self, paths: &[String], changes: &mut Changes) {
         self.git.vfs.take();
         let is_ignore_file = |read: &Read| path::name(self.files.path(read.id())) == IGNORE_FILE;
+        // Nobody has asked for the file of a folder that was known to lack one.
+        let brings_one = |read: &Read| {
+            let file = || self.files.id(&path::child(self.files.path(read.id()), IGNORE_FILE));
+            *read == Read::listing(read.id())
+                && self.files.listed(read.id()).is_some_and(has_ignore_file)
+                && self.files.node(file()).target.get().is_none()
+        };
         let git_folder = path::child(self.work_tree(), ".git");
         let touches_git = |at: &String| path::is_within(at, &git_folder) || path::is_within(&git_folder, at);
-        if !changes.reads().iter().any(is_ignore_file) && !paths.iter().any(touches_git) {
-            changes.reads().iter().map(|read| read.id()).for_each(|id| _ = self.git.answers.write(&id).remove(&id));
+        let has_new_rules = changes.reads().iter().any(|read| is_ignore_file(read) || brings_one(read))
+            || paths.iter().any(touches_git);
+        let nodes = &mut self.files.nodes;
+        if !has_new_rules {
+            for read in changes.reads() {
+                nodes.get_mut(read.id().0 as usize).map(|node| node.is_ignored.take());
+            }
             return;
         }
-        let mut before = std::mem::take(&mut self.git).answers;
-        let answers = before.shards().flat_map(|shard| shard.drain());
-        let flipped: Vec<FileId> = answers.filter(|(id, was)| self.is_ignored(*id) != *was).map(|(id, _)| id).collect();
+        let count = nodes.count();
+        let taken = |index: usize| Some((FileId(index as u32), nodes.get_mut(index)?.is_ignored.take()?));
+        let answers: Vec<(FileId, bool)> = (0..count).filter_map(taken).collect();
+        self.git = Git::default();
+        let flipped = answers.into_iter().filter(|(id, was)| self.is_ignored(*id) != *was);
+        let flipped: Vec<FileId> = flipped.map(|(id, _)| id).collect();
         // A missing file may have been looked for through a link.
         let indirect = self.files.indirect.iter().map(|(_, id)| *id).filter(|_| !flipped.is_empty());
         for id in indirect.chain(flipped.iter().copied()) {
             [Read::probe, Read::content].into_iter().for_each(|read| changes.insert(read(id)));
         }
     }
+}
+
+fn has_ignore_file(listing: &Listing) -> bool {
+    listing.iter().any(|(name, _)| name == IGNORE_FILE)
 }
 
 #[cfg(test)]
@@ -149,6 +168,19 @@ mod tests {
             ("/", false),
         ] {
             assert_eq!(world.is_ignored(world.files.id(path)), ignored, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_folder_that_was_listed_without_an_ignore_file_may_gain_one() {
+        for reported in ["/live/.gitignore", "/live"] {
+            let mut world = world(&[("live/secrets.yaml", "")]);
+            let secrets = world.files.id("/live/secrets.yaml");
+            assert!(world.files.listing(world.files.id("/live")).is_ok() && !world.is_ignored(secrets));
+
+            world.files.vfs.write("/live/.gitignore", b"secrets.*".into());
+            assert!(world.refresh(&[reported.to_owned()]).reads().contains(&Read::content(secrets)));
+            assert!(world.is_ignored(secrets), "{reported}");
         }
     }
 

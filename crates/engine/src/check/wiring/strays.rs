@@ -1,7 +1,6 @@
 //! Values for variables that are not declared.
 
 use super::missing::MOST_NAMES_COMPARED;
-
 use crate::check::findings::Findings;
 use crate::check::verdict::{Stray, Verdict};
 use crate::diagnostic::{Fault, FileId, Range, Severity, Span, codes, did_you_mean, fault};

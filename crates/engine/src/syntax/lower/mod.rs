@@ -164,7 +164,7 @@ impl<'a> Lower<'a> {
 
     fn key(&mut self, key: Item) -> Result<Expr> {
         let word = match &key {
-            Item::Parsed(word @ (Expression::Null(_) | Expression::Variable(_))) => Some(self.range(*word)),
+            Item::Parsed(word @ Expression::Variable(_)) => Some(self.range(*word)),
             Item::Parsed(_) => None,
             Item::Unparsed(piece, _) => self.is_word(piece).then(|| self.origin(piece.clone())),
         };

@@ -9,7 +9,7 @@ use crate::syntax::ast::{Call, Expr, ExprKind};
 use crate::syntax::skeleton::TERM;
 
 /// A shorter skeleton is likely to repeat as it is.
-const SHORTEST_SPLIT: usize = 32;
+const SHORTEST_SPLIT: usize = 14;
 /// Each level reads its text once more, and each piece may nest as deeply as hcl-rs allows.
 const DEEPEST_SPLIT: u32 = 6;
 

@@ -12,9 +12,9 @@ use hcl::edit::expr::Expression;
 use hcl::edit::parser::{self, Error};
 
 /// A longer skeleton is unlikely to recur.
-const LONGEST_KEPT: usize = 1 << 10;
-/// A parsed skeleton takes some forty times its length, so this is a few megabytes for each thread.
-const MOST_BYTES_KEPT: usize = 64 << 10;
+const LONGEST_KEPT: usize = 1 << 9;
+/// A parsed skeleton takes some hundred times its length, so this is a few megabytes for each thread.
+const MOST_BYTES_KEPT: usize = 32 << 10;
 
 #[derive(Default)]
 struct Shapes {

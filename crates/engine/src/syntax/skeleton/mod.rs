@@ -3,11 +3,11 @@
 //! Left to itself, hcl-rs rounds numbers, misreads several kinds of heredoc, refuses repeated object keys and some
 //! line breaks, accepts others that it should not, and takes quadratic time over an object. In the skeleton:
 //! - space, comments and the line breaks that mean nothing are gone;
-//! - each name, number and plain string in an expression is `null`, the one term that it parses without allocating;
+//! - each name, number and plain string in an expression is `x`;
 //! - an object is a tuple of its keys and values;
 //! - a template is a tuple of its expressions, and the rest of it goes into a list of [`Segment`]s.
 //!
-//! So `{ b = "x${f(1)}" }` becomes `[null,[null(null),],]`. Each byte remembers the token it stands for.
+//! So `{ b = "x${f(1)}" }` becomes `[x,[x(x),],]`. Each byte remembers the token it stands for.
 
 mod recovery;
 mod text;
@@ -20,7 +20,7 @@ use super::cursor::{Cursor, starts_name};
 use super::source::Source;
 use crate::diagnostic::{Range, Result};
 
-pub(super) const TERM: &str = "null";
+pub(super) const TERM: &str = "x";
 /// Stands for a value that was passed over. No other bool is in a skeleton.
 const BROKEN: &str = "false";
 
@@ -137,8 +137,11 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn emit(&mut self, token: &str, origin: Range) {
-        self.out.text.push_str(token);
-        self.out.origins.extend(std::iter::repeat_n(origin, token.len()));
+        // Nearly all tokens are one byte, and all are ASCII.
+        for byte in token.bytes() {
+            self.out.text.push(char::from(byte & 0x7f));
+            self.out.origins.push(origin);
+        }
     }
 
     /// Emits a token that must not run into a word before it.
@@ -190,6 +193,10 @@ impl<'a> Scanner<'a> {
                     && term.of(self.out.source.text).contains('\n')
                 {
                     return Err(self.out.source.error(term, "`[*]` must be written on one line"));
+                }
+                self.attributes()?;
+                if matches!(self.cursor.peek(), Some(b',' | b')' | b']' | b'}')) {
+                    return Ok(());
                 }
                 after_term = true;
                 continue;
@@ -259,11 +266,32 @@ impl<'a> Scanner<'a> {
             [b'{', ..] => self.bracketed(b'}')?,
             _ => {
                 let Some(name) = self.cursor.name() else { return Ok(false) };
-                let word = name.of(self.out.source.text);
-                if matches!(word, "in" | "if") { self.emit_apart(word, name) } else { self.emit_apart(TERM, name) }
+                self.emit_name(name);
             }
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn emit_name(&mut self, name: Range) {
+        match self.out.source.text.as_bytes().get(name.start as usize..name.end as usize) {
+            Some(b"in") => self.emit_apart("in", name),
+            Some(b"if") => self.emit_apart("if", name),
+            _ => self.emit_apart(TERM, name),
+        }
+    }
+
+    /// Scans each `.name` that is next. Most of a configuration is such chains, and they need none of the checks between
+    /// other tokens.
+    fn attributes(&mut self) -> Result<()> {
+        while matches!(self.cursor.rest(), [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) {
+            let dot = self.cursor.take(1);
+            self.emit(".", dot);
+            let before = self.cursor.here();
+            self.cursor.name().into_iter().for_each(|name| self.emit_name(name));
+            self.count_term(before)?;
+        }
+        Ok(())
     }
 
     fn bracketed(&mut self, closer: u8) -> Result<()> {

@@ -29,7 +29,7 @@ impl Autoinclude {
     }
 
     /// What the unit's autoinclude comes to with its own includes, if it has one.
-    pub fn of_unit(run: &mut Run, invocation: Invocation) -> Result<Option<Config>> {
+    pub fn of_unit(run: &mut Run, invocation: Invocation) -> Result<Option<Box<Config>>> {
         let dir = invocation.original_dir;
         let Some(Self { names, file }) = Self::of_folder(run, invocation, dir, UNIT_FILE)? else { return Ok(None) };
         let scope = names.as_ref().map(|names| names.scope(invocation));

@@ -7,7 +7,7 @@ use crate::files::{Changes, Read};
 use crate::hashing::HashSet;
 use crate::reach::BlindSpot;
 use crate::sources::Lookup;
-use crate::value::Str;
+use crate::value::{Str, key_order};
 use crate::versions::{Behaviours, Versions};
 
 /// `dependency.NAME.outputs.OUTPUT`.
@@ -98,9 +98,12 @@ impl Record {
 
     /// Without repeats, and ready to be tested against changes.
     pub(super) fn finished(mut self) -> Self {
+        // Most reads are repeats, which are cheaper to drop before they are sorted.
+        let mut recent = [None; 64];
+        self.reads.retain(|read| recent[read.index() % recent.len()].replace(*read) != Some(*read));
         self.reads.sort_unstable();
         self.reads.dedup();
-        self.variables.sort_unstable();
+        self.variables.sort_unstable_by(|a, b| key_order(a, b));
         self.variables.dedup();
         self.packages.sort_unstable();
         self.packages.dedup();

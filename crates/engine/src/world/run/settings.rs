@@ -16,6 +16,16 @@ pub(crate) enum Setting {
 }
 
 impl Setting {
+    const ALL: [Self; 7] = [
+        Self::Config,
+        Self::DownloadDir,
+        Self::ExcludeDir,
+        Self::Feature,
+        Self::Source,
+        Self::SourceMap,
+        Self::ToolPath,
+    ];
+
     /// Its variable, and then the older name of that.
     pub fn names(self) -> [&'static str; 2] {
         match self {
@@ -31,7 +41,7 @@ impl Setting {
 
     /// Whether `setup` may hold any setting. Few do, and each unit asks for each of them.
     pub fn is_any_in(setup: &Setup) -> bool {
-        setup.env.keys().any(|name| name.starts_with("TG_") || name.starts_with("TERRAGRUNT_"))
+        Self::ALL.into_iter().flat_map(Self::names).any(|name| setup.env.contains_key(name))
     }
 
     /// Rewrites the absolute paths in the settings of `setup`.
@@ -52,10 +62,12 @@ impl Setting {
 impl Run<'_> {
     /// A setting that is not empty. The host is not asked, since every unit would ask it for each of them.
     pub fn setting(&self, setting: Setting) -> Option<Value> {
+        if self.environment.is_none() && !self.world.has_settings {
+            return None;
+        }
         let names = setting.names();
         let of_block = self.environment.iter().flat_map(|it| names.iter().filter_map(|name| it.variables.get(name)));
-        let of_shell =
-            names.iter().filter(|_| self.world.has_settings).filter_map(|name| self.world.setup.env.get(*name));
+        let of_shell = names.iter().filter_map(|name| self.world.setup.env.get(*name));
         let of_shell = of_shell.map(|text| Value::from(text.as_str()).with_marks(Marks::ENVIRONMENT));
         of_block.cloned().chain(of_shell).find(|value| value.as_text() != Some(""))
     }
