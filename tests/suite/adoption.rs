@@ -43,6 +43,33 @@ fn since_counts_a_second_fault_with_the_same_words() {
 }
 
 #[test]
+fn since_tells_two_faults_of_one_place_apart() {
+    let call = |argument: &str| format!("module \"m\" {{\n source = \"./m\"\n {argument} = 1\n}}\n");
+    let unit = |name: &str| format!("locals {{ name = \"{name}\" }}\ninputs = {{ a = file(local.name) }}\n");
+    let old = [("m/main.tf", "variable \"a\" {}\nvariable \"b\" {}\n".to_owned()), ("main.tf", call("a"))];
+    for (file, text, code) in [("main.tf", call("b"), "invalid-block"), ("terragrunt.hcl", unit("y"), "file-not-found")]
+    {
+        let tree = Tree::new(old.iter().cloned().chain([("terragrunt.hcl", unit("x"))]));
+        tree.commit();
+        tree.write(file, format!("\n\n{}", tree.read(file)));
+        assert_eq!(findings(&tree, &["--since", "HEAD"]), [""; 0]);
+        tree.gruntle(&["diff", "--since", "HEAD"]).run().exits(0);
+
+        tree.write(file, text);
+        assert_eq!(findings(&tree, &["--since", "HEAD"]), [format!("{code} [.]")]);
+        tree.gruntle(&["diff", "--since", "HEAD"]).run().exits(1);
+    }
+}
+
+#[test]
+fn an_unknown_part_of_a_source_is_not_taken_for_its_syntax() {
+    let source = r#"terraform { source = "git::https://example.com/${get_env("a?b//c")}.git//vpc?ref=v1" }"#;
+    let unit = Tree::new([("a/terragrunt.hcl", source)]).gruntle(&["list", "--json"]).run().json()["units"]["a"].take();
+    let (version, component) = (&unit["version"], unit["component"].as_str().unwrap());
+    assert!(version == "v1" && component.contains("a?b//c") && component.ends_with("}//vpc"), "{unit}");
+}
+
+#[test]
 fn a_library_gives_the_old_version_as_files() {
     let files = gruntle::MemoryVfs::from_iter([("a/terragrunt.hcl", BROKEN), ("b/terragrunt.hcl", BROKEN)]);
     let request = json!({"operation": "check", "before_files": {"a/terragrunt.hcl": BROKEN}});

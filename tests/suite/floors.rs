@@ -42,8 +42,8 @@ fn modules_import_only_from_below() {
         let top = file.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
         let own = floor(top).unwrap_or_else(|| panic!("{top} is on no floor"));
         let source = fs::read_to_string(&file).unwrap();
-        let product =
-            if file.ends_with("tests.rs") { "" } else { source.split("#[cfg(test)]\nmod tests {").next().unwrap() };
+        let is_test = file.strip_prefix(&root).unwrap().iter().any(|name| name == "tests.rs" || name == "tests");
+        let product = if is_test { "" } else { source.split("#[cfg(test)]\nmod tests {").next().unwrap() };
         let too_high =
             imports(product).into_iter().filter(|name| *name != top && floor(name).is_none_or(|floor| floor >= own));
         wrong.extend(too_high.map(|name| format!("{} imports {name}", file.display())));

@@ -68,15 +68,15 @@ impl Coverage {
         let terragrunt = versions.has_terragrunt.then_some(Program::Terragrunt);
         for program in terragrunt.into_iter().chain([versions.tool_program()]) {
             let Choice { releases, by: chosen_by } = versions.choice(program);
-            let (release, matters) = (releases.newest, versions.was_guessed(program, gaps.behaviours));
+            let (release, matters) = (releases.newest, || versions.was_guessed(program, gaps.behaviours));
             let key = (program, release, chosen_by);
             match self.versions.binary_search_by_key(&key, |it| (it.program, it.release, it.chosen_by)) {
                 Ok(index) => {
-                    self.versions[index].units += 1;
-                    self.versions[index].matters |= matters;
+                    let known = &mut self.versions[index];
+                    (known.units, known.matters) = (known.units + 1, known.matters || matters());
                 }
                 Err(index) => {
-                    let version = release.to_string();
+                    let (version, matters) = (release.to_string(), matters());
                     self.versions
                         .insert(index, AssumedVersion { program, version, chosen_by, matters, units: 1, release });
                 }

@@ -6,27 +6,26 @@ use crate::hashing::{HashMap, HashSet};
 use crate::project::PROJECT_FILE;
 use crate::tree::{Tree, Unit};
 use crate::vfs::path;
-use crate::world::World;
+use crate::world::{Likeness, World};
 
 /// A finding without its line, which any edit can move.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Identity {
-    code: &'static str,
+    likeness: Likeness,
     severity: Severity,
     file: Option<String>,
-    message: String,
 }
 
 impl Identity {
     fn of(world: &World, Finding { fault, .. }: &Finding) -> Self {
         let file = fault.span.map(|span| world.display(world.files.path(span.file)));
-        Self { code: fault.code.name, severity: fault.severity, file, message: fault.message.clone() }
+        Self { likeness: world.likeness(fault), severity: fault.severity, file }
     }
 
     /// What stays of it when a folder is renamed.
     fn without_folders(&self) -> Self {
-        let words = self.message.split(' ').map(path::name).collect::<Vec<_>>();
-        Self { file: self.file.as_deref().map(|file| path::name(file).to_owned()), message: words.join(" "), ..*self }
+        let file = self.file.as_deref().map(|file| path::name(file).to_owned());
+        Self { likeness: self.likeness.without_folders(), severity: self.severity, file }
     }
 }
 
@@ -90,7 +89,7 @@ impl Baseline {
             if finding.joint && !finding.units.is_empty() {
                 let names = finding.units.iter().map(|unit| name_of(world, unit));
                 let (kept, added): (Vec<_>, Vec<_>) = names.partition(|name| self.units.contains(name));
-                return !self.joint.get(identity.code).into_iter().flatten().any(|earlier| {
+                return !self.joint.get(fault.code.name).into_iter().flatten().any(|earlier| {
                     kept.iter().all(|unit| earlier.contains(unit))
                         && added.len() <= earlier.iter().filter(|unit| is_gone(unit)).count()
                 });

@@ -6,11 +6,18 @@ use crate::address::Address;
 use crate::hashing::HashSet;
 use crate::plan::Action;
 use crate::terraform::SettingKind;
-use crate::value::{Marks, OriginKind, Str, Subject};
+use crate::value::{Marks, Origin, OriginKind, Subject};
 
-/// Their labels, without those of the data sources and modules that `difference` says to differ, and without
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Assumption {
+    pub origin: Origin,
+    /// It is part of a masked value. A loop over such a collection can put one of its members into a label.
+    pub is_hidden: bool,
+}
+
+/// All but those of the data sources and modules that `difference` says to differ, and without
 /// the outputs of other units unless the plan `lacks_outputs`.
-pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs: bool) -> Vec<Str> {
+pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs: bool) -> HashSet<Assumption> {
     let data = difference.settings.iter().filter(|key| key.kind == SettingKind::Arguments);
     let data = data.map(|key| Address(&key.owner).without_keys()).map(|it| Address(&it).in_module().to_owned());
     let modules = difference.resources.iter().filter(|it| it.action != Action::NoOp).map(|it| it.address.to_string());
@@ -18,7 +25,7 @@ pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs
     let is_differing =
         |subject: &Subject| matches!(subject, Subject::Block(address) if differing.contains(address.as_str()));
     let named = meaning.variables.values().chain(meaning.settings.values()).filter_map(Held::value);
-    let mut labels: Vec<Str> = Vec::new();
+    let mut assumed = HashSet::default();
     for value in named.chain(meaning.prior.objects.values().flat_map(|object| object.values())) {
         let is_hidden = value.deep_marks().has(Marks::CONFIDENTIAL | Marks::FOREIGN);
         value.visit_unknowns(&mut |unknown| {
@@ -29,15 +36,8 @@ pub(super) fn unknowns(meaning: &Meaning, difference: &Difference, lacks_outputs
             };
             let outside =
                 unknown.origins().iter().filter(|origin| is_outside(origin.kind) && !is_differing(&origin.subject));
-            // A loop over a marked collection can put one of its members into a label.
-            labels.extend(outside.map(|origin| match &origin.subject {
-                Subject::QuotedCall(function) if is_hidden => ecow::eco_format!("{function}(…)"),
-                _ => origin.label.clone(),
-            }));
+            assumed.extend(outside.map(|origin| Assumption { origin: origin.clone(), is_hidden }));
         });
     }
-    labels.sort_unstable();
-    labels.dedup();
-
-    labels
+    assumed
 }

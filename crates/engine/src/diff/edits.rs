@@ -215,8 +215,12 @@ impl Edits {
 
     /// The folder above `reach` that cannot be compared, such as a submodule that is not at hand.
     pub(super) fn closed_folder(&self, reach: &Reach) -> Option<&Edit> {
-        path::ancestors(reach.prefix().trim_end_matches('/'))
-            .find_map(|dir| self.find(dir).filter(|it| self.is_folder(it)))
+        const USUAL_DEPTH: usize = 8;
+        let folder = reach.prefix().trim_end_matches('/');
+        match self.edits.len() < USUAL_DEPTH {
+            true => self.edits.iter().rfind(|it| path::is_within(folder, &it.path) && self.is_folder(it)),
+            false => path::ancestors(folder).find_map(|dir| self.find(dir).filter(|it| self.is_folder(it))),
+        }
     }
 
     pub(super) fn is_folder(&self, edit: &Edit) -> bool {

@@ -1,16 +1,16 @@
 //! Tells the errors that a change brings from those that were there before.
 
 use super::MASKING;
-use crate::diagnostic::{Fault, Severity, codes, fault};
-use crate::value::{Str, Value};
-use crate::world::{Run, World};
+use crate::diagnostic::{Fault, Severity, Topic, codes, fault};
+use crate::value::Str;
+use crate::world::{Likeness, World};
 
 /// The errors of one version of a unit or tree, without their places, which any edit can move.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Errors {
     known: Vec<Known>,
-    /// Why files that exist could not be read, fit to be shown.
-    unavailable: Vec<String>,
+    /// The files that exist and could not be read, each with the reason as it may be shown.
+    unavailable: Vec<(Likeness, String)>,
     /// There are errors, of which a snapshot of format 1 says no more.
     is_unlisted: bool,
 }
@@ -18,9 +18,9 @@ pub(crate) struct Errors {
 #[derive(Clone, Debug)]
 struct Known {
     code: Str,
-    /// A snapshot keeps none, since a message may quote a value.
-    message: Option<String>,
-    /// A digest of the text that it points at, which a snapshot keeps instead.
+    /// A snapshot keeps none, since a topic may come from a value.
+    topics: Option<Vec<Topic>>,
+    /// The start of [`Likeness::source`].
     place: Option<Str>,
 }
 
@@ -35,21 +35,15 @@ pub(super) enum Trend {
 
 impl Known {
     fn of(world: &World, fault: &Fault) -> Self {
-        let text = fault
-            .span
-            .filter(|span| !world.is_private(span.file))
-            .and_then(|span| Some(span.range.of(Run::new(world).read_id(span.file).ok()?.hcl().ok()?)));
-        let place = text
-            .map(|text| Value::from(text.split_whitespace().collect::<String>()).fingerprint().to_string()[..8].into());
-        Self { code: fault.code.name.into(), message: Some(fault.message.clone()), place }
+        let Likeness { code, source, topics } = world.likeness(fault);
+        Self { code: code.into(), topics: Some(topics), place: source.map(|digest| digest.to_string()[..8].into()) }
     }
 
     fn matches(&self, other: &Self) -> bool {
-        let is_same = match self.message.as_ref().zip(other.message.as_ref()) {
-            Some((own, others)) => own == others,
-            None => self.place.as_ref().zip(other.place.as_ref()).is_none_or(|(own, others)| own == others),
-        };
-        self.code == other.code && is_same
+        fn agree<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
+            a.is_none() || b.is_none() || a == b
+        }
+        self.code == other.code && agree(&self.topics, &other.topics) && agree(&self.place, &other.place)
     }
 }
 
@@ -58,7 +52,8 @@ impl Errors {
         let mut errors = Self::default();
         for fault in faults {
             errors.known.extend(fault.is_error().then(|| Known::of(world, fault)));
-            errors.unavailable.extend(fault.is(&codes::UNAVAILABLE).then(|| world.diagnostic(fault, MASKING).message));
+            let unavailable = || (world.likeness(fault), world.diagnostic(fault, MASKING).message);
+            errors.unavailable.extend(fault.is(&codes::UNAVAILABLE).then(unavailable));
         }
         errors
     }
@@ -68,7 +63,7 @@ impl Errors {
         for code in codes {
             let (name, place) =
                 code.split_once(':').map_or((code.as_str(), None), |(name, place)| (name, Some(place.into())));
-            self.known.push(Known { code: name.into(), message: None, place });
+            self.known.push(Known { code: name.into(), topics: None, place });
         }
     }
 
@@ -119,9 +114,9 @@ impl Errors {
                 fault.notes.push("the old version has this error too".to_owned());
             }
         }
-        let only_old = self.unavailable.iter().filter(|message| !new.unavailable.contains(message));
+        let only_old = self.unavailable.iter().filter(|(own, _)| new.unavailable.iter().all(|(other, _)| own != other));
         let warning = |message| fault!(codes::UNAVAILABLE, "in the old version, {message}");
-        faults.extend(only_old.map(|message| warning(message).with_severity(Severity::Warning)));
+        faults.extend(only_old.map(|(_, message)| warning(message).with_severity(Severity::Warning)));
     }
 }
 

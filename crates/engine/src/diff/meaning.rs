@@ -1,6 +1,7 @@
 //! What one evaluation of a unit comes to.
 
 use std::collections::BTreeMap;
+use std::iter::from_fn;
 
 use super::MASKING;
 use super::moves::Moves;
@@ -52,8 +53,14 @@ pub(super) fn differing<'a, K: Ord>(
     new: &'a BTreeMap<K, Held>,
     hasher: &'a KeyedHasher,
 ) -> impl Iterator<Item = &'a K> {
-    let changed = new.iter().filter(|(key, held)| old.get(*key).is_none_or(|old| old.differs(held, hasher)));
-    changed.map(|(key, _)| key).chain(old.keys().filter(|key| !new.contains_key(*key)))
+    let (mut older, mut changed, mut gone) = (old.iter().peekable(), Vec::new(), Vec::new());
+    for (key, held) in new {
+        // Nearly always the next one is its partner, which is quicker to see than which comes first.
+        gone.extend(from_fn(|| older.next_if(|(other, _)| *other != key && *other < key)).map(|(key, _)| key));
+        let before = older.next_if(|(other, _)| *other == key);
+        changed.extend(before.is_none_or(|(_, before)| before.differs(held, hasher)).then_some(key));
+    }
+    changed.into_iter().chain(gone).chain(older.map(|(key, _)| key))
 }
 
 #[derive(Debug)]
@@ -98,13 +105,13 @@ impl Meaning {
                 held: Held::Value(address),
             }
         });
-        for (name, value) in deployment.variables(run, caches).entries() {
-            meaning.variables.insert(name.into(), Held::Value(value.clone()));
-        }
+        // Both come in order, and a map is built from that without a search.
+        let variables = deployment.variables(run, caches).as_map().into_iter().flat_map(|map| map.entries());
+        meaning.variables = variables.map(|(name, value)| (name.clone(), Held::Value(value.clone()))).collect();
+        let output = |name: &Str| SettingKey::new(SettingKind::Output, name.clone());
+        meaning.settings =
+            evaluation.outputs.iter().map(|(name, it)| (output(name), Held::Value(it.clone()))).collect();
         evaluation.settings.iter().for_each(|(key, value)| meaning.set(key.clone(), value.clone()));
-        for (name, value) in &evaluation.outputs {
-            meaning.set(SettingKey::new(SettingKind::Output, name.clone()), value.clone());
-        }
         match &deployment.unit.kind {
             UnitKind::Terragrunt(config) => meaning.add_config(run, session, deployment, config),
             UnitKind::Layered(layered) => {

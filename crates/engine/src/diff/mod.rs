@@ -27,6 +27,7 @@ mod unit;
 mod unread;
 mod version;
 
+pub(crate) use assumed::Assumption;
 pub(crate) use blind::Hit;
 pub(crate) use edits::Edits;
 pub(crate) use flow::Earlier;

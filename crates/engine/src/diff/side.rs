@@ -69,13 +69,13 @@ impl Side {
         let footprint = Footprint::with(around, unit, &mut |run, deployment, address| {
             let earlier_side = earlier.map(|it| (it.meaning_in(run.is_open), &it.refactorings));
             let (mut evaluation, mut moves) =
-                (deployment.model(run, session, Detail::Settings, MASKING), Moves::new(earlier_side));
+                (deployment.model(run, session, Detail::Reach, MASKING), Moves::new(earlier_side));
             evaluation.modules.iter().for_each(|(prefix, module)| moves.enter(run, prefix, module));
             if moves.renames_anything() {
                 run.start_pass();
                 moves = Moves::new(earlier_side);
                 evaluation =
-                    deployment.evaluate(run, &session.caches.terraform, Detail::Settings, MASKING, &mut moves).into();
+                    deployment.evaluate(run, &session.caches.terraform, Detail::Reach, MASKING, &mut moves).into();
             }
             let meaning = Meaning::of(run, session, deployment, address, (&evaluation, &moves));
             side.refactorings.append(&mut moves.refactorings);

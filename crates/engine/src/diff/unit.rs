@@ -7,9 +7,10 @@ use super::meaning::{State, differing};
 use super::resources::{Explained, Forecast, UsedPack};
 use super::side::{Evaluated, Form};
 use super::version::Format;
-use super::{Edits, Held, Side, Version, assumed, snapshot};
+use super::{Assumption, Edits, Held, Side, Version, assumed, snapshot};
 use crate::diagnostic::{Fault, Severity, codes, fault};
 use crate::footprint::Surroundings;
+use crate::hashing::HashSet;
 use crate::plan::{self, KeyedHasher, Verdict};
 use crate::reach::BlindSpotCause;
 use crate::terraform::{Refactoring, SettingKey, SettingKind};
@@ -78,7 +79,7 @@ pub(crate) struct Difference {
     /// Where the state was, if that is somewhere else.
     pub old_state: Option<String>,
     /// The unknowns that are taken to be what they were.
-    pub assumed: Vec<Str>,
+    pub assumed: HashSet<Assumption>,
     pub hits: Vec<Hit>,
     pub faults: Vec<Fault>,
     /// The parts of its names that come from a masked value, and so must be hidden.

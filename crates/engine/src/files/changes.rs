@@ -52,7 +52,10 @@ impl Files {
         if paths.is_empty() {
             return changes;
         }
-        let mut suspects = self.at_or_below(paths);
+        // A file that is still a file has nothing below it, and changes no folder above it.
+        let moved: HashSet<&str> = paths.iter().map(String::as_str).filter(|at| !self.stays_a_file(at)).collect();
+        let mut suspects: Vec<FileId> = paths.iter().filter_map(|changed| self.known(changed)).collect();
+        suspects.extend(self.within(&moved));
         for &id in &suspects {
             let was_read = self.nodes.get_mut(id.0 as usize).and_then(|node| node.content.take()).is_some();
             if self.streamed.forget(id) || was_read {
@@ -60,7 +63,7 @@ impl Files {
             }
         }
         suspects
-            .extend(paths.iter().flat_map(|changed| path::ancestors(changed)).filter_map(|above| self.known(above)));
+            .extend(moved.iter().flat_map(|changed| path::ancestors(changed)).filter_map(|above| self.known(above)));
         suspects.extend(self.indirect.iter().map(|(_, id)| *id));
 
         suspects.sort_unstable();
@@ -89,20 +92,15 @@ impl Files {
         self.ids.read(path).get(path).copied()
     }
 
-    fn at_or_below(&self, paths: &[String]) -> Vec<FileId> {
-        // A file that is still a file has nothing below it, which spares the usual edit a search of all paths.
-        let stays_a_file = |changed: &str| {
-            let was = self.known(changed).and_then(|id| self.node(id).target.get());
-            matches!(was, Some(Ok(Target { kind: FileKind::File, .. })))
-                && crate::vfs::Vfs::kind(&self.vfs, changed).is_ok_and(|kind| kind == FileKind::File)
-        };
-        let folders: HashSet<&str> = paths.iter().map(String::as_str).filter(|at| !stays_a_file(at)).collect();
-        let mut found: Vec<FileId> = paths.iter().filter_map(|changed| self.known(changed)).collect();
-        if !folders.is_empty() {
-            let below =
-                self.nodes.iter().filter(|(_, node)| path::ancestors(&node.path).any(|at| folders.contains(at)));
-            found.extend(below.map(|(index, _)| FileId(index as u32)));
-        }
-        found
+    fn stays_a_file(&self, changed: &str) -> bool {
+        let was = self.known(changed).map(|id| (id, self.node(id).target.get()));
+        matches!(was, Some((id, Some(Ok(Target { real, kind: FileKind::File })))) if id == *real)
+            && crate::vfs::Vfs::kind(&self.vfs, changed).is_ok_and(|kind| kind == FileKind::File)
+    }
+
+    fn within(&self, folders: &HashSet<&str>) -> impl Iterator<Item = FileId> {
+        let nodes = self.nodes.iter().take_while(|_| !folders.is_empty());
+        let below = nodes.filter(|(_, node)| path::ancestors(&node.path).any(|at| folders.contains(at)));
+        below.map(|(index, _)| FileId(index as u32))
     }
 }

@@ -43,12 +43,7 @@ impl Surroundings<'_> {
             let footprint = Footprint::with(self, unit, &mut |run, deployment, _| {
                 let sealed = trusts_seal.then(|| sealed_folders(run, &self.session.caches.terraform, deployment));
                 let Some(folders) = sealed.flatten() else {
-                    return Some(deployment.model(
-                        run,
-                        self.session,
-                        Detail::Settings,
-                        Masking::SensitiveAndEnvironment,
-                    ));
+                    return Some(deployment.model(run, self.session, Detail::Reach, Masking::SensitiveAndEnvironment));
                 };
                 let reach = folders.into_iter().map(|dir| Reach::new(dir, Kind::Named));
                 run.blind_spot(BlindSpot::new(BlindSpotCause::OpenedFiles, "").reaching(reach));

@@ -120,7 +120,7 @@ pub(crate) type Evaluate<'a> = &'a mut dyn FnMut(&mut Run, &Deployment, Option<&
 impl Footprint {
     pub fn of(around: &Surroundings, unit: &Unit) -> Self {
         Self::with(around, unit, &mut |run, deployment, _| {
-            Some(deployment.model(run, around.session, Detail::Settings, Masking::SensitiveAndEnvironment))
+            Some(deployment.model(run, around.session, Detail::Reach, Masking::SensitiveAndEnvironment))
         })
     }
 

@@ -17,8 +17,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn volatile(cx: &mut dyn Context, name: &str, args: &[Value]) -> Result<Value> {
     let answer = if args.iter().all(Value::is_wholly_known) { cx.ask_host(name, args)? } else { None };
-    let unknown =
-        || Unknown::of(Subject::Call, OriginKind::Volatile, format!("{name}()"), Type::String, args).not_null().into();
+    let unknown = || {
+        Unknown::of(Subject::Call(name.into()), OriginKind::Volatile, format!("{name}()"), Type::String, args)
+            .not_null()
+            .into()
+    };
     Ok(answer.unwrap_or_else(unknown))
 }
 

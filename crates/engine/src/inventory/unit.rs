@@ -4,10 +4,10 @@ use crate::diagnostic::Fault;
 use crate::footprint::{Footprint, Surroundings};
 use crate::hashing::HashSet;
 use crate::sources::{Source, without_credentials};
-use crate::state;
+use crate::state::{self, Holes, Text, is_hole};
 use crate::terraform::Written;
 use crate::tree::{Deployment, Session, Unit, UnitKind, load_modules};
-use crate::value::{Masking, Piece, Value};
+use crate::value::{Masking, Value};
 use crate::vfs::path;
 use crate::world::Run;
 
@@ -50,19 +50,20 @@ impl Inventory {
 
         let tool_version = tool_version(&mut run, unit);
 
-        let setting = |name| Some(Shown::of(unit.config()?.setting(name)?, masking)?.text);
+        let setting = |name| shown(unit.config()?.setting(name)?, masking);
         let mut tool_constraints: Vec<String> =
             required.iter().map(|each| each.to_string()).chain(setting("terraform_version_constraint")).collect();
         tool_constraints.sort();
         tool_constraints.dedup();
-        let written = unit.config().and_then(|config| Shown::of(config.source.as_ref()?, masking));
-        let (source, version, component) = match (&unit.kind, written) {
-            (_, Some(written)) => addressed(session, unit, &written, masking),
+        let written = unit.config().and_then(|config| config.source.as_ref());
+        let parts = written.and_then(|it| in_parts(it, masking, |text| addressed(session, unit, text, masking)));
+        let [source, version, component] = match (&unit.kind, parts) {
+            (_, Some([source, version, component])) => [source.clone(), version, component.or(source)],
             (UnitKind::Layered(layered), _) => {
                 let source = layered.source.as_ref().map(|dir| world.display(dir));
-                (source.clone(), None, source.or_else(|| component_level(session, unit)))
+                [source.clone(), None, source.or_else(|| component_level(session, unit))]
             }
-            _ => (None, None, None),
+            _ => Addressed::default(),
         };
         run.record.faults.extend(std::mem::take(&mut footprint.faults));
         let record = run.finish();
@@ -88,69 +89,57 @@ fn child_modules(session: &Session, deployment: &Deployment, masking: Masking) -
     deployment.unit.enter(run);
     let mut found = Vec::new();
     for parent in load_modules(run, caches, deployment, false, &mut |_, dir| seen.insert(dir.to_owned())) {
-        let mut shown = |written: Option<&Written>| {
+        let mut value_of = |written: Option<&Written>| {
             let Written { anchor, expr } =
                 written.filter(|it| parent.prefix.is_empty() || it.expr.as_literal_str().is_some())?;
-            Shown::of(&deployment.evaluate_early(run, caches, *anchor, expr).ok()?, masking)
+            deployment.evaluate_early(run, caches, *anchor, expr).ok()
         };
         for call in parent.module.calls() {
-            let (source, version, component) = match shown(call.source.as_ref()) {
-                Some(Shown { text, has_own_start: true }) if !text.starts_with('.') => remote(&text, masking),
-                local => (local.map(|it| it.text), None, None),
+            let take_apart = |text: &Text| match text.starts_with(|it| it == '.' || is_hole(it)) {
+                true => [Some(text.to_string()), None, None],
+                false => remote(text, masking),
             };
+            let parts = value_of(call.source.as_ref()).and_then(|it| in_parts(&it, masking, take_apart));
+            let [source, version, component] = parts.unwrap_or_default();
             let address = format!("{}module.{}", parent.prefix, call.name);
-            let version = version.or(shown(call.version.as_ref()).map(|it| it.text));
+            let version = version.or_else(|| shown(&value_of(call.version.as_ref())?, masking));
             found.push(ChildModule { address, source, version, component });
         }
     }
     found
 }
 
-/// A string as an inventory shows it.
-struct Shown {
-    /// With each unknown part as `${origin}`, or a placeholder for all of it.
-    text: String,
-    /// It starts with the value's own characters, which tell what kind of source it is.
-    has_own_start: bool,
+/// A string as an inventory shows it: with each unknown part as `${origin}`, or a placeholder for all of it.
+fn shown(value: &Value, masking: Masking) -> Option<String> {
+    let masked = value.masked(masking);
+    masked.as_unknown().map(|it| it.to_string()).or(masked.as_text().filter(|it| !it.is_empty()).map(String::from))
 }
 
-impl Shown {
-    fn of(value: &Value, masking: Masking) -> Option<Self> {
-        let masked = value.masked(masking);
-        match masked.as_unknown() {
-            Some(unknown) => {
-                let has_own_start = matches!(unknown.pieces(), [Piece::Text(_), ..]);
-                Some(Self { text: unknown.to_string(), has_own_start })
-            }
-            None => {
-                let text = masked.as_text().filter(|text| !text.is_empty())?;
-                Some(Self { text: text.to_owned(), has_own_start: masking.placeholder(masked.marks()).is_none() })
-            }
-        }
+/// The source, its version, and the source without what tells one version or protocol from another.
+type Addressed = [Option<String>; 3];
+
+/// What `take_apart` makes of a source that may be partly unknown, as it is shown. A masked one has no parts.
+fn in_parts(value: &Value, masking: Masking, take_apart: impl FnOnce(&Text) -> Addressed) -> Option<Addressed> {
+    let (whole, mut holes) = (shown(value, masking)?, Holes::default());
+    if masking.placeholder(value.marks()).is_some() {
+        return Some([Some(whole), None, None]);
     }
+    let text = holes.spell(value)?;
+    Some(take_apart(&text).map(|part| shown(&holes.restore(&text.with(part?)), masking)))
 }
 
-/// The source as it is shown, its version, and the source without what tells one version or protocol from another.
-fn addressed(
-    session: &Session,
-    unit: &Unit,
-    written: &Shown,
-    masking: Masking,
-) -> (Option<String>, Option<String>, Option<String>) {
-    let source = Source::parse(&written.text);
-    let version = source.pin().map(str::to_owned);
-    if let Some(local) = source.local_path() {
-        let folder = match written.has_own_start {
-            false => path::join(&[local, source.subdir]),
-            true => session.world.display(&path::join(&[&path::resolve(&unit.dir, local), source.subdir])),
-        };
-        return (Some(folder.clone()), version, Some(folder));
-    }
-    remote(&written.text, masking)
+fn addressed(session: &Session, unit: &Unit, written: &str, masking: Masking) -> Addressed {
+    let source = Source::parse(written);
+    let Some(local) = source.local_path() else { return remote(written, masking) };
+    let folder = match written.starts_with(is_hole) {
+        true => path::join(&[local, source.subdir]),
+        false => session.world.display(&path::join(&[&path::resolve(&unit.dir, local), source.subdir])),
+    };
+    [Some(folder.clone()), source.pin().map(str::to_owned), Some(folder)]
 }
 
 /// The same for a source that is no path.
-fn remote(written: &str, masking: Masking) -> (Option<String>, Option<String>, Option<String>) {
+fn remote(written: &str, masking: Masking) -> Addressed {
     let source = Source::parse(written);
     let version = source.pin().map(str::to_owned);
     let address = source.package.split_once("::").map_or(source.package, |(_, address)| address);
@@ -162,12 +151,12 @@ fn remote(written: &str, masking: Masking) -> (Option<String>, Option<String>, O
         component = format!("{component}//{}", path::clean(source.subdir));
     }
     let shown = if masking == Masking::Nothing { written.to_owned() } else { without_credentials(written) };
-    (Some(shown), version, Some(component))
+    [Some(shown), version, Some(component)]
 }
 
 fn component_level(session: &Session, unit: &Unit) -> Option<String> {
     let [(_, level), _] = session.project.layers.as_ref()?.names(session.project, &unit.dir);
-    Some(Shown::of(level.get("component")?, Masking::Nothing)?.text)
+    shown(level.get("component")?, Masking::Nothing)
 }
 
 fn tool_version(run: &mut Run, unit: &Unit) -> Option<String> {

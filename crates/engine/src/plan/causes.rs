@@ -150,7 +150,8 @@ impl Plan {
     /// The direct causes of a change in `value`, which `feed` feeds.
     pub fn causes_in(&self, run: &mut Run, feed: FeedId, value: &Value, changed: Changed) -> Vec<Cause> {
         let origins = value.origins();
-        let volatile = origins.iter().filter(|it| it.kind == OriginKind::Volatile && it.subject == Subject::Call);
+        let volatile =
+            origins.iter().filter(|it| it.kind == OriginKind::Volatile && matches!(it.subject, Subject::Call(_)));
         let mut causes: Vec<Cause> = volatile.map(|origin| Cause::new(Reason::Volatile, &origin.label)).collect();
         let (is_unplanned, mut seen) = (|address: &str| self.steps_of(address).next().is_none(), HashSet::default());
         for feed in self.evaluation.feeds.of(run, feed, &is_unplanned) {

@@ -239,10 +239,11 @@ fn computed(instance: &Instance, name: &str, changes: Verdict, kept: Value, ty: 
     Value::from(match changes {
         Verdict::No => return kept,
         Verdict::Maybe => Unknown::source(OriginKind::Provider, label(), ty, &["changed".into()]),
-        Verdict::Yes if name == ".id" && instance.family() == Family::TerraformData => {
-            Unknown::source(OriginKind::Volatile, label(), ty, &[]).not_null()
+        Verdict::Yes => {
+            let (kind, name) = (OriginKind::Volatile, name.trim_start_matches('.'));
+            let pending = Unknown::source(kind, label(), ty, &[]).of_attribute(kind, label().into(), name);
+            if name == "id" && instance.family() == Family::TerraformData { pending.not_null() } else { pending }
         }
-        Verdict::Yes => Unknown::source(OriginKind::Volatile, label(), ty, &[]),
     })
     .with_marks(marks)
 }

@@ -1,7 +1,7 @@
 //! What references see of a resource whose schema is known: values where the configuration states them, and elsewhere
 //! symbols that stay the same for as long as the attribute does.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::arguments::conformed;
 use super::change::Renewal;
@@ -51,10 +51,18 @@ impl Object {
                 .concat();
         let symbol = Unknown::source(OriginKind::Provider, "object", Type::Any, &identity).not_null();
         let (symbol, object) = (symbol.relabelled(OriginKind::Provider, label.clone()), self.clone());
+        // A module reads the few attributes that it needs again and again.
+        let known: Mutex<Vec<(Str, Value)>> = Mutex::default();
         let member = move |name: &str| {
+            let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some((_, value)) = known.iter().find(|(known, _)| known == name) {
+                return Some(value.clone());
+            }
             let (label, path) = (ecow::eco_format!("{label}.{name}"), [&path[..], &[name.into()]].concat());
             let stated = arguments.get(name).cloned().unwrap_or(Value::NULL).with_marks(arguments.marks());
-            Some(object.attribute(block.get(name)?, &stated, label, path))
+            let value = object.attribute(block.get(name)?, &stated, label, path);
+            known.push((name.into(), value.clone()));
+            Some(value)
         };
         symbol.with_fact(Fact::Members(Box::new(member))).into()
     }
@@ -151,6 +159,7 @@ impl Object {
     fn symbol(&self, changes: Verdict, label: Str, path: &[Value], ty: Type) -> Value {
         let kind = if changes == Verdict::Yes { OriginKind::Volatile } else { OriginKind::Provider };
         let identity = [&self.identity[..], path, &[Value::from(changes as i64)]].concat();
-        Unknown::source(kind, "attribute", ty, &identity).relabelled(kind, label).into()
+        let name = path.last().and_then(Value::as_text).unwrap_or_default();
+        Unknown::source(kind, "attribute", ty, &identity).of_attribute(kind, label, name).into()
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use collisions::{Collision, Holder, Owners, collisions};
 pub(crate) use finding::describe_collisions;
 pub(crate) use older::{OlderCollisions, in_place};
 use settings::{Layer, Route, Settings};
-use text::Holes;
+pub(crate) use text::{Holes, Text, is_hole};
 
 use crate::diagnostic::{At, Result, codes, fault};
 use crate::syntax::ExprKind;

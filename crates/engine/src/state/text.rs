@@ -13,7 +13,7 @@ const FIRST_HOLE: u32 = 0x10_0000;
 /// A string in more pieces than this counts as one hole, so that the characters cannot run out.
 const MOST_PIECES: usize = 256;
 
-pub(super) fn is_hole(character: char) -> bool {
+pub(crate) fn is_hole(character: char) -> bool {
     u32::from(character) >= FIRST_HOLE
 }
 
@@ -23,7 +23,7 @@ pub(super) fn has_holes(text: &str) -> bool {
 
 /// The text of a setting, with its holes spelt.
 #[derive(Clone, Default)]
-pub(super) struct Text {
+pub(crate) struct Text {
     text: Str,
     pub marks: Marks,
     pub site: Option<Span>,
@@ -85,7 +85,7 @@ impl From<&str> for Text {
 
 /// What the hole characters of one unit's settings stand for.
 #[derive(Default)]
-pub(super) struct Holes(Vec<Piece>);
+pub(crate) struct Holes(Vec<Piece>);
 
 impl Holes {
     /// The text of a primitive or an unknown; none for any other value.

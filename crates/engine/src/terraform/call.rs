@@ -108,7 +108,8 @@ impl ModuleEvaluator<'_> {
             prefix: ecow::eco_format!("{}.", calling.address),
             key: ecow::eco_format!("{}{}.", caller.key, calling.call.name),
             path: child.path.clone(),
-            slots,
+            slots: slots.into(),
+            precedents: None,
             is_speculative: caller.is_speculative || calling.is_open,
             is_deferred: caller.is_deferred || caller.any_changes(&calling.call.depends_on),
             ..*caller
@@ -189,7 +190,9 @@ fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Optio
                 fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {}", cause.message)
                     .help(cause.help.clone())
             }
-            _ => fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed"),
+            _ => {
+                fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed").of_file(source)
+            }
         };
         run.report(value.marks().guard(fault).at(span));
         let reach = folder.reach(&path, Kind::Module).into_iter().filter(|_| value.marks().is_empty());
@@ -214,7 +217,8 @@ fn check_arguments(run: &mut Run, call: &Call, module: &Module) {
     let given: crate::hashing::HashSet<&Str> = call.arguments.attributes.iter().map(|(_, it)| &it.name).collect();
     for variable in module.variables().filter(|variable| variable.default.is_none() && !given.contains(&variable.name))
     {
-        let fault = fault!(codes::INVALID_BLOCK, "`module.{}` needs a value for `{}`", call.name, variable.name);
+        let fault = fault!(codes::INVALID_BLOCK, "`module.{}` needs a value for `{}`", call.name, variable.name)
+            .of(&variable.name);
         run.report(fault.at(call.span));
     }
 }

@@ -23,6 +23,8 @@ pub(crate) enum Detail {
     /// All that it takes to add the settings later.
     Scopes,
     Settings,
+    /// The files that providers and commands may open.
+    Reach,
 }
 
 pub(crate) struct Request<'a> {
@@ -144,7 +146,7 @@ pub(crate) fn evaluate_early(run: &mut Run, request: &Request, anchor: Anchor, e
     for &node in graph.order.iter().filter(|node| wanted[**node]) {
         if let Item::Local(written) = &graph.nodes[node].item {
             let value = frame.names(&only).written(run, written);
-            frame.slots[node] = Some(Slot::new(
+            frame.slots.to_mut()[node] = Some(Slot::new(
                 run.bind(value, graph.nodes[node].span).named(&graph.nodes[node].name.name),
                 FeedId::NOTHING,
             ));
@@ -155,7 +157,7 @@ pub(crate) fn evaluate_early(run: &mut Run, request: &Request, anchor: Anchor, e
 
 fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -> Frame<'a> {
     let (module, prefix, path) = (request.module, Str::new(), ".".into());
-    let slots = Vec::with_capacity(module.graph.nodes.len());
+    let slots = Vec::with_capacity(module.graph.nodes.len()).into();
     let mut frame = Frame {
         request,
         module,
@@ -163,6 +165,7 @@ fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -
         key: Str::new(),
         path,
         slots,
+        precedents: None,
         is_speculative: false,
         is_deferred: false,
         feeds,
@@ -173,9 +176,9 @@ fn root_frame<'a>(request: &'a Request<'a>, feeds: Option<&'a RefCell<Feeds>>) -
         let next = in_order.next().filter(|(name, _)| *name == variable.name).map(|(_, value)| value);
         let value = next.or_else(|| request.variables.get(&variable.name)).cloned().unwrap_or_else(Value::failed);
         let feed = frame.feed(|| Feed::Variable(variable.name.clone()), FeedId::NOTHING);
-        frame.slots.push(Some(Slot::new(value, feed)));
+        frame.slots.to_mut().push(Some(Slot::new(value, feed)));
     }
-    frame.slots.resize(module.graph.nodes.len(), None);
+    frame.slots.to_mut().resize(module.graph.nodes.len(), None);
     frame
 }
 
@@ -223,10 +226,11 @@ impl ModuleEvaluator<'_> {
         self.found.is_partial |= !module.is_complete();
         self.resolver.enter(run, &frame.prefix, module);
         if let Some(secrets) = self.resolver.secrets() {
-            for (node, slot) in module.graph.nodes.iter().zip(&mut frame.slots) {
+            for (node, slot) in module.graph.nodes.iter().zip(frame.slots.to_mut()) {
                 slot.iter_mut().for_each(|slot| slot.value = secrets.marked(&node.name.name, &slot.value));
             }
         }
+        frame.precedents = Some(module.graph.precedents.lend());
         if module.graph.has_call_cycle {
             self.rehearse(run, frame);
         }
@@ -240,6 +244,7 @@ impl ModuleEvaluator<'_> {
                 run.report(fault);
             }
         }
+        frame.precedents.take().into_iter().for_each(|precedents| module.graph.precedents.take_back(precedents));
     }
 
     /// Keeps a frame that is filled, if its settings may be asked for.
@@ -266,7 +271,7 @@ impl ModuleEvaluator<'_> {
             if let Err(fault) = run.spend(cost::DECLARATION) {
                 return run.report(fault.at(declaration.span));
             }
-            frame.slots[node] = Some(match &declaration.item {
+            let slot = match &declaration.item {
                 Item::Local(written) => {
                     let names = frame.names(&only);
                     let (value, feed) = names.tracked(run, |run| names.declared(run, node, written));
@@ -282,7 +287,8 @@ impl ModuleEvaluator<'_> {
                 Item::Resource(resource) => self.resource(run, frame, node, resource),
                 Item::Call(call) => self.call(run, frame, call),
                 Item::Variable(_) | Item::Fragment => continue,
-            });
+            };
+            frame.slots.to_mut()[node] = Some(slot);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::scope::Frame;
 use super::{FeedId, Repetition, is_pending};
-use crate::address::ANY_KEY;
+use crate::address::{ANY_KEY, Address};
 use crate::diagnostic::{At, Fault, Result, bail, codes, fault};
 use crate::value::{Data, Marks, Origin, OriginKind, Str, Subject, Type, Value};
 use crate::world::Run;
@@ -66,7 +66,7 @@ impl Expansion {
     }
 
     fn refused(run: &mut Run, fault: Fault) -> Self {
-        if run.record.faults.last().is_none_or(|last| last.message != fault.message) {
+        if run.record.faults.last().is_none_or(|last| !fault.repeats(last)) {
             run.report(fault);
         }
         Self { instances: Vec::new(), feed: FeedId::NOTHING, shape: Shape::Unknown(Value::failed()) }
@@ -155,14 +155,17 @@ impl Expansion {
 
 /// A provider may fill in other attributes while it plans, as it does the domains of a certificate.
 fn is_unknown_in_plan(origin: &Origin, frame: &Frame) -> bool {
-    if origin.subject != Subject::Call {
-        return origin.label.starts_with("data.")
-            || [".id", ".arn", ".output"].iter().any(|it| origin.label.ends_with(it));
+    match &origin.subject {
+        Subject::Block(address) => Address(address).steps().next().is_some_and(|first| first.name == "data"),
+        Subject::LateAttribute => true,
+        // Terragrunt calls its functions before the tool starts.
+        Subject::Call(function) => {
+            let mut is_given = false;
+            frame.request.variables.visit_unknowns(&mut |unknown| is_given |= unknown.origins().contains(origin));
+            !is_given && function != "plantimestamp"
+        }
+        Subject::QuotedCall(_) | Subject::DroppedError | Subject::Other => false,
     }
-    // Terragrunt calls its functions before the tool starts.
-    let mut is_given = false;
-    frame.request.variables.visit_unknowns(&mut |unknown| is_given |= unknown.origins().contains(origin));
-    !is_given && origin.label != "plantimestamp()"
 }
 
 fn too_many(run: &Run) -> Fault {

@@ -151,6 +151,7 @@ impl Request<'_> {
     pub(super) fn note_opened_files(&self, run: &mut Run, arguments: &Value, opener: Opener) {
         let (subject, reach) = match opener {
             Opener::Nothing => return,
+            _ if self.detail < Detail::Reach => return,
             Opener::Provider(subject) => (subject, self.folder.mentions(run, |it| it.arguments(arguments))),
             Opener::Command(subject) => (subject, self.folder.mentions(run, |it| it.command(arguments))),
         };

@@ -16,11 +16,13 @@ mod folding;
 mod index;
 mod instance;
 mod loading;
+mod lookup;
 mod lower;
 mod mentions;
 mod module;
 mod moves;
 mod outline;
+mod precedent;
 mod releases;
 mod requirements;
 mod resource;
@@ -65,6 +67,9 @@ pub(crate) struct Caches {
     /// How often a root module has been evaluated.
     #[cfg(test)]
     pub evaluations: Arc<std::sync::atomic::AtomicUsize>,
+    /// How often an expression has not been, since it had a precedent.
+    #[cfg(test)]
+    pub precedents_used: Arc<std::sync::atomic::AtomicUsize>,
 }
 
 impl Caches {

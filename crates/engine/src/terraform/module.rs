@@ -9,6 +9,7 @@ use super::declaration::{Declaration, Item, Name, Space, Use};
 use super::file::{File, hidden_by};
 use super::folding::Constants;
 use super::index::GraphId;
+use super::precedent::Archive;
 use super::requirements::RequiredVersion;
 use super::scope::is_reserved;
 use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
@@ -30,6 +31,7 @@ pub(super) struct Graph {
     pub needs: Vec<Vec<usize>>,
     pub order: Vec<usize>,
     pub constants: Option<Constants>,
+    pub precedents: Archive,
     /// Module calls refer to each other, which is allowed as long as no single output depends on itself.
     pub has_call_cycle: bool,
     is_partial: bool,

@@ -98,7 +98,8 @@ impl Evaluation {
             if constraint.split(',').any(|bound| rules_out(bound, version)) {
                 let name = &requirement.name;
                 let fault =
-                    fault!(codes::LOCK_MISMATCH, "{name} is locked at {version}, which `{constraint}` rules out");
+                    fault!(codes::LOCK_MISMATCH, "{name} is locked at {version}, which `{constraint}` rules out")
+                        .of(version);
                 let help = "run `init -upgrade` in each unit, and commit its .terraform.lock.hcl".to_owned();
                 run.report(fault.help(help).at(requirement.span));
             }

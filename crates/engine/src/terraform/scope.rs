@@ -1,20 +1,22 @@
 //! The names that the expressions of one module instance can see.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
-use super::declaration::{Item, Name};
+use super::declaration::{Name, Space};
 use super::evaluate::Request;
 use super::expand::Each;
 use super::index::Target;
-use super::spelling::joined;
+use super::lookup::Lookup;
+use super::precedent::{Inputs, Precedents};
 use super::{Feed, FeedId, Feeds, Module, Written};
 use crate::diagnostic::{Anchor, Obstacle, Result, bail, codes, fault};
 use crate::eval::{self, Located, Scope};
 use crate::files::Read;
 use crate::functions::Dialect;
 use crate::reach;
-use crate::syntax::{Expr, ExprKind, Step, StepKind};
-use crate::value::{Data, OriginKind, Str, Type, Unknown, Value};
+use crate::syntax::{Expr, ExprKind, Step};
+use crate::value::{OriginKind, Str, Type, Unknown, Value};
 use crate::vfs::FileKind;
 use crate::world::Run;
 
@@ -53,7 +55,9 @@ pub(super) struct Frame<'a> {
     /// `path.module`.
     pub path: Str,
     /// By node; none until it is evaluated.
-    pub slots: Vec<Option<Slot>>,
+    pub slots: Cow<'a, [Option<Slot>]>,
+    /// Present while the module's own declarations are evaluated.
+    pub precedents: Option<Precedents>,
     pub is_speculative: bool,
     /// It waits for changes elsewhere, and so do its data sources.
     pub is_deferred: bool,
@@ -76,22 +80,23 @@ pub(super) struct KeptScope {
 
 impl From<Frame<'_>> for KeptScope {
     fn from(Frame { module, prefix, key, path, slots, is_speculative, .. }: Frame) -> Self {
-        Self { module: module.clone(), prefix, key, path, slots, is_speculative }
+        Self { module: module.clone(), prefix, key, path, slots: slots.into_owned(), is_speculative }
     }
 }
 
 impl KeptScope {
     pub fn frame<'a>(&'a self, request: &'a Request<'a>, feeds: &'a RefCell<Feeds>) -> Frame<'a> {
         let Self { module, prefix, key, path, slots, is_speculative } = self;
-        let (prefix, key, path, slots) = (prefix.clone(), key.clone(), path.clone(), slots.clone());
+        let (prefix, key, path, slots) = (prefix.clone(), key.clone(), path.clone(), Cow::from(slots));
         let (is_speculative, is_deferred, is_strict) = (*is_speculative, false, false);
-        Frame { request, module, prefix, key, path, slots, is_speculative, is_deferred, feeds: Some(feeds), is_strict }
+        let (precedents, feeds) = (None, Some(feeds));
+        Frame { request, module, prefix, key, path, slots, precedents, is_speculative, is_deferred, feeds, is_strict }
     }
 }
 
 impl<'a> Frame<'a> {
     pub fn names<'b>(&'b self, each: &'b Each) -> Names<'b> {
-        Names { frame: self, each, used: RefCell::default() }
+        Names { frame: self, each, used: RefCell::default(), inputs: RefCell::default() }
     }
 
     pub fn join(&self, parts: impl Iterator<Item = FeedId>) -> FeedId {
@@ -115,14 +120,17 @@ impl<'a> Frame<'a> {
 /// A frame as one instance of a block sees it.
 pub(super) struct Names<'a> {
     pub frame: &'a Frame<'a>,
-    each: &'a Each,
+    pub each: &'a Each,
     used: RefCell<Vec<FeedId>>,
+    /// Present while an expression is evaluated whose result may become a precedent.
+    pub inputs: RefCell<Option<Inputs>>,
 }
 
 impl Names<'_> {
     /// The value of `expr`. A fault is reported, and the value is then unknown.
     pub fn value(&self, run: &mut Run, anchor: Anchor, bound: &[(Str, Value)], expr: &Expr) -> Value {
-        let result = eval::evaluate_with(run, self, anchor, bound, expr);
+        let evaluate = |run: &mut Run| eval::evaluate_with(run, self, anchor, bound, expr);
+        let result = if bound.is_empty() { self.by_precedent(run, anchor, expr, evaluate) } else { evaluate(run) };
         run.recover(result).unwrap_or_else(Value::failed)
     }
 
@@ -150,7 +158,7 @@ impl Names<'_> {
         (result, feed)
     }
 
-    fn uses(&self, feed: impl FnOnce() -> FeedId) {
+    pub fn uses(&self, feed: impl FnOnce() -> FeedId) {
         if self.frame.feeds.is_some() {
             let feed = Some(feed()).filter(|feed| *feed != FeedId::NOTHING);
             self.used.borrow_mut().extend(feed);
@@ -166,18 +174,24 @@ impl Names<'_> {
     fn reserved(&self, run: &mut Run, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
         let Frame { request, path, .. } = self.frame;
         let unknown = |label: &str| Value::from(Unknown::source(OriginKind::Provider, label, Type::Any, &[]));
-        if matches!(root, "count" | "each") {
-            self.uses(|| self.each.feed);
+        let name = steps.first().and_then(Step::as_name).map_or("", Str::as_str);
+        let own = match (root, name) {
+            _ if self.each.key.is_null() => None,
+            ("count", "index") | ("each", "key") => Some((Lookup::Key, &self.each.key)),
+            ("each", "value") => Some((Lookup::EachValue, &self.each.value)),
+            _ => None,
+        };
+        if let Some((lookup, value)) = own {
+            return Ok((self.found(&lookup, value.clone()), 1));
         }
-        let value = match (root, steps.first().and_then(Step::as_name).map_or("", Str::as_str)) {
+        self.note_input(None, &Value::NULL);
+        let value = match (root, name) {
             ("self", _) => return Ok((unknown("self"), 0)),
             ("path", "module") => Value::string(path.clone()),
             ("path", "root") => ".".into(),
             ("path", "cwd") => request.folder.working_dir().clone(),
             ("terraform" | "tofu", "workspace" | "env") => (request.workspace)(run),
             ("terraform" | "tofu", "applying") => unknown("terraform.applying"),
-            ("count", "index") | ("each", "key") if !self.each.key.is_null() => self.each.key.clone(),
-            ("each", "value") if !self.each.key.is_null() => self.each.value.clone(),
             _ if self.frame.is_strict => bail!(codes::UNDEFINED_NAME, "`{root}` has no such attribute here"),
             _ => return Ok((Value::failed(), steps.len())),
         };
@@ -187,53 +201,12 @@ impl Names<'_> {
     #[cold]
     fn undeclared(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
         let named = Name::referred_to(root, steps);
+        self.note_input(None, &Value::NULL);
         if self.frame.is_strict && self.frame.module.is_complete() {
             return Err(self.frame.module.graph.undeclared(root, named.map(|(name, _)| name), true));
         }
         let (label, taken) = named.map_or((root.to_string(), 0), |(name, taken)| (name.to_string(), taken));
         Ok((Unknown::source(OriginKind::Unavailable, label, Type::Any, &[]).into(), taken))
-    }
-
-    /// The key in `[key]`, where that takes no evaluation.
-    fn plain_key<'s>(&'s self, step: &'s Step) -> Option<&'s Value> {
-        let StepKind::Index(key) = &step.kind else { return None };
-        match &key.kind {
-            ExprKind::Literal(value) => Some(value),
-            ExprKind::Reference(root, steps) if steps.len() == 1 => match (root.as_str(), steps[0].as_name()?.as_str())
-            {
-                ("count", "index") | ("each", "key") => Some(&self.each.key),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// Follows `steps` into a resource as far as its configuration says more than its value does.
-    fn resource(&self, run: &Run, node: usize, slot: &Slot, steps: &[Step]) -> (Value, usize) {
-        let key = steps.first().filter(|_| slot.is_keyed).and_then(|step| self.plain_key(step));
-        let taken = usize::from(slot.is_keyed);
-        let attribute = steps.get(taken).and_then(Step::as_attribute);
-        self.uses(|| {
-            let key = key.filter(|key| !key.is_unknown()).map(|key| self.frame.request.keys.spell(key));
-            let Item::Resource(resource) = &self.frame.module.graph.nodes[node].item else { return slot.feed };
-            let address = joined(&[&self.frame.prefix, &resource.address, &key.unwrap_or_default()]);
-            self.frame.feed(|| Feed::Resource { address, attribute: attribute.cloned() }, slot.feed)
-        });
-        let instance = match key {
-            Some(_) if slot.named.member_count().is_none_or(|count| count == 0) => None,
-            Some(key) => eval::index(&slot.named, key, run.limits()).ok(),
-            None => Some(slot.named.clone()).filter(|_| !slot.is_keyed),
-        };
-        // Only the provider knows whether a collection is a list, a set or a map, and what it adds to one.
-        let is_usable = |value: &&Value| match value.data() {
-            Data::Bool(_) | Data::Number(_) | Data::String(_) => true,
-            Data::Unknown(unknown) => unknown.ty.is_primitive() || unknown.ty == Type::Any,
-            _ => false,
-        };
-        match instance.as_ref().zip(attribute).and_then(|(instance, name)| instance.get(name)).filter(is_usable) {
-            Some(value) => (value.clone(), taken + 1),
-            None => (slot.value.clone(), 0),
-        }
     }
 }
 
@@ -252,6 +225,7 @@ impl Scope for Names<'_> {
             return if is_reserved(root) { self.reserved(run, root, steps) } else { self.undeclared(root, steps) };
         };
         let Some(slot) = &self.frame.slots[node] else {
+            self.note_input(None, &Value::NULL);
             let label = format!("{}{}, which is not evaluated yet", self.frame.prefix, graph.nodes[node].name);
             return Ok((Unknown::source(OriginKind::Unsupported, label, Type::Any, &[]).into(), taken));
         };
@@ -260,11 +234,9 @@ impl Scope for Names<'_> {
             let (value, further) = self.resource(run, node, slot, rest);
             return Ok((value, taken + further));
         }
-        self.uses(|| {
-            let output = rest.get(usize::from(slot.is_keyed)).and_then(Step::as_attribute);
-            slot.output_feeds.iter().find(|(name, _)| Some(name) == output).map_or(slot.feed, |(_, feed)| *feed)
-        });
-        Ok((slot.value.clone(), taken))
+        let is_call = graph.nodes[node].name.space == Space::Call;
+        let output = rest.get(usize::from(slot.is_keyed)).filter(|_| is_call).and_then(Step::as_attribute).cloned();
+        Ok((self.found(&Lookup::Declared { node, output, is_keyed: slot.is_keyed }, slot.value.clone()), taken))
     }
 
     /// Refuses a function of a provider that the module does not require, and leaves all others to the evaluator.

@@ -207,7 +207,7 @@ impl<'u> Deployment<'u> {
         masking: Masking,
     ) -> Option<Evaluation> {
         let add = |run: &mut Run, request: &Request| terraform::with_settings(run, request, evaluation.clone());
-        self.with_request(run, caches, (Detail::Settings, masking), add)
+        self.with_request(run, caches, (Detail::Reach, masking), add)
     }
 
     /// All that the evaluation of the module is given besides its files, with no path of the checkout added.
@@ -326,7 +326,8 @@ fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
             let absent = path::ancestors(dir).skip(1).take_while(|above| matches!(run.kind(above), Ok(None))).last();
             // It has no place, so that a submodule that is not checked out makes one finding.
             if let Some(above) = absent.map(|above| run.world.display(above)) {
-                let fault = fault!(codes::MODULE_NOT_FOUND, "modules are not analysed: there is no folder {above}");
+                let fault = fault!(codes::MODULE_NOT_FOUND, "modules are not analysed: there is no folder {above}")
+                    .of_file(&above);
                 run.report(source.marks().guard(fault));
                 return false;
             }
@@ -334,7 +335,7 @@ fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
         }
         Err(fault) => fault.message.clone(),
     };
-    let fault = fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {reason}");
+    let fault = fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {reason}").of_file(dir);
     run.report(source.marks().guard(fault).at(source.site()));
     false
 }

@@ -82,7 +82,9 @@ impl Deployment<'_> {
         let kept = self.kept_model(run, session, masking);
         let described = match detail {
             Detail::Values | Detail::Feeds | Detail::Scopes => kept,
-            Detail::Settings => kept.and_then(|it| self.with_settings(run, caches, &it, masking)).map(Arc::new),
+            Detail::Settings | Detail::Reach => {
+                kept.and_then(|it| self.with_settings(run, caches, &it, masking)).map(Arc::new)
+            }
         };
         described.unwrap_or_else(|| Arc::new(self.evaluate(run, caches, detail, masking, &mut Applied)))
     }

@@ -2,7 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Data, Type, Value};
+use super::{Data, Piece, Type, Unknown, Value};
+
+/// Whether it matters where values were named.
+#[derive(Clone, Copy)]
+pub(crate) enum Sites {
+    Count,
+    Ignored,
+}
 
 impl Value {
     /// The language's `==`, which never converts; none when an unknown leaves it open. Marks are ignored.
@@ -34,19 +41,43 @@ impl Value {
         differs.then_some(false)
     }
 
-    /// Whether they are identical, and have the same marks and places throughout.
+    /// Whether nothing can tell the two apart: not their marks, their sites, or what is known of their unknowns.
     pub(crate) fn is_interchangeable(&self, other: &Value) -> bool {
-        fn are_labelled_alike(a: &Value, b: &Value) -> bool {
-            let are_one = match (a.data(), b.data()) {
-                (Data::Seq(a), Data::Seq(b)) => Arc::ptr_eq(a, b),
-                (Data::Map(a), Data::Map(b)) => Arc::ptr_eq(a, b),
-                _ => false,
-            };
-            (a.marks(), a.site()) == (b.marks(), b.site())
-                && a.as_unknown().map(|it| it.origins()) == b.as_unknown().map(|it| it.origins())
-                && (are_one || a.members().zip(b.members()).all(|(a, b)| are_labelled_alike(a, b)))
-        }
-        self.is_identical(other) && are_labelled_alike(self, other)
+        self.is_alike(other, Sites::Count)
+    }
+
+    pub(crate) fn is_alike(&self, other: &Value, sites: Sites) -> bool {
+        let are_all =
+            |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_alike(b, sites));
+        let is_labelled_alike = match sites {
+            Sites::Count => (self.marks_and_file, self.offset) == (other.marks_and_file, other.offset),
+            Sites::Ignored => self.marks_and_file as u8 == other.marks_and_file as u8,
+        };
+        is_labelled_alike
+            && match (self.data(), other.data()) {
+                (Data::Bool(a), Data::Bool(b)) => a == b,
+                (Data::Number(a), Data::Number(b)) => a.is_held_as(b),
+                (Data::Unknown(a), Data::Unknown(b)) => {
+                    Arc::ptr_eq(a, b) || (is_same_symbol(a, b) && are_all(a.choices(), b.choices()))
+                }
+                (Data::Seq(a), Data::Seq(b)) => {
+                    Arc::ptr_eq(a, b) || (a.kind() == b.kind() && are_all(a.items(), b.items()))
+                }
+                (Data::Map(a), Data::Map(b)) => {
+                    let (left, right) = (a.entries(), b.entries());
+                    Arc::ptr_eq(a, b)
+                        || (a.kind() == b.kind()
+                            && left.len() == right.len()
+                            && left.iter().zip(right).all(|(a, b)| a.0 == b.0 && a.1.is_alike(&b.1, sites)))
+                }
+                _ => self.is_identical(other),
+            }
+    }
+
+    /// Whether any part of it has a site.
+    pub(crate) fn has_sites(&self) -> bool {
+        let choices = self.as_unknown().map_or(&[][..], |it| it.choices());
+        self.site().is_some() || self.members().chain(choices).any(Self::has_sites)
     }
 
     /// Whether both have one type and one content, an unknown being identical to the same symbol alone.
@@ -75,6 +106,22 @@ impl Value {
             _ => false,
         }
     }
+}
+
+fn is_same_symbol(a: &Unknown, b: &Unknown) -> bool {
+    let is_same_piece = |pair: (&Piece, &Piece)| match pair {
+        (Piece::Text(a), Piece::Text(b)) => a == b,
+        (Piece::Hole(a), Piece::Hole(b)) => {
+            Arc::ptr_eq(a, b) || (is_same_symbol(a, b) && a.choices().is_empty() && b.choices().is_empty())
+        }
+        _ => false,
+    };
+    (a.id, a.never_null, a.is_exported) == (b.id, b.never_null, b.is_exported)
+        && a.ty == b.ty
+        && (a.identified(), a.has_members(), b.has_members()) == (b.identified(), false, false)
+        && a.origins == b.origins
+        && a.pieces.len() == b.pieces.len()
+        && a.pieces.iter().zip(&b.pieces).all(is_same_piece)
 }
 
 /// Whether the types are equal once `any` stands for whatever faces it.

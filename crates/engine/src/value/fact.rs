@@ -28,7 +28,7 @@ impl Unknown {
         if let Fact::Identifies(object) = self.fact.as_deref()? { Some(*object) } else { None }
     }
 
-    fn has_members(&self) -> bool {
+    pub(super) fn has_members(&self) -> bool {
         matches!(self.fact.as_deref(), Some(Fact::Members(_)))
     }
 }
@@ -42,15 +42,20 @@ impl Value {
         }
     }
 
-    /// This value with nothing known of the attributes of the resources in it.
-    pub(crate) fn without_members(&self) -> Value {
+    /// Whether it holds a resource of whose attributes something is known.
+    pub(crate) fn has_members(&self) -> bool {
         let mut has_any = false;
         self.visit_unknowns(&mut |unknown| has_any |= unknown.has_members());
+        has_any
+    }
+
+    /// This value with nothing known of the attributes of the resources in it.
+    pub(crate) fn without_members(&self) -> Value {
         let strip = |unknown: &Unknown| Unknown {
             fact: unknown.fact.clone().filter(|_| !unknown.has_members()),
             ..unknown.clone()
         };
-        if has_any { self.map_unknowns(&|unknown| strip(unknown).into()) } else { self.clone() }
+        if self.has_members() { self.map_unknowns(&|unknown| strip(unknown).into()) } else { self.clone() }
     }
 
     /// An output of `unit` as other units see it. Two units' symbols differ, even where their code is the same.

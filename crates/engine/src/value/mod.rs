@@ -26,6 +26,7 @@ use std::sync::Arc;
 use collection::Summary;
 pub(crate) use collection::{Map, MapKind, Seq, SeqKind, fixed_key, key_order};
 pub use embedding::ValueKind;
+pub(crate) use equality::Sites;
 pub(crate) use fact::Fact;
 pub(crate) use fingerprint::{Digest, Fingerprinter};
 pub(crate) use marks::{Marks, is_secret_name};

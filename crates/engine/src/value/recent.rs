@@ -12,7 +12,11 @@ use foldhash::fast::FixedState;
 use super::{Data, MapKind, SeqKind, Type, Value};
 
 /// One result for each `K`, which must determine the work together with its inputs.
-pub(crate) struct Recent<K>(HashMap<K, Entry, FixedState>);
+pub(crate) struct Recent<K> {
+    entries: HashMap<K, Entry, FixedState>,
+    /// How often it has been asked.
+    pub questions: u64,
+}
 
 struct Entry {
     /// Holding them keeps their addresses from being used again.
@@ -22,18 +26,19 @@ struct Entry {
 
 impl<K> Default for Recent<K> {
     fn default() -> Self {
-        Self(HashMap::default())
+        Self { entries: HashMap::default(), questions: 0 }
     }
 }
 
 impl<K: Hash + Eq> Recent<K> {
-    pub fn get(&self, key: &K, inputs: &[Value]) -> Option<Value> {
-        let (entry, mut effort) = (self.0.get(key)?, MOST_MEMBERS_COMPARED);
+    pub fn get(&mut self, key: &K, inputs: &[Value]) -> Option<Value> {
+        self.questions += 1;
+        let (entry, mut effort) = (self.entries.get(key)?, MOST_MEMBERS_COMPARED);
         are_same(&entry.inputs, inputs, &mut effort).then(|| entry.result.clone())
     }
 
     pub fn insert(&mut self, key: K, inputs: &[Value], result: Value) {
-        self.0.insert(key, Entry { inputs: inputs.to_vec(), result });
+        self.entries.insert(key, Entry { inputs: inputs.to_vec(), result });
     }
 }
 

@@ -74,12 +74,14 @@ pub(crate) struct Origin {
 /// What sort of thing an origin is, where code needs more than its kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Subject {
-    /// A call whose label quotes no argument.
-    Call,
+    /// A call of this function, whose label quotes no argument.
+    Call(Str),
     /// A call of this function, whose label may quote an argument.
     QuotedCall(Str),
     /// A data source by its address in its module, or a module instance that is not read.
     Block(Str),
+    /// An attribute of a resource that no provider fills in while it plans: `id`, `arn`, or the `output` of `terraform_data`.
+    LateAttribute,
     /// An error in a branch that may not be taken.
     DroppedError,
     Other,
@@ -245,6 +247,12 @@ impl Unknown {
     /// This symbol under a more precise name, such as that of the attribute through which it was reached.
     pub fn relabelled(self, kind: OriginKind, label: Str) -> Self {
         self.with_origin(Origin { kind, label, subject: Subject::Other })
+    }
+
+    /// This symbol as the attribute `name` of a resource.
+    pub fn of_attribute(self, kind: OriginKind, label: Str, name: &str) -> Self {
+        let subject = if matches!(name, "id" | "arn" | "output") { Subject::LateAttribute } else { Subject::Other };
+        self.with_origin(Origin { kind, label, subject })
     }
 
     /// This symbol as what the block at `address` gives.

@@ -1,6 +1,7 @@
 //! The folder that the tool runs in. Under Terragrunt it is a copy that never exists here, so it is kept as its layers:
 //! the source, the unit's own files over that, and generated files on top.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
@@ -228,7 +229,7 @@ impl Folder {
     /// The real file behind a path, if there is one and nothing is generated in its place.
     pub fn real_file(&self, run: &mut Run, relative: &str) -> Option<String> {
         // Most names that are asked for are in neither folder.
-        if !matches!(relative, "" | "." | "..") && !relative.bytes().any(|byte| byte == b'/') {
+        if is_name(relative) {
             let mut folders = self.own().into_iter().chain([self.base()]);
             folders.find(|dir| run.list(dir).map_or(true, |listing| has_entry(listing, relative)))?;
         }
@@ -238,7 +239,7 @@ impl Folder {
     }
 
     pub fn has_file(&self, run: &mut Run, written: &str) -> bool {
-        let relative = self.relative(written);
+        let relative = if is_name(written) { Cow::from(written) } else { self.relative(written).into() };
         self.generated_at(&relative).is_some() || self.real_file(run, &relative).is_some()
     }
 
@@ -295,4 +296,8 @@ fn exists(run: &mut Run, absolute: &str) -> bool {
 
 fn has_entry(listing: &Listing, name: &str) -> bool {
     listing.binary_search_by(|(entry, _)| key_order(entry, name)).is_ok()
+}
+
+fn is_name(path: &str) -> bool {
+    !matches!(path, "" | "." | "..") && path.bytes().all(|byte| byte != b'/')
 }

@@ -2,6 +2,7 @@
 
 mod changed_files;
 mod git;
+mod likeness;
 mod once;
 mod packages;
 mod placement;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use changed_files::{Differences, all_files};
+pub(crate) use likeness::Likeness;
 pub(crate) use placement::Placement;
 pub(crate) use run::{
-    Binding, Budget, Environment, INPUT_PREFIX, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use,
+    Binding, Budget, Effects, Environment, INPUT_PREFIX, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use,
     WORKSPACE_VARIABLE, Watch,
 };
 

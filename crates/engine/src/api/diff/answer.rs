@@ -7,10 +7,13 @@ use serde::Serialize;
 use super::{ArgumentDiff, BlindSpot, DiffRequest, ProviderPack};
 use crate::api::{Coverage, Report, UnknownPart, by_name};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::diff::Assumption;
 use crate::diff::{ChangedVariable, Compared, Difference, Explained, Held, Outcome, Spread, Status};
 use crate::footprint::hide;
+use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::plan::{self, Reason};
+use crate::value::Subject;
 use crate::value::{Marks, Masking, Str, Value};
 use crate::world::World;
 
@@ -278,6 +281,17 @@ impl Names {
         value.iter().flat_map(UnknownPart::all_in).map(shown).collect()
     }
 
+    fn assumptions(&self, assumed: &HashSet<Assumption>) -> Vec<String> {
+        let label = |it: &Assumption| match &it.origin.subject {
+            Subject::QuotedCall(function) if it.is_hidden => format!("{function}(…)"),
+            _ => it.origin.label.to_string(),
+        };
+        let mut labels: Vec<String> = assumed.iter().map(label).collect();
+        labels.sort_unstable();
+        labels.dedup();
+        labels.iter().map(|label| self.show(label)).collect()
+    }
+
     fn diagnostic(&self, diagnostic: Diagnostic) -> Diagnostic {
         let notes = diagnostic.notes.iter().map(|note| self.show(note)).collect();
         let help = diagnostic.help.as_ref().map(|help| self.show(help));
@@ -328,7 +342,7 @@ impl UnitDiff {
             state: difference.state,
             state_before: difference.old_state,
             dependents: Vec::new(),
-            assumes: difference.assumed.iter().map(|label| names.show(label)).collect(),
+            assumes: names.assumptions(&difference.assumed),
             blind_spots: difference.hits.into_iter().map(blind_spot).collect(),
             diagnostics: diagnostics.into_iter().map(|diagnostic| names.diagnostic(diagnostic)).collect(),
         }

@@ -13,7 +13,7 @@ use crate::world::Run;
 impl Call<'_, '_> {
     /// The host's answer, or an unknown that is the same for the same `identity`.
     fn external(&mut self, label: String, ty: Type, identity: &[Value]) -> Result<Value> {
-        let subject = if self.args.is_empty() { Subject::Call } else { Subject::QuotedCall(self.name.into()) };
+        let subject = if self.args.is_empty() { Subject::Call } else { Subject::QuotedCall }(self.name.into());
         match self.run.ask_host(self.name, self.args, self.scope.config_dir())? {
             Some(answer) => answer.convert(&ty, self.run.limits()),
             None => Ok(Unknown::of(subject, OriginKind::External, label, ty, identity).not_null().into()),

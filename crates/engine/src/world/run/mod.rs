@@ -1,6 +1,7 @@
 //! One thread's evaluation of one thing, and the record that it leaves.
 
 mod data_sites;
+mod effects;
 mod environment;
 mod memo;
 mod meter;
@@ -13,6 +14,7 @@ mod watch;
 
 use std::sync::Arc;
 
+pub(crate) use effects::Effects;
 pub(crate) use environment::{Environment, INPUT_PREFIX, WORKSPACE_VARIABLE};
 pub(crate) use memo::Memo;
 pub(crate) use meter::Budget;
@@ -204,7 +206,7 @@ impl<'w> Run<'w> {
         // Once a run is out of steps or cancelled, all that follows fails too; the first fault says it all.
         let halted = self.meter.steps > self.checkpoint && !fault.is_recoverable();
         self.count(fault.cost());
-        if !(halted && self.record.faults.last().is_some_and(|last| last.message == fault.message)) {
+        if !(halted && self.record.faults.last().is_some_and(|last| fault.repeats(last))) {
             self.record.faults.push(fault);
         }
     }

@@ -1,5 +1,7 @@
 //! What the operations of one engine share.
 
+mod precedents;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
