@@ -62,7 +62,10 @@ fn action(resource: &mut Resource, case: &Case) -> Result<&'static str, Refusal>
     after.retain(|_, value| !value.is_null());
     let prior = resource.settle(&case.before.clone().into())?.state.clone()?;
     let plan = resource.plan(&prior, &after.into())?;
-    let is_same = plan.state == prior || (plan.is_legacy && are_alike(&plan.state, &prior));
+    // A made-up state may differ from its own configuration, which is not the edit's doing.
+    let unedited = resource.plan(&prior, &case.before.clone().into())?.state;
+    let is_same =
+        [prior, unedited].iter().any(|it| plan.state == *it || (plan.is_legacy && are_alike(&plan.state, it)));
     Ok(match (plan.forced.is_empty(), is_same) {
         (false, _) => "replace",
         (true, false) => "update",
