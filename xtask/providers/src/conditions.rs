@@ -59,12 +59,17 @@ pub fn probe(
         .collect()
 }
 
-/// The arguments that a leaf's functions read, and the switches that those of the blocks around it do. Numbers are left
-/// out, since they are compared and no list of values would do.
+/// The arguments that a leaf's functions read. Numbers are left out, since they are compared and no list of values would
+/// do. The function of a block around it names most of the block, so of that only the switches count.
 fn deciders(tree: &Tree, leaf: NodeId, declared: &BTreeMap<String, Declared>) -> BTreeSet<NodeId> {
     let read_by = |owner: NodeId| {
         let read = declared.get(&tree[owner].path).into_iter().flat_map(|it| &it.reads).filter_map(|it| tree.find(it));
-        read.filter(move |&id| if owner == leaf { tree[id].ty != "number" } else { tree[id].ty == "bool" })
+        read.filter(move |&id| match tree[id].ty.as_str() {
+            Some("number") => false,
+            Some("bool") => true,
+            Some("string") => owner == leaf || tree[id].parent == tree[owner].parent,
+            _ => owner == leaf,
+        })
     };
     tree.lineage(leaf).flat_map(read_by).filter(|&id| id != leaf && tree[id].path != "id").collect()
 }
@@ -110,8 +115,14 @@ impl Prober<'_> {
 
     /// Whether the provider plans a change of `leaf` while others are as `beside` says. None if it refuses.
     fn is_seen(&mut self, leaf: NodeId, beside: &Choices) -> Option<bool> {
+        // What a type needs otherwise may not go with these values.
+        let bases = [Some(self.needed.clone()).filter(|it| !it.is_empty()), Some(Choices::new())];
+        bases.iter().flatten().find_map(|base| self.is_seen_from(base, leaf, beside))
+    }
+
+    fn is_seen_from(&mut self, base: &Choices, leaf: NodeId, beside: &Choices) -> Option<bool> {
         let [before, after] = [Variant::First, Variant::Second].map(|variant| {
-            let mut choices = self.needed.clone();
+            let mut choices = base.clone();
             choices.extend(beside.clone());
             choices.insert(leaf, self.resource.samples.of(leaf, variant));
             config_of(self.tree, &self.resource.samples, choices)

@@ -174,7 +174,10 @@ fn effect(observed: &ObservedArgument, doubt: Option<Doubt>, is_by_schema: bool)
 fn flags(node: &Node, observed: &ObservedArgument, effect: Effect) -> String {
     let outcome = |trial| observed.outcomes.get(&trial).copied();
     let is_overlooked = |trial| outcome(trial) == Some(Outcome::Same);
-    let is_kept = is_overlooked(Trial::Remove) && outcome(Trial::RemoveFilled) <= Some(Outcome::Same);
+    // Where the other samples made the provider overlook any change, a removal tells nothing.
+    let is_kept = is_overlooked(Trial::Remove)
+        && outcome(Trial::RemoveFilled) <= Some(Outcome::Same)
+        && !is_overlooked(Trial::Forth);
     // Every type is first created with as little as it takes, unless the probes needed the argument.
     let was_left_out = [Trial::Add, Trial::Remove].iter().any(|trial| outcome(*trial).is_some())
         || (node.parent == ROOT && observed.outcomes.keys().eq([&Trial::Create]));
