@@ -1640,7 +1640,7 @@ type UnitPlan struct {
 	// What would fail the plan or do damage, and warnings.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 
-	// In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read.
+	// In the shape of `tofu show -json`. That of a removed unit deletes all. Absent if the module cannot be read.
 	Plan Value `json:"plan,omitzero"`
 }
 

@@ -1229,7 +1229,7 @@ export interface UnitPlan {
   not_analysed: string[];
   /** What would fail the plan or do damage, and warnings. */
   diagnostics: Diagnostic[];
-  /** In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read. */
+  /** In the shape of `tofu show -json`. That of a removed unit deletes all. Absent if the module cannot be read. */
   plan?: Value | null;
 }
 

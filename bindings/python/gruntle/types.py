@@ -1299,7 +1299,7 @@ class UnitPlan(TypedDict):
     diagnostics: "list[Diagnostic]"
     """What would fail the plan or do damage, and warnings."""
     plan: NotRequired["Value | None"]
-    """In the shape of `tofu show -json`. Absent if the unit is removed or its module cannot be read."""
+    """In the shape of `tofu show -json`. That of a removed unit deletes all. Absent if the module cannot be read."""
 
 
 class UnitResources(TypedDict):

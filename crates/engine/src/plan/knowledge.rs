@@ -6,7 +6,9 @@ use super::change::Renewal;
 use super::symbols::{Moment, Object};
 use super::{AfterApply, Providers, arguments, policy_document};
 use crate::schema::{Requirements, ResourceSchema, Schemas};
-use crate::terraform::{Attributes, Caches, Detail, Evaluation, Family, Instance, is_pending, locked_versions};
+use crate::terraform::{
+    Attributes, Caches, Detail, Evaluation, Family, Instance, Resource, is_pending, locked_versions,
+};
 use crate::tree::Deployment;
 use crate::value::{Fact, Masking, Secrets, Unknown, Value};
 use crate::workdir::LOCK_FILE;
@@ -43,8 +45,12 @@ pub(crate) fn requirements(run: &mut Run, caches: &Caches, deployment: &Deployme
 
 impl Knowledge<'_> {
     pub fn schema(&self, instance: &Instance) -> Option<Arc<ResourceSchema>> {
-        let schemas = self.schemas.filter(|_| matches!(instance.family(), Family::Other | Family::Random))?;
-        schemas.of(&instance.resource.kind, instance.resource.provider.as_deref())
+        self.schema_of(&instance.resource)
+    }
+
+    pub(super) fn schema_of(&self, resource: &Resource) -> Option<Arc<ResourceSchema>> {
+        let schemas = self.schemas.filter(|_| matches!(Family::of(resource), Family::Other | Family::Random))?;
+        schemas.of(&resource.kind, resource.provider.as_deref())
     }
 
     /// The arguments that an instance sets, in its provider's types and with its secrets marked.

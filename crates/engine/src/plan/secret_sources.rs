@@ -7,7 +7,7 @@ use super::secrets::{PLAIN_MAPS, is_flagged, is_plain_parameter, is_public};
 use crate::hashing::HashSet;
 use crate::schema::{Block, Shape};
 use crate::syntax::{self, Expr, ExprKind};
-use crate::terraform::{Evaluation, Feed, Mode, Resource, block_name, evaluate_constant};
+use crate::terraform::{Evaluation, Feed, Mode, Resource, Written, block_name, evaluate_constant};
 use crate::value::{Marks, Secrets, Str, Type, Value, is_secret_name};
 use crate::world::Run;
 
@@ -82,7 +82,7 @@ impl<'a> Uses<'a> {
 
 /// Whether the text of its sensitive arguments is a secret. That of a parameter is only if its type says so.
 fn keeps_secrets(resource: &Resource, evaluation: &Evaluation) -> bool {
-    let is_secure = |it: crate::terraform::Written| it.expr.as_literal_str().is_some_and(|it| it == "SecureString");
+    let is_secure = |it: Written| it.expr.as_literal_str().is_some_and(|it| it == "SecureString");
     resource.kind != "aws_ssm_parameter"
         || resource.arguments.get("type").is_some_and(is_secure)
         || evaluation.instances.iter().any(|it| std::ptr::eq(&*it.resource, resource) && !is_plain_parameter(it))
@@ -93,7 +93,7 @@ impl Knowledge<'_> {
         let mut uses = Uses::default();
         for (prefix, module) in &code.modules {
             let resources = module.resources().filter(|it| it.mode == Mode::Managed).map(|it| {
-                let schema = self.schemas.and_then(|schemas| schemas.of(&it.kind, it.provider.as_deref()));
+                let schema = self.schema_of(it);
                 (&it.arguments, &it.repetition, schema, keeps_secrets(it, evaluation))
             });
             let unread =

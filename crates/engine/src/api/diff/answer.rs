@@ -183,7 +183,7 @@ pub enum CauseKind {
     Output,
     /// A function that gives something else in every run.
     Volatile,
-    /// An argument that differs though no file, variable or resource behind it does.
+    /// An argument whose code is edited, or that differs though no file, variable or resource behind it does.
     Argument,
     /// A provider whose settings differ.
     Provider,
