@@ -67,7 +67,7 @@ fn skeleton(text: &str) -> String {
     let is_address = text.matches(':').count() > 1 && words(text).all(|it| u16::from_str_radix(it, 16).is_ok());
     let spelt = words(text).map(|word| match word.trim_start_matches('0') {
         "" if is_address => String::new(),
-        rest if word.starts_with(char::is_numeric) => format!(" {rest}"),
+        rest if is_address || word.starts_with(char::is_numeric) => format!(" {rest}"),
         _ => word.to_owned(),
     });
     spelt.collect::<String>().to_lowercase()
