@@ -18,7 +18,8 @@ impl ModuleEvaluator<'_> {
         let expansion = Expansion::of(run, frame, &resource.repetition, self.room(run));
         self.found.refusals.extend(expansion.refusal(frame, &resource.repetition));
         let is_deferred = resource.mode != Mode::Managed && must_wait(frame, node, resource);
-        let (mut wholes, mut named, mut feeds, mut changes) = (Vec::new(), Vec::new(), Vec::new(), false);
+        let [mut wholes, mut named] = [(); 2].map(|()| Vec::with_capacity(expansion.instances.len()));
+        let (mut feeds, mut changes) = (Vec::new(), false);
         for each in &expansion.instances {
             if let Err(fault) =
                 run.spend(cost::instance(frame.prefix.len() + resource.address.len() + each.spelt.len()))

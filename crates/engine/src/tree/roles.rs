@@ -8,6 +8,7 @@ use crate::diagnostic::{Fault, FileId};
 use crate::hashing::HashSet;
 use crate::sources::{Caller, Source};
 use crate::terraform;
+use crate::threads::par_map;
 use crate::vfs::path;
 use crate::world::{Run, World};
 
@@ -127,14 +128,14 @@ fn module_sources(run: &mut Run, session: &Session, survey: &Survey, units: &[Ar
     let mut sources: HashSet<String> =
         units.iter().filter(|unit| !session.project.excludes(&unit.dir)).filter_map(of_unit).collect();
     run.record.reads.append(&mut finder.record.reads);
-    for dir in survey.modules.iter().filter(|dir| !session.project.excludes(dir)) {
+    let callers: Vec<&String> = survey.modules.iter().filter(|dir| !session.project.excludes(dir)).collect();
+    let called = par_map(&callers, |dir| {
         let mut own = Run::new(world);
-        sources.extend(
-            terraform::local_sources(&mut own, &session.caches.terraform, dir)
-                .into_iter()
-                .filter(|source| source != dir),
-        );
-        run.record.reads.append(&mut own.record.reads);
+        (terraform::local_sources(&mut own, &session.caches.terraform, dir), own.record.reads)
+    });
+    for (dir, (called, mut reads)) in callers.into_iter().zip(called) {
+        sources.extend(called.into_iter().filter(|source| source != dir));
+        run.record.reads.append(&mut reads);
     }
     sources
 }

@@ -58,6 +58,8 @@ pub(super) struct UnitSearch {
     pub unreadable: Vec<String>,
     pub record: Record,
     unvisited: Vec<String>,
+    /// Folders that are units if their module has a backend, each with its variable files.
+    undecided: Vec<(String, Vec<(Str, bool)>)>,
 }
 
 /// Visits the folder `start` and all below it, a level at a time. Like Terragrunt, it enters no linked folder.
@@ -78,7 +80,21 @@ pub(super) fn walk(session: &Session, start: &str) -> UnitSearch {
             all.variable_files.append(&mut part.variable_files);
             all.unreadable.append(&mut part.unreadable);
             all.unvisited.append(&mut part.unvisited);
+            all.undecided.append(&mut part.undecided);
             all.record.extend(&part.record);
+        }
+    }
+    // This parses the modules, which differ so much in size that each must be free for any thread to take.
+    let undecided = std::mem::take(&mut all.undecided);
+    let verdicts = par_map(&undecided, |(dir, _)| {
+        let mut run = Run::new(session.world);
+        (terraform::has_backend(&mut run, &session.caches.terraform, dir), run.record)
+    });
+    for ((dir, variable_files), (is_unit, record)) in undecided.into_iter().zip(verdicts) {
+        all.record.extend(&record);
+        match is_unit {
+            true => all.units.push(Found::new(session.world, &dir, Form::Root)),
+            false => all.variable_files.extend(variable_files),
         }
     }
     all.units.sort_by_key(|found| session.world.files.path(found.id));
@@ -112,9 +128,7 @@ impl UnitSearch {
             Some(name) => renamed.is_none().then_some(Form::Terragrunt(name)),
             None if has(LEGACY_FILE) && is_legacy_unit(run, dir) => Some(Form::Terragrunt(LEGACY_FILE)),
             None if layers.is_some_and(|layers| has(&layers.unit_file)) => Some(Form::Layered),
-            None if !has_module => None,
-            None => (session.project.names_unit(dir) || terraform::has_backend(run, &session.caches.terraform, dir))
-                .then_some(Form::Root),
+            None => (has_module && session.project.names_unit(dir)).then_some(Form::Root),
         };
         self.units.extend(form.map(|form| Found::new(world, dir, form)));
         self.stacks.extend(has(STACK_FILE).then(|| dir.to_owned()));
@@ -139,7 +153,11 @@ impl UnitSearch {
         }
         if form.is_none() {
             let variable_files = files().filter(|name| name.ends_with(".tfvars") || name.ends_with(".tfvars.json"));
-            self.variable_files.extend(variable_files.map(|name| (name.clone(), self.unvisited.len() > queued)));
+            let variable_files = variable_files.map(|name| (name.clone(), self.unvisited.len() > queued));
+            match has_module {
+                true => self.undecided.push((dir.to_owned(), variable_files.collect())),
+                false => self.variable_files.extend(variable_files),
+            }
         }
     }
 }
