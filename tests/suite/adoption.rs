@@ -62,11 +62,40 @@ fn since_tells_two_faults_of_one_place_apart() {
 }
 
 #[test]
+fn an_error_is_old_by_what_it_says_and_not_by_its_expression() {
+    let unit =
+        |key: &str, note: &str| format!("locals {{\n k = \"{key}\"\n x = lookup({note}\n{{ a = 1 }}, local.k)\n}}\n");
+    for (text, code) in [(unit("x", "# a note"), 0), (unit("y", ""), 1)] {
+        let tree = Tree::new([("a/terragrunt.hcl", unit("x", ""))]);
+        tree.commit();
+        tree.write("a/terragrunt.hcl", text);
+        for command in ["check", "diff"] {
+            tree.gruntle(&[command, "--since", "HEAD"]).run().exits(code);
+        }
+    }
+}
+
+#[test]
 fn an_unknown_part_of_a_source_is_not_taken_for_its_syntax() {
     let source = r#"terraform { source = "git::https://example.com/${get_env("a?b//c")}.git//vpc?ref=v1" }"#;
     let unit = Tree::new([("a/terragrunt.hcl", source)]).gruntle(&["list", "--json"]).run().json()["units"]["a"].take();
     let (version, component) = (&unit["version"], unit["component"].as_str().unwrap());
     assert!(version == "v1" && component.contains("a?b//c") && component.ends_with("}//vpc"), "{unit}");
+}
+
+#[test]
+fn no_part_of_a_source_shows_its_credentials() {
+    let sources = [
+        r#"get_env("SOURCE")"#,
+        r#""git::https://user:${get_env("P")}@example.com/a.git?ref=${get_env("P")}""#,
+        r#""git::https://user:hunter2@example.com/\U00100001""#,
+    ];
+    for source in sources {
+        let tree = Tree::new([("a/terragrunt.hcl", format!("terraform {{ source = {source} }}"))]);
+        let list = tree.gruntle(&["list", "--json"]).env("P", "hunter2");
+        let text = list.env("SOURCE", "git::https://user:hun?hunter2@example.com/a.git").run().stdout;
+        assert!(text.contains("(sensitive)") && !text.contains("hun"), "{text}");
+    }
 }
 
 #[test]

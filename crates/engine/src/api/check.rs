@@ -1,13 +1,16 @@
 //! `check`: everything that is wrong with a tree, each thing once.
 
+mod baseline;
+
 use std::collections::BTreeMap;
 
+use baseline::Baseline;
 use serde::{Deserialize, Serialize};
 
 use super::Coverage;
 use super::files::GivenFiles;
 use crate::api::{Report, ReportFormat, ReportOptions};
-use crate::check::{Baseline, fold_by_place};
+use crate::check::fold_by_place;
 use crate::diagnostic::{Diagnostic, Result, bail, codes};
 use crate::engine::{Engine, OldFiles};
 use crate::tree::Entry;

@@ -3,12 +3,14 @@
 mod answer;
 mod argument;
 mod blind_spot;
+mod faults;
 
 use std::collections::BTreeMap;
 
 pub use answer::*;
 pub use argument::*;
 pub use blind_spot::*;
+use faults::reads_alike;
 use serde::Deserialize;
 
 use super::ReportOptions;
@@ -81,8 +83,15 @@ impl Engine {
                 let (old, digests) = self.on_large_stack(|| diff::read_snapshot(snapshot, &hasher))?;
                 Ok(self.at_fixed_path().with_surroundings(|around| {
                     let edits = Edits::since(digests.clone(), around.session.world.fresh(), hasher);
-                    let comparison =
-                        Comparison { old: &old, earlier: None, edits: &edits, hasher, all: request.all, json: None };
+                    let comparison = Comparison {
+                        old: &old,
+                        earlier: None,
+                        edits: &edits,
+                        hasher,
+                        reads_alike,
+                        all: request.all,
+                        json: None,
+                    };
                     self.compare(around, &comparison, request)
                 }))
             }
@@ -121,7 +130,7 @@ impl Engine {
                 let outside = self.outside(earlier.session.world, &Vec::from_iter(&links), examine);
                 old.outside = outside.into_iter().map(|(side, _)| side).collect();
                 let (earlier, hasher) = (Some(Earlier { around: earlier, links: &links }), KeyedHasher::default());
-                work(around, &Comparison { old: &old, earlier, edits, hasher, all: false, json: None })
+                work(around, &Comparison { old: &old, earlier, edits, hasher, reads_alike, all: false, json: None })
             })
         })
     }

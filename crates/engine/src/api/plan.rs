@@ -117,14 +117,14 @@ impl PlanAnswer {
             // Only the pack can tell which values are sensitive.
             let plan = difference.json.filter(|it| difference.is_analysed && missing.is_empty() && !it.is_unknown());
             let not_analysed = difference.unread.iter().map(ToString::to_string).collect();
-            let diagnostics = world.diagnostics(&difference.faults, wanted.masking);
+            let diagnostics = difference.faults.shown(world, wanted.masking);
             units.insert(unit.path, UnitPlan { plan, not_analysed, diagnostics });
             missing_packs.extend(missing);
         }
         missing_packs.sort_unstable();
         missing_packs.dedup();
         gaps.extend(outcome.unsearched.into_iter().filter(|_| wanted.unit.is_none()));
-        let diagnostics = world.diagnostics(&outcome.faults, wanted.masking);
+        let diagnostics = outcome.faults.shown(world, wanted.masking);
         Self { units, missing_packs, coverage: Coverage::of(gaps), diagnostics }
     }
 }

@@ -171,7 +171,7 @@ impl Comparison<'_> {
         // What seems to be missing is most likely what is misspelt.
         if self.is_exact && self.faults.len() == reported {
             for name in unset().filter(|it| it.is(Flag::Required)).map(|it| &it.name) {
-                self.report(fault!(codes::INVALID_ARGUMENT, "{owner} needs `{name}`").of(name), span);
+                self.report(fault!(codes::INVALID_ARGUMENT, "{owner} needs `{name}`"), span);
             }
         }
     }

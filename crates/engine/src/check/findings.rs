@@ -13,7 +13,7 @@ pub(crate) struct Finding<'a> {
     pub fault: Fault,
     pub units: Vec<&'a Unit>,
     /// It is about the units together, as a collision is, and not about each of them.
-    pub(super) joint: bool,
+    pub joint: bool,
 }
 
 #[derive(Default)]

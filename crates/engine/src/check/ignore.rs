@@ -55,8 +55,7 @@ fn check_override(run: &mut Run, existing: &ExistingOverride, overridden: &Loade
         let is_masked = |entry: &&Ignored| !entries.is_empty() && !entries.contains_key(&entry.path);
         for entry in own.lifecycle.ignore_changes.iter().filter(is_masked).filter(|_| !resource.lifecycle.ignore_all) {
             let fault =
-                fault!(codes::OVERRIDE_LEFT_BEHIND, "{OVERRIDE_FILE} replaces this list, and lacks `{}`", entry.path)
-                    .of(&entry.path);
+                fault!(codes::OVERRIDE_LEFT_BEHIND, "{OVERRIDE_FILE} replaces this list, and lacks `{}`", entry.path);
             run.report(fault.help("run `gruntle ignore --write-override` again".to_owned()).at(entry.span));
         }
     }

@@ -4,7 +4,6 @@
 //! Findings that concern several units are made from the verdicts.
 
 mod arguments;
-mod baseline;
 mod findings;
 mod ignore;
 mod state;
@@ -14,7 +13,6 @@ mod wiring;
 
 use std::sync::Arc;
 
-pub(crate) use baseline::Baseline;
 pub(crate) use findings::{Finding, fold_by_place};
 pub(crate) use state::collision_findings;
 use verdict::{Evaluated, Verdict};

@@ -27,8 +27,7 @@ pub(super) fn check(run: &mut Run, session: &Session, deployment: &Deployment) -
             plan.index_of(&instance.address).filter(|index| plan.steps[*index].action == Action::Replace)
         {
             let address = &instance.address;
-            let fault = fault!(codes::REPLACED_EVERY_APPLY, "{address} is replaced on every apply, and loses its data")
-                .of(address);
+            let fault = fault!(codes::REPLACED_EVERY_APPLY, "{address} is replaced on every apply, and loses its data");
             run.report(fault.note(plan.explain(index, &causes)).at(instance.resource.span));
         }
     }

@@ -16,14 +16,14 @@ pub(crate) struct Details {
     pub severity: Severity,
     pub message: String,
     pub span: Option<Span>,
-    /// What tells it from other faults of its code at its place.
-    pub topics: Vec<Topic>,
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub suggestion: Option<String>,
     /// The text may quote the environment or a git-ignored file, so output meant for posting shows the code's summary
     /// instead.
     pub quotes_environment: bool,
+    /// The limit that it is past.
+    pub limit: Option<&'static str>,
     /// A limit stopped work that could have gone on to read any file.
     pub cuts_short: bool,
     /// It is about a missing file that git ignores. `try` catches it, and otherwise it is no error.
@@ -36,14 +36,6 @@ pub(crate) struct Details {
     pub unread: Option<Box<(String, Obstacle)>>,
     /// It is that of a catalog entry which reads `values` outside any stack.
     pub lacks_values: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Topic {
-    /// A name, an address or a version, as the configuration spells it.
-    Name(String),
-    /// The path of a file or folder, which changes when one above it is renamed.
-    Path(String),
 }
 
 /// A [`Fault`] from a code and a format string.
@@ -67,11 +59,11 @@ impl Fault {
             severity: code.severity,
             message: abridged(message.into()),
             span: None,
-            topics: Vec::new(),
             notes: Vec::new(),
             help: None,
             suggestion: None,
             quotes_environment: false,
+            limit: None,
             cuts_short: false,
             is_of_ignored_file: false,
             leaves_gap: false,
@@ -82,9 +74,9 @@ impl Fault {
     }
 
     /// `what` is past the field `name` of [`crate::limits::Limits`].
-    pub fn limit(what: &str, name: &str, limit: impl Into<u64>) -> Self {
-        let mut fault = fault!(codes::LIMIT_EXCEEDED, "{what} (the limit `{name}` is {})", limit.into()).of(name);
-        fault.cuts_short = name != "file_size";
+    pub fn limit(what: &str, name: &'static str, limit: impl Into<u64>) -> Self {
+        let mut fault = fault!(codes::LIMIT_EXCEEDED, "{what} (the limit `{name}` is {})", limit.into());
+        (fault.limit, fault.cuts_short) = (Some(name), name != "file_size");
         fault
     }
 
@@ -96,22 +88,6 @@ impl Fault {
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = self.span.or(span.into());
         self
-    }
-
-    /// Says what it is about, where the text at its place does not.
-    pub fn of(mut self, name: impl std::fmt::Display) -> Self {
-        self.topics.push(Topic::Name(abridged(name.to_string())));
-        self
-    }
-
-    pub fn of_file(mut self, path: &str) -> Self {
-        self.topics.push(Topic::Path(abridged(path.to_owned())));
-        self
-    }
-
-    /// Whether it says again what `earlier` does, wherever that was.
-    pub fn repeats(&self, earlier: &Self) -> bool {
-        self.is(earlier.code) && self.topics == earlier.topics
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -142,7 +118,7 @@ impl Fault {
 
     pub fn about(mut self, file: &str, obstacle: Obstacle) -> Self {
         self.unread = Some(Box::new((file.to_owned(), obstacle)));
-        self.of_file(file)
+        self
     }
 
     pub fn unclosed(mut self) -> Self {
@@ -157,6 +133,11 @@ impl Fault {
 
     pub fn is(&self, code: &Code) -> bool {
         std::ptr::eq(self.code, code)
+    }
+
+    /// Whether both tell of one stop: a cancellation, or the same limit.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        self.is(earlier.code) && self.limit == earlier.limit && (self.limit.is_some() || self.is(&codes::CANCELLED))
     }
 
     pub fn is_error(&self) -> bool {
@@ -180,7 +161,6 @@ impl Fault {
     pub fn censored(mut self, reason: &str) -> Self {
         self.message = format!("{} (details are withheld: {reason})", self.code.summary);
         self.notes.clear();
-        self.topics.clear();
         (self.help, self.suggestion) = (None, None);
         self
     }

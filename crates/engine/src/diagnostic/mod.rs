@@ -10,7 +10,7 @@ mod sink;
 mod span;
 
 pub(crate) use codes::Code;
-pub(crate) use fault::{At, Fault, Result, Topic, bail, chain, did_you_mean, fault};
+pub(crate) use fault::{At, Fault, Result, bail, chain, did_you_mean, fault};
 pub(crate) use obstacle::Obstacle;
 use serde::{Deserialize, Serialize};
 pub(crate) use sink::{Capture, Sink};

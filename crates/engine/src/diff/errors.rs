@@ -1,28 +1,31 @@
-//! Tells the errors that a change brings from those that were there before.
+//! The errors of one version, and whether the other fails in the same ways.
 
 use super::MASKING;
-use crate::diagnostic::{Fault, Severity, Topic, codes, fault};
-use crate::value::Str;
-use crate::world::{Likeness, World};
+use crate::diagnostic::{Fault, codes};
+use crate::value::{Str, Value};
+use crate::world::{Run, World};
 
-/// The errors of one version of a unit or tree, without their places, which any edit can move.
+/// The errors of one version of a unit or tree, without their lines, which any edit can move.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Errors {
-    known: Vec<Known>,
-    /// The files that exist and could not be read, each with the reason as it may be shown.
-    unavailable: Vec<(Likeness, String)>,
+    pub known: Vec<KnownError>,
+    /// Why files that exist could not be read, fit to be shown.
+    pub unavailable: Vec<String>,
     /// There are errors, of which a snapshot of format 1 says no more.
-    is_unlisted: bool,
+    pub is_unlisted: bool,
 }
 
 #[derive(Clone, Debug)]
-struct Known {
+pub(crate) struct KnownError {
     code: Str,
-    /// A snapshot keeps none, since a topic may come from a value.
-    topics: Option<Vec<Topic>>,
-    /// The start of [`Likeness::source`].
+    /// A snapshot keeps none, since it may quote a value.
+    fault: Option<Fault>,
+    /// A digest of the text that it points at, which a snapshot keeps instead.
     place: Option<Str>,
 }
+
+/// Whether a reader would take two faults of one code for the same. That is for `api` to say.
+pub(crate) type ReadsAlike = fn(&Fault, &Fault) -> bool;
 
 /// How the errors of the new version stand to those of the old.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,17 +36,29 @@ pub(super) enum Trend {
     Different,
 }
 
-impl Known {
-    fn of(world: &World, fault: &Fault) -> Self {
-        let Likeness { code, source, topics } = world.likeness(fault);
-        Self { code: code.into(), topics: Some(topics), place: source.map(|digest| digest.to_string()[..8].into()) }
+impl KnownError {
+    pub fn of(world: &World, fault: &Fault) -> Self {
+        let text = fault
+            .span
+            .filter(|span| !world.is_private(span.file))
+            .and_then(|span| Some(span.range.of(Run::new(world).read_id(span.file).ok()?.hcl().ok()?)));
+        let place = text
+            .map(|text| Value::from(text.split_whitespace().collect::<String>()).fingerprint().to_string()[..8].into());
+        Self { code: fault.code.name.into(), fault: Some(fault.clone()), place }
     }
 
-    fn matches(&self, other: &Self) -> bool {
-        fn agree<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
-            a.is_none() || b.is_none() || a == b
-        }
-        self.code == other.code && agree(&self.topics, &other.topics) && agree(&self.place, &other.place)
+    /// Removes one of `errors` that matches, and tells whether there was one.
+    pub fn take_from(&self, errors: &mut Vec<&Self>, reads_alike: ReadsAlike) -> bool {
+        let position = errors.iter().position(|known| known.matches(self, reads_alike));
+        position.map(|position| errors.swap_remove(position)).is_some()
+    }
+
+    fn matches(&self, other: &Self, reads_alike: ReadsAlike) -> bool {
+        let is_same = match self.fault.as_ref().zip(other.fault.as_ref()) {
+            Some((own, others)) => reads_alike(own, others),
+            None => self.place.as_ref().zip(other.place.as_ref()).is_none_or(|(own, others)| own == others),
+        };
+        self.code == other.code && is_same
     }
 }
 
@@ -51,9 +66,8 @@ impl Errors {
     pub fn of<'a>(world: &World, faults: impl IntoIterator<Item = &'a Fault>) -> Self {
         let mut errors = Self::default();
         for fault in faults {
-            errors.known.extend(fault.is_error().then(|| Known::of(world, fault)));
-            let unavailable = || (world.likeness(fault), world.diagnostic(fault, MASKING).message);
-            errors.unavailable.extend(fault.is(&codes::UNAVAILABLE).then(unavailable));
+            errors.known.extend(fault.is_error().then(|| KnownError::of(world, fault)));
+            errors.unavailable.extend(fault.is(&codes::UNAVAILABLE).then(|| world.diagnostic(fault, MASKING).message));
         }
         errors
     }
@@ -63,7 +77,7 @@ impl Errors {
         for code in codes {
             let (name, place) =
                 code.split_once(':').map_or((code.as_str(), None), |(name, place)| (name, Some(place.into())));
-            self.known.push(Known { code: name.into(), topics: None, place });
+            self.known.push(KnownError { code: name.into(), fault: None, place });
         }
     }
 
@@ -84,18 +98,20 @@ impl Errors {
         let mut codes: Vec<Str> = self
             .known
             .iter()
-            .map(|Known { code, place, .. }| place.iter().fold(code.clone(), |code, place| code + ":" + place.as_str()))
+            .map(|KnownError { code, place, .. }| {
+                place.iter().fold(code.clone(), |code, place| code + ":" + place.as_str())
+            })
             .collect();
         codes.sort_unstable();
         codes
     }
 
-    pub(super) fn trend(&self, new: &Self) -> Trend {
-        let mut left: Vec<&Known> = self.known.iter().collect();
-        let added = new.known.iter().filter(|it| !take(&mut left, it));
-        let mut differing: Vec<&Known> = added.collect();
+    pub(super) fn trend(&self, new: &Self, reads_alike: ReadsAlike) -> Trend {
+        let mut left: Vec<&KnownError> = self.known.iter().collect();
+        let added = new.known.iter().filter(|it| !it.take_from(&mut left, reads_alike));
+        let mut differing: Vec<&KnownError> = added.collect();
         differing.append(&mut left);
-        let is_ours = |known: &&Known| {
+        let is_ours = |known: &&KnownError| {
             [&codes::UNAVAILABLE, &codes::LIMIT_EXCEEDED, &codes::CANCELLED].iter().any(|code| known.code == code.name)
         };
         match () {
@@ -104,23 +120,12 @@ impl Errors {
             _ => Trend::Different,
         }
     }
-
-    /// Makes a warning of each error in `faults` that this older version has too, and adds what it could not read.
-    pub fn excuse(&self, world: &World, new: &Self, faults: &mut Vec<Fault>) {
-        let mut left: Vec<&Known> = self.known.iter().collect();
-        for fault in faults.iter_mut().filter(|fault| fault.is_error() && !fault.is(&codes::CANCELLED)) {
-            if self.is_unlisted || take(&mut left, &Known::of(world, fault)) {
-                fault.severity = Severity::Warning;
-                fault.notes.push("the old version has this error too".to_owned());
-            }
-        }
-        let only_old = self.unavailable.iter().filter(|(own, _)| new.unavailable.iter().all(|(other, _)| own != other));
-        let warning = |message| fault!(codes::UNAVAILABLE, "in the old version, {message}");
-        faults.extend(only_old.map(|(_, message)| warning(message).with_severity(Severity::Warning)));
-    }
 }
 
-/// Removes one error that matches, and tells whether there was one.
-fn take(errors: &mut Vec<&Known>, error: &Known) -> bool {
-    errors.iter().position(|known| known.matches(error)).map(|position| errors.swap_remove(position)).is_some()
+/// What is wrong with the new version of a unit or tree, beside what was wrong before.
+#[derive(Default)]
+pub(crate) struct Faults {
+    pub new: Vec<Fault>,
+    /// The errors of the old and of the new version, if there is an old one.
+    pub errors: Option<Box<[Errors; 2]>>,
 }

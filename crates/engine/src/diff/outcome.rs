@@ -1,7 +1,7 @@
 //! All units of the new version compared, and how far the changes spread.
 
 use super::blind::Hit;
-use super::errors::Errors;
+use super::errors::{Errors, Faults};
 use super::flow::Fleet;
 use super::side::{Evaluated, Form};
 use super::version::{Format, doubt_of_absence, unlisted_folders};
@@ -41,7 +41,7 @@ pub(crate) struct Outcome {
     /// Each unit that read another's state in the old version, and that other.
     pub(super) old_ties: Vec<(usize, usize)>,
     /// What is wrong outside any unit.
-    pub faults: Vec<Fault>,
+    pub faults: Faults,
     /// One for each folder of the new version that cannot be searched for units.
     pub unsearched: Vec<Gaps>,
     /// How many units of the new version never run.
@@ -158,8 +158,9 @@ impl Comparison<'_> {
 
         let is_told = |fault: &&Fault| self.old.sides.is_empty() || !fault.is(&codes::NO_UNITS);
         let mut faults: Vec<Fault> = tree.loose_faults().filter(is_told).cloned().collect();
-        self.old.errors.excuse(world, &Errors::of(world, &faults), &mut faults);
+        let errors = Some(Box::new([self.old.errors.clone(), Errors::of(world, &faults)]));
         faults.extend(run.finish().faults);
+        let faults = Faults { new: faults, errors };
         Outcome { units, old_ties, faults, unsearched: Gaps::of_unsearched(tree).collect(), excluded: excluded.len() }
     }
 

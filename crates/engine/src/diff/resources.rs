@@ -170,8 +170,11 @@ impl Forecast<'_> {
         if let Some(old) = old {
             old.legacy.spare_kept(aside, &mut plan);
             // At another address the state is a new one.
-            let address = |side: &Side| side.meaning.state.as_ref().map(|state| state.text.clone());
-            if address(self.old) == address(self.new) {
+            let is_same_state = match (&self.old.meaning.state, &self.new.meaning.state) {
+                (Some(old), Some(new)) => !old.held.differs(&new.held, &self.comparison.hasher),
+                (old, new) => old.is_none() && new.is_none(),
+            };
+            if is_same_state {
                 deployment.unit.enter(aside);
                 old.legacy.report_lockout(aside, deployment, &plan);
             }

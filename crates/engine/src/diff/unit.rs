@@ -1,7 +1,7 @@
 //! One unit compared with what it was.
 
 use super::blind::{Hit, Hits};
-use super::errors::Trend;
+use super::errors::{Faults, ReadsAlike, Trend};
 use super::flow::{Earlier, Inflow, Outflow};
 use super::meaning::{State, differing};
 use super::resources::{Explained, Forecast, UsedPack};
@@ -23,6 +23,7 @@ pub(crate) struct Comparison<'a> {
     pub earlier: Option<Earlier<'a>>,
     pub edits: &'a Edits,
     pub hasher: KeyedHasher,
+    pub reads_alike: ReadsAlike,
     /// Plans the units that are unchanged too.
     pub all: bool,
     pub json: Option<WantedJson<'a>>,
@@ -81,7 +82,7 @@ pub(crate) struct Difference {
     /// The unknowns that are taken to be what they were.
     pub assumed: HashSet<Assumption>,
     pub hits: Vec<Hit>,
-    pub faults: Vec<Fault>,
+    pub faults: Faults,
     /// The parts of its names that come from a masked value, and so must be hidden.
     pub masked_words: Vec<Str>,
 }
@@ -103,7 +104,11 @@ impl Difference {
         let (Evaluated { side: new, footprint, .. }, hasher) = (&*new, &comparison.hasher);
         let mut difference = Self { moved_from: has_moved(old, new).then(|| old.path.clone()), ..Self::default() };
         let is_comparable = old.form == new.form && new.form != Form::Stopped;
-        let trend = if old.alone_lacks_a_file(new) { Trend::Unclear } else { old.errors.trend(&new.errors) };
+        let trend = if old.alone_lacks_a_file(new) {
+            Trend::Unclear
+        } else {
+            old.errors.trend(&new.errors, comparison.reads_alike)
+        };
         let mut hits = Hits::default();
         if is_comparable {
             difference.list(old, new, hasher);
@@ -226,8 +231,7 @@ impl Difference {
                 session.judged(&entry.unit, &found).into_iter().filter(|it| !faults.contains(it)).collect::<Vec<_>>(),
             );
         }
-        old.iter().for_each(|old| old.errors.excuse(session.world, &new.errors, &mut faults));
-        self.faults = faults;
+        self.faults = Faults { new: faults, errors: old.map(|old| Box::new([old.errors.clone(), new.errors])) };
         outflow
     }
 }

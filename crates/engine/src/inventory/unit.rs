@@ -121,8 +121,9 @@ type Addressed = [Option<String>; 3];
 /// What `take_apart` makes of a source that may be partly unknown, as it is shown. A masked one has no parts.
 fn in_parts(value: &Value, masking: Masking, take_apart: impl FnOnce(&Text) -> Addressed) -> Option<Addressed> {
     let (whole, mut holes) = (shown(value, masking)?, Holes::default());
-    if masking.placeholder(value.marks()).is_some() {
-        return Some([Some(whole), None, None]);
+    // Text that holds the characters of holes would be set aside whole, credentials and all.
+    if value.masked(masking) != *value || whole.contains(is_hole) {
+        return Some([Some(if masking == Masking::Nothing { whole } else { without_credentials(&whole) }), None, None]);
     }
     let text = holes.spell(value)?;
     Some(take_apart(&text).map(|part| shown(&holes.restore(&text.with(part?)), masking)))

@@ -142,7 +142,7 @@ impl<'a> Settings<'a, '_> {
     }
 
     pub fn rejection(&self, name: &str, reason: &str) -> Fault {
-        fault!(codes::STATE_INVALID, "the {} backend rejects this `{name}`: {reason}", self.backend).of(name)
+        fault!(codes::STATE_INVALID, "the {} backend rejects this `{name}`: {reason}", self.backend)
     }
 
     /// Warns of `.`, `..` or `//` in a name that looks like a path. `effect` says what the backend makes of them.

@@ -110,14 +110,14 @@ impl Names<'_> {
     /// Reports each condition that is known to be false. `subject` says whose they are.
     pub fn enforce(&self, run: &mut Run, conditions: &[Condition], subject: impl Fn() -> String) -> Vec<Fault> {
         let mut failures = Vec::new();
-        for (position, Condition { holds, message }) in conditions.iter().enumerate() {
+        for Condition { holds, message } in conditions {
             let verdict = self.written(run, holds);
             if verdict.convert(&Type::Bool, run.limits()).is_ok_and(|verdict| verdict.as_bool() == Some(false)) {
                 let message = message.as_ref().map_or(Value::NULL, |message| self.written(run, message));
                 let text = message.as_text().map_or("the condition is false", str::trim);
                 let mut fault = message.marks().guard(Fault::new(&codes::CONDITION_FAILED, text));
                 fault.message = format!("{}: {}", subject(), fault.message);
-                failures.push(fault.of(&self.frame.prefix).of(&self.each.spelt).of(position).at(holds.span()));
+                failures.push(fault.at(holds.span()));
             }
         }
         failures

@@ -191,7 +191,7 @@ fn find(run: &mut Run, frame: &Frame, call: &Call, value: &Value, version: Optio
                     .help(cause.help.clone())
             }
             _ => {
-                fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed").of_file(source)
+                fault!(codes::MODULE_NOT_FOUND, "there is no module in {source}, so it is not analysed")
             }
         };
         run.report(value.marks().guard(fault).at(span));
@@ -217,8 +217,7 @@ fn check_arguments(run: &mut Run, call: &Call, module: &Module) {
     let given: crate::hashing::HashSet<&Str> = call.arguments.attributes.iter().map(|(_, it)| &it.name).collect();
     for variable in module.variables().filter(|variable| variable.default.is_none() && !given.contains(&variable.name))
     {
-        let fault = fault!(codes::INVALID_BLOCK, "`module.{}` needs a value for `{}`", call.name, variable.name)
-            .of(&variable.name);
+        let fault = fault!(codes::INVALID_BLOCK, "`module.{}` needs a value for `{}`", call.name, variable.name);
         run.report(fault.at(call.span));
     }
 }

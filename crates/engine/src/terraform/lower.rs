@@ -43,7 +43,7 @@ impl Lowering<'_, '_> {
     fn required(&mut self, name: &str) -> Option<Written> {
         let written = self.used(name);
         if written.is_none() {
-            let fault = fault!(codes::INVALID_BLOCK, "`{}` lacks its `{name}`", self.declaration.name).of(name);
+            let fault = fault!(codes::INVALID_BLOCK, "`{}` lacks its `{name}`", self.declaration.name);
             self.run.report(fault.at(self.declaration.span));
         }
         written

@@ -70,6 +70,8 @@ pub(crate) struct Caches {
     /// How often an expression has not been, since it had a precedent.
     #[cfg(test)]
     pub precedents_used: Arc<std::sync::atomic::AtomicUsize>,
+    #[cfg(test)]
+    pub forgoes_precedents: Arc<std::sync::atomic::AtomicBool>,
 }
 
 impl Caches {

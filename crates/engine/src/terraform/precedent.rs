@@ -41,7 +41,7 @@ struct History {
 
 struct Precedent {
     inputs: Inputs,
-    /// Those of the inputs count only if the value may have taken one over.
+    /// Those of the inputs count unless the value has no site and no members. Whoever names it then gives it one.
     sites: Sites,
     value: Value,
     effects: Effects,
@@ -79,6 +79,10 @@ impl Names<'_> {
         expr: &Expr,
         evaluate: impl Fn(&mut Run) -> Result<Value>,
     ) -> Result<Value> {
+        #[cfg(test)]
+        if self.frame.request.caches.forgoes_precedents.load(std::sync::atomic::Ordering::Relaxed) {
+            return evaluate(run);
+        }
         let takes_work = !matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Reference(..));
         match &self.frame.precedents {
             Some(precedents) if takes_work && (precedents.has_served || !self.each.key.is_null()) => {
@@ -149,7 +153,8 @@ impl Precedents {
         if let (Ok(value), Some(inputs), Some(effects)) = (&result, names.inputs.take(), effects)
             && is_small(value)
         {
-            let sites = if value.has_sites() { Sites::Count } else { Sites::Ignored };
+            let is_computed = value.site().is_none() && value.members().next().is_none();
+            let sites = if is_computed { Sites::Ignored } else { Sites::Count };
             history.keep(Precedent { inputs, sites, value: value.clone(), effects });
         }
         result

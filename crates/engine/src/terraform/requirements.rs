@@ -98,8 +98,7 @@ impl Evaluation {
             if constraint.split(',').any(|bound| rules_out(bound, version)) {
                 let name = &requirement.name;
                 let fault =
-                    fault!(codes::LOCK_MISMATCH, "{name} is locked at {version}, which `{constraint}` rules out")
-                        .of(version);
+                    fault!(codes::LOCK_MISMATCH, "{name} is locked at {version}, which `{constraint}` rules out");
                 let help = "run `init -upgrade` in each unit, and commit its .terraform.lock.hcl".to_owned();
                 run.report(fault.help(help).at(requirement.span));
             }

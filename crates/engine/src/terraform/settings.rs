@@ -11,7 +11,7 @@ use super::scope::{Frame, Names, quietly};
 use super::spelling::spell_reference;
 use super::{
     Applied, Arguments, Call, Evaluation, FeedId, Instance, Mode, NamedFiles, Request, Resolver, SettingKey,
-    SettingKind, Written,
+    SettingKind,
 };
 use crate::diagnostic::Anchor;
 use crate::hashing::HashMap;
@@ -200,7 +200,7 @@ fn action_trigger(run: &mut Run, names: &Names, anchor: Anchor, block: &Block) -
     let attributes = block.body.attributes.iter().map(|attribute| {
         let value = match &attribute.value.kind {
             ExprKind::Tuple(items) => Value::string_list(items.iter().filter_map(spell_reference)),
-            _ => quietly(run, true, |run| names.written(run, &Written { expr: attribute.value.clone(), anchor })),
+            _ => quietly(run, true, |run| names.value(run, anchor, &[], &attribute.value)),
         };
         (attribute.name.clone(), value)
     });

@@ -138,7 +138,7 @@ impl Variable {
         let marks = value.deep_marks() | if self.sensitive { Marks::SENSITIVE } else { Marks::NONE };
         let mut fault = marks.guard(Fault::new(&codes::VARIABLE_TYPE, cause.message.as_str()));
         fault.message = format!("the variable `{}` cannot take this value: {}", self.name, fault.message);
-        fault.of(&self.name).at(value.site()).at(self.span)
+        fault.at(value.site()).at(self.span)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Credentials in a rendered configuration, which nothing marks as sensitive.
 
-use crate::value::{Marks, Value};
+use std::borrow::Cow;
+
+use crate::value::{Marks, Piece, Value};
 
 /// Whether a setting of this name holds a secret, in any backend.
 fn is_secret_setting(name: &str) -> bool {
@@ -52,9 +54,9 @@ pub(crate) fn conceal_credentials(config: &Value) -> Value {
         .into_iter()
         .flat_map(Value::members);
     for text in generated.chain(arguments.filter_map(|block| block.get("arguments")).flat_map(Value::members)) {
-        let shown = text.as_text().map_or_else(|| text.to_string().into(), std::borrow::Cow::Borrowed);
-        if shown.contains("backend") || shown.contains("cloud {") {
-            let assigned = shown.lines().filter_map(|line| line.trim_start_matches("-backend-config=").split_once('='));
+        let known = known_text(text);
+        if known.contains("backend") || known.contains("cloud {") {
+            let assigned = known.lines().filter_map(|line| line.trim_start_matches("-backend-config=").split_once('='));
             let literal = |(name, value): (&str, &str)| is_secret_setting(name.trim()) || has_password(value);
             if assigned.into_iter().any(literal) {
                 secrets.push(text.clone());
@@ -62,6 +64,13 @@ pub(crate) fn conceal_credentials(config: &Value) -> Value {
         }
     }
     if secrets.is_empty() { config.clone() } else { conceal(config, &secrets) }
+}
+
+/// A string with a letter for each unknown part.
+fn known_text(value: &Value) -> Cow<'_, str> {
+    let pieces = value.as_unknown().map_or(&[][..], |unknown| unknown.pieces()).iter();
+    let texts = pieces.map(|piece| if let Piece::Text(text) = piece { text.as_str() } else { "x" });
+    value.as_text().map_or_else(|| texts.collect(), Cow::Borrowed)
 }
 
 fn has_password(url: &str) -> bool {

@@ -90,9 +90,7 @@ impl Decoder<'_, '_> {
                 None if field.0 == optional => Value::NULL,
                 None if field.2 == Absent::Required => {
                     self.run.report(
-                        fault!(codes::INVALID_BLOCK, "this object needs the attribute `{}`", field.0)
-                            .of(field.0)
-                            .at(object.site()),
+                        fault!(codes::INVALID_BLOCK, "this object needs the attribute `{}`", field.0).at(object.site()),
                     );
                     Value::failed()
                 }

@@ -89,8 +89,7 @@ fn resolve(run: &mut Run, dependency: &mut Dependency, dir: &str, invocation: In
             _ => None,
         };
         if let Some(lack) = lack.filter(|_| !skipped && undecided.is_empty()) {
-            let fault = fault!(codes::MISSING_DEPENDENCY, "the dependency `{}` leads to {name}, {lack}", block.name)
-                .of_file(&name);
+            let fault = fault!(codes::MISSING_DEPENDENCY, "the dependency `{}` leads to {name}, {lack}", block.name);
             return Err(written.marks().guard(fault));
         }
         dependency.target = found.ok().flatten().map(Str::from);
@@ -216,8 +215,7 @@ pub(super) fn check_paths(run: &mut Run, paths: &[Value], dir: &str) {
         let Some(absolute) = written.as_text().map(|text| path::resolve(dir, text)) else { continue };
         if run.kind(&absolute).is_ok_and(|kind| kind != Some(FileKind::Dir)) {
             let fault =
-                fault!(codes::MISSING_DEPENDENCY, "the dependency {} is not a folder", run.world.display(&absolute))
-                    .of_file(&absolute);
+                fault!(codes::MISSING_DEPENDENCY, "the dependency {} is not a folder", run.world.display(&absolute));
             run.report(written.marks().guard(fault).at(written.site()));
         }
     }

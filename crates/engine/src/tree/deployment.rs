@@ -326,8 +326,7 @@ fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
             let absent = path::ancestors(dir).skip(1).take_while(|above| matches!(run.kind(above), Ok(None))).last();
             // It has no place, so that a submodule that is not checked out makes one finding.
             if let Some(above) = absent.map(|above| run.world.display(above)) {
-                let fault = fault!(codes::MODULE_NOT_FOUND, "modules are not analysed: there is no folder {above}")
-                    .of_file(&above);
+                let fault = fault!(codes::MODULE_NOT_FOUND, "modules are not analysed: there is no folder {above}");
                 run.report(source.marks().guard(fault));
                 return false;
             }
@@ -335,7 +334,7 @@ fn is_folder(run: &mut Run, dir: &str, source: &Value) -> bool {
         }
         Err(fault) => fault.message.clone(),
     };
-    let fault = fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {reason}").of_file(dir);
+    let fault = fault!(codes::MODULE_NOT_FOUND, "the module is not analysed: {reason}");
     run.report(source.marks().guard(fault).at(source.site()));
     false
 }

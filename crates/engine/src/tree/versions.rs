@@ -178,9 +178,7 @@ pub(super) fn report_broken_pins(run: &mut Run, config: Option<&Config>, evaluat
     for (program, text, span) in of_unit.chain(heeded.map(|it| (tool, it.text.as_str(), it.span))) {
         if let Some(pin) = Releases::of_constraint(text).and_then(|allowed| versions.pin_outside(program, allowed)) {
             let name = program.name();
-            run.report(
-                fault!(codes::VERSION_MISMATCH, "{name} is pinned at {pin}, which `{text}` rules out").of(pin).at(span),
-            );
+            run.report(fault!(codes::VERSION_MISMATCH, "{name} is pinned at {pin}, which `{text}` rules out").at(span));
         }
     }
 }

@@ -44,9 +44,7 @@ pub(crate) fn report_missing_targets(run: &mut Run, evaluation: &Evaluation, pri
                 codes::INVALID_TRIGGER,
                 "{} is to be replaced with {address}, which has no instance",
                 instance.address
-            )
-            .of(&instance.address)
-            .of(&address);
+            );
             run.report(fault.note("the plan fails with \"no change found\"").at(reference.span));
         }
     }

@@ -74,12 +74,6 @@ impl Value {
             }
     }
 
-    /// Whether any part of it has a site.
-    pub(crate) fn has_sites(&self) -> bool {
-        let choices = self.as_unknown().map_or(&[][..], |it| it.choices());
-        self.site().is_some() || self.members().chain(choices).any(Self::has_sites)
-    }
-
     /// Whether both have one type and one content, an unknown being identical to the same symbol alone.
     /// Marks and sites are ignored.
     pub(crate) fn is_identical(&self, other: &Value) -> bool {

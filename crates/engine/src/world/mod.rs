@@ -2,7 +2,6 @@
 
 mod changed_files;
 mod git;
-mod likeness;
 mod once;
 mod packages;
 mod placement;
@@ -15,7 +14,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use changed_files::{Differences, all_files};
-pub(crate) use likeness::Likeness;
 pub(crate) use placement::Placement;
 pub(crate) use run::{
     Binding, Budget, Effects, Environment, INPUT_PREFIX, Memo, Operation, OutputUse, Record, Run, Setting, Trace, Use,

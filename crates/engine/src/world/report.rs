@@ -74,7 +74,7 @@ impl World {
 }
 
 /// The length of the name or quoted key that `text` starts with.
-pub(super) fn word_length(text: &[u8]) -> usize {
+fn word_length(text: &[u8]) -> usize {
     match text {
         [b'"', rest @ ..] => {
             memchr::memchr2(b'"', b'\n', rest).filter(|end| rest[*end] == b'"').map_or(1, |end| end + 2)

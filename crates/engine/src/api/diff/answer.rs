@@ -236,7 +236,7 @@ impl DiffAnswer {
     }
 
     pub(super) fn of(world: &World, mut outcome: Outcome, spread: Spread, request: &DiffRequest) -> Self {
-        let mut answer = Self::of_nothing(world.diagnostics(&outcome.faults, request.masking()));
+        let mut answer = Self::of_nothing(outcome.faults.shown(world, request.masking()));
         answer.coverage =
             Coverage::of(outcome.units.iter_mut().filter_map(|unit| unit.gaps.take()).chain(outcome.unsearched))
                 .excluding(outcome.excluded);
@@ -309,7 +309,7 @@ impl UnitDiff {
             let spot = BlindSpot::of(world, hit);
             BlindSpot { message: names.show(&spot.message), ..spot }
         };
-        let diagnostics = world.diagnostics(&difference.faults, masking);
+        let diagnostics = difference.faults.shown(world, masking);
         // Only the pack can tell which values are sensitive.
         let is_masked = difference.packs.iter().any(|pack| pack.missing.is_some());
         Self {

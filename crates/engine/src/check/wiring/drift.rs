@@ -76,8 +76,7 @@ fn compare<'a>(kinds: &[Alike<'a>], total: usize, findings: &mut Findings<'a>) {
                 codes::INPUT_DRIFT,
                 "`{name}` is not set, though the other {} units with this source set it",
                 total - 1
-            )
-            .of(name);
+            );
             let fault = fault.help(misspelt.map(|own| format!("is `{own}` a misspelling of it?")));
             findings.add(&fault.at(site).at(unit.file.map(|file| Span { file, range: Range::default() })), Some(unit));
         }

@@ -62,9 +62,7 @@ impl Link {
             }
             for span in references(session, unit, dependency, name) {
                 let fault =
-                    fault!(codes::MISSING_OUTPUT, "the module of the dependency `{dependency}` has no output `{name}`")
-                        .of(dependency)
-                        .of(name);
+                    fault!(codes::MISSING_OUTPUT, "the module of the dependency `{dependency}` has no output `{name}`");
                 faults.push(fault.help(hint(name)).at(span));
                 reported.push(name.as_str());
             }
@@ -73,9 +71,7 @@ impl Link {
         let mocked = mocks.filter(|_| module.outputs().next().is_some()).into_iter().flat_map(Value::entries);
         for (name, value) in mocked.filter(|(name, _)| module.output(name).is_none() && !reported.contains(name)) {
             let fault =
-                fault!(codes::STALE_MOCK, "the module of the dependency `{dependency}` has no output `{name}` to mock")
-                    .of(dependency)
-                    .of(name);
+                fault!(codes::STALE_MOCK, "the module of the dependency `{dependency}` has no output `{name}` to mock");
             faults.push(fault.help(hint(name)).at(value.site()).at(self.block.span));
         }
         faults

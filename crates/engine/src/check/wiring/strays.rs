@@ -21,8 +21,7 @@ pub(super) fn gather(run: &mut Run, session: &Session, unit: &Unit, module: &Mod
     for Given { name, value, from } in given.iter().filter(|given| module.variable(&given.name).is_none()) {
         match (from, value.site().or(inputs.and_then(Value::site))) {
             (Channel::Argument, site) => {
-                let fault =
-                    fault!(codes::UNDECLARED_INPUT, "`-var` sets `{name}`, which the module does not declare").of(name);
+                let fault = fault!(codes::UNDECLARED_INPUT, "`-var` sets `{name}`, which the module does not declare");
                 let fault = fault.help(resembling(name, module, unit)).with_severity(Severity::Error);
                 run.report(value.marks().guard(fault).at(site));
             }
@@ -153,8 +152,7 @@ fn describe(written: &mut Written, Stray { name, site, in_var_file }: &Stray, gi
     if !(*in_var_file || written.has(*site) || ((hint.is_some() || could_be_old_name()) && !is_shared(written))) {
         return None;
     }
-    let fault =
-        fault!(codes::UNDECLARED_INPUT, "`{name}` is set, but no module that is given it has such a variable").of(name);
+    let fault = fault!(codes::UNDECLARED_INPUT, "`{name}` is set, but no module that is given it has such a variable");
     let renamed = || match &wiring.missing[..] {
         [only] => Some(format!("`{only}` is required and has no value; is that its new name?")),
         _ => None,

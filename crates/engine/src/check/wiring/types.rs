@@ -98,7 +98,6 @@ pub(super) fn mismatches(session: &Session, reader: &Verdict, link: &Link, sourc
                 variable.ty.as_ref().filter(|ty| !ty.is_primitive() && **ty != Type::Any)?;
                 let name = &variable.name;
                 fault!(codes::VARIABLE_TYPE, "the variable `{name}` cannot take this value: it is a single id or ARN")
-                    .of(name)
             }
         };
         fault.span = site.or(link.block.span);

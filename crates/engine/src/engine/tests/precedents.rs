@@ -1,9 +1,9 @@
-//! A unit must come to the same whichever units have run its module before.
+//! Every answer is the same with precedents and without.
 
 use std::sync::atomic::Ordering;
 
 use crate::api::{CheckRequest, DiffRequest, ResourcesRequest};
-use crate::{Engine, MemoryVfs, Setup};
+use crate::{Engine, Limits, MemoryVfs, Setup};
 
 const MODULE: &str = r#"
 variable "on" { default = true }
@@ -77,8 +77,8 @@ struct Unit {
     old_and_new: [String; 2],
 }
 
-/// What is said of each unit, and how many precedents that has used.
-fn answers(units: &[Unit]) -> (Vec<String>, usize) {
+/// All that is said of the units, and how many precedents that has used.
+fn answers(units: &[Unit], steps: u64, forgoes_precedents: bool) -> (Vec<String>, usize) {
     let [old, new] = [0, 1].map(|side| {
         let mut files = MemoryVfs::from_iter([("module/main.tf", MODULE), ("module/child/main.tf", CHILD)]);
         for Unit { path, version, old_and_new } in units {
@@ -86,24 +86,18 @@ fn answers(units: &[Unit]) -> (Vec<String>, usize) {
             files.insert(&format!("{path}/.opentofu-version"), *version);
         }
         let env = [("NAME".to_owned(), "a".to_owned())].into();
-        Engine::new(files, Setup { threads: Some(1), env, ..Setup::default() })
+        Engine::new(files, Setup { env, limits: Limits { steps, ..Limits::default() }, ..Setup::default() })
     });
+    let caches = new.read_state().caches.terraform.clone();
+    caches.forgoes_precedents.store(forgoes_precedents, Ordering::Relaxed);
     let (resources, check) = (new.resources(&ResourcesRequest::default()), new.check(&CheckRequest::default()));
-    let mut diff = new.diff_against(&old, &DiffRequest { all: true, ..DiffRequest::default() });
-    // The only edit of a tree is found in another way than one among many.
-    diff.units.values_mut().flat_map(|unit| unit.resources.values_mut()).for_each(|it| it.edited_at = None);
-    let of_unit = |Unit { path, .. }: &Unit| {
-        let findings = check.diagnostics.iter().filter(|it| it.units.contains(path));
-        let mut places: Vec<String> = findings.map(|it| format!("{} {:?}", it.code, it.location)).collect();
-        places.sort();
-        places.dedup();
-        format!("{:?}\n{places:?}\n{:?}", resources.units[path], diff.units[path])
-    };
-    (units.iter().map(of_unit).collect(), new.read_state().caches.terraform.precedents_used.load(Ordering::Relaxed))
+    let diff = new.diff_against(&old, &DiffRequest { all: true, ..DiffRequest::default() });
+    let lines = format!("{resources:#?}{check:#?}{diff:#?}").lines().map(String::from).collect();
+    (lines, caches.precedents_used.load(Ordering::Relaxed))
 }
 
 #[test]
-fn each_unit_of_a_fleet_comes_to_what_it_does_alone() {
+fn a_precedent_changes_no_answer() {
     let random = &mut fastrand::Rng::with_seed(7);
     let unit = |number| Unit {
         path: format!("live/{number:02}"),
@@ -111,9 +105,12 @@ fn each_unit_of_a_fleet_comes_to_what_it_does_alone() {
         old_and_new: [inputs(random), inputs(random)],
     };
     let units: Vec<Unit> = (0..40).map(unit).collect();
-    let (together, used) = answers(&units);
-    assert!(used > 20 * units.len(), "{used}");
-    for (unit, among_others) in units.chunks(1).zip(together) {
-        assert_eq!(answers(unit).0, [among_others]);
+    // The second limit stops some units and not others.
+    for (steps, is_reached) in [(Limits::default().steps, false), (700, true)] {
+        let ((with, used), (without, unused)) = (answers(&units, steps, false), answers(&units, steps, true));
+        assert!(used > 10 * units.len() && unused == 0, "{used}, {unused}");
+        assert_eq!(without.iter().any(|line| line.contains("limit-exceeded")), is_reached);
+        assert_eq!(with.iter().zip(&without).find(|(a, b)| a != b), None);
+        assert_eq!(with.len(), without.len());
     }
 }

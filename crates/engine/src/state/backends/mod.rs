@@ -113,7 +113,7 @@ impl Backend {
             } else {
                 continue;
             };
-            let fault = fault!(codes::STATE_INVALID, "the {} backend has no argument `{name}`", self.name).of(name);
+            let fault = fault!(codes::STATE_INVALID, "the {} backend has no argument `{name}`", self.name);
             return Err(fault.help(help).at(value.site().or(layer.site)));
         }
         Ok(())

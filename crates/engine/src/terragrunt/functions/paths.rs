@@ -77,7 +77,7 @@ pub(super) fn find_in_parent_folders(call: &mut Call) -> Result<Value> {
         (None, None) => {
             let name = if name.is_empty() { UNIT_FILES[1] } else { name };
             // The unit goes unnamed, so that a shared file's fault is one fault for all the units that it reaches.
-            let mut fault = fault!(codes::FILE_NOT_FOUND, "there is no {name} in any folder above the unit").of(name);
+            let mut fault = fault!(codes::FILE_NOT_FOUND, "there is no {name} in any folder above the unit");
             let world = call.run.world;
             let above = path::ancestors(scope.config_dir()).skip(1).take_while(|it| path::is_within(it, world.top()));
             let mut sought = above.map(|folder| world.files.id(&path::resolve(folder, name)));

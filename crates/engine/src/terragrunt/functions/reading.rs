@@ -56,8 +56,7 @@ pub(super) fn read_terragrunt_config(call: &mut Call) -> Result<Value> {
         Some(config) => Ok(config),
         None => {
             let world = call.run.world;
-            let mut fault =
-                fault!(codes::FILE_NOT_FOUND, "there is no configuration at {}", world.display(&asked)).of_file(&asked);
+            let mut fault = fault!(codes::FILE_NOT_FOUND, "there is no configuration at {}", world.display(&asked));
             fault.is_of_ignored_file = world.may_be_written_later(world.files.id(&asked));
             Err(fault)
         }

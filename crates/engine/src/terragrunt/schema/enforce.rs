@@ -22,9 +22,7 @@ impl Schema {
             }
         }
         for (name, ..) in self.fields.iter().filter(|field| field.2 == Required && body.attribute(field.0).is_none()) {
-            faults.push(
-                fault!(codes::INVALID_BLOCK, "this block needs the argument `{name}`").of(name).at(anchor.span(header)),
-            );
+            faults.push(fault!(codes::INVALID_BLOCK, "this block needs the argument `{name}`").at(anchor.span(header)));
         }
         let mut seen = 0u32;
         body.blocks.retain_mut(|block| {

@@ -41,8 +41,7 @@ fn write(run: &mut Run, folder: &mut Folder, block: &Named, path: Str, disable: 
             if rule == "error" || !Generated::is_signed(run, &file) =>
         {
             let file = run.world.display(&file);
-            let fault =
-                fault!(codes::GENERATE_CONFLICT, "`generate \"{}\"` would overwrite {file}", block.name).of_file(&file);
+            let fault = fault!(codes::GENERATE_CONFLICT, "`generate \"{}\"` would overwrite {file}", block.name);
             return run.report(fault.note(format!("`if_exists` is \"{rule}\"")).at(block.span));
         }
         _ => written,

@@ -85,8 +85,7 @@ impl Run<'_> {
             // It has no place, so that all the sources of a package make one finding.
             let name = lookup.address.location();
             let fault =
-                fault!(codes::MODULE_NOT_FOUND, "{name} is not analysed: one folder is given for several versions")
-                    .of(&name);
+                fault!(codes::MODULE_NOT_FOUND, "{name} is not analysed: one folder is given for several versions");
             let help = "map a git clone, or a folder for each version, as in `SOURCE?ref=v1=FOLDER`";
             self.report(source.marks.guard(fault.help(help.to_owned())));
         }

@@ -204,7 +204,7 @@ impl<'w> Run<'w> {
             fault = marks.guard(fault);
         }
         // Once a run is out of steps or cancelled, all that follows fails too; the first fault says it all.
-        let halted = self.meter.steps > self.checkpoint && !fault.is_recoverable();
+        let halted = self.meter.steps > self.checkpoint;
         self.count(fault.cost());
         if !(halted && self.record.faults.last().is_some_and(|last| fault.repeats(last))) {
             self.record.faults.push(fault);

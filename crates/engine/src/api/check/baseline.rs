@@ -1,31 +1,35 @@
 //! The findings of an older version, which a change is not to be blamed for.
+//!
+//! A finding is old if a reader would see it in both reports. Only its words hold all that tells it from another at the
+//! same place, and both versions are worded by this one program.
 
-use super::Finding;
+use crate::check::Finding;
 use crate::diagnostic::{Severity, codes};
 use crate::hashing::{HashMap, HashSet};
 use crate::project::PROJECT_FILE;
 use crate::tree::{Tree, Unit};
 use crate::vfs::path;
-use crate::world::{Likeness, World};
+use crate::world::World;
 
 /// A finding without its line, which any edit can move.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Identity {
-    likeness: Likeness,
+    code: &'static str,
     severity: Severity,
     file: Option<String>,
+    message: String,
 }
 
 impl Identity {
     fn of(world: &World, Finding { fault, .. }: &Finding) -> Self {
         let file = fault.span.map(|span| world.display(world.files.path(span.file)));
-        Self { likeness: world.likeness(fault), severity: fault.severity, file }
+        Self { code: fault.code.name, severity: fault.severity, file, message: fault.message.clone() }
     }
 
     /// What stays of it when a folder is renamed.
     fn without_folders(&self) -> Self {
-        let file = self.file.as_deref().map(|file| path::name(file).to_owned());
-        Self { likeness: self.likeness.without_folders(), severity: self.severity, file }
+        let words = self.message.split(' ').map(path::name).collect::<Vec<_>>();
+        Self { file: self.file.as_deref().map(|file| path::name(file).to_owned()), message: words.join(" "), ..*self }
     }
 }
 
@@ -40,7 +44,7 @@ fn names_in(world: &World, tree: &Tree) -> HashSet<String> {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Baseline {
+pub(super) struct Baseline {
     /// How often each unit has a finding. One that belongs to no unit goes under the empty name.
     single: HashMap<Identity, HashMap<String, usize>>,
     /// The units of each collision and cycle.
@@ -89,7 +93,7 @@ impl Baseline {
             if finding.joint && !finding.units.is_empty() {
                 let names = finding.units.iter().map(|unit| name_of(world, unit));
                 let (kept, added): (Vec<_>, Vec<_>) = names.partition(|name| self.units.contains(name));
-                return !self.joint.get(fault.code.name).into_iter().flatten().any(|earlier| {
+                return !self.joint.get(identity.code).into_iter().flatten().any(|earlier| {
                     kept.iter().all(|unit| earlier.contains(unit))
                         && added.len() <= earlier.iter().filter(|unit| is_gone(unit)).count()
                 });
