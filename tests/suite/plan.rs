@@ -433,7 +433,7 @@ fn of_several_edits_behind_an_argument_all_are_named_and_no_line() {
     };
     let (with_local, without) = (queue((r#""q""#, r#""q2""#)), queue(("other", "another")));
     let start = "aws_sqs_queue.a is replaced because var.unit changed and var.zone changed";
-    assert_eq!(with_local["explanation"], format!("{start} and the code of its `name` was edited"));
+    assert_eq!(with_local["explanation"], format!("{start} and the code behind its `name` was edited"));
     assert_eq!(without["explanation"], start);
     assert!(with_local["edited_at"].is_null() && without["edited_at"].is_null());
 }
@@ -446,4 +446,49 @@ fn a_provider_of_a_private_registry_is_not_the_public_one() {
         actions(&module(&format!("{required}{DATABASE}"), "micro", "small"))["aws_db_instance.this"].take()
     };
     assert_eq!([action("registry.terraform.io"), action("tf.corp.example")], ["update", "change"]);
+}
+
+#[test]
+fn code_that_an_argument_does_not_read_is_no_cause() {
+    let root = r#"
+        variable "range" { default = "10.0.0.0/16" }
+        locals {
+          network = { cidr = var.range, owner = "web" }
+          alias   = local.network
+        }
+        resource "aws_vpc" "a" {
+          cidr_block = local.alias.cidr # The first note
+          tags       = { Owner = local.network.owner }
+        }
+        module "m" {
+          source  = "./m"
+          network = local.network
+        }"#;
+    let child = "variable \"network\" {}\nresource \"aws_vpc\" \"b\" { cidr_block = var.network[\"cidr\"] }";
+    let causes = |old, new| {
+        let edits = [("main.tf", "10.0.", "10.1."), ("main.tf", old, new)];
+        let resources = diff(&[("main.tf", root), ("m/main.tf", child)], &edits)["units"]["."]["resources"].take();
+        ["aws_vpc.a", "module.m.aws_vpc.b"].map(|address| {
+            let cause = resources[address]["explanation"].as_str().unwrap().split_once(" because ").unwrap().1;
+            (cause.to_owned(), resources[address]["edited_at"]["line"].as_u64())
+        })
+    };
+    for (old, new) in [("web", "shop"), ("first", "second"), ("cidr = var.range", "cidr = ( var.range )")] {
+        assert_eq!(causes(old, new), [(); 2].map(|()| ("var.range changed".to_owned(), Some(2))), "{new}");
+    }
+    let both = "var.range changed and the code behind its `cidr_block` was edited";
+    assert_eq!(causes("cidr = var.range", "cidr = lower(var.range)"), [(); 2].map(|()| (both.to_owned(), None)));
+}
+
+#[test]
+fn data_is_at_risk_where_an_uncertain_change_forces_a_replacement() {
+    let text = r#"resource "aws_elasticache_replication_group" "a" {
+      replication_group_id = "cache-1"
+      description          = "first"
+    }"#;
+    let finding = |old, new| module(text, old, new)["diagnostics"][0]["message"].clone();
+    let address = "aws_elasticache_replication_group.a";
+    assert_eq!(finding("cache-1", "cache-1-new"), format!("{address} is replaced, and its data is lost"));
+    assert_eq!(finding("cache-1", "cache-1_2"), format!("{address} may be replaced, and its data lost"));
+    assert_eq!(finding("first", "second"), Value::Null);
 }

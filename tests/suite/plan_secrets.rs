@@ -108,7 +108,7 @@ fn secrets_in_yaml_are_masked_with_their_variables() {
           chart  = "postgresql"
           values = [
             yamlencode({ auth = { password = var.word } }),
-            "image: old-image\npin: hunter\n",
+            "image: old-image\n", "pin: hunter\n",
             "env:\n- name: API_TOKEN\n  value: old-hunter2\n",
             "zone: ${terraform_data.zone.id}\npassword: old-hunter3\n",
           ]
@@ -222,17 +222,138 @@ fn a_secret_for_a_block_with_no_instance_is_masked() {
 }
 
 #[test]
-fn a_long_secret_in_yaml_hides_the_rest_only_if_it_is_there_too() {
+fn a_yaml_text_with_a_secret_is_masked_whole() {
+    for yaml in [
+        r"password: x\ntls:\n  key: old-hunter\nversion: 1.10\n",
+        r"config: |\n  api_token: old-hunter\n",
+        r"secrets:\n  db: old-hunter\n",
+        r"apiKeys:\n- old-hunter\n",
+        r"a: 1\n---\npassword: old-hunter\n",
+        r"size: 1\n# password: old-hunter\n",
+    ] {
+        let text = format!(
+            r#"resource "helm_release" "a" {{ values = ["{yaml}", "image: old-image\n"] }}
+            resource "aws_ecs_task_definition" "b" {{ container_definitions = jsonencode([{{ file = "{yaml}" }}]) }}"#
+        );
+        for shown in answers(&[("main.tf", &text)]) {
+            assert!(
+                !shown.contains("hunter") && !shown.contains("version: 1.1") && shown.contains("old-image"),
+                "{shown}"
+            );
+        }
+    }
+}
+
+#[test]
+fn all_below_a_key_that_is_named_like_a_secret_is_masked() {
     let text = r#"
-        resource "helm_release" "this" {
-          name   = "db"
-          chart  = "postgresql"
-          values = [
-            "image: old-image\npassword: old-hunter-one\n",
-            "url: db://app:old-hunter-two@host\npassword: old-hunter-two\n",
-          ]
+        resource "kubernetes_manifest" "a" {
+          manifest = { spec = { credentials = { db = ["old-hunter1"] }, secretRef = { name = "old-place" } } }
+        }
+        resource "aws_ecs_task_definition" "b" {
+          container_definitions = jsonencode([{ apiKeys = ["old-hunter2"], secrets = [{ name = "DB", valueFrom = "old-path" }] }])
         }"#;
     for shown in answers(&[("main.tf", text)]) {
-        assert!(!shown.contains("hunter") && shown.contains("old-image"), "{shown}");
+        assert!(!shown.contains("hunter") && shown.contains("old-place") && shown.contains("old-path"), "{shown}");
     }
+}
+
+#[test]
+fn a_bump_shows_its_source_without_credentials() {
+    for source in
+        ["git::https://u:hunter@h.test/r?", "git::https://u:12/hunter@h.test/r?", "https://h.test/r?token=hunter&"]
+    {
+        for (file, block) in [("main.tf", "module \"m\""), ("terragrunt.hcl", "terraform")] {
+            let text = format!("{block} {{ source = \"{source}ref=v1\" }}");
+            let shown = diff(&[(file, &text)], &[(file, "v1", "v2")]).to_string();
+            assert!(!shown.contains("hunter") && shown.contains("ref=v1") && shown.contains("ref=v2"), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn the_public_namesake_of_a_provider_tells_what_is_sensitive() {
+    for source in ["tf.corp.example/hashicorp/aws", "tf.corp.example/platform/aws"] {
+        let text = format!(
+            r#"terraform {{
+              required_providers {{ aws = {{ source = "{source}" }} }}
+            }}
+            variable "word" {{ default = "old-hunter1" }}
+            resource "aws_ssm_parameter" "a" {{
+              type        = "SecureString"
+              description = "old-note"
+              value       = var.word
+            }}
+            resource "aws_iot_certificate" "b" {{ ca_pem = "old-hunter2" }}
+            resource "terraform_data" "copy" {{ input = var.word }}"#
+        );
+        let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", text.as_str())]), Setup::default());
+        let listed = engine.call(r#"{"operation": "resources"}"#).unwrap();
+        for shown in answers(&[("main.tf", &text)]).into_iter().chain([listed]) {
+            assert!(!shown.contains("hunter") && shown.contains("old-note") && !shown.contains("6.46"), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn a_secret_of_either_version_is_masked_in_both() {
+    let plain =
+        "variable \"x\" { default = \"hunter-one\" }\nresource \"terraform_data\" \"copy\" { input = upper(var.x) }";
+    let used = format!("{plain}\nmodule \"m\" {{\n source = \"./m\"\n x = var.x\n}}");
+    let (rotated, child) = (
+        used.replace("-one", "-two"),
+        "variable \"x\" {}\nresource \"aws_db_instance\" \"a\" { password = md5(var.x) }",
+    );
+    let files = [("main.tf", used.as_str()), ("m/main.tf", child)];
+    let listed =
+        Engine::new(MemoryVfs::from_iter(files), Setup::default()).call(r#"{"operation": "resources"}"#).unwrap();
+    assert!(!listed.contains("HUNTER") && listed.contains("terraform_data.copy"), "{listed}");
+    for (old, new) in [(&*used, "locals {}"), (&used, plain), (plain, &used), (&used, &rotated), (plain, &rotated)] {
+        let mut engine = Engine::new(MemoryVfs::from_iter([("main.tf", new), ("m/main.tf", child)]), Setup::default());
+        for operation in ["diff", "plan"] {
+            let request = json!({ "operation": operation, "before_files": { "main.tf": old, "m/main.tf": child } });
+            let shown = engine.call(&request.to_string()).unwrap();
+            assert!(!shown.to_lowercase().contains("hunter") && shown.contains("aws_db_instance"), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn a_constant_that_feeds_a_secret_is_left_out_of_the_configuration() {
+    let root = r#"
+        module "m" {
+          source   = "./m"
+          for_each = { a = "old-hunter1" }
+          x        = each.value
+        }
+        resource "aws_db_instance" "b" {
+          for_each = { a = { word = "old-hunter2" } }
+          password = md5("${each.value.word}${module.m["a"].word}")
+        }
+        resource "terraform_data" "c" { for_each = { a = "old-plain" } }"#;
+    let child = r#"
+        variable "x" {}
+        output "word" { value = "old-hunter3" }
+        resource "aws_db_instance" "a" { password = base64encode(var.x) }"#;
+    let [plan, _] = answers(&[("main.tf", root), ("m/main.tf", child)]);
+    assert!(!plan.contains("hunter") && plan.contains("old-plain"), "{plan}");
+}
+
+#[test]
+fn a_variable_in_the_path_of_a_secret_is_none() {
+    let text = r#"
+        variable "stage" { default = "old-stage" }
+        variable "size" { default = "old-large" }
+        resource "aws_lambda_function" "a" {
+          environment { variables = { SECRET_ID = "${var.stage}/db", TOKEN_URL = format("https://%s.test", var.stage) } }
+        }
+        resource "aws_ssm_parameter" "b" {
+          count = 0
+          type  = "String"
+          value = var.size
+        }
+        resource "aws_s3_bucket" "c" { bucket = "logs-${var.stage}" }"#;
+    let unit = module(text, "old-", "new-");
+    assert_eq!(unit["resources"]["aws_s3_bucket.c"]["arguments"][0]["after"], "logs-new-stage");
+    assert_eq!([&unit["variables"]["stage"]["after"], &unit["variables"]["size"]["after"]], ["new-stage", "new-large"]);
 }

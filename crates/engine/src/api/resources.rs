@@ -135,7 +135,7 @@ fn list(
     let deployment = tree.deployment(&mut run, &entry.unit);
     let schemas = Schemas::new(catalog, &*world.host, plan::requirements(&mut run, caches, &deployment));
     let knowledge = Knowledge { schemas: Some(&schemas), unit: Some(&entry.unit.path), ..Knowledge::default() };
-    let (evaluation, _) = knowledge.evaluate(&mut run, caches, &deployment, (Detail::Values, masking));
+    let evaluation = knowledge.search(&mut run, caches, &deployment, (Detail::Scopes, masking)).evaluation;
     let missing_packs: Vec<String> =
         schemas.chosen().iter().filter_map(|(_, it)| it.missing()).map(String::from).collect();
     let marks = if missing_packs.is_empty() { Marks::NONE } else { Marks::SECRET };

@@ -11,7 +11,7 @@ use crate::diagnostic::Fault;
 use crate::eval::evaluation_order;
 use crate::footprint::{Links, Surroundings, Ties};
 use crate::hashing::HashMap;
-use crate::plan::{self, Cause, Knowledge, Reason, Upstream};
+use crate::plan::{self, Cause, Knowledge, Reason, SecretTakers, Upstream};
 use crate::schema::{Catalog, Schemas};
 use crate::state::{self, Owners};
 use crate::terraform::{Detail, Evaluation, Family, SettingKind};
@@ -60,6 +60,7 @@ pub(super) struct Fleet<'a> {
     owners: Owners<'a>,
     /// By [`Self::key`].
     outputs: HashMap<Str, Value>,
+    secret_takers: SecretTakers,
 }
 
 /// All that planning one unit is given.
@@ -81,7 +82,17 @@ impl<'a> Fleet<'a> {
         let states = links.iter().enumerate().filter_map(|(index, links)| Some((index, links.state.as_ref()?)));
         let (owners, outputs) = (Owners::new(states), HashMap::default());
         let positions = entries.iter().enumerate().map(|(index, entry)| (entry.unit.path.as_str(), index)).collect();
-        Self { session: around.session, catalog, entries, positions, needs, is_loose, owners, outputs }
+        Self {
+            session: around.session,
+            catalog,
+            entries,
+            positions,
+            needs,
+            is_loose,
+            owners,
+            outputs,
+            secret_takers: SecretTakers::default(),
+        }
     }
 
     pub fn of_earlier(earlier: Earlier<'a>, catalog: &'a Catalog) -> Self {
@@ -145,8 +156,12 @@ impl<'a> Fleet<'a> {
             let [owner] = self.owners.of(&state::read_by(world, &deployment, arguments)?)[..] else { return None };
             self.outputs.get(&self.key(owner)).filter(|_| with_outputs).inspect(|_| reads_state.set(true)).cloned()
         };
-        let knowledge =
-            Knowledge { schemas: Some(&schemas), remote_state: Some(&remote_state), ..Knowledge::default() };
+        let knowledge = Knowledge {
+            schemas: Some(&schemas),
+            remote_state: Some(&remote_state),
+            secret_takers: Some(&self.secret_takers),
+            ..Knowledge::default()
+        };
         let result = work(&mut run, &deployment, knowledge);
         match (reads_outputs || reads_state.get()) && run.record.has_errors() {
             true => Err(run.finish().faults.into_iter().filter(Fault::is_error).collect()),

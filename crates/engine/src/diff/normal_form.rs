@@ -13,6 +13,16 @@ pub(super) fn with_names(body: &Body) -> Digest {
     digest.finish()
 }
 
+/// Whether two expressions are written alike but for layout and comments.
+pub(super) fn is_same_expression(a: &Expr, b: &Expr) -> bool {
+    let digest = |expr| {
+        let mut digest = Fingerprinter::new(DOMAIN);
+        NormalForm::default().expr(&mut digest, expr);
+        digest.finish()
+    };
+    std::ptr::eq(a, b) || digest(a) == digest(b)
+}
+
 /// A digest of a Terragrunt file or a variable file in which locals count by their values.
 pub(super) fn of_file(body: &Body) -> Digest {
     // A file of locals alone is there to be read by name.

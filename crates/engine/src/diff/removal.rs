@@ -3,7 +3,7 @@
 use super::flow::Fleet;
 use super::resources::UsedPack;
 use super::{Difference, MASKING};
-use crate::plan::{Code, Knowledge, Plan, PlanJson, Prior, Providers};
+use crate::plan::{Knowledge, Plan, PlanJson, Prior, Providers, Searched};
 use crate::terraform::Detail;
 use crate::value::{Masking, Value};
 use crate::world::Run;
@@ -15,18 +15,14 @@ impl Difference {
         // Only the outputs of other units can make this fail, and it is given none.
         _ = old.load(entry, false, |run, deployment, knowledge| {
             let (knowledge, detail) = (Knowledge { unit: Some(path), ..knowledge }, (Detail::Settings, MASKING));
-            let (evaluation, mut secrets) = knowledge.evaluate(run, caches, deployment, detail);
-            let code = Code::with_idle_modules(&mut Run::new(run.world), caches, deployment.folder(), &evaluation);
-            let received = deployment.variables(run, caches);
-            let secret_variables = &knowledge.secret_variables(run, (&code, &evaluation), received, &mut secrets);
+            let Searched { evaluation, secrets, sources, .. } = knowledge.search(run, caches, deployment, detail);
             let knowledge = Knowledge { secrets: Some(&secrets), ..knowledge };
-            let (evaluation, _) = knowledge.evaluate(run, caches, deployment, detail);
             let (prior, providers) = (&Prior::of(&evaluation), &Providers::of(&evaluation.settings));
             let writer = PlanJson {
                 plan: &Plan::deleting(prior),
                 prior,
                 variables: &Value::object(Vec::new()),
-                secret_variables,
+                secret_sources: &sources,
                 knowledge,
                 providers: [providers; 2],
                 masking,

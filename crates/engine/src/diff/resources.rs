@@ -2,15 +2,15 @@
 
 use super::edited_lines::EditFinder;
 use super::flow::{ChangedOutput, Fleet, Inflow, Outflow, exported};
+use super::normal_form::is_same_expression;
 use super::refusals::{self, Legacy};
 use super::side::digest_of_feed;
 use super::{ChangedVariable, Comparison, Difference, Held, MASKING, Side, Status};
-use crate::address::Address;
 use crate::diagnostic::{Fault, Severity, Span, codes};
 use crate::hashing::{HashMap, HashSet};
 use crate::plan::{
-    Action, AfterApply, ArgumentChange, Cause, Code, Knowledge, Plan, PlanJson, Prior, Providers, Reason,
-    ResourceChange, Upstream, Verdict, compare,
+    Action, AfterApply, ArgumentChange, Cause, Code, EditedCode, Knowledge, Plan, PlanJson, Prior, Providers, Reason,
+    ResourceChange, Searched, SecretSources, Upstream, Verdict, compare,
 };
 use crate::terraform::{Detail, Feed, Instance, SettingKey};
 use crate::tree::{Deployment, Entry, Unit};
@@ -83,38 +83,56 @@ struct Deployed {
     legacy: Legacy,
     blocks: Vec<Value>,
     secrets: Secrets,
+    secret_sources: SecretSources,
+    code: Code,
+    instances: Vec<Instance>,
 }
+
+/// Gives the old version with more secrets marked in it.
+type Remarked<'a> = &'a dyn Fn(&Secrets) -> Option<Deployed>;
 
 impl Forecast<'_> {
     pub fn make(&self, entry: &Entry, difference: &Difference) -> Planned {
         let old = self.inflow.old.filter(|_| !self.is_first);
         let old = old.and_then(|fleet| Some((fleet, fleet.entry(&self.old.path)?)));
         let is_alike = old.is_some() || (self.is_first && self.inflow.old.is_some());
-        let deployed = |with_outputs| old.map(|(fleet, entry)| self.deployed(fleet, entry, with_outputs)).transpose();
+        let deployed = |with_outputs, secrets: Option<&Secrets>| {
+            old.map(|(fleet, entry)| self.deployed(fleet, entry, with_outputs, secrets)).transpose()
+        };
+        let remarked = |with_outputs, secrets: &Secrets| deployed(with_outputs, Some(secrets)).ok().flatten();
         let planned = |deployed: Option<Deployed>, with_outputs| {
             self.inflow.new.load(entry, with_outputs && is_alike, |run, deployment, knowledge| {
                 let unit = Some(if self.is_first { &self.new.path } else { &self.old.path }).filter(|_| is_alike);
                 let knowledge = Knowledge { unit: unit.map(String::as_str), ..knowledge };
-                self.plan(run, (&entry.unit, deployment), knowledge, deployed.as_ref(), difference)
+                let remarked = |secrets: &Secrets| remarked(with_outputs, secrets);
+                self.plan(run, (&entry.unit, deployment), knowledge, (deployed.as_ref(), &remarked), difference)
             })
         };
-        let new_errors = match deployed(true).map(|deployed| planned(deployed, true)) {
+        let new_errors = match deployed(true, None).map(|deployed| planned(deployed, true)) {
             Ok(Ok(planned)) => return planned,
             Ok(Err(errors)) if difference.status == Status::Unchanged && !self.inflow.changed.is_empty() => errors,
             _ => Vec::new(),
         };
-        let mut unfed = deployed(false).and_then(|deployed| planned(deployed, false)).unwrap_or_default();
+        let mut unfed = deployed(false, None).and_then(|deployed| planned(deployed, false)).unwrap_or_default();
         (unfed.outflow.is_cut_off, unfed.is_reached) = (true, !new_errors.is_empty());
         let note = "this happens once the units that it reads from are applied";
         unfed.faults.extend(new_errors.into_iter().map(|fault| fault.with_severity(Severity::Warning).note(note)));
         unfed
     }
 
-    fn deployed(&self, fleet: &Fleet, entry: &Entry, with_outputs: bool) -> Result<Deployed, Vec<Fault>> {
+    /// `secrets` are those of the new version, if they are known.
+    fn deployed(
+        &self,
+        fleet: &Fleet,
+        entry: &Entry,
+        with_outputs: bool,
+        secrets: Option<&Secrets>,
+    ) -> Result<Deployed, Vec<Fault>> {
         fleet.load(entry, with_outputs, |run, deployment, knowledge| {
-            let knowledge = Knowledge { unit: Some(&self.old.path), ..knowledge };
+            let knowledge = Knowledge { unit: Some(&self.old.path), secrets, ..knowledge };
             let caches = &fleet.session.caches.terraform;
-            let (evaluation, secrets) = knowledge.evaluate(run, caches, deployment, (Detail::Settings, MASKING));
+            let Searched { evaluation, secrets, code, sources } =
+                knowledge.search(run, caches, deployment, (Detail::Settings, MASKING));
             let is_partial = self.old.meaning.prior.is_partial || evaluation.is_partial;
             Deployed {
                 prior: Prior { is_partial, ..Prior::of(&evaluation) },
@@ -123,6 +141,9 @@ impl Forecast<'_> {
                 legacy: Legacy::of(run, deployment, &evaluation),
                 blocks: terragrunt_blocks(deployment),
                 secrets,
+                secret_sources: sources,
+                code,
+                instances: evaluation.instances,
             }
         })
     }
@@ -132,27 +153,36 @@ impl Forecast<'_> {
         run: &mut Run,
         (unit, deployment): (&Unit, &Deployment),
         knowledge: Knowledge,
-        old: Option<&Deployed>,
+        (old, remarked): (Option<&Deployed>, Remarked),
         difference: &Difference,
     ) -> Planned {
-        let (caches, prior) =
-            (&self.inflow.new.session.caches.terraform, old.map_or(&self.old.meaning.prior, |it| &it.prior));
-        let make = |run: &mut Run, knowledge| {
-            let start = (prior.clone(), self.comparison.hasher);
+        let caches = &self.inflow.new.session.caches.terraform;
+        let make = |run: &mut Run, old: Option<&Deployed>, knowledge| {
+            let start = (old.map_or(&self.old.meaning.prior, |it| &it.prior).clone(), self.comparison.hasher);
             Plan::make(run, caches, deployment, (Detail::Settings, MASKING), start, knowledge)
         };
-        let mut plan = make(run, knowledge);
+        let mut plan = make(run, old, knowledge);
+        // What is a secret in either version is one in both.
+        let mut secrets = old.map(|old| old.secrets.clone()).unwrap_or_default();
+        knowledge.find_secrets(&plan.evaluation, &mut secrets);
+        let (code, mut sources) = knowledge.secret_sources(run, caches, (deployment, &plan.evaluation), &mut secrets);
+        let received = deployment.variables(run, caches);
+        if let Some(old) = old {
+            sources.variables.extend(old.secret_sources.variables.iter().cloned());
+            sources
+                .variables
+                .iter()
+                .for_each(|name| secrets.add_versions([old.variables.get(name), received.get(name)]));
+        }
+        let remarked = old.filter(|old| secrets.len() > old.secrets.len()).and_then(|_| remarked(&secrets));
+        let old = remarked.as_ref().or(old);
+        let prior = old.map_or(&self.old.meaning.prior, |it| &it.prior);
         // A provider may be configured from anything in the module, so its tags are known only now.
         let providers = Providers::of(&plan.evaluation.settings);
         let retagged = old.map(|old| [&old.providers, &providers]).filter(|[old, new]| new.has_other_tags_than(old));
-        let mut secrets = old.map(|old| old.secrets.clone()).unwrap_or_default();
-        knowledge.find_secrets(&plan.evaluation, &mut secrets);
-        let received = deployment.variables(run, caches);
-        let code = Code::with_idle_modules(&mut Run::new(run.world), caches, deployment.folder(), &plan.evaluation);
-        let secret_variables = knowledge.secret_variables(run, (&code, &plan.evaluation), received, &mut secrets);
         let knowledge = Knowledge { secrets: Some(&secrets).filter(|it| it.len() > 0), ..knowledge };
         if retagged.is_some() || knowledge.secrets.is_some() {
-            plan = make(run, Knowledge { providers: retagged, ..knowledge });
+            plan = make(run, old, Knowledge { providers: retagged, ..knowledge });
         }
         let fed = old.filter(|_| !self.inflow.changed.is_empty());
         let reconfigured = fed.map(|old| providers.differing(&old.providers)).unwrap_or_default();
@@ -207,15 +237,13 @@ impl Forecast<'_> {
         };
         let mut causes = plan.causes(run, &changed);
         let finder = EditFinder::new(self.comparison.edits, self.inflow.new.session, unit);
-        if old.is_some() && self.comparison.edits.has_module_file() {
-            let (mut known, aside) = (HashMap::default(), &mut Run::new(run.world));
+        if let Some(old) = old.filter(|_| self.comparison.edits.has_module_file()) {
+            let mut edited = EditedCode::new([&old.code, &code], is_same_expression);
+            let earlier: HashMap<&Str, &Instance> = old.instances.iter().map(|it| (&it.address, it)).collect();
             plan.add_edited_code(&mut causes, &mut |instance, argument| {
-                let is_edited = || {
-                    code.behind(aside, instance, argument)
-                        .into_iter()
-                        .any(|it| finder.within(Some(it), false).is_some())
-                };
-                *known.entry((Address(&instance.address).without_keys(), argument.clone())).or_insert_with(is_edited)
+                let moved_from = plan.step(&instance.address).and_then(|step| step.moved_from.as_ref());
+                let was = earlier.get(moved_from.unwrap_or(&instance.address));
+                was.is_some_and(|was| edited.is_behind([was, instance], argument))
             });
         }
         // Of several edits, any may have had no effect.
@@ -267,19 +295,18 @@ impl Forecast<'_> {
             run.record.faults.iter().filter(|fault| !fault.is_recoverable()).cloned().collect();
         plan.report_prevented(aside, &|index| plan.explain(index, &causes));
         plan.report_silent_triggers(aside, prior);
-        plan.report_lost_data(aside, &|index| plan.explain(index, &causes));
+        plan.report_lost_data(aside, prior, &|index| plan.explain(index, &causes));
         plan.report_unmoved(aside, prior);
         let json = self.comparison.json.filter(|wanted| wanted.covers(&self.new.path)).map(|wanted| {
             let providers = [old.map_or(&providers, |old| &old.providers), &providers];
-            let (secret_variables, masking) = (&secret_variables, wanted.masking);
             let writer = PlanJson {
                 plan: &plan,
                 prior,
                 variables: received,
-                secret_variables,
+                secret_sources: &sources,
                 knowledge,
                 providers,
-                masking,
+                masking: wanted.masking,
                 has_errors: run.record.has_errors() || unit.record.has_errors(),
             };
             writer.write(aside)
@@ -304,7 +331,7 @@ impl Forecast<'_> {
             is_analysed: deployment.module_dir().is_some() && !plan.evaluation.is_partial,
             resources: resources.collect(),
             packs: UsedPack::all(&knowledge),
-            secret_variables,
+            secret_variables: sources.variables,
             is_reached: fed.is_some()
                 && (fed.is_some_and(|old| old.blocks != terragrunt_blocks(deployment))
                     || !variables.is_empty()

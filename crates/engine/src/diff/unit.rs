@@ -215,14 +215,11 @@ impl Difference {
             self.variables.extend(planned.variables);
             // Only a pack can tell which values its provider calls sensitive.
             let lacks_pack = self.packs.iter().any(|pack| pack.missing.is_some());
-            for variable in
-                self.variables.iter_mut().filter(|it| lacks_pack || planned.secret_variables.contains(&it.name))
-            {
-                variable.after = variable.after.take().map(|value| value.with_marks(Marks::SECRET));
-            }
             for ChangedVariable { name, before, after } in &mut self.variables {
+                let marks =
+                    if lacks_pack || planned.secret_variables.contains(name) { Marks::SECRET } else { Marks::NONE };
                 let before = before.iter_mut().filter_map(|it| if let Held::Value(it) = it { Some(it) } else { None });
-                before.chain(after).for_each(|value| *value = planned.secrets.marked(name, value));
+                before.chain(after).for_each(|value| *value = planned.secrets.marked(name, value).with_marks(marks));
             }
             (outflow, self.json, self.unread) = (planned.outflow, planned.json, planned.unread);
             self.assumed = assumed::unknowns(&new.meaning, self, outflow.is_cut_off || inflow.old.is_none());

@@ -29,7 +29,7 @@ pub(super) fn find(
     let catalog = Catalog::load(run, &session.project.dir, &session.project.provider_packs);
     let schemas = Schemas::new(&catalog, &*session.world.host, plan::requirements(run, caches, &deployment));
     let knowledge = Knowledge { schemas: Some(&schemas), unit: Some(&unit.path), ..Knowledge::default() };
-    let (evaluation, _) = knowledge.evaluate(run, caches, &deployment, (Detail::Values, masking));
+    let evaluation = knowledge.search(run, caches, &deployment, (Detail::Scopes, masking)).evaluation;
     let alike: Vec<&Instance> = evaluation.instances.iter().filter(|it| Address(&it.address).is_within(root)).collect();
     let example = &alike.first()?.address;
     let found =

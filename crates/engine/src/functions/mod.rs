@@ -36,7 +36,7 @@ pub(crate) use call::Function;
 pub(crate) use context::{Context, Dialect, Hasher, Shared};
 use foldhash::fast::FixedState;
 pub(crate) use versions::{constraint_check, highest_match};
-pub(crate) use yaml::{from_yaml, to_yaml};
+pub(crate) use yaml::from_yaml;
 
 use crate::diagnostic::Result;
 use crate::value::{OriginKind, Type, Unknown, Value};

@@ -4,7 +4,7 @@ use super::change::Renewal;
 use super::comparison::attributes;
 use super::symbols::Moment;
 use super::{Action, Knowledge, Plan, Verdict};
-use crate::terraform::{Attributes, Instance, Mode, Resolver, settled};
+use crate::terraform::{Attributes, Instance, Mode, Resolver, Resource, settled};
 use crate::value::{Secrets, Value};
 use crate::world::Run;
 
@@ -17,6 +17,10 @@ pub(crate) struct AfterApply<'a> {
 impl Resolver for AfterApply<'_> {
     fn secrets(&self) -> Option<&Secrets> {
         self.knowledge.secrets
+    }
+
+    fn concealed(&self, resource: &Resource, arguments: Value) -> Value {
+        self.knowledge.concealed(resource, arguments)
     }
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes {

@@ -104,7 +104,11 @@ impl Plan {
 
     /// Adds the argument itself as a cause where a variable or a file is one and its code has been edited too, since
     /// either change may have had no effect.
-    pub fn add_edited_code(&self, causes: &mut [Vec<Cause>], is_edited: &mut dyn FnMut(&Instance, &Str) -> bool) {
+    pub fn add_edited_code<'a>(
+        &'a self,
+        causes: &mut [Vec<Cause>],
+        is_edited: &mut dyn FnMut(&'a Instance, &Str) -> bool,
+    ) {
         for instance in &self.evaluation.instances {
             let Some(own) = self.index_of(&instance.address).map(|index| &mut causes[index]) else { continue };
             let first = own.first().filter(|first| matches!(first.reason, Reason::Variable | Reason::File));
@@ -203,7 +207,9 @@ impl Plan {
             else {
                 let roots = roots_among(own);
                 let named = roots.iter().take(MOST_ROOTS).filter_map(|cause| match cause.reason {
-                    Reason::Argument if roots.len() > 1 => Some(format!("the code of its `{}` was edited", cause.name)),
+                    Reason::Argument if roots.len() > 1 => {
+                        Some(format!("the code behind its `{}` was edited", cause.name))
+                    }
                     _ => phrase(cause, step),
                 });
                 let mut phrases: Vec<String> = named.collect();

@@ -3,13 +3,11 @@
 //! Feeds tell that only of what was evaluated, and only by the variables of the root module.
 
 use crate::address::Address;
-use crate::diagnostic::{Anchor, Span};
+use crate::diagnostic::Anchor;
 use crate::hashing::{HashMap, HashSet};
 use crate::limits::cost;
 use crate::syntax::{Expr, Reference, StepKind};
-use crate::terraform::{
-    Caches, Evaluation, IdleModule, Instance, Module, Repetition, Variable, block_name, is_local_source,
-};
+use crate::terraform::{Caches, Evaluation, IdleModule, Module, Repetition, Variable, is_local_source};
 use crate::value::Str;
 use crate::vfs::path;
 use crate::workdir::Folder;
@@ -83,8 +81,13 @@ impl Code {
     }
 
     /// `starts` and all that they are made of, through locals, variables and the outputs of modules. Resources end the
-    /// search, and dead branches count.
-    pub(super) fn ingredients<'a>(&'a self, run: &mut Run, starts: Vec<Placed<'a>>) -> Vec<Ingredient<'a>> {
+    /// search, and dead branches count. What an expression reads is never sole if it `adds_to_it`.
+    pub(super) fn ingredients<'a>(
+        &'a self,
+        run: &mut Run,
+        starts: Vec<Placed<'a>>,
+        adds_to_it: fn(&Expr) -> bool,
+    ) -> Vec<Ingredient<'a>> {
         let (mut open, mut found, mut seen) = (starts, Vec::new(), HashSet::default());
         while let Some(placed) = open.pop() {
             let mut references = Vec::new();
@@ -94,7 +97,9 @@ impl Code {
                 break;
             }
             let named = |reference: &Reference<'a>| (reference.root, names(reference).next());
-            let is_sole = placed.is_sole && references.iter().all(|it| named(it) == named(&references[0]));
+            let is_sole = placed.is_sole
+                && !adds_to_it(placed.expr)
+                && references.iter().all(|it| named(it) == named(&references[0]));
             for reference in &references {
                 let (root, name) = named(reference);
                 let detail = names(reference).nth(1).filter(|_| root == "module");
@@ -109,31 +114,8 @@ impl Code {
         found
     }
 
-    /// Where the code is that makes an argument of an instance, short of the variables of the root module.
-    pub fn behind(&self, run: &mut Run, instance: &Instance, argument: &str) -> Vec<Span> {
-        let (resource, module) = (&instance.resource, Address(&instance.address).modules().last());
-        let prefix = module.map(|it| format!("{}.", Address(it.address).without_keys())).unwrap_or_default();
-        let place =
-            |anchor, expr| Placed { prefix: &prefix, anchor, expr, repetition: &resource.repetition, is_sole: false };
-        let attributes = resource.arguments.attributes.iter().filter(|(_, it)| it.name == argument);
-        let mut starts: Vec<Placed> = attributes.map(|(anchor, it)| place(*anchor, &it.value)).collect();
-        let blocks = resource.arguments.blocks.iter().filter(|(_, it)| block_name(it) == argument);
-        let mut spans: Vec<Span> = blocks.clone().filter_map(|(anchor, block)| anchor.span(block.range)).collect();
-        let mut bodies: Vec<_> = blocks.map(|(anchor, block)| (*anchor, &block.body)).collect();
-        while let Some((anchor, body)) = bodies.pop() {
-            starts.extend(body.attributes.iter().map(|it| place(anchor, &it.value)));
-            bodies.extend(body.blocks.iter().map(|it| (anchor, &it.body)));
-        }
-        spans.extend(self.ingredients(run, starts).into_iter().filter_map(|ingredient| match ingredient {
-            Ingredient::Expression(placed) => placed.anchor.span(placed.expr.range),
-            Ingredient::Variable { prefix, variable, is_given, .. } => {
-                variable.span.filter(|_| !prefix.is_empty() && !is_given)
-            }
-        }));
-        spans
-    }
-
-    fn follow<'a>(
+    /// Adds the expressions that a reference stands for to `open`, and its variable to `found`.
+    pub(super) fn follow<'a>(
         &'a self,
         from: Placed<'a>,
         reference: &Reference<'a>,

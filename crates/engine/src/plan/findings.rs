@@ -1,13 +1,23 @@
 //! What a plan would fail on, destroy, or silently pass over.
 
-use super::{Action, Plan, Prior, Stored, holds_data};
+use super::{Action, Old, Plan, Prior, Reason, ResourceChange, Stored, holds_data};
 use crate::address::Address;
 use crate::diagnostic::{codes, fault};
 use crate::hashing::{HashMap, HashSet};
+use crate::schema::Effect;
 use crate::terraform::Instance;
 use crate::value::{Str, Value};
 use crate::versions::{Behaviour, Versions};
 use crate::world::Run;
+
+/// Whether something may change that would force a replacement. What a snapshot withholds is no sign of a change.
+fn may_be_forced(step: &ResourceChange, prior: &Prior) -> bool {
+    let stored = prior.objects.get(step.moved_from.as_ref().unwrap_or(&step.address));
+    let is_withheld = |name: &str| matches!(stored.and_then(|it| it.get(name)), Some(Old::Withheld));
+    let mut differences = step.comparison.iter().flat_map(|it| &it.differences);
+    differences.any(|it| !is_withheld(&it.name) && it.parts.iter().any(|part| part.effect == Effect::Replaces))
+        || step.causes.iter().any(|cause| cause.reason == Reason::Trigger)
+}
 
 impl Plan {
     /// Reports what `prevent_destroy` would refuse. `why` explains a step by its index.
@@ -66,17 +76,19 @@ impl Plan {
         }
     }
 
-    /// Reports each resource that holds data and is destroyed.
-    pub fn report_lost_data(&self, run: &mut Run, why: &dyn Fn(usize) -> String) {
+    /// Reports each resource that holds data and is destroyed, or is if an uncertain change is one.
+    pub fn report_lost_data(&self, run: &mut Run, prior: &Prior, why: &dyn Fn(usize) -> String) {
         for (index, step) in self.steps.iter().enumerate() {
             let fate = match step.action {
-                Action::Delete => "deleted",
-                Action::Replace if !step.keeps_old => "replaced",
+                Action::Delete => "is deleted, and its data is lost",
+                _ if step.keeps_old => continue,
+                Action::Replace => "is replaced, and its data is lost",
+                Action::Change | Action::Unknown if may_be_forced(step, prior) => "may be replaced, and its data lost",
                 _ => continue,
             };
             if holds_data(&step.kind) {
-                let fault = fault!(codes::DATA_DESTROYED, "{} is {fate}, and its data is lost", step.address);
-                let fault = if step.action == Action::Replace { fault.note(why(index)) } else { fault };
+                let fault = fault!(codes::DATA_DESTROYED, "{} {fate}", step.address);
+                let fault = if step.action == Action::Delete { fault } else { fault.note(why(index)) };
                 run.report(fault.at(step.span));
             }
         }

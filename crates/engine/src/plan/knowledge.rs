@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::change::Renewal;
 use super::symbols::{Moment, Object};
-use super::{AfterApply, Providers, arguments, policy_document};
+use super::{AfterApply, Providers, SecretTakers, arguments, policy_document};
 use crate::schema::{Requirements, ResourceSchema, Schemas};
 use crate::terraform::{
     Attributes, Caches, Detail, Evaluation, Family, Instance, Resource, is_pending, locked_versions,
@@ -29,6 +29,7 @@ pub(crate) struct Knowledge<'a> {
     pub providers: Option<[&'a Providers; 2]>,
     /// What an earlier evaluation of the unit has shown to be secret.
     pub secrets: Option<&'a Secrets>,
+    pub secret_takers: Option<&'a SecretTakers>,
 }
 
 /// What the root module and its lock file ask of providers.
@@ -49,8 +50,11 @@ impl Knowledge<'_> {
     }
 
     pub(super) fn schema_of(&self, resource: &Resource) -> Option<Arc<ResourceSchema>> {
-        let schemas = self.schemas.filter(|_| matches!(Family::of(resource), Family::Other | Family::Random))?;
-        schemas.of(&resource.kind, resource.provider.as_deref())
+        self.schemas_for(resource)?.of(&resource.kind, resource.provider.as_deref())
+    }
+
+    pub(super) fn schemas_for(&self, resource: &Resource) -> Option<&Schemas<'_>> {
+        self.schemas.filter(|_| matches!(Family::of(resource), Family::Other | Family::Random))
     }
 
     /// The arguments that an instance sets, in its provider's types and with its secrets marked.

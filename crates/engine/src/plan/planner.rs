@@ -12,7 +12,8 @@ use crate::hashing::HashSet;
 use crate::limits::cost;
 use crate::schema::{Effect, ResourceSchema};
 use crate::terraform::{
-    Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference, Resolver,
+    Attributes, Caches, Detail, Evaluation, Family, Instance, Lifecycle, Mode, Module, Refactoring, Reference,
+    Resolver, Resource,
 };
 use crate::tree::Deployment;
 use crate::value::{Masking, OriginKind, Secrets, Str, Type, Unknown, Value};
@@ -85,6 +86,10 @@ impl Resolver for Planner<'_> {
 
     fn secrets(&self) -> Option<&Secrets> {
         self.knowledge.secrets
+    }
+
+    fn concealed(&self, resource: &Resource, arguments: Value) -> Value {
+        self.knowledge.concealed(resource, arguments)
     }
 
     fn resolve(&mut self, run: &mut Run, instance: &Instance) -> Attributes {

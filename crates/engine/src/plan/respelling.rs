@@ -61,16 +61,16 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// A text in lower case and without punctuation or leading zeros, in which numbers stay apart.
+/// A text in lower case, without space or a closing dot. One of numbers alone loses its leading zeros too.
 fn skeleton(text: &str) -> String {
     // An IPv6 address may leave out its zeros.
     let is_address = text.matches(':').count() > 1 && words(text).all(|it| u16::from_str_radix(it, 16).is_ok());
-    let spelt = words(text).map(|word| match word.trim_start_matches('0') {
-        "" if is_address => String::new(),
-        rest if is_address || word.starts_with(char::is_numeric) => format!(" {rest}"),
-        _ => word.to_owned(),
-    });
-    spelt.collect::<String>().to_lowercase()
+    if !is_address && text.contains(char::is_alphabetic) {
+        return text.split_whitespace().collect::<String>().trim_end_matches('.').to_lowercase();
+    }
+    let numbers = words(text).map(|word| word.trim_start_matches('0')).filter(|rest| !is_address || !rest.is_empty());
+    let sign = text.starts_with('-').then_some("-");
+    sign.into_iter().chain(numbers).collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// XML, connection strings and other lists of settings may be in any order, and YAML may have comments.
@@ -90,12 +90,21 @@ fn is_end_of(name: &str, link: &str) -> bool {
     link.strip_suffix(name).is_some_and(|start| start.ends_with([':', '/']))
 }
 
-/// Whether `whole` says more of the same, as a version does with its patch level or an address with its domain.
+/// Whether `whole` says more of the same, as a version does with its patch level, an image with its date or an account
+/// with its domain.
 fn is_start_of(start: &str, whole: &str) -> bool {
-    let is_numbered = start.ends_with(char::is_numeric);
-    let goes_on =
-        |rest: &str| rest.starts_with(['.', '/', ':', '?', '@']) || (is_numbered && rest.starts_with(['-', '_']));
-    whole.strip_prefix(start).is_some_and(goes_on)
+    let Some(rest) = whole.strip_prefix(start) else { return false };
+    let is_numeric = |text: &str| words(text).all(|word| decimal(word).is_some());
+    let is_version = is_numeric(start.trim_start_matches('v'));
+    rest.starts_with(['/', ':', '?', '@'])
+        || (is_version && rest.starts_with(['.', '-', '_']))
+        || (start.ends_with(char::is_numeric) && rest.starts_with(['.', '_']) && is_numeric(rest))
+        || rest.rsplit_once("-v").is_some_and(|(_, date)| date.len() == 8 && is_numeric(date))
+}
+
+/// The project that a link names, unless that is by its number or a wildcard.
+fn named_project(link: &str) -> Option<&str> {
+    link.split('/').skip_while(|part| *part != "projects").nth(1).filter(|name| name.contains(char::is_alphabetic))
 }
 
 /// A name, a path, a link and an alias may all stand for one object, and a project has both a name and a number.
@@ -109,6 +118,7 @@ fn may_name_one_thing(a: &str, b: &str) -> bool {
         || is_alias(a, b)
         || is_alias(b, a)
         || (decimal(last_a).is_none()
+            && named_project(a).zip(named_project(b)).is_none_or(|(a, b)| a == b)
             && (last_a == last_b || is_start_of(last_a, last_b) || is_start_of(last_b, last_a)))
 }
 
@@ -123,11 +133,18 @@ fn may_be_one_amount(a: &str, b: &str) -> bool {
     }
     let has_offset = |text: &str| minute(text).is_some() && !text.ends_with('Z');
     let (minute_a, minute_b) = (minute(a), minute(b));
+    let are_one_protocol = protocol_number(a).zip(protocol_number(b)).map(|(a, b)| a == b);
     compared.unwrap_or_else(|| {
-        is_number(a) != is_number(b)
+        (is_number(a) != is_number(b) && are_one_protocol.unwrap_or(true))
             || ([a, b].iter().all(|it| it.starts_with(char::is_numeric) && it.len() <= 12) && units(a) != units(b))
             || (minute_a.is_some() && (minute_a == minute_b || has_offset(a) || has_offset(b)))
     })
+}
+
+/// The number of a protocol that is given by it or by a common name.
+pub(super) fn protocol_number(name: &str) -> Option<i16> {
+    let numbers = [("all", -1), ("icmp", 1), ("tcp", 6), ("udp", 17), ("icmpv6", 58)];
+    numbers.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|it| it.1).or_else(|| name.parse().ok())
 }
 
 /// The digits of a number before and after its point, without the zeros that end it.
@@ -183,6 +200,8 @@ mod tests {
             ("projects/123/secrets/a", "projects/shop/secrets/a"),
             ("storage-ro", "https://www.googleapis.com/auth/devstorage.read_only"),
             ("MYSQL_8_0", "MYSQL_8_0_31"),
+            ("1.29", "1.29.5-gke.100"),
+            ("debian-12", "projects/debian-cloud/global/images/debian-12-bookworm-v20240110"),
             ("tcp", "6"),
             ("1024", "1 vCPU"),
             ("7d", "604800s"),
@@ -199,6 +218,13 @@ mod tests {
     fn ordinary_edits_are_not() {
         for (a, b) in [
             ("main", "main-two"),
+            ("cache-1", "cache-1-new"),
+            ("cache-1", "cache-01"),
+            ("app-cache", "appcache"),
+            ("example.com", "*.example.com"),
+            ("orders", "orders.v2"),
+            ("tcp", "-1"),
+            ("projects/dev/global/networks/a", "projects/prod/global/networks/a"),
             ("projects/p/global/networks/a", "projects/p/global/networks/b"),
             ("10.0.0.0/16", "10.1.0.0/16"),
             ("10.0.1.0/24", "10.1.0.0/24"),

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::arguments::ArgumentChange;
 use super::compare::Verdict;
-use super::respelling::{self, is_plainly_respelt};
+use super::respelling::{self, is_plainly_respelt, protocol_number};
 use crate::schema::{Attribute, Block, Effect, Shape};
 use crate::value::{Key, Value};
 
@@ -69,7 +69,8 @@ fn is_noticed(kind: &str, change: &ArgumentChange, new: &Value) -> Option<Verdic
     let unless = |is_same: bool, verdict| is_same.then_some(verdict);
     match (kind.split('_').next()?, &names(change)[..]) {
         ("aws", [.., "protocol" | "ip_protocol"]) => {
-            unless(texts.is_some_and(|(a, b)| protocol_number(a) == protocol_number(b)), Verdict::Maybe)
+            let (a, b) = texts?;
+            unless(a.eq_ignore_ascii_case(b) || protocol_number(a)? == protocol_number(b)?, Verdict::Maybe)
         }
         ("azurerm", [.., "location"]) => unless(
             texts.is_some_and(|(a, b)| a.replace(' ', "").eq_ignore_ascii_case(&b.replace(' ', ""))),
@@ -228,11 +229,6 @@ fn is_lower(a: &Value, b: &Value) -> Option<bool> {
     };
     let order = numbers(a)?.into_iter().zip(numbers(b)?).map(|(a, b)| a.cmp(&b)).find(|order| order.is_ne());
     order.map(Ordering::is_lt)
-}
-
-fn protocol_number(name: &str) -> String {
-    let numbers = [("all", "-1"), ("icmp", "1"), ("tcp", "6"), ("udp", "17"), ("icmpv6", "58")];
-    numbers.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map_or(name, |(_, number)| number).to_lowercase()
 }
 
 fn quantity(value: &Value) -> Option<u128> {

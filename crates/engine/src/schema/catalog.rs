@@ -104,10 +104,14 @@ impl Catalog {
     }
 
     fn choose(&self, host: &dyn Host, requirements: &Requirements, source: &Str) -> Option<Choice> {
-        let own = self.own_of(source);
         // The beta provider is generated from the same definitions.
-        let shipped = SHIPPED.iter().filter(|it| it.source == source.trim_end_matches("-beta"));
-        let candidates = shipped.map(|it| (it.version, Err(it))).chain(own.map(|it| (it.version.as_str(), Ok(it))));
+        let public = source.trim_end_matches("-beta");
+        let is_namesake = self.own_of(source).next().is_none() && SHIPPED.iter().all(|it| it.source != public);
+        let shipped = SHIPPED.iter().filter(|it| {
+            it.source == public || (is_namesake && it.source.rsplit('/').next() == public.rsplit('/').next())
+        });
+        let own = self.own_of(source).map(|it| (it.version.as_str(), Ok(it)));
+        let candidates = shipped.map(|it| (it.version, Err(it))).chain(own);
         let (locked, constraints) = (requirements.locked(source), requirements.constraints(source));
         let bounds = || constraints.iter().flat_map(|all| all.split(','));
         let wanted = locked.map(|version| major(version)).or_else(|| bounds().map(major).min());
@@ -121,7 +125,7 @@ impl Catalog {
         };
         let (version, found) = candidates.max_by_key(|(version, _)| fit(version))?;
         let pack = found.or_else(|shipped| shipped.open(host).ok_or(shipped.name));
-        Some(Choice { version: version.into(), locked: locked.cloned(), pack: pack.cloned() })
+        Some(Choice { version: version.into(), locked: locked.cloned(), pack: pack.cloned(), is_namesake })
     }
 }
 
@@ -175,6 +179,8 @@ pub(crate) struct Choice {
     pub locked: Option<Str>,
     /// Or else the name of the one that the host has not loaded.
     pack: Result<Arc<Pack>, &'static str>,
+    /// It is of a public provider that only has the same name, so it tells what is sensitive and nothing else.
+    is_namesake: bool,
 }
 
 impl Choice {
@@ -199,11 +205,24 @@ impl<'a> Schemas<'a> {
 
     /// The schema of a resource type. `provider` is the resource's `provider` argument, as in `aws.east`.
     pub fn of(&self, kind: &str, provider: Option<&str>) -> Option<Arc<ResourceSchema>> {
+        self.find(kind, provider, false)
+    }
+
+    /// For a provider with no pack, the schema that the type has in the public provider of the same name.
+    pub fn of_namesake(&self, kind: &str, provider: Option<&str>) -> Option<Arc<ResourceSchema>> {
+        self.requirements.has_other_namespace().then(|| self.find(kind, provider, true))?
+    }
+
+    pub fn requirements(&self) -> &Requirements {
+        &self.requirements
+    }
+
+    fn find(&self, kind: &str, provider: Option<&str>, is_namesake: bool) -> Option<Arc<ResourceSchema>> {
         let mut chosen = self.chosen.borrow_mut();
         let choice = chosen
             .entry(self.source_of(local_name(kind, provider)))
             .or_insert_with_key(|source| self.catalog.choose(self.host, &self.requirements, source));
-        choice.as_ref()?.pack.as_ref().ok()?.resource(kind)
+        choice.as_ref().filter(|it| it.is_namesake == is_namesake)?.pack.as_ref().ok()?.resource(kind)
     }
 
     /// The address of the provider that the root module calls `local_name`.
@@ -211,9 +230,14 @@ impl<'a> Schemas<'a> {
         self.requirements.source_of(local_name)
     }
 
-    /// The packs that have been used, by source.
+    /// The packs that have answered for a provider or are missing, by source.
     pub fn chosen(&self) -> Vec<(Str, Choice)> {
-        self.chosen.borrow().iter().filter_map(|(source, it)| Some((source.clone(), it.clone()?))).collect()
+        let is_told = |it: &Choice| !it.is_namesake || it.missing().is_some();
+        self.chosen
+            .borrow()
+            .iter()
+            .filter_map(|(source, it)| Some((source.clone(), it.clone().filter(is_told)?)))
+            .collect()
     }
 }
 

@@ -44,6 +44,11 @@ impl Requirements {
         self.sources.get(local_name).cloned().unwrap_or_else(|| normal_source(local_name))
     }
 
+    /// Whether some provider is not HashiCorp's in a public registry.
+    pub(super) fn has_other_namespace(&self) -> bool {
+        self.sources.values().any(|source| !source.starts_with("hashicorp/"))
+    }
+
     pub fn locked(&self, source: &str) -> Option<&Str> {
         self.locked.get(source)
     }

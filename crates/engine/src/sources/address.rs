@@ -154,11 +154,22 @@ fn credentials_in(rest: &str) -> &str {
 
 /// A source address as it may be shown. A token may stand where the user's name does, or in the query.
 pub(crate) fn without_credentials(written: &str) -> String {
-    let (address, query) = written.split_once('?').unwrap_or((written, ""));
-    let rest = address.split_once("://").or(address.split_once("::")).map_or(address, |(_, rest)| rest);
-    let user = credentials_in(rest);
-    let address =
-        if matches!(user, "" | "git@") { address.to_owned() } else { address.replacen(user, "(sensitive)@", 1) };
+    let start = written.split('?').next().unwrap_or_default();
+    let scheme = start.find("://").map(|at| at + 3).or(start.find("::").map(|at| at + 2));
+    let (scheme, rest) = written.split_at(scheme.unwrap_or(0));
+    let authority = rest.split(['/', '?']).next().unwrap_or_default();
+    let user = match rest.split_once('@') {
+        // What follows a colon may be a port, or a password with any character in it.
+        Some((user, after)) if authority.split('@').next().is_some_and(|it| it.contains(':')) => {
+            if user.contains('?') {
+                return format!("{scheme}(sensitive)");
+            }
+            &rest[..user.len() + 1 + after.split('?').next().and_then(|it| it.rfind('@')).map_or(0, |at| at + 1)]
+        }
+        _ => authority.rfind('@').map_or("", |at| &rest[..=at]),
+    };
+    let (place, query) = rest[user.len()..].split_once('?').unwrap_or((&rest[user.len()..], ""));
+    let address = [scheme, if matches!(user, "" | "git@") { user } else { "(sensitive)@" }, place].concat();
     let shown = |pair: &str| match pair.split_once('=') {
         Some((name, _)) if !matches!(name, "ref" | "version" | "depth" | "archive") => format!("{name}=(sensitive)"),
         None if !pair.is_empty() => "(sensitive)".to_owned(),
@@ -231,6 +242,9 @@ mod tests {
     fn credentials_are_hidden_wherever_they_stand() {
         for (written, shown) in [
             ("git::https://x:to/ken@h.example/r?ref=v1", "git::https://(sensitive)@h.example/r?ref=v1"),
+            ("https://u:12/34@h.example/r", "https://(sensitive)@h.example/r"),
+            ("https://u:a@b/c@h.example/r?ref=m@1", "https://(sensitive)@h.example/r?ref=m@1"),
+            ("https://u:a?b@h.example/r", "https://(sensitive)"),
             ("git::token@h.example:o/r.git", "git::(sensitive)@h.example:o/r.git"),
             ("token@h.example:o/r.git", "(sensitive)@h.example:o/r.git"),
             (

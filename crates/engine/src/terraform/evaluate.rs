@@ -11,7 +11,7 @@ use super::{Caches, Feed, FeedId, Feeds, Instance, KeySpelling, Module, NamedFil
 use crate::diagnostic::{Anchor, Fault, Result, codes, fault};
 use crate::limits::cost;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Marks, OriginKind, Secrets, Str, Value};
+use crate::value::{Marks, OriginKind, Str, Value};
 use crate::workdir::Folder;
 use crate::world::Run;
 
@@ -210,9 +210,9 @@ impl ModuleEvaluator<'_> {
         (run.limits().instances as usize).saturating_sub(self.found.instances.len() + self.module_instances)
     }
 
-    pub fn with_secrets_marked(&self, value: Value, mark: impl FnOnce(&Secrets, &Value) -> Value) -> Value {
+    pub fn with_secrets_marked(&self, name: &str, value: Value) -> Value {
         match self.resolver.secrets() {
-            Some(secrets) => mark(secrets, &value),
+            Some(secrets) => secrets.marked(name, &value),
             None => value,
         }
     }
@@ -275,8 +275,7 @@ impl ModuleEvaluator<'_> {
                 Item::Local(written) => {
                     let names = frame.names(&only);
                     let (value, feed) = names.tracked(run, |run| names.declared(run, node, written));
-                    let value =
-                        self.with_secrets_marked(value, |secrets, it| secrets.marked(&declaration.name.name, it));
+                    let value = self.with_secrets_marked(&declaration.name.name, value);
                     Slot::new(run.bind(value, declaration.span).named(&declaration.name.name), feed)
                 }
                 Item::Output(declared) => {

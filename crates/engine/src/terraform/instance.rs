@@ -113,6 +113,11 @@ pub(crate) trait Resolver {
         None
     }
 
+    /// The arguments of a resource, with those marked that only the resolver knows to be secret.
+    fn concealed(&self, _: &Resource, arguments: Value) -> Value {
+        arguments
+    }
+
     /// The address under which a resource or module is compared with an older version.
     fn origin(&self, address: &str) -> Str {
         address.into()

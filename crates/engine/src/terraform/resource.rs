@@ -10,7 +10,7 @@ use super::spelling::joined;
 use super::{Family, Instance, Mode, Reference, Resource, TriggeredBy};
 use crate::diagnostic::At;
 use crate::limits::cost;
-use crate::value::{Secrets, Str, Type, Value};
+use crate::value::{Str, Type, Value};
 use crate::world::Run;
 
 impl ModuleEvaluator<'_> {
@@ -29,11 +29,8 @@ impl ModuleEvaluator<'_> {
             }
             let is_open = expansion.unknown_value().is_some();
             let instance = quietly(run, is_open, |run| instance(run, frame, resource, each, &expansion));
-            let instance = Instance {
-                is_deferred,
-                arguments: self.with_secrets_marked(instance.arguments, Secrets::marked_arguments),
-                ..instance
-            };
+            let arguments = self.resolver.concealed(resource, self.with_secrets_marked("", instance.arguments));
+            let instance = Instance { is_deferred, arguments, ..instance };
             let attributes = self.resolver.resolve(run, &instance);
             wholes.push(attributes.whole);
             named.push(attributes.named);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{ArgumentDiff, BlindSpot, DiffRequest, ProviderPack};
+use crate::address::Address;
 use crate::api::{Coverage, Report, UnknownPart, by_name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::diff::Assumption;
@@ -13,8 +14,9 @@ use crate::footprint::hide;
 use crate::hashing::HashSet;
 use crate::limits::Limits;
 use crate::plan::{self, Reason};
+use crate::sources::without_credentials;
 use crate::value::Subject;
-use crate::value::{Marks, Masking, Str, Value};
+use crate::value::{Key, Marks, Masking, Str, Value};
 use crate::world::World;
 
 /// How two versions of a tree differ.
@@ -310,6 +312,12 @@ impl UnitDiff {
             BlindSpot { message: names.show(&spot.message), ..spot }
         };
         let diagnostics = difference.faults.shown(world, masking);
+        let source = |it: &ChangedVariable| {
+            let hide = |value: &Value| shown_source(value, masking);
+            let before = it.before.as_ref().map(|held| held.value().map_or(held.clone(), |it| Held::Value(hide(it))));
+            let hidden = ChangedVariable { name: it.name.clone(), before, after: it.after.as_ref().map(hide) };
+            (names.show(&it.name), VariableDiff::of(&hidden, masking, &names))
+        };
         // Only the pack can tell which values are sensitive.
         let is_masked = difference.packs.iter().any(|pack| pack.missing.is_some());
         Self {
@@ -326,9 +334,7 @@ impl UnitDiff {
                 difference.variables.iter().map(|it| (names.show(&it.name), VariableDiff::of(it, masking, &names))),
             ),
             settings,
-            sources: by_name(
-                difference.sources.iter().map(|it| (names.show(&it.name), VariableDiff::of(it, masking, &names))),
-            ),
+            sources: by_name(difference.sources.iter().map(source)),
             resources: by_name(
                 difference
                     .resources
@@ -364,6 +370,17 @@ pub(super) fn shown(values: [Option<&Value>; 2], masking: Masking) -> [Option<Va
     values.map(|value| value.map(show))
 }
 
+/// The address of a module, or an object of that and its version, without credentials.
+fn shown_source(source: &Value, masking: Masking) -> Value {
+    let spelt = source.as_unknown().map(ToString::to_string);
+    match source.as_text() {
+        _ if masking == Masking::Nothing => source.clone(),
+        Some(text) => Value::from(without_credentials(text)).standing_for(source),
+        None if spelt.is_some_and(|it| without_credentials(&it) != it) => source.clone().with_marks(Marks::SECRET),
+        None => source.map_members(|member| shown_source(member, masking)),
+    }
+}
+
 impl VariableDiff {
     fn of(ChangedVariable { before, after, .. }: &ChangedVariable, masking: Masking, names: &Names) -> Self {
         let change = match (before, after) {
@@ -379,7 +396,7 @@ impl VariableDiff {
 impl ResourceDiff {
     fn of(
         world: &World,
-        Explained { action, moved_from, arguments, causes, explanation, edit, .. }: &Explained,
+        Explained { address, action, moved_from, arguments, causes, explanation, edit }: &Explained,
         names: &Names,
         masking: Masking,
         is_masked: bool,
@@ -394,10 +411,18 @@ impl ResourceDiff {
             plan::Action::Change => ResourceAction::Change,
             plan::Action::Unknown => ResourceAction::Unknown,
         };
+        let is_module = Address(address).modules().last().is_some_and(|module| module.address == address.as_str());
+        let argument = |change: &plan::ArgumentChange| {
+            let mut change = change.clone();
+            if is_module && change.path.0 == [Key::Name("source".into())] {
+                [change.before, change.after] = [&change.before, &change.after].map(|it| shown_source(it, masking));
+            }
+            ArgumentDiff::of(&change, names, masking, is_masked)
+        };
         Self {
             action,
             moved_from: moved_from.as_ref().map(|address| names.show(address)),
-            arguments: arguments.iter().map(|change| ArgumentDiff::of(change, names, masking, is_masked)).collect(),
+            arguments: arguments.iter().map(argument).collect(),
             because: causes.iter().map(|cause| Cause::of(cause, names)).collect(),
             explanation: names.show(explanation),
             edited_at: edit.filter(|edit| !world.is_private(edit.file)).and_then(|edit| world.locate(edit)),

@@ -23,7 +23,7 @@ codes! {
         "`replace_triggered_by` fires only when its target is updated or replaced. So the first apply after adding \
          a trigger, renaming one without `moved`, or adding or removing one of its instances leaves the resource \
          as it is, even if the trigger's value changed too. Add a `moved` block, or apply once with `-replace`.";
-    DATA_DESTROYED = Warning "data-destroyed", "a change deletes or replaces a resource that holds data",
+    DATA_DESTROYED = Warning "data-destroyed", "a change deletes, replaces or may replace a resource that holds data",
         "No later apply brings back what a database, bucket, volume, queue or key held. If the resource was only \
          renamed, add a `moved` block; to stop managing it, a `removed` block. To make this fail a pull request, \
          raise its severity with a `finding` block in gruntle.hcl, and `allow` it where it is meant.";

@@ -7,7 +7,6 @@ mod events;
 mod scalar;
 
 pub(crate) use decode::document as from_yaml;
-pub(crate) use encode::document as to_yaml;
 
 use super::call::decoded_once;
 use super::signature::{Nullable, function, reject};

@@ -56,7 +56,11 @@ impl<'a> Configuration<'a> {
     }
 
     fn feeds_secret(&self, prefix: &str, variable: &str) -> bool {
-        self.json.secret_variables.contains([prefix, variable].concat().as_str())
+        self.json.secret_sources.variables.contains([prefix, variable].concat().as_str())
+    }
+
+    fn is_behind_secret(&self, written: &Written) -> bool {
+        self.json.secret_sources.expressions.contains(&written.span())
     }
 
     pub fn write(&self, run: &mut Run) -> Value {
@@ -101,7 +105,8 @@ impl<'a> Configuration<'a> {
             (variable.name.as_str(), Value::record(default.into_iter().chain(sensitive(variable.sensitive))))
         }));
         let outputs = Value::record(module.outputs().map(|output| {
-            let shown = |value: &Value| self.shown(&output.name, &hidden_if(output.sensitive, value));
+            let is_secret = output.sensitive || output.value.as_ref().is_some_and(|it| self.is_behind_secret(it));
+            let shown = |value: &Value| self.shown(&output.name, &hidden_if(is_secret, value));
             let written = output.value.as_ref().map(|it| ("expression", expression(run, it.anchor, &it.expr, &shown)));
             (output.name.as_str(), Value::record(written.into_iter().chain(sensitive(output.sensitive))))
         }));
@@ -112,7 +117,11 @@ impl<'a> Configuration<'a> {
 
     fn resource(&self, run: &mut Run, resource: &Resource) -> Value {
         let (provider, is_managed) = (resource.provider.as_deref(), resource.mode == Mode::Managed);
-        let schema = is_managed.then(|| self.json.schema(&resource.kind, provider)).flatten();
+        let schema = is_managed
+            .then(|| {
+                self.json.schema(&resource.kind, provider).or_else(|| self.json.knowledge.masking_schema(resource))
+            })
+            .flatten();
         let mut fields = vec![
             ("address", Value::string(resource.address.clone())),
             ("mode", if is_managed { "managed" } else { "data" }.into()),
@@ -152,7 +161,8 @@ impl<'a> Configuration<'a> {
             Repetition::ForEach(written) => Some(("for_each_expression", written)),
             Repetition::Once | Repetition::Enabled(_) => None,
         };
-        let shown = |value: &Value| self.shown("", value);
+        let is_secret = repeated.is_some_and(|(_, it)| self.is_behind_secret(it));
+        let shown = |value: &Value| self.shown("", &hidden_if(is_secret, value));
         let mut fields =
             Fields::from_iter(repeated.map(|(name, it)| (name, expression(run, it.anchor, &it.expr, &shown))));
         let addresses = depends_on.iter().filter_map(|it| spell_reference(&it.expr));

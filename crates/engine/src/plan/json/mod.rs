@@ -10,10 +10,10 @@ use attributes::{Completion, known_parts, sensitive_parts, unknown_parts};
 use configuration::{Configuration, hidden_if};
 
 use super::prior::UNREAD;
-use super::{Action, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, Verdict};
+use super::{Action, Knowledge, Plan, Prior, Providers, Reason, ResourceChange, SecretSources, Verdict};
 use crate::address::Address;
 use crate::diagnostic::Anchor;
-use crate::hashing::{HashMap, HashSet};
+use crate::hashing::HashMap;
 use crate::schema::{ResourceSchema, local_name, split_host};
 use crate::syntax::{self, ExprKind};
 use crate::terraform::Instance;
@@ -29,8 +29,7 @@ pub(crate) struct PlanJson<'a> {
     pub prior: &'a Prior,
     /// The object that the root module sees as `var`.
     pub variables: &'a Value,
-    /// The variables that feed a sensitive argument, each after the prefix of its module.
-    pub secret_variables: &'a HashSet<Str>,
+    pub secret_sources: &'a SecretSources,
     pub knowledge: Knowledge<'a>,
     /// The old and the new.
     pub providers: [&'a Providers; 2],
@@ -88,7 +87,7 @@ impl PlanJson<'_> {
         let variables = self.variables.entries().map(|(name, value)| {
             with_value(
                 name,
-                &hidden_if(self.secret_variables.contains(name) || value.marks().has(Marks::EPHEMERAL), value),
+                &hidden_if(self.secret_sources.variables.contains(name) || value.marks().has(Marks::EPHEMERAL), value),
                 None,
             )
         });
