@@ -490,5 +490,7 @@ fn data_is_at_risk_where_an_uncertain_change_forces_a_replacement() {
     let address = "aws_elasticache_replication_group.a";
     assert_eq!(finding("cache-1", "cache-1-new"), format!("{address} is replaced, and its data is lost"));
     assert_eq!(finding("cache-1", "cache-1_2"), format!("{address} may be replaced, and its data lost"));
+    let notes = module(text, "cache-1", "cache-1_2")["diagnostics"][0]["notes"].take();
+    assert_eq!(notes, json!(["its `replication_group_id` may change, which would replace it"]));
     assert_eq!(finding("first", "second"), Value::Null);
 }

@@ -10,13 +10,15 @@ use crate::value::{Str, Value};
 use crate::versions::{Behaviour, Versions};
 use crate::world::Run;
 
-/// Whether something may change that would force a replacement. What a snapshot withholds is no sign of a change.
-fn may_be_forced(step: &ResourceChange, prior: &Prior) -> bool {
+/// What may change and would force a replacement. What a snapshot withholds is no sign of a change.
+fn possible_force(step: &ResourceChange, prior: &Prior) -> Option<String> {
     let stored = prior.objects.get(step.moved_from.as_ref().unwrap_or(&step.address));
     let is_withheld = |name: &str| matches!(stored.and_then(|it| it.get(name)), Some(Old::Withheld));
     let mut differences = step.comparison.iter().flat_map(|it| &it.differences);
-    differences.any(|it| !is_withheld(&it.name) && it.parts.iter().any(|part| part.effect == Effect::Replaces))
-        || step.causes.iter().any(|cause| cause.reason == Reason::Trigger)
+    let argument =
+        differences.find(|it| !is_withheld(&it.name) && it.parts.iter().any(|part| part.effect == Effect::Replaces));
+    let trigger = || step.causes.iter().find(|cause| cause.reason == Reason::Trigger).map(|it| it.name.to_string());
+    argument.map(|it| format!("its `{}`", it.name)).or_else(trigger)
 }
 
 impl Plan {
@@ -79,18 +81,20 @@ impl Plan {
     /// Reports each resource that holds data and is destroyed, or is if an uncertain change is one.
     pub fn report_lost_data(&self, run: &mut Run, prior: &Prior, why: &dyn Fn(usize) -> String) {
         for (index, step) in self.steps.iter().enumerate() {
-            let fate = match step.action {
-                Action::Delete => "is deleted, and its data is lost",
+            let (fate, note) = match step.action {
+                Action::NoOp | Action::Create | Action::Forget | Action::Update => continue,
+                _ if !holds_data(&step.kind) => continue,
+                Action::Delete => ("is deleted, and its data is lost", None),
                 _ if step.keeps_old => continue,
-                Action::Replace => "is replaced, and its data is lost",
-                Action::Change | Action::Unknown if may_be_forced(step, prior) => "may be replaced, and its data lost",
-                _ => continue,
+                Action::Replace => ("is replaced, and its data is lost", Some(why(index))),
+                Action::Change | Action::Unknown => {
+                    let Some(force) = possible_force(step, prior) else { continue };
+                    ("may be replaced, and its data lost", Some(format!("{force} may change, which would replace it")))
+                }
             };
-            if holds_data(&step.kind) {
-                let fault = fault!(codes::DATA_DESTROYED, "{} {fate}", step.address);
-                let fault = if step.action == Action::Delete { fault } else { fault.note(why(index)) };
-                run.report(fault.at(step.span));
-            }
+            let mut fault = fault!(codes::DATA_DESTROYED, "{} {fate}", step.address);
+            fault.notes.extend(note);
+            run.report(fault.at(step.span));
         }
     }
 
