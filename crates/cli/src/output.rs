@@ -88,7 +88,7 @@ impl Output {
         units: &BTreeMap<String, U>,
         threads: usize,
     ) -> io::Result<()> {
-        const UNITS_PER_SHARE: usize = 64;
+        const UNITS_PER_SHARE: usize = 16;
         let encode = |share: &[(&String, &U)], text: &mut Vec<u8>| {
             serde::Serializer::collect_map(&mut serde_json::Serializer::new(text), share.iter().copied())
         };

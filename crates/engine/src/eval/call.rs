@@ -41,12 +41,16 @@ impl Evaluator<'_, '_> {
         if call.expand_last && !expand_last(&mut args)? {
             return Ok(Value::derived(&format!("{}...", call.name), Type::Any, &args));
         }
-        let marks = args.iter().fold(Marks::NONE, |marks, arg| marks | arg.deep_marks());
+        let (marks, size) = args.iter().fold((Marks::NONE, 0_u64), |(marks, size), arg| {
+            (marks | arg.deep_marks(), size.saturating_add(arg.size()))
+        });
         self.seen |= marks;
-        if let Some(result) = self.recalled_call(&call.name, range, &args)? {
+        // Most calls are on so little that they cost no steps and are not worth keeping.
+        let is_trifle = size < cost::TRIFLE;
+        if !is_trifle && let Some(result) = self.recalled_call(&call.name, range, &args)? {
             return Ok(self.run.placed(&call.name, &args, result));
         }
-        self.run.spend(cost::of_arguments(&call.name, &args))?;
+        self.run.spend(if is_trifle { 0 } else { cost::of_arguments(&call.name, &args) })?;
         if marks.has(Marks::FOREIGN) && reads_content(name) {
             // What a committed file holds is from the repository, whatever chose the file.
             args[0] = args[0].clone().without_marks(if args[0].is_unknown() { Marks::NONE } else { Marks::FOREIGN });
@@ -66,7 +70,10 @@ impl Evaluator<'_, '_> {
                 let is_foreign_document = marks.has(Marks::FOREIGN) && name.ends_with("decode");
                 let result = self.built(if is_foreign_document { result.with_secret_keys_marked() } else { result })?;
                 self.run.record.has_secret |= result.holds_known_secret();
-                let result = self.finished_call(&call.name, range, &args, result)?;
+                let result = match is_trifle && result.size() < cost::TRIFLE {
+                    true => result,
+                    false => self.finished_call(&call.name, range, &args, result)?,
+                };
                 Ok(self.run.placed(&call.name, &args, result))
             }
             Err(fault) if fault.is(&codes::UNAVAILABLE) => Ok(self.unavailable(&call.name, &args, range, fault, marks)),

@@ -4,7 +4,7 @@ pub(super) use crate::limits::cost::*;
 use crate::value::Value;
 
 /// Calls on less than this take about as long as any other expression.
-const TRIFLE: u64 = 512;
+pub(super) const TRIFLE: u64 = 512;
 
 /// Functions that do not look inside the members of a collection, so that a loop over a large one stays cheap.
 const SHALLOW: [&str; 10] =

@@ -11,9 +11,8 @@ pub(crate) fn reads_content(function: &str) -> bool {
 
 /// The blind spot of a call that an unknown keeps from reading. `place` gives the reach of a pattern as it is written.
 pub(crate) fn of_call(function: &str, args: &[Value], place: &dyn Fn(&str, Kind) -> Vec<Reach>) -> Option<BlindSpot> {
-    let takes_path =
-        reads_content(function) || matches!(function, "find_in_parent_folders" | "mark_as_read" | "mark_glob_as_read");
-    if !takes_path || !args.iter().any(Value::is_unknown) {
+    let names_path = || matches!(function, "find_in_parent_folders" | "mark_as_read" | "mark_glob_as_read");
+    if !args.iter().any(Value::is_unknown) || !(reads_content(function) || names_path()) {
         return None;
     }
     let globs = |pattern: &Value| possible_texts(pattern).iter().map(|glob| of_glob(glob)).collect::<Vec<_>>();

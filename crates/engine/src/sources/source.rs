@@ -23,8 +23,12 @@ impl<'a> Source<'a> {
     pub fn parse(address: &'a str) -> Self {
         let (address, query) = address.split_once('?').unwrap_or((address, ""));
         // A tree in memory often has `/` for its root, and then `"${get_repo_root()}/modules"` starts with two slashes.
-        let after_scheme = address.find("://").map_or(usize::from(address.starts_with('/')), |scheme| scheme + 3);
-        let (package, subdir) = match end_of_shorthand(address).or(address[after_scheme..].find("//")) {
+        let bytes = address.as_bytes();
+        let double_slashes = || memchr::memchr_iter(b'/', bytes).filter(|at| bytes.get(at + 1) == Some(&b'/'));
+        let scheme = double_slashes().find(|at| bytes[..*at].ends_with(b":"));
+        let after_scheme = scheme.map_or(usize::from(address.starts_with('/')), |at| at + 2);
+        let separator = || double_slashes().find(|at| *at >= after_scheme).map(|at| at - after_scheme);
+        let (package, subdir) = match end_of_shorthand(address).or_else(separator) {
             Some(slashes) => {
                 (&address[..after_scheme + slashes], address[after_scheme + slashes..].trim_start_matches('/'))
             }
@@ -67,7 +71,7 @@ impl<'a> Source<'a> {
 /// Where the repository's name ends in `github.com/OWNER/NAME/FOLDER`, which needs no `//`.
 fn end_of_shorthand(address: &str) -> Option<usize> {
     let is_shorthand = address.strip_prefix("git::").unwrap_or(address).starts_with("github.com/");
-    address.match_indices('/').nth(2).filter(|_| is_shorthand).map(|(end, _)| end)
+    is_shorthand.then(|| address.match_indices('/').nth(2))?.map(|(end, _)| end)
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use foldhash::fast::FixedState;
 
 use super::ast::{Attribute, Block, Body, Expr};
+use super::beginnings::Beginning;
 use super::cursor::Cursor;
 use super::extent::Extents;
 use super::lower;
@@ -132,7 +133,7 @@ impl<'a> Parser<'a> {
 
     /// The items of the file, or of the block that starts at `header`.
     fn body(&mut self, header: Option<Cursor>) -> Result<Body> {
-        let mut items = Items::default();
+        let (mut items, mut is_all_known) = (Items::default(), header.is_none());
         loop {
             self.cursor.skip_lines().or_else(|fault| self.note(fault))?;
             if self.cursor.peek().is_none() || header.is_some_and(|header| self.ends_block(header)) {
@@ -142,7 +143,11 @@ impl<'a> Parser<'a> {
                 return Ok(items.body);
             }
             let start = self.cursor;
-            if let Err(fault) = self.item(&mut items) {
+            let beginning = std::mem::take(&mut is_all_known).then(|| Beginning::through_block_at(start)).flatten();
+            if let Some((beginning, (block, terms))) = beginning.and_then(|it| Some((it, it.recall()?))) {
+                items.body.blocks.push(block);
+                (self.cursor.at, self.scanner.terms, is_all_known) = (beginning.text.len(), terms, true);
+            } else if let Err(fault) = self.item(&mut items) {
                 self.note(fault)?;
                 self.skip(start);
             } else if !matches!(self.cursor.peek(), None | Some(b'\n')) {
@@ -151,6 +156,12 @@ impl<'a> Parser<'a> {
                 if !is_closer {
                     self.skip(self.cursor);
                 }
+            } else if let (Some(beginning), Some(block)) = (beginning, items.body.blocks.last())
+                && beginning.text.len() == self.cursor.at
+                && block.range.start as usize == start.at
+                && self.errors.is_empty()
+            {
+                beginning.remember(block, self.scanner.terms);
             }
         }
     }

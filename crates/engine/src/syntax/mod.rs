@@ -5,6 +5,7 @@
 //! result, reading every name, number and string from the source.
 
 mod ast;
+mod beginnings;
 mod body;
 mod computed;
 mod cursor;

@@ -16,6 +16,8 @@ pub(super) struct Source<'a> {
     pub directives: bool,
     /// The text stops at the end of a line that is not the file's last.
     pub is_cut: bool,
+    /// All of it is ASCII, so that no name needs to be normalized.
+    pub is_ascii: bool,
     anchor: Anchor,
     /// For text that was decoded from a string, whose offsets mean nothing in the file: the range of that string.
     pin: Option<Range>,
@@ -24,7 +26,7 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, anchor: Anchor, limits: &'a Limits) -> Self {
         let start = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-        Self { text, start, limits, directives: true, is_cut: false, anchor, pin: None }
+        Self { text, start, limits, directives: true, is_cut: false, is_ascii: text.is_ascii(), anchor, pin: None }
     }
 
     pub fn pinned(self, range: Range) -> Self {

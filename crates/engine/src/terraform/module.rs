@@ -15,7 +15,7 @@ use super::scope::is_reserved;
 use crate::diagnostic::{Fault, chain, codes, did_you_mean, fault};
 use crate::eval::evaluation_order;
 use crate::hashing::HashSet;
-use crate::value::Str;
+use crate::value::{Str, key_order};
 use crate::workdir::Folder;
 use crate::world::Run;
 
@@ -135,7 +135,12 @@ impl Module {
     }
 
     pub fn variable(&self, name: &str) -> Option<&Variable> {
-        let index = self.graph.find(Name { space: Space::Variable, kind: "", name })?;
+        // Variables come first, and have no type of resource to tell them apart.
+        let order = |node: &Arc<Declaration>| match node.name.space {
+            Space::Variable => key_order(&node.name.name, name),
+            _ => std::cmp::Ordering::Greater,
+        };
+        let index = self.graph.nodes.binary_search_by(order).ok()?;
         if let Item::Variable(variable) = &self.graph.nodes[index].item { Some(variable) } else { None }
     }
 

@@ -158,10 +158,15 @@ fn decode(run: &mut Run, variable: &Variable, from: Channel, value: &Value) -> R
         (_, Data::Unknown(unknown)) if unknown.ty == Type::String => value.clone(),
         (_, Data::Unknown(_)) if is_literal && variable.ty.is_some() && value.ty() == Type::Any => value.clone(),
         _ if !is_literal && !has_template_sequence(value) => return Ok(value.untyped()),
-        _ if has_template_sequence(value) && run.has(Behaviour::EscapedCollections) => {
-            escaped(value).to_json_with_holes()?
+        _ => {
+            let text = value.to_json_with_holes()?;
+            let may_have_sequence =
+                text.as_text().is_none_or(|it| memchr::memchr2(b'$', b'%', it.as_bytes()).is_some());
+            match may_have_sequence && has_template_sequence(value) && run.has(Behaviour::EscapedCollections) {
+                true => escaped(value).to_json_with_holes()?,
+                false => text,
+            }
         }
-        _ => value.to_json_with_holes()?,
     };
     let decoded = match text.as_str() {
         _ if is_literal => text,

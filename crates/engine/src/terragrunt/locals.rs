@@ -122,7 +122,7 @@ impl Locals {
                 let (files, invocation) = (&run.world.files, scope.invocation);
                 let key = (
                     files.id(scope.file_path),
-                    path::parent(scope.config_dir()).map(|dir| files.id(dir)),
+                    path::parent(scope.config_dir).map(|dir| files.id(dir)),
                     invocation.mocks,
                 );
                 let values = run.memo(&invocation.caches.locals, key, |run| {

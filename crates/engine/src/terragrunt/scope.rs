@@ -28,6 +28,7 @@ pub(super) struct FileScope<'a> {
     pub invocation: Invocation<'a>,
     /// The unit's file, or the file being read: the one whose folder `get_terragrunt_dir` returns.
     pub config_path: &'a str,
+    pub config_dir: &'a str,
     /// The file that holds the expression, which differs from `config_path` in an included file.
     pub file_path: &'a str,
     /// The include blocks of `config_path`; in an included file, only the one that led there.
@@ -48,6 +49,7 @@ impl<'a> FileScope<'a> {
         Self {
             invocation,
             config_path,
+            config_dir: path::dir(config_path),
             file_path: config_path,
             includes: &[],
             legacy: false,
@@ -58,10 +60,6 @@ impl<'a> FileScope<'a> {
             dependencies: &[],
             components: None,
         }
-    }
-
-    pub fn config_dir(&self) -> &'a str {
-        path::dir(self.config_path)
     }
 
     fn local(&self, steps: &[Step]) -> Result<(Value, usize)> {

@@ -222,7 +222,7 @@ impl Invocation<'_> {
         let blocks = layers.iter().map(|layer| layer.dependency.clone()).collect();
         let mut dependencies =
             fold(run, &includes, blocks, own_blocks, |merger, parent, child| merger.dependencies(parent, child));
-        let dependency = dependency::resolve_all(run, &mut dependencies, bare.config_dir(), self);
+        let dependency = dependency::resolve_all(run, &mut dependencies, bare.config_dir, self);
         // A missing include may have declared any dependency.
         let dependency = if complete { dependency } else { Some(Value::failed()) };
 
@@ -246,7 +246,7 @@ impl Invocation<'_> {
             config.dependencies = own_paths.or(config.dependencies.take());
             config.inputs = legacy_inputs(run, &bare, file, variables);
         }
-        dependency::check_paths(run, config.dependencies.as_deref().unwrap_or_default(), bare.config_dir());
+        dependency::check_paths(run, config.dependencies.as_deref().unwrap_or_default(), bare.config_dir);
         includes.iter().map(|include| &*include.file).chain([file]).for_each(|file| file.report_faults(run));
         config.includes.splice(..0, includes.iter().map(|include| include.file.id));
         config.is_partial |= !complete;

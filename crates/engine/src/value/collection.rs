@@ -178,12 +178,14 @@ pub(crate) fn key_order(a: &str, b: &str) -> std::cmp::Ordering {
 }
 
 /// A key that is written in our code. Each thread shares the long ones between its objects.
+#[inline]
 pub(crate) fn fixed_key(name: &'static str) -> Str {
+    if name.len() <= Str::INLINE_LIMIT { Str::inline(name) } else { shared_key(name) }
+}
+
+fn shared_key(name: &'static str) -> Str {
     const MOST_KEPT: usize = 61;
     thread_local!(static KEPT: RefCell<[Str; MOST_KEPT]> = const { RefCell::new([const { Str::new() }; MOST_KEPT]) });
-    if name.len() <= Str::INLINE_LIMIT {
-        return name.into();
-    }
     KEPT.with_borrow_mut(|all| {
         let kept = &mut all[name.as_ptr().addr() % MOST_KEPT];
         if *kept != name {

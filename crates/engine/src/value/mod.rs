@@ -47,7 +47,11 @@ use crate::limits::Limits;
 pub(crate) type Str = ecow::EcoString;
 
 /// As `Str::from`, which copies a long text one byte at a time.
+#[inline]
 pub(crate) fn copy_text(text: &str) -> Str {
+    if text.len() <= Str::INLINE_LIMIT {
+        return Str::inline(text);
+    }
     let mut copy = Str::with_capacity(text.len());
     copy.push_str(text);
     copy
@@ -201,6 +205,7 @@ impl Value {
     }
 
     /// Refuses a value that is too large or too deep to walk safely.
+    #[inline]
     pub(crate) fn check_limits(&self, limits: &Limits) -> Result<()> {
         self.as_number().map_or(Ok(()), |number| number.check_magnitude(limits))?;
         let summary = self.summary();
@@ -228,6 +233,7 @@ impl Value {
         match &self.data {
             Data::Seq(seq) => seq.summary,
             Data::Map(map) => map.summary,
+            Data::String(text) => Summary::leaf(text.len() as u64, false),
             _ => {
                 let (bytes, depth) = self.leaf_extent();
                 Summary { depth, ..Summary::leaf(bytes, self.is_unknown()) }

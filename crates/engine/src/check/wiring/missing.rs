@@ -4,7 +4,7 @@ use crate::check::verdict::Stray;
 use crate::diagnostic::{Severity, codes, did_you_mean, fault};
 use crate::terraform::{Channel, Given, Module};
 use crate::tree::{Deployment, UnitKind};
-use crate::value::Str;
+use crate::value::{Str, key_order};
 use crate::world::Run;
 
 /// Looking for a misspelling compares every pair of names.
@@ -19,9 +19,10 @@ pub(super) fn report(
     strays: &[Stray],
 ) -> Vec<Str> {
     let mut names: Vec<&str> = given.iter().map(|given| given.name.as_str()).collect();
-    names.sort_unstable();
+    names.sort_unstable_by(|a, b| key_order(a, b));
+    let is_given = |name: &str| names.binary_search_by(|it| key_order(it, name)).is_ok();
     let mut missing = Vec::new();
-    for variable in module.variables().filter(|it| it.default.is_none() && names.binary_search(&&*it.name).is_err()) {
+    for variable in module.variables().filter(|it| it.default.is_none() && !is_given(&it.name)) {
         let others = strays.iter().take(if missing.len() < MOST_NAMES_COMPARED { MOST_NAMES_COMPARED } else { 0 });
         let misspelt = others.map(|it| &it.name).find(|name| did_you_mean(&variable.name, [name.as_str()]).is_some());
         let fault = fault!(codes::MISSING_VARIABLE, "the required variable `{}` is given no value", variable.name);

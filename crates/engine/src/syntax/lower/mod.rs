@@ -8,6 +8,7 @@ mod rejection;
 mod shapes;
 mod steps;
 
+use std::borrow::Cow;
 use std::slice;
 
 use hcl::edit::Span;
@@ -34,12 +35,16 @@ pub(super) fn name(source: &Source, range: Range) -> Result<Str> {
     if !source.first_byte(range).is_some_and(starts_name) {
         return Err(Cursor { source: *source, at: range.start as usize }.expected("a name"));
     }
-    Ok(normalize(copy_text(range.of(source.text))))
+    let name = copy_text(range.of(source.text));
+    Ok(if source.is_ascii { name } else { normalize(name) })
 }
 
 pub(super) fn string(source: &Source, quoted: Range) -> Result<Str> {
     let inside = Range { start: quoted.start.saturating_add(1), end: quoted.end.saturating_sub(1) };
-    Ok(normalize(copy_text(&template::unescape(source, inside)?)))
+    Ok(match template::unescape(source, inside)? {
+        Cow::Borrowed(text) if source.is_ascii => copy_text(text),
+        text => normalize(copy_text(&text)),
+    })
 }
 
 pub(super) fn number(source: &Source, range: Range) -> Result<Value> {

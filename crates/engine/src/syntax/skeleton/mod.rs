@@ -195,8 +195,12 @@ impl<'a> Scanner<'a> {
                     return Err(self.out.source.error(term, "`[*]` must be written on one line"));
                 }
                 self.attributes()?;
-                if matches!(self.cursor.peek(), Some(b',' | b')' | b']' | b'}')) {
-                    return Ok(());
+                // Most expressions end here, and then need no other round.
+                match self.cursor.rest() {
+                    [b',' | b')' | b']' | b'}', ..] => return Ok(()),
+                    [b'\n', ..] if until != Until::Bracket => return Ok(()),
+                    [b':', b'"', ..] if until == Until::Colon && open_conditions == 0 => return Ok(()),
+                    _ => {}
                 }
                 after_term = true;
                 continue;

@@ -14,7 +14,7 @@ impl Call<'_, '_> {
     /// The host's answer, or an unknown that is the same for the same `identity`.
     fn external(&mut self, label: String, ty: Type, identity: &[Value]) -> Result<Value> {
         let subject = if self.args.is_empty() { Subject::Call } else { Subject::QuotedCall }(self.name.into());
-        match self.run.ask_host(self.name, self.args, self.scope.config_dir())? {
+        match self.run.ask_host(self.name, self.args, self.scope.config_dir)? {
             Some(answer) => answer.convert(&ty, self.run.limits()),
             None => Ok(Unknown::of(subject, OriginKind::External, label, ty, identity).not_null().into()),
         }
@@ -71,7 +71,7 @@ pub(super) fn get_terraform_cli_args(call: &mut Call) -> Result<Value> {
 }
 
 pub(super) fn get_working_dir(call: &mut Call) -> Result<Value> {
-    call.external(format!("{}()", call.name), Type::String, &[call.scope.config_dir().into()])
+    call.external(format!("{}()", call.name), Type::String, &[call.scope.config_dir.into()])
 }
 
 pub(super) fn run_cmd(call: &mut Call) -> Result<Value> {
@@ -82,7 +82,7 @@ pub(super) fn run_cmd(call: &mut Call) -> Result<Value> {
     }
     let has = |option| options.iter().any(|given| given.as_text() == Some(option));
     let mut identity = command.to_vec();
-    identity.extend((!has("--terragrunt-global-cache")).then(|| call.scope.config_dir().into()));
+    identity.extend((!has("--terragrunt-global-cache")).then(|| call.scope.config_dir.into()));
     // An argument that names a file in the tree is likely the script, so the result changes when that does.
     for position in options.len()..call.args.len() {
         let file = call.path(position);
@@ -102,7 +102,7 @@ pub(super) fn run_cmd(call: &mut Call) -> Result<Value> {
 /// Notes what a command that is not run may read.
 pub(super) fn note_command(run: &mut Run, scope: &FileScope, args: &[Value]) {
     let command = Value::tuple(args.to_vec());
-    let reach = Mentions::new(run, &[scope.config_dir()], &str::to_owned).command(&command).finish();
+    let reach = Mentions::new(run, &[scope.config_dir], &str::to_owned).command(&command).finish();
     run.blind_spot(BlindSpot::new(BlindSpotCause::Command, "run_cmd").reaching(reach));
 }
 

@@ -93,8 +93,8 @@ pub(super) fn call(run: &mut Run, scope: &FileScope, call: &ScopeCall) -> Option
     };
     let function = FUNCTIONS.iter().find(|function| function.0 == name);
     // The paths of Terragrunt's own functions start at the unit, and the others' at the file that calls them.
-    let dir = if function.is_some() { scope.config_dir() } else { scope.base_dir() };
-    if let Some(spot) = reach::of_call(name, call.args, &|pattern, kind| vec![Reach::from(dir, pattern, kind)]) {
+    let dir = || if function.is_some() { scope.config_dir } else { scope.base_dir() };
+    if let Some(spot) = reach::of_call(name, call.args, &|pattern, kind| vec![Reach::from(dir(), pattern, kind)]) {
         run.blind_spot(spot);
     }
     function.map(|function| invoke(run, scope, call, function))
@@ -139,7 +139,7 @@ fn invoke(
         if *name == "run_cmd" {
             impure::note_command(run, scope, &args);
         }
-        let dir = Value::string(scope.config_dir());
+        let dir = Value::string(scope.config_dir);
         let ty = if matches!(*name, "read_terragrunt_config" | "mark_glob_as_read") { Type::Any } else { Type::String };
         return Ok(Value::derived(name, ty, args.iter().chain([&dir])));
     }

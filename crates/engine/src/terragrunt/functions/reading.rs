@@ -16,7 +16,7 @@ use crate::vfs::{FileKind, path};
 impl Call<'_, '_> {
     /// A path argument, which starts at the unit even in an included file.
     pub(super) fn path(&self, position: usize) -> String {
-        path::resolve(self.scope.config_dir(), self.text(position))
+        path::resolve(self.scope.config_dir, self.text(position))
     }
 
     /// Makes any change to a file a change of the unit.
@@ -101,7 +101,7 @@ pub(super) fn mark_as_read(call: &mut Call) -> Result<Value> {
 
 /// The absolute paths of the files that match a glob, having counted them among what the unit reads.
 pub(super) fn mark_glob_as_read(call: &mut Call) -> Result<Value> {
-    let (dir, pattern) = (call.scope.config_dir(), call.path(call.args.len() - 1));
+    let (dir, pattern) = (call.scope.config_dir, call.path(call.args.len() - 1));
     let boundary = match call.text(0).strip_prefix("--terragrunt-boundary=") {
         Some(boundary) if call.args.len() == 2 => Some(path::resolve(dir, boundary)),
         None if call.args.len() == 1 => call.run.world.setup.repo_root.clone(),
