@@ -11,6 +11,7 @@ mod triggers;
 mod verdict;
 mod wiring;
 
+use std::iter::zip;
 use std::sync::Arc;
 
 pub(crate) use findings::{Finding, fold_by_place};
@@ -27,35 +28,44 @@ use crate::world::Run;
 
 impl Verdict {
     fn reach_all(session: &Session, units: &[&Arc<Unit>], ambiguous: Option<&AmbiguousPackages>) -> Vec<Self> {
-        let load = |unit| {
-            let mut run = Run::new(session.world);
-            run.ambiguous = ambiguous.cloned();
-            (Deployment::load(&mut run, unit), run)
-        };
-        let mut loaded: Vec<_> = units.iter().map(|unit| load(unit)).collect();
-        let states: Vec<_> =
-            loaded.iter_mut().map(|(deployment, run)| state::check(run, session, deployment)).collect();
-        let evaluate = |(deployment, run): &mut (Deployment, Run)| {
-            let evaluation = triggers::check(run, session, deployment);
-            let pinned = arguments::pinned(run, session, deployment, &evaluation);
+        let caches = &session.caches.terraform;
+        let mut runs: Vec<Run> = units.iter().map(|_| Run::new(session.world)).collect();
+        runs.iter_mut().for_each(|run| run.ambiguous = ambiguous.cloned());
+        let deployments: Vec<_> = runs.iter_mut().zip(units).map(|(run, unit)| Deployment::load(run, unit)).collect();
+        let mut batch = Batch { runs, deployments };
+        batch.stage(|run, it| _ = it.visible_module(run, caches));
+        let states = batch.stage(|run, it| state::check(run, session, it));
+        batch.stage(|run, it| _ = it.given(run, caches));
+        batch.stage(|run, it| _ = it.variables(run, caches));
+        let evaluated = batch.stage(|run, it| {
+            let evaluation = triggers::check(run, session, it);
+            let pinned = arguments::pinned(run, session, it, &evaluation);
             Evaluated { outputs: wiring::known_outputs(&evaluation), pinned }
-        };
-        let evaluated: Vec<_> = loaded.iter_mut().map(evaluate).collect();
-        let conclude = |(((deployment, mut run), (state, evaluated)), unit): (((Deployment, Run), _), &&Arc<Unit>)| {
-            let wiring = wiring::check(&mut run, session, &deployment);
-            ignore::check(&mut run, session, &deployment);
-            let gaps = Gaps::of_deployment(&mut run, session, &deployment);
-            Self {
-                unit: Arc::clone(unit),
-                record: run.finish(),
-                gaps,
-                wiring,
-                evaluated,
-                state,
-                is_finished: !session.world.is_halted(),
-            }
-        };
-        loaded.into_iter().zip(states.into_iter().zip(evaluated)).zip(units).map(conclude).collect()
+        });
+        let wirings = batch.stage(|run, it| wiring::check(run, session, it));
+        let rest = batch.stage(|run, it| {
+            ignore::check(run, session, it);
+            (Gaps::of_deployment(run, session, it), run.take_record())
+        });
+        let (mut verdicts, is_finished) = (Vec::with_capacity(units.len()), !session.world.is_halted());
+        for ((unit, state), ((evaluated, wiring), (gaps, record))) in
+            zip(zip(units, states), zip(zip(evaluated, wirings), rest))
+        {
+            verdicts.push(Self { unit: Arc::clone(unit), record, gaps, wiring, evaluated, state, is_finished });
+        }
+        verdicts
+    }
+}
+
+/// Units that go through each stage of their checks together.
+struct Batch<'a> {
+    runs: Vec<Run<'a>>,
+    deployments: Vec<Deployment<'a>>,
+}
+
+impl Batch<'_> {
+    fn stage<T>(&mut self, mut work: impl FnMut(&mut Run, &Deployment) -> T) -> Vec<T> {
+        self.runs.iter_mut().zip(&self.deployments).map(|(run, deployment)| work(run, deployment)).collect()
     }
 }
 

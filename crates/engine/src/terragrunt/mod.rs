@@ -11,6 +11,7 @@ mod file;
 mod functions;
 mod include;
 mod json_pass;
+mod layer;
 mod locals;
 mod merge;
 mod releases;
@@ -18,6 +19,7 @@ mod schema;
 mod scope;
 mod settings;
 mod stack;
+mod stages;
 mod unit;
 mod values;
 
@@ -31,6 +33,7 @@ pub(crate) use functions::names as function_names;
 pub(crate) use settings::config_name;
 use stack::Stack;
 pub(crate) use stack::Ungenerated;
+pub(crate) use unit::{UnitFile, evaluate_units};
 
 use crate::diagnostic::{FileId, Result};
 use crate::files::Changes;

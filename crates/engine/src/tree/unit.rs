@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::walk::{Form, Found, UnitKey};
 use super::{Session, versions};
-use crate::diagnostic::{FileId, Result, codes, fault};
+use crate::diagnostic::{Capture, FileId, Result, codes, fault};
 use crate::limits::cost;
 use crate::project::Layers;
-use crate::terragrunt::{Config, File, Invocation, Mocks, Named, UNIT_FILES, config_name};
+use crate::terragrunt::{Config, File, Invocation, Mocks, Named, UNIT_FILES, UnitFile, config_name, evaluate_units};
 use crate::value::{Str, Value};
 use crate::versions::Versions;
 use crate::vfs::{FileKind, path};
@@ -94,11 +94,18 @@ impl Unit {
             _ = id.map(|id| run.read_id(id));
         }
         let files: Vec<_> = runs.iter_mut().zip(ids).map(|(run, id)| parse(run, session, id)).collect();
-        let evaluate = |((mut run, found), file): ((Run, &&Found), _)| {
-            let unit = Self::from_file(&mut run, session, found, file, mocks);
-            Arc::new(Self { record: run.finish(), ..unit })
+        let begin = |((run, found), file): ((&mut Run, &&Found), _)| Begun::new(run, session, found, file, mocks);
+        let begun: Vec<Begun> = runs.iter_mut().zip(found).zip(files).map(begin).collect();
+
+        let mut files: Vec<UnitFile> = runs.iter_mut().zip(&begun).filter_map(|(run, it)| it.unit_file(run)).collect();
+        let mut configs = evaluate_units(&mut files).into_iter();
+        let finish = |(run, begun): (&mut Run, &Begun)| {
+            let config = begun.file.as_ref().and_then(|_| configs.next());
+            let mut unit = Self::new(run, session, begun, config);
+            unit.record = run.take_record();
+            Arc::new(unit)
         };
-        runs.into_iter().zip(found).zip(files).map(evaluate).collect()
+        runs.iter_mut().zip(&begun).map(finish).collect()
     }
 
     /// The unit evaluated again on `run`, which may be tracing. Its record is left on the run.
@@ -114,30 +121,26 @@ impl Unit {
     fn evaluate_in(run: &mut Run, session: &Session, found: &Found, mocks: Mocks) -> Self {
         enter_environment(run, session, found);
         let file = parse(run, session, own_file(run, found));
-        Self::from_file(run, session, found, file, mocks)
+        let begun = Begun::new(run, session, found, file, mocks);
+        let config = begun.evaluate(run);
+        Self::new(run, session, &begun, config)
     }
 
-    fn from_file(run: &mut Run, session: &Session, found: &Found, file: Option<Parsed>, mocks: Mocks) -> Self {
-        let files = &session.world.files;
+    /// `config` is what the unit's Terragrunt file has come to.
+    fn new(run: &mut Run, session: &Session, begun: &Begun, mut config: Option<Box<Config>>) -> Self {
+        let (files, found) = (&session.world.files, &begun.found);
         let dir = files.path(found.id);
-        let proceed = run.spend(cost::VISIT);
-        let mut pinned = versions::of_folder(run, session, dir);
-        pinned.has_terragrunt = file.is_some();
-        run.adopt(pinned);
-        let (file, kind) = match (file, found.form, &session.project.layers) {
-            _ if run.recover(proceed).is_none() => (None, UnitKind::Terragrunt(Box::default())),
-            (Some((id, file)), ..) => {
-                let invocation = Invocation::new(&session.caches.terragrunt, mocks, dir);
-                let reported = run.record.faults.capture();
-                let mut config = invocation.unit(run, id, file.clone(), &mut |_, _| ());
-                run.adopt(versions::under_config(run, &config));
-                // The constraints are only known once the file is evaluated, and may change what it means.
-                if !run.versions.agrees_with(&pinned, run.record.behaviours) {
-                    run.record.faults.take(reported);
-                    config = invocation.unit(run, id, file, &mut |_, _| ());
-                }
-                (Some(id), UnitKind::Terragrunt(config))
+        if let Some(first) = &config {
+            run.adopt(versions::under_config(run, first));
+            // The constraints are only known once the file is evaluated, and may change what it means.
+            if !run.versions.agrees_with(&begun.pinned, run.record.behaviours) {
+                run.record.faults.take(begun.reported);
+                config = begun.evaluate(run);
             }
+        }
+        let (file, kind) = match (begun.file.as_ref().zip(config), found.form, &session.project.layers) {
+            _ if begun.is_stopped => (None, UnitKind::Terragrunt(Box::default())),
+            (Some(((id, _), config)), ..) => (Some(*id), UnitKind::Terragrunt(config)),
             (_, Form::Layered, Some(layers)) => (
                 Some(files.id(&path::child(dir, &layers.unit_file))),
                 UnitKind::Layered(layered(run, session, layers, dir)),
@@ -173,6 +176,39 @@ impl Unit {
 
 /// A unit's Terragrunt file, and what it holds.
 type Parsed = (FileId, Result<Arc<File>>);
+
+/// A unit whose versions are known, as far as the files around it pin them.
+struct Begun<'a> {
+    found: Found,
+    invocation: Invocation<'a>,
+    /// None also if the run may not go on.
+    file: Option<Parsed>,
+    is_stopped: bool,
+    pinned: Versions,
+    reported: Capture,
+}
+
+impl<'a> Begun<'a> {
+    fn new(run: &mut Run, session: &Session<'a>, found: &Found, file: Option<Parsed>, mocks: Mocks) -> Self {
+        let dir = session.world.files.path(found.id);
+        let proceed = run.spend(cost::VISIT);
+        let mut pinned = versions::of_folder(run, session, dir);
+        pinned.has_terragrunt = file.is_some();
+        run.adopt(pinned);
+        let is_stopped = run.recover(proceed).is_none();
+        let (invocation, file) =
+            (Invocation::new(&session.caches.terragrunt, mocks, dir), file.filter(|_| !is_stopped));
+        Self { found: *found, invocation, file, is_stopped, pinned, reported: run.record.faults.capture() }
+    }
+
+    fn unit_file<'r, 'w>(&'r self, run: &'r mut Run<'w>) -> Option<UnitFile<'r, 'w>> {
+        self.file.as_ref().map(|(id, file)| UnitFile { run, invocation: self.invocation, id: *id, file })
+    }
+
+    fn evaluate(&self, run: &mut Run) -> Option<Box<Config>> {
+        self.file.as_ref().map(|(id, file)| self.invocation.unit(run, *id, file.clone(), &mut |_, _| ()))
+    }
+}
 
 fn enter_environment(run: &mut Run, session: &Session, found: &Found) {
     let dir = session.world.files.path(found.id);

@@ -8,7 +8,7 @@ use crate::syntax::Block;
 use crate::terragrunt::Invocation;
 use crate::terragrunt::config::{Config, Dependency};
 use crate::terragrunt::file::File;
-use crate::terragrunt::unit::Purpose;
+use crate::terragrunt::stages::Purpose;
 use crate::value::Value;
 use crate::vfs::path;
 use crate::world::Run;

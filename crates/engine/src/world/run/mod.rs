@@ -119,6 +119,11 @@ impl<'w> Run<'w> {
         self.record.finished()
     }
 
+    /// As [`Self::finish`], for a run that is too large to move in passing.
+    pub fn take_record(&mut self) -> Record {
+        std::mem::take(&mut self.record).finished()
+    }
+
     pub fn limits(&self) -> &'w Limits {
         &self.world.setup.limits
     }
