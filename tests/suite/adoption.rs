@@ -76,6 +76,19 @@ fn an_error_is_old_by_what_it_says_and_not_by_its_expression() {
 }
 
 #[test]
+fn an_error_whose_details_are_withheld_is_old_by_its_expression() {
+    let module = |call: &str| format!("locals {{ s = sensitive(\"abc\") }}\nlocals {{ x = {call} }}\n");
+    for (text, code) in [(module("tonumber( local.s )"), 0), (module("cidrhost(local.s, 1)"), 1)] {
+        let tree = Tree::new([("a/terragrunt.hcl", String::new()), ("a/main.tf", module("tonumber(local.s)"))]);
+        tree.commit();
+        tree.write("a/main.tf", text + "resource \"terraform_data\" \"a\" {}\n");
+        for command in ["check", "diff"] {
+            tree.gruntle(&[command, "--since", "HEAD"]).run().exits(code);
+        }
+    }
+}
+
+#[test]
 fn an_unknown_part_of_a_source_is_not_taken_for_its_syntax() {
     let source = r#"terraform { source = "git::https://example.com/${get_env("a?b//c")}.git//vpc?ref=v1" }"#;
     let unit = Tree::new([("a/terragrunt.hcl", source)]).gruntle(&["list", "--json"]).run().json()["units"]["a"].take();

@@ -434,3 +434,20 @@ fn a_variable_file_outside_a_root_module_may_cure_its_error() {
         }
     }
 }
+
+#[test]
+fn a_placeholder_that_a_variable_file_overrides_is_no_error() {
+    for (declaration, placeholder) in [("type = number", "\"CHANGEME\""), ("nullable = false", "null")] {
+        let files = [
+            ("a/main.tf", format!("terraform {{\n backend \"local\" {{}}\n}}\nvariable \"n\" {{ {declaration} }}\n")),
+            ("a/terraform.tfvars", format!("n = {placeholder}")),
+            ("a/prod.tfvars", "n = 1".to_owned()),
+        ];
+        let tree = Tree::new(files.clone());
+        tree.gruntle(&["check"]).run().exits(0);
+        // A library keeps the evaluated modules, and so takes another way.
+        let mut engine = gruntle::Engine::new(gruntle::MemoryVfs::from_iter(files), Default::default());
+        let answer: Value = serde_json::from_str(&engine.call(r#"{"operation": "check"}"#).unwrap()).unwrap();
+        assert_eq!(answer["diagnostics"], json!([]), "{answer}");
+    }
+}

@@ -357,3 +357,20 @@ fn a_variable_in_the_path_of_a_secret_is_none() {
     assert_eq!(unit["resources"]["aws_s3_bucket.c"]["arguments"][0]["after"], "logs-new-stage");
     assert_eq!([&unit["variables"]["stage"]["after"], &unit["variables"]["size"]["after"]], ["new-stage", "new-large"]);
 }
+
+#[test]
+fn a_variable_with_text_around_it_is_a_secret_still() {
+    for member in [
+        r#"API_TOKEN = "Bearer ${var.a}""#,
+        r#"API_TOKEN = format("token %s", var.a)"#,
+        r#"BASIC_AUTH = base64encode("user:${var.a}")"#,
+        r#"WEBHOOK_URL = "https://hooks.test/${var.a}""#,
+    ] {
+        let text = format!(
+            "variable \"a\" {{ default = \"old-hunter2\" }}\n\
+             resource \"aws_lambda_function\" \"a\" {{\n environment {{ variables = {{ {member} }} }}\n}}"
+        );
+        let unit = module(&text, "old-", "new-").to_string();
+        assert!(unit.contains("(sensitive)") && !unit.contains("hunter"), "{unit}");
+    }
+}

@@ -36,6 +36,8 @@ pub(crate) struct Details {
     pub unread: Option<Box<(String, Obstacle)>>,
     /// It is that of a catalog entry which reads `values` outside any stack.
     pub lacks_values: bool,
+    /// Its words are those of any fault of its code.
+    pub is_censored: bool,
 }
 
 /// A [`Fault`] from a code and a format string.
@@ -70,6 +72,7 @@ impl Fault {
             is_unclosed: false,
             unread: None,
             lacks_values: false,
+            is_censored: false,
         }))
     }
 
@@ -161,7 +164,7 @@ impl Fault {
     pub fn censored(mut self, reason: &str) -> Self {
         self.message = format!("{} (details are withheld: {reason})", self.code.summary);
         self.notes.clear();
-        (self.help, self.suggestion) = (None, None);
+        (self.help, self.suggestion, self.is_censored) = (None, None, true);
         self
     }
 }

@@ -3,6 +3,7 @@
 use super::MASKING;
 use crate::diagnostic::{Fault, codes};
 use crate::value::{Str, Value};
+use crate::vfs::path;
 use crate::world::{Run, World};
 
 /// The errors of one version of a unit or tree, without their lines, which any edit can move.
@@ -20,6 +21,8 @@ pub(crate) struct KnownError {
     code: Str,
     /// A snapshot keeps none, since it may quote a value.
     fault: Option<Fault>,
+    /// The name of the file that the fault is in.
+    file: Option<Str>,
     /// A digest of the text that it points at, which a snapshot keeps instead.
     place: Option<Str>,
 }
@@ -36,15 +39,17 @@ pub(super) enum Trend {
     Different,
 }
 
+/// A digest of the text that a fault points at, whatever its spacing.
+pub(crate) fn digest_of_place(world: &World, fault: &Fault) -> Option<Str> {
+    let span = fault.span.filter(|span| !world.is_private(span.file))?;
+    let text = span.range.of(Run::new(world).read_id(span.file).ok()?.hcl().ok()?);
+    Some(Value::from(text.split_whitespace().collect::<String>()).fingerprint().to_string()[..8].into())
+}
+
 impl KnownError {
     pub fn of(world: &World, fault: &Fault) -> Self {
-        let text = fault
-            .span
-            .filter(|span| !world.is_private(span.file))
-            .and_then(|span| Some(span.range.of(Run::new(world).read_id(span.file).ok()?.hcl().ok()?)));
-        let place = text
-            .map(|text| Value::from(text.split_whitespace().collect::<String>()).fingerprint().to_string()[..8].into());
-        Self { code: fault.code.name.into(), fault: Some(fault.clone()), place }
+        let file = fault.span.map(|span| path::name(world.files.path(span.file)).into());
+        Self { code: fault.code.name.into(), fault: Some(fault.clone()), file, place: digest_of_place(world, fault) }
     }
 
     /// Removes one of `errors` that matches, and tells whether there was one.
@@ -54,9 +59,12 @@ impl KnownError {
     }
 
     fn matches(&self, other: &Self, reads_alike: ReadsAlike) -> bool {
+        let is_same_place = self.place.as_ref().zip(other.place.as_ref()).is_none_or(|(own, others)| own == others);
         let is_same = match self.fault.as_ref().zip(other.fault.as_ref()) {
-            Some((own, others)) => reads_alike(own, others),
-            None => self.place.as_ref().zip(other.place.as_ref()).is_none_or(|(own, others)| own == others),
+            Some((own, others)) => {
+                self.file == other.file && reads_alike(own, others) && (is_same_place || !own.is_censored)
+            }
+            None => is_same_place,
         };
         self.code == other.code && is_same
     }
@@ -77,7 +85,7 @@ impl Errors {
         for code in codes {
             let (name, place) =
                 code.split_once(':').map_or((code.as_str(), None), |(name, place)| (name, Some(place.into())));
-            self.known.push(KnownError { code: name.into(), fault: None, place });
+            self.known.push(KnownError { code: name.into(), fault: None, file: None, place });
         }
     }
 

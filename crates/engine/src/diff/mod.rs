@@ -30,7 +30,7 @@ mod version;
 pub(crate) use assumed::Assumption;
 pub(crate) use blind::Hit;
 pub(crate) use edits::Edits;
-pub(crate) use errors::{Errors, Faults, KnownError};
+pub(crate) use errors::{Errors, Faults, KnownError, digest_of_place};
 pub(crate) use flow::Earlier;
 pub(crate) use meaning::Held;
 pub(crate) use outcome::{Compared, Outcome};

@@ -49,6 +49,8 @@ struct Uses<'a> {
     sensitive: Vec<Placed<'a>>,
     /// By their names alone.
     named: Vec<Placed<'a>>,
+    /// By names that may as well tell where a secret is kept, such as `SECRET_ID`.
+    located: Vec<Placed<'a>>,
 }
 
 impl<'a> Uses<'a> {
@@ -72,9 +74,16 @@ impl<'a> Uses<'a> {
             }
             Some((false, Shape::Nested(_, block))) => self.within(at, Some(block)),
             _ if PLAIN_MAPS.contains(&name) => {}
-            None if is_secret_name(name) => self.named.push(at),
+            None if is_secret_name(name) => self.by_name(name).push(at),
             _ => self.within(at, None),
         }
+    }
+
+    fn by_name(&mut self, name: &str) -> &mut Vec<Placed<'a>> {
+        let name = name.to_ascii_lowercase();
+        let is_place = ["id", "ids", "url", "uri", "endpoint", "prefix"].iter().any(|word| name.ends_with(word));
+        // The address of a webhook is all that it takes to call it.
+        if is_place && !name.contains("webhook") { &mut self.located } else { &mut self.named }
     }
 
     /// Looks into the objects that an expression spells out, also as the argument of a function.
@@ -100,8 +109,10 @@ impl<'a> Uses<'a> {
     fn members(&mut self, members: &[(&Str, Placed<'a>)], schema: Option<&Block>) {
         members.iter().for_each(|(name, at)| self.member(name, *at, schema));
         let get = |wanted: &str| members.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|it| it.1);
-        let is_secret = get("name").and_then(|it| it.expr.as_literal_str()).is_some_and(|it| is_secret_name(it));
-        self.named.extend(get("value").filter(|_| is_secret));
+        let name = get("name").and_then(|it| it.expr.as_literal_str()).filter(|it| is_secret_name(it));
+        if let Some(name) = name {
+            self.by_name(name).extend(get("value"));
+        }
     }
 
     /// `place` puts an expression where the block is.
@@ -167,7 +178,7 @@ impl Knowledge<'_> {
                 let mut uses = Uses::default();
                 self.add_uses(&mut uses, "", it, true);
                 let is_first = providers.insert(local_name(&it.kind, it.provider.as_deref()));
-                is_first || !uses.sensitive.is_empty() || !uses.named.is_empty()
+                is_first || [uses.sensitive, uses.named, uses.located].iter().any(|uses| !uses.is_empty())
             });
             Arc::new((module.declarations(), takers.map(|(position, _)| position).collect()))
         };
@@ -244,12 +255,13 @@ impl Knowledge<'_> {
                 names.extend(own.into_iter().cloned());
             }
         }
-        let Uses { sensitive, named } = self.uses_of_secrets(&code, evaluation);
+        let Uses { sensitive, named, located } = self.uses_of_secrets(&code, evaluation);
         let aside = &mut Run::new(run.world);
-        for (uses, is_sensitive) in [(sensitive, true), (named, false)] {
+        for (uses, is_sensitive, is_place) in [(sensitive, true, false), (named, false, false), (located, false, true)]
+        {
             // The texts of the uses themselves are found in the instances, where their names count too.
             let own: HashSet<_> = uses.iter().map(|it| std::ptr::from_ref(it.expr)).collect();
-            for ingredient in code.ingredients(run, uses, if is_sensitive { |_| false } else { adds_text }) {
+            for ingredient in code.ingredients(run, uses, if is_place { adds_text } else { |_| false }) {
                 match ingredient {
                     Ingredient::Variable { prefix, variable, is_sole, is_given } => {
                         names.extend(is_sensitive.then(|| ecow::eco_format!("{prefix}{}", variable.name)));

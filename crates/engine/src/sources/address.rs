@@ -158,7 +158,12 @@ pub(crate) fn without_credentials(written: &str) -> String {
     let scheme = start.find("://").map(|at| at + 3).or(start.find("::").map(|at| at + 2));
     let (scheme, rest) = written.split_at(scheme.unwrap_or(0));
     let authority = rest.split(['/', '?']).next().unwrap_or_default();
+    let has_port = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     let user = match rest.split_once('@') {
+        // A tag may hold one, as `vpc@1.2.0` does.
+        Some((before, _)) if has_port && before.rsplit(['?', '&']).next().is_some_and(|it| it.starts_with("ref=")) => {
+            ""
+        }
         // What follows a colon may be a port, or a password with any character in it.
         Some((user, after)) if authority.split('@').next().is_some_and(|it| it.contains(':')) => {
             if user.contains('?') {
@@ -254,9 +259,14 @@ mod tests {
         ] {
             assert_eq!(without_credentials(written), shown);
         }
-        for plain in
-            ["git@h.example:o/r.git?ref=v1", "git::ssh://git@h.example/r", "../a@b", "a/b/c?version=1", "~> 1.0"]
-        {
+        for plain in [
+            "git@h.example:o/r.git?ref=v1",
+            "git::ssh://git@h.example/r",
+            "git::https://h.example:8443/r.git?ref=vpc@1.2.0",
+            "../a@b",
+            "a/b/c?version=1",
+            "~> 1.0",
+        ] {
             assert_eq!(without_credentials(plain), plain);
         }
     }

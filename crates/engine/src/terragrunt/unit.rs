@@ -22,6 +22,7 @@ pub(crate) struct UnitFile<'a, 'w> {
 
 /// As [`Invocation::unit`] for each. All go through one stage before any starts on the next: siblings take the same way
 /// through their includes, which the processor then predicts.
+#[expect(clippy::vec_box, reason = "each is kept in its box")]
 pub(crate) fn evaluate_units(units: &mut [UnitFile]) -> Vec<Box<Config>> {
     let open = |UnitFile { run, invocation, file, .. }: &mut UnitFile| {
         Ok((file.clone()?, Autoinclude::of_unit(run, *invocation)?))

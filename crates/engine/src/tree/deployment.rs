@@ -165,7 +165,11 @@ impl<'u> Deployment<'u> {
     pub fn variables(&self, run: &mut Run, caches: &Caches) -> &Value {
         self.variables.get_or_init(|| {
             let (module, given) = (self.visible_module(run, caches), self.given(run, caches));
-            terraform::receive(run, Some(module).filter(|module| !module.is_empty()), given)
+            let reported = run.record.faults.capture();
+            let variables = terraform::receive(run, Some(module).filter(|module| !module.is_empty()), given);
+            // They are received once, and not always as part of an evaluation.
+            self.excuse_defaults(run, caches, Detail::Values, reported);
+            variables
         })
     }
 

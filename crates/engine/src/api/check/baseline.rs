@@ -5,9 +5,11 @@
 
 use crate::check::Finding;
 use crate::diagnostic::{Severity, codes};
+use crate::diff::digest_of_place;
 use crate::hashing::{HashMap, HashSet};
 use crate::project::PROJECT_FILE;
 use crate::tree::{Tree, Unit};
+use crate::value::Str;
 use crate::vfs::path;
 use crate::world::World;
 
@@ -18,18 +20,22 @@ struct Identity {
     severity: Severity,
     file: Option<String>,
     message: String,
+    /// Stands in for the details that the message withholds.
+    place: Option<Str>,
 }
 
 impl Identity {
     fn of(world: &World, Finding { fault, .. }: &Finding) -> Self {
         let file = fault.span.map(|span| world.display(world.files.path(span.file)));
-        Self { code: fault.code.name, severity: fault.severity, file, message: fault.message.clone() }
+        let place = fault.is_censored.then(|| digest_of_place(world, fault)).flatten();
+        Self { code: fault.code.name, severity: fault.severity, file, message: fault.message.clone(), place }
     }
 
     /// What stays of it when a folder is renamed.
     fn without_folders(&self) -> Self {
         let words = self.message.split(' ').map(path::name).collect::<Vec<_>>();
-        Self { file: self.file.as_deref().map(|file| path::name(file).to_owned()), message: words.join(" "), ..*self }
+        let file = self.file.as_deref().map(|file| path::name(file).to_owned());
+        Self { file, message: words.join(" "), place: self.place.clone(), ..*self }
     }
 }
 
