@@ -89,6 +89,17 @@ fn an_error_whose_details_are_withheld_is_old_by_its_expression() {
 }
 
 #[test]
+fn diff_follows_an_error_into_another_file() {
+    let tree = Tree::new([("a/terragrunt.hcl", ""), ("a/main.tf", "locals { x = 1 + \"x\" }\n")]);
+    tree.commit();
+    tree.write("a/main.tf", "resource \"terraform_data\" \"a\" {}\n");
+    for (text, code) in [("locals { x = 1 + \"x\" }\n", 0), ("locals { y = 2 * \"y\" }\n", 1)] {
+        tree.write("a/locals.tf", text);
+        tree.gruntle(&["diff", "--since", "HEAD"]).run().exits(code);
+    }
+}
+
+#[test]
 fn an_unknown_part_of_a_source_is_not_taken_for_its_syntax() {
     let source = r#"terraform { source = "git::https://example.com/${get_env("a?b//c")}.git//vpc?ref=v1" }"#;
     let unit = Tree::new([("a/terragrunt.hcl", source)]).gruntle(&["list", "--json"]).run().json()["units"]["a"].take();

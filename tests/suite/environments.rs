@@ -445,6 +445,10 @@ fn a_placeholder_that_a_variable_file_overrides_is_no_error() {
         ];
         let tree = Tree::new(files.clone());
         tree.gruntle(&["check"]).run().exits(0);
+        let shown = tree.gruntle(&["vars", "a"]).run().stdout;
+        assert!(shown.contains("var.n") && !shown.contains("an error"), "{shown}");
+        tree.write("a/prod.tfvars", format!("n = {placeholder}"));
+        tree.gruntle(&["check"]).run().exits(1);
         // A library keeps the evaluated modules, and so takes another way.
         let mut engine = gruntle::Engine::new(gruntle::MemoryVfs::from_iter(files), Default::default());
         let answer: Value = serde_json::from_str(&engine.call(r#"{"operation": "check"}"#).unwrap()).unwrap();

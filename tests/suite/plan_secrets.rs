@@ -347,6 +347,9 @@ fn a_variable_in_the_path_of_a_secret_is_none() {
         resource "aws_lambda_function" "a" {
           environment { variables = { SECRET_ID = "${var.stage}/db", TOKEN_URL = format("https://%s.test", var.stage) } }
         }
+        resource "aws_lambda_function" "d" {
+          environment { variables = { DB_PASSWORD_PARAM = "/${var.stage}/db", OBJECT_KEY = "${var.stage}/a.zip" } }
+        }
         resource "aws_ssm_parameter" "b" {
           count = 0
           type  = "String"

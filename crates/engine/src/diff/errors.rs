@@ -62,7 +62,7 @@ impl KnownError {
         let is_same_place = self.place.as_ref().zip(other.place.as_ref()).is_none_or(|(own, others)| own == others);
         let is_same = match self.fault.as_ref().zip(other.fault.as_ref()) {
             Some((own, others)) => {
-                self.file == other.file && reads_alike(own, others) && (is_same_place || !own.is_censored)
+                reads_alike(own, others) && (is_same_place || (self.file == other.file && !own.is_censored))
             }
             None => is_same_place,
         };

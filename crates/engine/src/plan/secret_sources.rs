@@ -74,16 +74,19 @@ impl<'a> Uses<'a> {
             }
             Some((false, Shape::Nested(_, block))) => self.within(at, Some(block)),
             _ if PLAIN_MAPS.contains(&name) => {}
-            None if is_secret_name(name) => self.by_name(name).push(at),
+            None if is_secret_name(name) => self.add_by_name(name, at),
             _ => self.within(at, None),
         }
     }
 
-    fn by_name(&mut self, name: &str) -> &mut Vec<Placed<'a>> {
+    fn add_by_name(&mut self, name: &str, at: Placed<'a>) {
+        const PLACES: [&str; 9] = ["endpoint", "id", "ids", "location", "param", "parameter", "prefix", "uri", "url"];
         let name = name.to_ascii_lowercase();
-        let is_place = ["id", "ids", "url", "uri", "endpoint", "prefix"].iter().any(|word| name.ends_with(word));
+        let has_slash = |part: &Part| matches!(part, Part::Text(text) if text.contains('/'));
+        let is_path = matches!(&at.expr.kind, ExprKind::Template(parts) if parts.iter().any(has_slash));
+        let is_place = PLACES.iter().any(|word| name.ends_with(word)) || (name.ends_with("key") && is_path);
         // The address of a webhook is all that it takes to call it.
-        if is_place && !name.contains("webhook") { &mut self.located } else { &mut self.named }
+        if is_place && !name.contains("webhook") { &mut self.located } else { &mut self.named }.push(at);
     }
 
     /// Looks into the objects that an expression spells out, also as the argument of a function.
@@ -110,8 +113,8 @@ impl<'a> Uses<'a> {
         members.iter().for_each(|(name, at)| self.member(name, *at, schema));
         let get = |wanted: &str| members.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|it| it.1);
         let name = get("name").and_then(|it| it.expr.as_literal_str()).filter(|it| is_secret_name(it));
-        if let Some(name) = name {
-            self.by_name(name).extend(get("value"));
+        if let Some((name, value)) = name.zip(get("value")) {
+            self.add_by_name(name, value);
         }
     }
 

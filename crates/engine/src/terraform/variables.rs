@@ -87,6 +87,11 @@ impl Variable {
         self.defaults.apply(value).convert(ty, limits)
     }
 
+    /// Whether it cannot take `value` from a file.
+    pub fn refuses(&self, value: &Value, limits: &Limits) -> bool {
+        (value.is_null() && !self.nullable && self.default.is_none()) || self.typed(value, limits).is_err()
+    }
+
     /// Why the variable cannot take `value` as one of Terragrunt's `inputs`.
     pub fn refusal_of_input(&self, run: &mut Run, value: &Value) -> Option<Fault> {
         let typed = decode(run, self, Channel::Input, value).and_then(|it| self.typed(&it, run.limits()));

@@ -18,7 +18,7 @@ use crate::sources::{Caller, Source};
 use crate::syntax::{Expr, ExprKind};
 use crate::terraform::{self, Applied, Caches, Detail, Evaluation, Given, KeySpelling, Module, Request, Resolver};
 use crate::terragrunt::{Config, Named};
-use crate::value::{Masking, Str, Value};
+use crate::value::{Masking, OriginKind, Str, Value};
 use crate::versions::Behaviour;
 use crate::vfs::{FileKind, path};
 use crate::workdir::{Copied, Folder, Selection};
@@ -168,8 +168,11 @@ impl<'u> Deployment<'u> {
             let reported = run.record.faults.capture();
             let variables = terraform::receive(run, Some(module).filter(|module| !module.is_empty()), given);
             // They are received once, and not always as part of an evaluation.
-            self.excuse_defaults(run, caches, Detail::Values, reported);
-            variables
+            let Some(undecided) = self.excuse_defaults(run, caches, Detail::Values, reported) else { return variables };
+            Value::object(Vec::from_iter(variables.entries().map(|(name, value)| {
+                let instead = undecided.get(name).filter(|_| value.comes_from(OriginKind::Error));
+                (name.into(), instead.unwrap_or(value).clone())
+            })))
         })
     }
 

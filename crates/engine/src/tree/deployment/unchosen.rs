@@ -65,11 +65,18 @@ impl Deployment<'_> {
     }
 
     /// Drops each error since `reported` that is gone once the workspace and the values of the variable files
-    /// are unknown. It only shows that nobody runs the module with its defaults.
-    pub(super) fn excuse_defaults(&self, run: &mut Run, caches: &Caches, detail: Detail, reported: Capture) {
+    /// are unknown. It only shows that nobody runs the module with its defaults. If it drops any, it gives the
+    /// variables as they are then.
+    pub(super) fn excuse_defaults(
+        &self,
+        run: &mut Run,
+        caches: &Caches,
+        detail: Detail,
+        reported: Capture,
+    ) -> Option<Value> {
         let is_doubtful = |fault: &Fault| fault.is_error() && fault.is_recoverable();
         if run.is_open || self.is_undecided || !run.record.faults.since(reported).iter().any(is_doubtful) {
-            return;
+            return None;
         }
         let aside = &mut run.aside();
         if aside.loose_files.is_empty() && matches!(self.unit.kind, UnitKind::Root) {
@@ -79,20 +86,24 @@ impl Deployment<'_> {
             // The verdict changes with them.
             self.unchosen_files(aside).iter().for_each(|file| _ = run.read(file));
         } else if !run.record.blind_spots.iter().any(|spot| spot.cause == BlindSpotCause::Workspace) {
-            return;
+            return None;
         }
-        self.undecided(aside).evaluate(aside, caches, detail, Masking::Sensitive, &mut Applied);
+        let undecided = self.undecided(aside);
+        undecided.evaluate(aside, caches, detail, Masking::Sensitive, &mut Applied);
         let lasting = &aside.record.faults;
         // One that was cut short has not met all the errors.
         if lasting.iter().any(|fault| fault.is_error() && !fault.is_recoverable()) {
-            return;
+            return None;
         }
         let is_excused =
             |fault: &Fault| is_doubtful(fault) && !lasting.iter().any(|it| it.is(fault.code) && it.span == fault.span);
-        if run.record.faults.since(reported).iter().any(is_excused) {
-            run.record.faults.settle(reported, |fault| (!is_excused(&fault)).then_some(fault));
-            self.needs_more_than_defaults.set(true);
+        if !run.record.faults.since(reported).iter().any(is_excused) {
+            return None;
         }
+        run.record.faults.settle(reported, |fault| (!is_excused(&fault)).then_some(fault));
+        run.record.has_secret |= aside.record.has_secret;
+        self.needs_more_than_defaults.set(true);
+        Some(undecided.variables(aside, caches).clone())
     }
 
     /// The variable files outside the unit that set one of its variables, and that are in no module or unit.
@@ -145,6 +156,10 @@ pub(super) fn overrides(run: &mut Run, caches: &Caches, deployment: &Deployment,
         let name = &variable.name;
         let present = given.iter().rfind(|given| given.name == *name).map(|given| &given.value);
         let mut choices: Vec<Value> = files.iter().filter_map(|file| file.get(name).cloned()).collect();
+        // No file mends the value, so its error stands.
+        if present.is_some() && choices.iter().chain(present).all(|value| variable.refuses(value, run.limits())) {
+            return None;
+        }
         let kind = match (choices.is_empty(), present, &variable.default) {
             (false, ..) => OriginKind::Input,
             (true, None, Some(_)) if run.is_open => OriginKind::Overridable,
