@@ -6,7 +6,7 @@ use crate::address::Address;
 use crate::diagnostic::Anchor;
 use crate::hashing::{HashMap, HashSet};
 use crate::limits::cost;
-use crate::syntax::{Expr, Reference, StepKind};
+use crate::syntax::{Expr, Reference, Step};
 use crate::terraform::{Caches, Evaluation, IdleModule, Module, Repetition, Variable, is_local_source};
 use crate::value::Str;
 use crate::vfs::path;
@@ -44,8 +44,7 @@ pub(super) enum Ingredient<'a> {
 
 /// The names that follow the root of a reference, without the keys.
 fn names<'a>(reference: &Reference<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    let steps = reference.steps.iter();
-    steps.filter_map(|step| if let StepKind::Attribute(name) = &step.kind { Some(name.as_str()) } else { None })
+    reference.steps.iter().filter_map(Step::as_attribute).map(Str::as_str)
 }
 
 impl Code {
@@ -76,7 +75,7 @@ impl Code {
         code
     }
 
-    fn module(&self, prefix: &str) -> Option<(&str, &Module)> {
+    pub(super) fn module(&self, prefix: &str) -> Option<(&str, &Module)> {
         self.modules.get_key_value(prefix).map(|(prefix, module)| (prefix.as_str(), module))
     }
 

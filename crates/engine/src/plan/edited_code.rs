@@ -121,7 +121,7 @@ fn names_after<'a>(reference: &Reference<'a>, rest: &[&'a Str]) -> Vec<&'a Str> 
 fn written<'a>(code: &'a Code, instance: &'a Instance, argument: &str) -> Vec<(Vec<&'a Str>, Placed<'a>)> {
     let (resource, module) = (&instance.resource, Address(&instance.address).modules().last());
     let prefix = module.map(|it| format!("{}.", Address(it.address).without_keys())).unwrap_or_default();
-    let Some((prefix, _)) = code.modules.get_key_value(&prefix) else { return Vec::new() };
+    let Some((prefix, _)) = code.module(&prefix) else { return Vec::new() };
     let place = |anchor, expr| Placed { prefix, anchor, expr, repetition: &resource.repetition, is_sole: false };
     let attributes = resource.arguments.attributes.iter().filter(|(_, it)| it.name == argument);
     let mut found: Vec<_> = attributes.map(|(anchor, it)| (Vec::new(), place(*anchor, &it.value))).collect();

@@ -144,11 +144,14 @@ impl PackageAddress {
     }
 }
 
+fn has_port(authority: &str) -> bool {
+    authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+}
+
 /// The start of what follows a URL's scheme, up to its `@`. A generated password may hold a slash that nobody escaped.
 fn credentials_in(rest: &str) -> &str {
     let authority = rest.split('/').next().unwrap_or_default();
-    let is_cut =
-        !authority.contains('@') && authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let is_cut = !authority.contains('@') && authority.contains(':') && !has_port(authority);
     if is_cut { rest } else { authority }.rfind('@').map_or("", |at| &rest[..=at])
 }
 
@@ -158,12 +161,10 @@ pub(crate) fn without_credentials(written: &str) -> String {
     let scheme = start.find("://").map(|at| at + 3).or(start.find("::").map(|at| at + 2));
     let (scheme, rest) = written.split_at(scheme.unwrap_or(0));
     let authority = rest.split(['/', '?']).next().unwrap_or_default();
-    let has_port = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let is_in_ref = |before: &str| before.rsplit(['?', '&']).next().is_some_and(|it| it.starts_with("ref="));
     let user = match rest.split_once('@') {
         // A tag may hold one, as `vpc@1.2.0` does.
-        Some((before, _)) if has_port && before.rsplit(['?', '&']).next().is_some_and(|it| it.starts_with("ref=")) => {
-            ""
-        }
+        Some((before, _)) if has_port(authority) && is_in_ref(before) => "",
         // What follows a colon may be a port, or a password with any character in it.
         Some((user, after)) if authority.split('@').next().is_some_and(|it| it.contains(':')) => {
             if user.contains('?') {
